@@ -1,0 +1,12 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.pollux</groupId>
+    <artifactId>pollux-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>pollux-ffi-linux</artifactId>
+  <description>Linux system calls and struct layouts, through java.lang.foreign.</description>
+</project>

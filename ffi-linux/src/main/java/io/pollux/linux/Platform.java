@@ -1,0 +1,31 @@
+package io.pollux.linux;
+
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+
+/** Tells whether this JVM can run Pollux, before anything is linked. */
+public final class Platform {
+  private Platform() {}
+
+  /** Throws {@link UnsupportedOperationException}, with the fix, if system calls cannot be made. */
+  @SuppressWarnings("restricted")
+  public static void require() {
+    requireSupported(System.getProperty("os.name"), System.getProperty("os.arch"));
+    try {
+      var _ = MemorySegment.NULL.reinterpret(0); // the cheapest restricted call
+    } catch (IllegalCallerException denied) {
+      Module module = Platform.class.getModule();
+      throw new UnsupportedOperationException(
+          "Pollux is not allowed to make system calls: start java with --enable-native-access="
+              + (module.isNamed() ? module.getName() : "ALL-UNNAMED"));
+    }
+  }
+
+  static void requireSupported(String os, String processor) {
+    if (!os.equals("Linux") || !List.of("amd64", "x86_64", "aarch64").contains(processor)) {
+      throw new UnsupportedOperationException(
+          "Pollux runs on Linux on x86-64 or aarch64, not on %s on %s: use a 64-bit Linux machine, VM or container"
+              .formatted(os, processor));
+    }
+  }
+}

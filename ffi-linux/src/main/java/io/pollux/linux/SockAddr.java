@@ -1,0 +1,110 @@
+package io.pollux.linux;
+
+import java.net.Inet4Address;
+import java.net.Inet6Address;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.net.UnknownHostException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.UnsupportedAddressTypeException;
+import java.util.Arrays;
+
+/**
+ * Converts between the JDK's addresses and the kernel's, which are held as byte arrays: a quarter
+ * of the heap that an {@link InetSocketAddress} takes. Both processors are little-endian.
+ *
+ * <pre>
+ * struct sockaddr_in  { u16 family; be16 port; u8 addr[4]; u8 zero[8]; }
+ * struct sockaddr_in6 { u16 family; be16 port; be32 flowinfo; u8 addr[16]; u32 scope_id; }
+ * </pre>
+ *
+ * The array for {@code sockaddr_in} leaves out the padding.
+ */
+public final class SockAddr {
+  /** The size of {@code struct sockaddr_storage}. */
+  public static final int MAX_BYTES = 128;
+
+  static final int PORT = 2;
+  static final int IN_ADDR = 4;
+  static final int IN_ZERO = 8;
+  static final int IN_BYTES = 16;
+  static final int IN6_ADDR = 8;
+  static final int IN6_SCOPE_ID = 24;
+  static final int IN6_BYTES = 28;
+
+  private SockAddr() {}
+
+  public static int family(byte[] address) {
+    return address[0];
+  }
+
+  /** Returns the kernel's form of a resolved address. */
+  public static byte[] encode(SocketAddress address) throws UnknownHostException {
+    if (!(address instanceof InetSocketAddress inet)) {
+      throw new UnsupportedAddressTypeException();
+    }
+    if (inet.isUnresolved()) {
+      throw new UnknownHostException(inet.getHostString() + " is not resolved to an IP address");
+    }
+    InetAddress host = inet.getAddress();
+    ByteBuffer struct = ByteBuffer.allocate(host instanceof Inet4Address ? IN_ZERO : IN6_BYTES);
+    struct.putShort(PORT, (short) inet.getPort()).order(ByteOrder.LITTLE_ENDIAN);
+    if (host instanceof Inet6Address v6) {
+      struct.putShort(0, (short) Sockets.AF_INET6).put(IN6_ADDR, v6.getAddress());
+      struct.putInt(IN6_SCOPE_ID, v6.getScopeId());
+    } else {
+      struct.putShort(0, (short) Sockets.AF_INET).put(IN_ADDR, host.getAddress());
+    }
+    return struct.array();
+  }
+
+  /** Returns the JDK's form. An IPv4-mapped IPv6 address becomes IPv4. */
+  public static SocketAddress decode(byte[] address) {
+    int port = Short.toUnsignedInt(ByteBuffer.wrap(address).getShort(PORT));
+    try {
+      return new InetSocketAddress(decodeHost(address), port);
+    } catch (UnknownHostException impossible) {
+      throw new AssertionError("an address of 4 or 16 bytes was refused", impossible);
+    }
+  }
+
+  private static InetAddress decodeHost(byte[] address) throws UnknownHostException {
+    if (family(address) == Sockets.AF_INET) {
+      return InetAddress.getByAddress(Arrays.copyOfRange(address, IN_ADDR, IN_ZERO));
+    }
+    byte[] host = Arrays.copyOfRange(address, IN6_ADDR, IN6_SCOPE_ID);
+    int scope = ByteBuffer.wrap(address).order(ByteOrder.LITTLE_ENDIAN).getInt(IN6_SCOPE_ID);
+    // Given a scope of zero, the JDK would print it as "%0".
+    return scope == 0
+        ? InetAddress.getByAddress(host)
+        : Inet6Address.getByAddress(null, host, scope);
+  }
+
+  /** Returns the address as people write it: {@code 127.0.0.1:80}, {@code [fe80::1%3]:80}. */
+  public static String describe(byte[] address) {
+    InetSocketAddress inet = (InetSocketAddress) decode(address);
+    String host = inet.getAddress().getHostAddress();
+    return (inet.getAddress() instanceof Inet6Address ? "[" + host + "]" : host)
+        + ":"
+        + inet.getPort();
+  }
+
+  /** Copies an address out of native memory. */
+  static byte[] copyOf(ByteBuffer memory, int offset, int length) {
+    byte[] address = new byte[memory.get(offset) == Sockets.AF_INET ? IN_ZERO : length];
+    memory.get(offset, address);
+    return address;
+  }
+
+  /** Copies an address into native memory, and returns the struct's length. */
+  static int put(ByteBuffer memory, int offset, byte[] address) {
+    memory.put(offset, address);
+    if (family(address) != Sockets.AF_INET) {
+      return address.length;
+    }
+    memory.putLong(offset + IN_ZERO, 0);
+    return IN_BYTES;
+  }
+}

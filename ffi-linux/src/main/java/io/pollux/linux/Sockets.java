@@ -1,0 +1,124 @@
+package io.pollux.linux;
+
+/**
+ * Socket calls. Every socket made here is non-blocking and close-on-exec. Addresses are in the
+ * kernel's form: see {@link SockAddr}.
+ */
+public final class Sockets {
+  // <sys/socket.h>
+  public static final int AF_UNIX = 1;
+  public static final int AF_INET = 2;
+  public static final int AF_INET6 = 10;
+  public static final int SOCK_STREAM = 1;
+  public static final int SHUT_RD = 0;
+  public static final int SHUT_WR = 1;
+  static final int SOL_SOCKET = 1;
+  static final int MSG_DONTWAIT = 0x40;
+  static final int MSG_NOSIGNAL = 0x4000;
+
+  // <netinet/in.h>
+  static final int IPPROTO_IP = 0;
+  static final int IPPROTO_TCP = 6;
+  static final int IPPROTO_IPV6 = 41;
+
+  // <linux/sockios.h>
+  static final int SIOCOUTQ = 0x5411;
+  static final int SIOCINQ = 0x541B;
+
+  private static final int CREATION_FLAGS = Descriptors.O_NONBLOCK | Descriptors.O_CLOEXEC;
+
+  /** Where a call's {@code socklen_t} lies in the scratch memory: right after the address. */
+  private static final int LENGTH_OFFSET = SockAddr.MAX_BYTES;
+
+  private Sockets() {}
+
+  public static int open(int family, int type) {
+    return Syscall.SOCKET.call(family, type | CREATION_FLAGS, 0);
+  }
+
+  /** socketpair(2): stores two connected Unix stream sockets in {@code fds}. */
+  public static int pair(int[] fds) {
+    Scratch scratch = Scratch.ofThisThread();
+    int result = Syscall.SOCKETPAIR.call(AF_UNIX, SOCK_STREAM | CREATION_FLAGS, 0, scratch.address);
+    fds[0] = scratch.bytes.getInt(0);
+    fds[1] = scratch.bytes.getInt(Integer.BYTES);
+    return result;
+  }
+
+  public static int bind(int fd, byte[] address) {
+    return callWithAddress(Syscall.BIND, fd, address);
+  }
+
+  public static int connect(int fd, byte[] address) {
+    return callWithAddress(Syscall.CONNECT, fd, address);
+  }
+
+  public static int listen(int fd, int backlog) {
+    return Syscall.LISTEN.call(fd, backlog);
+  }
+
+  /** accept4(2). On success {@link #lastAddress} is the peer's. */
+  public static int accept(int fd) {
+    return callForAddress(Syscall.ACCEPT4, fd, CREATION_FLAGS);
+  }
+
+  /** getsockname(2). On success {@link #lastAddress} is the socket's own. */
+  public static int localName(int fd) {
+    return callForAddress(Syscall.GETSOCKNAME, fd, 0);
+  }
+
+  /** Returns the address that this thread's last call produced. No call may come between. */
+  public static byte[] lastAddress() {
+    Scratch scratch = Scratch.ofThisThread();
+    return SockAddr.copyOf(scratch.bytes, 0, scratch.bytes.getInt(LENGTH_OFFSET));
+  }
+
+  /** recv(2). Returns the bytes read, or 0 at the end of the stream. */
+  public static int receive(int fd, long address, int capacity) {
+    return Syscall.RECVFROM.call(fd, address, capacity, MSG_DONTWAIT);
+  }
+
+  /** send(2), without SIGPIPE. Returns the bytes that the kernel took. */
+  public static int send(int fd, long address, int length) {
+    return Syscall.SENDTO.call(fd, address, length, MSG_DONTWAIT | MSG_NOSIGNAL);
+  }
+
+  public static int shutdown(int fd, int how) {
+    return Syscall.SHUTDOWN.call(fd, how);
+  }
+
+  /** Makes closing the socket drop its unsent bytes and reset the connection. */
+  public static int resetOnClose(int fd) {
+    // struct linger { int l_onoff; int l_linger; }
+    Scratch scratch = Scratch.ofThisThread();
+    scratch.bytes.putInt(0, 1).putInt(4, 0);
+    return SocketOption.SO_LINGER.set(fd, scratch, 8);
+  }
+
+  /** Returns how many received bytes wait in the kernel. */
+  public static int unreadBytes(int fd) {
+    return queueSize(fd, SIOCINQ);
+  }
+
+  /** Returns how many sent bytes the peer has not acknowledged. */
+  public static int unacknowledgedBytes(int fd) {
+    return queueSize(fd, SIOCOUTQ);
+  }
+
+  private static int queueSize(int fd, int request) {
+    Scratch scratch = Scratch.ofThisThread();
+    int result = Syscall.IOCTL.call(fd, request, scratch.address);
+    return result < 0 ? result : scratch.bytes.getInt(0);
+  }
+
+  private static int callWithAddress(Syscall syscall, int fd, byte[] address) {
+    Scratch scratch = Scratch.ofThisThread();
+    return syscall.call(fd, scratch.address, SockAddr.put(scratch.bytes, 0, address));
+  }
+
+  private static int callForAddress(Syscall syscall, int fd, int flags) {
+    Scratch scratch = Scratch.ofThisThread();
+    scratch.bytes.putInt(LENGTH_OFFSET, SockAddr.MAX_BYTES);
+    return syscall.call(fd, scratch.address, scratch.address + LENGTH_OFFSET, flags);
+  }
+}

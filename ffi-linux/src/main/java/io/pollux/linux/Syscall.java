@@ -1,0 +1,109 @@
+package io.pollux.linux;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.invoke.MethodHandle;
+
+/**
+ * Every system call that Pollux makes, with its number on x86-64 and on aarch64.
+ *
+ * <p>All go through libc's {@code syscall(2)}. One downcall handle links several times faster than
+ * one per function, and no symbol or struct is needed that glibc has and musl lacks.
+ */
+enum Syscall {
+  // <asm/unistd_64.h>, <asm-generic/unistd.h>
+  READ(0, 63),
+  WRITE(1, 64),
+  CLOSE(3, 57),
+  MMAP(9, 222),
+  MUNMAP(11, 215),
+  IOCTL(16, 29),
+  SOCKET(41, 198),
+  CONNECT(42, 203),
+  SENDTO(44, 206),
+  RECVFROM(45, 207),
+  SHUTDOWN(48, 210),
+  BIND(49, 200),
+  LISTEN(50, 201),
+  GETSOCKNAME(51, 204),
+  SOCKETPAIR(53, 199),
+  SETSOCKOPT(54, 208),
+  GETSOCKOPT(55, 209),
+  FCNTL(72, 25),
+  EPOLL_CTL(233, 21),
+  EPOLL_PWAIT(281, 22),
+  TIMERFD_CREATE(283, 85),
+  TIMERFD_SETTIME(286, 86),
+  ACCEPT4(288, 242),
+  EVENTFD2(290, 19),
+  EPOLL_CREATE1(291, 20),
+  PRLIMIT64(302, 261),
+  IO_URING_SETUP(425, 425),
+  IO_URING_ENTER(426, 426),
+  EPOLL_PWAIT2(441, 441);
+
+  private final int x86Number;
+  private final int armNumber;
+
+  Syscall(int x86Number, int armNumber) {
+    this.x86Number = x86Number;
+    this.armNumber = armNumber;
+  }
+
+  int number(Arch arch) {
+    return arch == Arch.X86_64 ? x86Number : armNumber;
+  }
+
+  int call(long a) {
+    return call(a, 0, 0, 0, 0, 0);
+  }
+
+  int call(long a, long b) {
+    return call(a, b, 0, 0, 0, 0);
+  }
+
+  int call(long a, long b, long c) {
+    return call(a, b, c, 0, 0, 0);
+  }
+
+  int call(long a, long b, long c, long d) {
+    return call(a, b, c, d, 0, 0);
+  }
+
+  int call(long a, long b, long c, long d, long e, long f) {
+    return (int) callForLong(a, b, c, d, e, f);
+  }
+
+  /** Returns the call's result, or -errno. */
+  long callForLong(long a, long b, long c, long d, long e, long f) {
+    Scratch scratch = Scratch.ofThisThread();
+    long number = number(Arch.CURRENT);
+    try {
+      long result = (long) Libc.SYSCALL.invokeExact(scratch.callState, number, a, b, c, d, e, f);
+      return result == -1 ? -scratch.errno() : result;
+    } catch (RuntimeException | Error unchecked) {
+      throw unchecked;
+    } catch (Throwable impossible) {
+      throw new AssertionError(this + " binding", impossible);
+    }
+  }
+
+  /** Linked on the first call, so that {@link Platform#require} gets to speak first. */
+  private static final class Libc {
+    static final MethodHandle SYSCALL = link();
+
+    @SuppressWarnings("restricted")
+    private static MethodHandle link() {
+      Linker linker = Linker.nativeLinker();
+      return linker.downcallHandle(
+          linker.defaultLookup().find("syscall").orElseThrow(),
+          FunctionDescriptor.of(
+              JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG,
+              JAVA_LONG),
+          Linker.Option.firstVariadicArg(1),
+          Linker.Option.captureCallState("errno"));
+    }
+  }
+}
