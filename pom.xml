@@ -18,6 +18,8 @@
 
   <modules>
     <module>ffi-linux</module>
+    <module>core</module>
+    <module>samples</module>
   </modules>
 
   <properties>

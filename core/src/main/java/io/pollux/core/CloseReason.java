@@ -1,0 +1,66 @@
+package io.pollux.core;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pollux.core.internal.stream.Ending;
+import java.util.EnumMap;
+import java.util.Map;
+
+/**
+ * Why a connection ended. Compare with {@code ==}. Later versions may add reasons.
+ *
+ * @see ConnectionHandler#onClose
+ */
+public final class CloseReason {
+  private static final Map<Ending, CloseReason> BY_ENDING = new EnumMap<>(Ending.class);
+
+  /** It was closed gracefully, or both sides ended their output. Nothing written was dropped. */
+  public static final CloseReason FINISHED = new CloseReason(Ending.FINISHED);
+
+  /** {@link Connection#abort} was called, or its connect was cancelled as it succeeded. */
+  public static final CloseReason ABORTED = new CloseReason(Ending.ABORTED);
+
+  /** A system call failed, most often because the peer reset the connection. */
+  public static final CloseReason IO_FAILED = new CloseReason(Ending.IO_FAILED);
+
+  /** Its handler threw an exception. */
+  public static final CloseReason HANDLER_FAILED = new CloseReason(Ending.HANDLER_FAILED);
+
+  /** No byte moved either way for the idle timeout. */
+  public static final CloseReason IDLE_TIMEOUT = new CloseReason(Ending.IDLE_TIMEOUT);
+
+  /** The peer took none of the waiting output for the stall timeout. */
+  public static final CloseReason STALL_TIMEOUT = new CloseReason(Ending.STALL_TIMEOUT);
+
+  /** A graceful close sent everything, but the peer did not finish within the close timeout. */
+  public static final CloseReason CLOSE_TIMEOUT = new CloseReason(Ending.CLOSE_TIMEOUT);
+
+  /** Its handler left more input unread than the limit allows. */
+  public static final CloseReason INPUT_LIMIT = new CloseReason(Ending.INPUT_LIMIT);
+
+  /** It was written to while its unsent output was over the limit. */
+  public static final CloseReason OUTPUT_LIMIT = new CloseReason(Ending.OUTPUT_LIMIT);
+
+  /** It was holding bytes up when its loop went over the buffer budget. */
+  public static final CloseReason MEMORY_BUDGET = new CloseReason(Ending.MEMORY_BUDGET);
+
+  /** It was still open when its loop terminated. */
+  public static final CloseReason LOOP_STOPPED = new CloseReason(Ending.LOOP_STOPPED);
+
+  private final Ending ending;
+
+  private CloseReason(Ending ending) {
+    this.ending = ending;
+    BY_ENDING.put(ending, this);
+  }
+
+  static CloseReason of(Ending ending) {
+    return requireNonNull(BY_ENDING.get(ending));
+  }
+
+  /** Returns the constant's name, such as {@code IDLE_TIMEOUT}. */
+  @Override
+  public String toString() {
+    return ending.name();
+  }
+}

@@ -1,0 +1,289 @@
+package io.pollux.core;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pollux.core.internal.poller.Clock;
+import io.pollux.core.internal.poller.Hooks;
+import io.pollux.core.internal.poller.Loop;
+import io.pollux.core.internal.poller.Shutdown;
+import io.pollux.core.internal.stream.Transport;
+import io.pollux.linux.Platform;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.SocketAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs sockets, timers and tasks on one thread: the one that created it, or its {@link
+ * LoopGroup}'s.
+ *
+ * <p>Each turn has these phases: posted tasks, idle hooks, prepare hooks, the wait for I/O and its
+ * callbacks, check hooks, immediates, close callbacks, timers. Output is sent before the wait,
+ * after the I/O callbacks and at the end.
+ *
+ * <p>Callbacks must not block. One that throws is {@linkplain LoopOptions.Builder#onError
+ * reported}, and the loop goes on. Once the loop has stopped, starting anything on it throws {@link
+ * RejectedExecutionException}.
+ */
+public final class EventLoop implements Executor, AutoCloseable {
+  final Loop loop;
+  final Transport transport;
+  private final Duration shutdownTimeout;
+
+  /** Null for a group's loop, which only its group may run and end. */
+  private final @Nullable Shutdown shutdown;
+
+  EventLoop(Thread owner, LoopOptions options, long budgetBytes, boolean grouped) {
+    Platform.require();
+    try {
+      loop = new Loop(owner, options.errorHandler);
+      try {
+        transport = new Transport(loop, options.io.open(), budgetBytes);
+      } catch (IOException | RuntimeException e) {
+        loop.terminate(e);
+        throw e;
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException("cannot create an event loop: " + e.getMessage(), e);
+    }
+    shutdownTimeout = options.shutdownTimeout;
+    shutdown = grouped ? null : new Shutdown(List.of(loop));
+  }
+
+  /** Creates a loop with the default options. See {@link #create(LoopOptions)}. */
+  public static EventLoop create() {
+    return create(LoopOptions.defaults());
+  }
+
+  /**
+   * Creates a loop that belongs to the calling thread, which must run it and should be a platform
+   * thread. It starts no thread of its own.
+   *
+   * @throws UnsupportedOperationException if this system or JVM cannot run Pollux
+   * @throws UncheckedIOException if descriptors or memory are short
+   */
+  public static EventLoop create(LoopOptions options) {
+    return new EventLoop(Thread.currentThread(), options, options.bufferBudgetBytes, false);
+  }
+
+  // Running
+
+  /** Runs until nothing keeps the loop {@linkplain #isAlive alive}, or until {@link #stop}. */
+  public void run() {
+    run("run", Clock.NEVER, false);
+  }
+
+  /** Like {@link #run()}, but for no longer than {@code limit}. Returns {@link #isAlive}. */
+  public boolean runFor(Duration limit) {
+    return run("runFor", Clock.after(limit), false);
+  }
+
+  /**
+   * Runs one turn, which waits for an event if there is nothing to do. Returns {@link #isAlive}.
+   */
+  public boolean runOnce() {
+    return run("runOnce", Clock.NEVER, true);
+  }
+
+  /** Runs one turn, without waiting. Returns {@link #isAlive}. */
+  public boolean runNoWait() {
+    return run("runNoWait", 0, true);
+  }
+
+  private boolean run(String call, long deadlineNanos, boolean oneTurn) {
+    requireUngrouped(call);
+    loop.requireOwner(call);
+    loop.run(deadlineNanos, oneTurn);
+    return loop.isAlive();
+  }
+
+  /**
+   * Any thread. Makes the current run, or else the next, return after one more turn at most.
+   * Nothing is closed, and the loop can be run again.
+   */
+  public void stop() {
+    requireUngrouped("stop");
+    loop.runOrPost(loop::requestReturn);
+  }
+
+  /**
+   * Returns whether work is pending, or a handle is open that is not {@link Handle#unref unref}'d.
+   */
+  public boolean isAlive() {
+    loop.requireOwner("isAlive");
+    return loop.isAlive();
+  }
+
+  /** Any thread. Returns whether the caller is on this loop's thread. */
+  public boolean inLoop() {
+    return loop.isOwner();
+  }
+
+  // Tasks and timers
+
+  /**
+   * Any thread. Runs {@code task} on this loop, after the tasks posted before it. The task runs
+   * unless this throws. The queue has no bound; a {@link #mailbox} has.
+   */
+  @Override
+  public void execute(Runnable task) {
+    if (!loop.post(requireNonNull(task, "task"))) {
+      throw Loop.stopped();
+    }
+  }
+
+  /** Runs {@code task} once, right after the next I/O callbacks, and without waiting for any. */
+  public void immediate(Runnable task) {
+    requireNonNull(task, "task");
+    loop.requireOwner("immediate");
+    loop.requireNotStopping();
+    loop.immediates.add(() -> loop.runCallback("an immediate", task));
+  }
+
+  /** Any thread. Runs {@code task} once, after {@code delay}. */
+  public Timer schedule(Duration delay, Runnable task) {
+    return startTimer(delay, 0, task);
+  }
+
+  /**
+   * Any thread. Runs {@code task} after {@code delay}, and then every {@code period} counted from
+   * that first deadline, so it does not drift. Ticks that are missed altogether are skipped.
+   */
+  public Timer scheduleAtFixedRate(Duration delay, Duration period, Runnable task) {
+    return startTimer(delay, Arguments.positiveNanos(period, "period"), task);
+  }
+
+  private Timer startTimer(Duration delay, long periodNanos, Runnable task) {
+    Timer timer = new Timer(this, requireNonNull(task, "task"), periodNanos);
+    timer.reset(delay);
+    return timer;
+  }
+
+  // Hooks and signals
+
+  /** Runs {@code hook} on every turn. While it is open the loop never sleeps. */
+  public Hook onIdle(Runnable hook) {
+    return addHook("onIdle", loop.idleHooks, hook);
+  }
+
+  /** Runs {@code hook} on every turn, just before the wait for I/O. */
+  public Hook onPrepare(Runnable hook) {
+    return addHook("onPrepare", loop.prepareHooks, hook);
+  }
+
+  /** Runs {@code hook} on every turn, just after the I/O callbacks. */
+  public Hook onCheck(Runnable hook) {
+    return addHook("onCheck", loop.checkHooks, hook);
+  }
+
+  private Hook addHook(String call, Hooks hooks, Runnable hook) {
+    loop.requireOwner(call);
+    return new Hook(this, hooks.add(requireNonNull(hook, "hook")));
+  }
+
+  /** Returns a counter whose {@code callback} gets the sum of the signals since its last call. */
+  public Counter counter(LongConsumer callback) {
+    loop.requireOwner("counter");
+    return new Counter(this, requireNonNull(callback, "callback"));
+  }
+
+  /** Returns a mailbox that holds up to {@code capacity} messages for {@code callback}. */
+  public <T> Mailbox<T> mailbox(int capacity, Consumer<? super T> callback) {
+    loop.requireOwner("mailbox");
+    return new Mailbox<>(
+        this, Arguments.positive(capacity, "capacity"), requireNonNull(callback, "callback"));
+  }
+
+  /**
+   * Watches {@code fd} for readability. The watch holds a duplicate of it, so the open file behind
+   * it lasts until the watch is closed too.
+   *
+   * @throws IOException if it is not an open descriptor, or is a regular file
+   */
+  public Watch watch(int fd, Watch.Handler handler) throws IOException {
+    loop.requireOwner("watch");
+    return new Watch(this, fd, requireNonNull(handler, "handler"));
+  }
+
+  // Sockets
+
+  /** Any thread. Listens with the default options. */
+  public Listener listen(SocketAddress address, HandlerFactory handlers) throws IOException {
+    return listen(address, ListenerOptions.defaults(), handlers);
+  }
+
+  /**
+   * Any thread. Binds {@code address} before it returns, and serves its connections on this loop.
+   *
+   * @throws IOException if the address cannot be bound; the message says why
+   */
+  public Listener listen(SocketAddress address, ListenerOptions options, HandlerFactory handlers)
+      throws IOException {
+    return Listener.bind(this, List.of(this), address, options, handlers);
+  }
+
+  /** Any thread. Connects with the default options. */
+  public CompletableFuture<Connection> connect(SocketAddress address, HandlerFactory handlers) {
+    return connect(address, ConnectionOptions.defaults(), handlers);
+  }
+
+  /**
+   * Any thread. Connects to {@code address}, which must be resolved. The future completes on this
+   * loop once the connection has its handler. Completing it by any other means, such as {@code
+   * cancel} or {@code orTimeout}, gives the attempt up.
+   */
+  public CompletableFuture<Connection> connect(
+      SocketAddress address, ConnectionOptions options, HandlerFactory handlers) {
+    return Connection.dial(this, address, options, handlers);
+  }
+
+  // Ending
+
+  /**
+   * Any thread. Closes the listeners, calls each connection's {@link ConnectionHandler#onShutdown},
+   * and terminates the loop when the last connection has closed, or by force after {@code timeout}.
+   * It does not wait: all this happens as the loop runs.
+   *
+   * @return the {@link #termination} future
+   */
+  public CompletableFuture<Void> shutdown(Duration timeout) {
+    requireUngrouped("shutdown").begin(Clock.after(timeout));
+    return termination();
+  }
+
+  /**
+   * Any thread. Returns a future that completes when the loop has terminated and holds nothing any
+   * more. It fails if the loop itself did.
+   */
+  public CompletableFuture<Void> termination() {
+    return LoopFuture.following(loop.termination(), loop);
+  }
+
+  /**
+   * Any thread. Starts a {@link #shutdown} with the options' timeout. On the loop's thread and
+   * outside its callbacks, it also runs the loop until it has terminated.
+   */
+  @Override
+  public void close() {
+    requireUngrouped("close").begin(Clock.after(shutdownTimeout));
+    if (loop.isOwner() && !loop.isRunning()) {
+      while (!loop.isStopping()) {
+        loop.run(Clock.NEVER, false);
+      }
+    }
+  }
+
+  private Shutdown requireUngrouped(String call) {
+    if (shutdown == null) {
+      throw new IllegalStateException(call + " is not for a group's loop: use the LoopGroup");
+    }
+    return shutdown;
+  }
+}

@@ -1,0 +1,100 @@
+package io.pollux.core;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pollux.core.internal.stream.Ending;
+import io.pollux.core.internal.stream.StreamEvents;
+import org.jspecify.annotations.Nullable;
+
+/** Passes a socket's events to the user's handler, and keeps its exceptions from the loop. */
+final class HandlerAdapter implements StreamEvents {
+  private static final ConnectionHandler NOT_YET_CHOSEN = _ -> {};
+
+  private final Connection connection;
+  private final Input input;
+  private ConnectionHandler handler = NOT_YET_CHOSEN;
+
+  HandlerAdapter(Connection connection) {
+    this.connection = connection;
+    input = new Input(connection.owner.transport.window);
+  }
+
+  /** Asks for the first handler. Returns what the factory threw, having ended the connection. */
+  @Nullable Throwable open(HandlerFactory factory) {
+    try {
+      ConnectionHandler first = requireNonNull(factory.open(connection), "the handler is null");
+      if (handler.equals(NOT_YET_CHOSEN)) { // else the factory has called setHandler
+        handler = first;
+      }
+      return null;
+    } catch (Throwable thrown) {
+      connection.socket.fail(Ending.HANDLER_FAILED, thrown);
+      return thrown;
+    }
+  }
+
+  void setHandler(ConnectionHandler next) {
+    handler = next;
+  }
+
+  @Override
+  public void onData() {
+    input.lend();
+    try {
+      handler.onData(input);
+    } catch (Throwable thrown) {
+      fail(thrown);
+    } finally {
+      input.takeBack();
+    }
+  }
+
+  @Override
+  public void onEnd() {
+    input.lend();
+    try {
+      handler.onEnd(connection, input);
+    } catch (Throwable thrown) {
+      fail(thrown);
+    } finally {
+      input.takeBack();
+    }
+  }
+
+  @Override
+  public void onWritable() {
+    try {
+      handler.onWritable(connection);
+    } catch (Throwable thrown) {
+      fail(thrown);
+    }
+  }
+
+  @Override
+  public void onShutdown() {
+    try {
+      handler.onShutdown(connection);
+    } catch (Throwable thrown) {
+      fail(thrown);
+    }
+  }
+
+  @Override
+  public void onClosed(Ending ending, @Nullable Throwable cause) {
+    try {
+      handler.onClose(connection, CloseReason.of(ending), cause);
+    } catch (Throwable thrown) {
+      report(thrown);
+    }
+  }
+
+  private void fail(Throwable thrown) {
+    connection.socket.fail(Ending.HANDLER_FAILED, thrown);
+    report(thrown);
+  }
+
+  void report(Throwable thrown) {
+    connection.owner.loop.report(
+        "the handler of the " + connection + " threw an exception", thrown);
+  }
+}

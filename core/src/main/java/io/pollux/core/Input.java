@@ -1,0 +1,185 @@
+package io.pollux.core;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.checkFromIndexSize;
+
+import io.pollux.core.internal.buffer.Window;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The bytes that have arrived and not been read yet. It is borrowed: outside the callback that was
+ * given it, or on another thread, every method throws {@link IllegalStateException}. Reading always
+ * copies, so what it returns is the caller's to keep.
+ *
+ * <p>{@code read} methods consume bytes and {@code peek} methods do not. An index counts from the
+ * first unread byte. Numbers are big-endian. Asking for more than is {@link #available} throws
+ * {@link IndexOutOfBoundsException}, and consumes nothing.
+ */
+public final class Input {
+  private final Window window;
+
+  /** The thread that is inside the callback; no other can ever see itself here. */
+  private @Nullable Thread borrower;
+
+  /** How many unread bytes are known to hold no line feed, so that none is searched twice. */
+  private int searchedBytes;
+
+  Input(Window window) {
+    this.window = window;
+  }
+
+  void lend() {
+    borrower = Thread.currentThread();
+  }
+
+  void takeBack() {
+    borrower = null;
+  }
+
+  /** Returns the number of unread bytes. */
+  public int available() {
+    return require(0).size();
+  }
+
+  /** Returns the byte at {@code index}. */
+  public byte peekByte(int index) {
+    return (byte) peekNumber(index, Byte.BYTES);
+  }
+
+  /** Returns the two bytes at {@code index}. */
+  public short peekShort(int index) {
+    return (short) peekNumber(index, Short.BYTES);
+  }
+
+  /** Returns the four bytes at {@code index}. */
+  public int peekInt(int index) {
+    return (int) peekNumber(index, Integer.BYTES);
+  }
+
+  /** Returns the eight bytes at {@code index}. */
+  public long peekLong(int index) {
+    return peekNumber(index, Long.BYTES);
+  }
+
+  /** Returns the index of the first {@code value} at or after {@code fromIndex}, or -1. */
+  public int indexOf(byte value, int fromIndex) {
+    byte[] bytes = require(fromIndex).bytes();
+    for (int i = window.start + fromIndex; i < window.end; i++) {
+      if (bytes[i] == value) {
+        return i - window.start;
+      }
+    }
+    return -1;
+  }
+
+  /** Reads one byte. */
+  public byte readByte() {
+    return (byte) readNumber(Byte.BYTES);
+  }
+
+  /** Reads two bytes. */
+  public short readShort() {
+    return (short) readNumber(Short.BYTES);
+  }
+
+  /** Reads four bytes. */
+  public int readInt() {
+    return (int) readNumber(Integer.BYTES);
+  }
+
+  /** Reads eight bytes. */
+  public long readLong() {
+    return readNumber(Long.BYTES);
+  }
+
+  /** Reads all the unread bytes. */
+  public byte[] readBytes() {
+    return readBytes(available());
+  }
+
+  /** Reads {@code length} bytes. */
+  public byte[] readBytes(int length) {
+    Window source = consume(length);
+    byte[] bytes = new byte[length];
+    source.read(bytes, 0, length);
+    return bytes;
+  }
+
+  /** Reads exactly {@code length} bytes into {@code target}, starting at {@code offset}. */
+  public void read(byte[] target, int offset, int length) {
+    checkFromIndexSize(offset, length, target.length);
+    consume(length).read(target, offset, length);
+  }
+
+  /** Reads as many bytes as there are and {@code target} has room for, and returns how many. */
+  public int read(ByteBuffer target) {
+    int length = Math.min(available(), target.remaining());
+    target.put(window.bytes(), window.start, length);
+    skip(length);
+    return length;
+  }
+
+  /** Reads {@code length} bytes as UTF-8. */
+  public String readString(int length) {
+    String text = new String(require(length).bytes(), window.start, length, UTF_8);
+    skip(length);
+    return text;
+  }
+
+  /**
+   * Reads a line of UTF-8 that ends in LF or CRLF, and returns it without that ending. Returns null
+   * and reads nothing if no whole line has arrived.
+   */
+  public @Nullable String readLine() {
+    int lineFeed = indexOf((byte) '\n', Math.min(searchedBytes, available()));
+    if (lineFeed < 0) {
+      searchedBytes = available();
+      return null;
+    }
+    int length = lineFeed > 0 && peekByte(lineFeed - 1) == '\r' ? lineFeed - 1 : lineFeed;
+    String line = readString(length);
+    skip(lineFeed + 1 - length);
+    return line;
+  }
+
+  /** Drops {@code length} bytes. */
+  public void skip(int length) {
+    consume(length).start += length;
+  }
+
+  private long readNumber(int width) {
+    long value = peekNumber(0, width);
+    skip(width);
+    return value;
+  }
+
+  private long peekNumber(int index, int width) {
+    checkFromIndexSize(index, width, available());
+    byte[] bytes = window.bytes();
+    long value = 0;
+    for (int i = 0; i < width; i++) {
+      value = value << 8 | (bytes[window.start + index + i] & 0xff);
+    }
+    return value;
+  }
+
+  /** Returns the window, from which the caller may now take {@code length} bytes. */
+  Window consume(int length) {
+    require(length);
+    searchedBytes = 0;
+    return window;
+  }
+
+  private Window require(int length) {
+    if (borrower != Thread.currentThread()) {
+      throw new IllegalStateException(
+          "an Input is valid only inside its callback: read the bytes out there, and keep those");
+    }
+    if (length < 0 || length > window.size()) {
+      throw new IndexOutOfBoundsException(
+          length + " bytes were asked for, and " + window.size() + " are available");
+    }
+    return window;
+  }
+}

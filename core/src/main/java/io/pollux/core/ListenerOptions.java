@@ -1,0 +1,79 @@
+package io.pollux.core;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pollux.core.internal.stream.ListenSettings;
+
+/** Settings of a {@link Listener}. Immutable. */
+public final class ListenerOptions {
+  private static final ListenerOptions DEFAULTS = builder().build();
+
+  final ListenSettings settings;
+
+  private ListenerOptions(ListenSettings settings) {
+    this.settings = settings;
+  }
+
+  /** Returns the options with every setting at its default. */
+  public static ListenerOptions defaults() {
+    return DEFAULTS;
+  }
+
+  /** Returns a builder that starts from the defaults. */
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  /** Builds {@link ListenerOptions}. For one thread at a time. */
+  public static final class Builder {
+    private ConnectionOptions connections = ConnectionOptions.defaults();
+    private int backlog = Integer.MAX_VALUE; // the kernel lowers it to its own limit
+    private int maxConnections;
+    private boolean reusePort;
+    private boolean ipv6Only;
+
+    private Builder() {}
+
+    /** Sets the options of the accepted connections. */
+    public Builder connections(ConnectionOptions options) {
+      connections = requireNonNull(options, "options");
+      return this;
+    }
+
+    /** Sets how many connections may wait to be accepted. Default: {@code net.core.somaxconn}. */
+    public Builder backlog(int connections) {
+      backlog = Arguments.positive(connections, "backlog");
+      return this;
+    }
+
+    /**
+     * Sets how many accepted connections may be open. Further ones are reset at once. Default: the
+     * process's descriptor limit less 256, or half of it if that is more.
+     */
+    public Builder maxConnections(int count) {
+      maxConnections = Arguments.positive(count, "maxConnections");
+      return this;
+    }
+
+    /**
+     * Sets {@code SO_REUSEPORT}, with which several listeners or processes of one user share a
+     * port. Default: off.
+     */
+    public Builder reusePort(boolean on) {
+      reusePort = on;
+      return this;
+    }
+
+    /** Sets whether a listener on {@code ::} leaves IPv4 out. Default: it takes both. */
+    public Builder ipv6Only(boolean on) {
+      ipv6Only = on;
+      return this;
+    }
+
+    /** Returns the options. */
+    public ListenerOptions build() {
+      return new ListenerOptions(
+          new ListenSettings(backlog, reusePort, ipv6Only, maxConnections, connections.settings));
+    }
+  }
+}

@@ -1,0 +1,108 @@
+package io.pollux.core;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.checkFromIndexSize;
+
+import java.util.Arrays;
+
+/**
+ * Builds a message from parts, so that it can be {@linkplain Connection#write(Output) written}
+ * whole. Like a {@link StringBuilder} it grows as needed, can be reused, and is for one thread at a
+ * time. Numbers are written big-endian.
+ */
+public final class Output {
+  private static final int CAPACITY_MAX = Integer.MAX_VALUE - 8;
+
+  private byte[] bytes = new byte[64];
+  private int size;
+
+  /** Creates an empty output. */
+  public Output() {}
+
+  /** Appends the low 8 bits of {@code value}. */
+  public Output writeByte(int value) {
+    return writeNumber(value, Byte.BYTES);
+  }
+
+  /** Appends the low 16 bits of {@code value}. */
+  public Output writeShort(int value) {
+    return writeNumber(value, Short.BYTES);
+  }
+
+  /** Appends four bytes. */
+  public Output writeInt(int value) {
+    return writeNumber(value, Integer.BYTES);
+  }
+
+  /** Appends eight bytes. */
+  public Output writeLong(long value) {
+    return writeNumber(value, Long.BYTES);
+  }
+
+  /** Appends {@code text} as UTF-8. */
+  public Output write(String text) {
+    return write(text.getBytes(UTF_8));
+  }
+
+  /** Appends a copy of {@code source}. */
+  public Output write(byte[] source) {
+    return write(source, 0, source.length);
+  }
+
+  /** Appends a copy of {@code length} bytes of {@code source}, starting at {@code offset}. */
+  public Output write(byte[] source, int offset, int length) {
+    checkFromIndexSize(offset, length, source.length);
+    int at = extend(length);
+    System.arraycopy(source, offset, bytes, at, length);
+    return this;
+  }
+
+  /** Overwrites the four bytes at {@code index}, as for a length that is known only afterwards. */
+  public Output setInt(int index, int value) {
+    put(checkFromIndexSize(index, Integer.BYTES, size), value, Integer.BYTES);
+    return this;
+  }
+
+  /** Returns the number of bytes so far. */
+  public int size() {
+    return size;
+  }
+
+  /** Empties this output, and keeps its capacity. */
+  public Output clear() {
+    size = 0;
+    return this;
+  }
+
+  /** Returns a copy of the bytes so far. */
+  public byte[] toByteArray() {
+    return Arrays.copyOf(bytes, size);
+  }
+
+  byte[] array() {
+    return bytes;
+  }
+
+  private Output writeNumber(long value, int width) {
+    put(extend(width), value, width);
+    return this;
+  }
+
+  private void put(int index, long value, int width) {
+    for (int i = width - 1; i >= 0; i--, value >>= 8) {
+      bytes[index + i] = (byte) value;
+    }
+  }
+
+  /** Makes room for {@code length} more bytes, and returns where they go. */
+  private int extend(int length) {
+    if (length > bytes.length - size) {
+      if (length > CAPACITY_MAX - size) {
+        throw new IllegalArgumentException("an Output cannot hold more than 2 GiB");
+      }
+      bytes = Arrays.copyOf(bytes, Math.clamp(2L * bytes.length, size + length, CAPACITY_MAX));
+    }
+    size += length;
+    return size - length;
+  }
+}

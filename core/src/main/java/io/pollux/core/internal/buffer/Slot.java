@@ -1,0 +1,38 @@
+package io.pollux.core.internal.buffer;
+
+import io.pollux.linux.NativeBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The native memory that one {@code recv} fills. Part of it can be lent to an output queue, so that
+ * bytes which are only passed on are sent from where they arrived, without a copy.
+ */
+public final class Slot {
+  public static final int BYTES = 64 * 1024;
+
+  private final NativeBuffer memory;
+  private final int offset;
+
+  @Nullable OutputQueue borrower;
+  int lentStart;
+
+  public Slot(NativeBuffer memory, int offset) {
+    this.memory = memory;
+    this.offset = offset;
+  }
+
+  public long address() {
+    return memory.address() + offset;
+  }
+
+  /** Makes the borrower, if any, copy what it has not sent. The slot can then be filled again. */
+  public void reclaim() {
+    if (borrower != null) {
+      borrower.copyBorrowed();
+    }
+  }
+
+  void copyTo(int from, byte[] target, int targetOffset, int length) {
+    memory.bytes().get(offset + from, target, targetOffset, length);
+  }
+}

@@ -1,0 +1,89 @@
+package io.pollux.core.internal.io;
+
+import io.pollux.linux.Descriptors;
+import io.pollux.linux.Errno;
+import io.pollux.linux.IoUring;
+import io.pollux.linux.NativeBuffer;
+import io.pollux.linux.Sockets;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** One {@code io_uring_enter} per batch. Whatever the ring does not take goes by plain calls. */
+public final class BatchedIo implements SocketIo {
+  /** For fewer sockets than this, plain calls are as fast. */
+  public static final int WORTHWHILE_SIZE = 3;
+
+  private final IoUring ring;
+  private final int smallestBatch;
+
+  private BatchedIo(IoUring ring, int smallestBatch) {
+    this.ring = ring;
+    this.smallestBatch = smallestBatch;
+  }
+
+  /** Sets up a ring for batches of {@code smallestBatch} sockets or more, and proves it works. */
+  public static BatchedIo open(int smallestBatch) throws IOException {
+    IoUring ring = new IoUring(Batch.CAPACITY);
+    try {
+      selfTest(ring);
+    } catch (IOException e) {
+      ring.close();
+      throw e;
+    }
+    return new BatchedIo(ring, smallestBatch);
+  }
+
+  /** Returns false under a seccomp filter, some of which kill a process that tries io_uring. */
+  public static boolean isSafeToTry() throws IOException {
+    return !Files.readString(Path.of("/proc/thread-self/status"), StandardCharsets.ISO_8859_1)
+        .contains("\nSeccomp:\t2");
+  }
+
+  /** A kernel that parked a receive on an empty socket, rather than fail it, would stall a loop. */
+  private static void selfTest(IoUring ring) throws IOException {
+    try (NativeBuffer memory = NativeBuffer.allocate(1)) {
+      int[] pair = new int[2];
+      Errno.check(Sockets.pair(pair), "socketpair");
+      int[] results = new int[2];
+      ring.prepareReceive(pair[0], memory.address(), 1);
+      ring.prepareSend(pair[1], memory.address(), 1); // ends the receive if it was parked
+      int ran = ring.submit(results);
+      Descriptors.close(pair[0]);
+      Descriptors.close(pair[1]);
+      if (ran != 2 || results[0] != -Errno.EAGAIN || results[1] != 1) {
+        throw new IOException("io_uring does not complete non-blocking socket calls at once");
+      }
+    }
+  }
+
+  @Override
+  public void receive(Batch batch) {
+    int done = 0;
+    if (batch.size >= smallestBatch) {
+      for (int i = 0; i < batch.size; i++) {
+        ring.prepareReceive(batch.fds[i], batch.addresses[i], batch.lengths[i]);
+      }
+      done = ring.submit(batch.results);
+    }
+    PlainIo.receiveFrom(batch, done);
+  }
+
+  @Override
+  public void send(Batch batch) {
+    int done = 0;
+    if (batch.size >= smallestBatch) {
+      for (int i = 0; i < batch.size; i++) {
+        ring.prepareSend(batch.fds[i], batch.addresses[i], batch.lengths[i]);
+      }
+      done = ring.submit(batch.results);
+    }
+    PlainIo.sendFrom(batch, done);
+  }
+
+  @Override
+  public void close() {
+    ring.close();
+  }
+}

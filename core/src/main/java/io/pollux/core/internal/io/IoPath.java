@@ -1,0 +1,42 @@
+package io.pollux.core.internal.io;
+
+import java.io.IOException;
+import java.util.Locale;
+
+/** The values of the system property {@code pollux.io}. */
+public enum IoPath {
+  /** Batched where the kernel allows it and enough sockets are ready; else plain. */
+  AUTO,
+  /** Every receive and send goes through io_uring, or the loop fails to start. */
+  BATCHED,
+  PLAIN;
+
+  private static final String PROPERTY = "pollux.io";
+
+  public static IoPath fromSystemProperty() {
+    String value = System.getProperty(PROPERTY, "auto");
+    try {
+      return valueOf(value.toUpperCase(Locale.ROOT));
+    } catch (IllegalArgumentException _) {
+      throw new IllegalArgumentException(
+          "-D" + PROPERTY + " must be auto, batched or plain, not \"" + value + "\"");
+    }
+  }
+
+  public SocketIo open() throws IOException {
+    try {
+      return switch (this) {
+        case AUTO ->
+            BatchedIo.isSafeToTry() ? BatchedIo.open(BatchedIo.WORTHWHILE_SIZE) : new PlainIo();
+        case BATCHED -> BatchedIo.open(1);
+        case PLAIN -> new PlainIo();
+      };
+    } catch (IOException e) {
+      if (this == BATCHED) {
+        throw new IOException(
+            "-D" + PROPERTY + "=batched needs io_uring, so try auto: " + e.getMessage(), e);
+      }
+      return new PlainIo();
+    }
+  }
+}

@@ -1,0 +1,28 @@
+package io.pollux.core.internal.io;
+
+import io.pollux.linux.Sockets;
+
+/** One system call per socket. */
+public final class PlainIo implements SocketIo {
+  @Override
+  public void receive(Batch batch) {
+    receiveFrom(batch, 0);
+  }
+
+  @Override
+  public void send(Batch batch) {
+    sendFrom(batch, 0);
+  }
+
+  static void receiveFrom(Batch batch, int first) {
+    for (int i = first; i < batch.size; i++) {
+      batch.results[i] = Sockets.receive(batch.fds[i], batch.addresses[i], batch.lengths[i]);
+    }
+  }
+
+  static void sendFrom(Batch batch, int first) {
+    for (int i = first; i < batch.size; i++) {
+      batch.results[i] = Sockets.send(batch.fds[i], batch.addresses[i], batch.lengths[i]);
+    }
+  }
+}

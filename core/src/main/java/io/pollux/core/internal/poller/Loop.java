@@ -1,0 +1,306 @@
+package io.pollux.core.internal.poller;
+
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One event loop: {@link #turn} is the whole of it. */
+public final class Loop {
+  private static final int TASKS_PER_PASS_MAX = 1024;
+  private static final int TIMERS_PER_TURN_MAX = 1024;
+  private static final ThreadLocal<Boolean> RUNNING_HERE = ThreadLocal.withInitial(() -> false);
+
+  private enum State {
+    OPEN,
+    /** Nothing is accepted, and connections are finishing. */
+    DRAINING,
+    /** Whatever is left is being ended, and nothing new can start. */
+    STOPPING,
+    TERMINATED
+  }
+
+  public final Resources resources = new Resources();
+  public final TimerHeap timers = new TimerHeap();
+  public final Hooks idleHooks = new Hooks(this, "an idle hook");
+  public final Hooks prepareHooks = new Hooks(this, "a prepare hook");
+  public final Hooks checkHooks = new Hooks(this, "a check hook");
+  public final JobQueue flushes = new JobQueue();
+  public final JobQueue immediates = new JobQueue();
+  public final JobQueue closes = new JobQueue();
+  public final Poller poller;
+
+  private final TaskQueue tasks = new TaskQueue();
+  private final Consumer<Runnable> taskRunner = task -> runCallback("a task", task);
+  private final JobQueue cleanUps = new JobQueue();
+  private final CompletableFuture<Void> termination = new CompletableFuture<>();
+  private final Wakeup wakeup;
+  private final Thread owner;
+  private final BiConsumer<String, Throwable> errorHandler;
+
+  private volatile State state = State.OPEN;
+  private @Nullable Runnable onDrained;
+  private boolean running;
+  private boolean returnRequested;
+  private boolean terminationRequested;
+  private long nowNanos = Clock.now();
+
+  /** Any thread. */
+  public Loop(Thread owner, BiConsumer<String, Throwable> errorHandler) throws IOException {
+    this.owner = owner;
+    this.errorHandler = errorHandler;
+    poller = new Poller(resources);
+    try {
+      wakeup = new Wakeup(poller, this::runTasks);
+    } catch (IOException e) {
+      poller.close();
+      throw e;
+    }
+  }
+
+  /** Runs turns until nothing is alive, a return is requested, or the deadline has passed. */
+  public void run(long deadlineNanos, boolean oneTurn) {
+    if (running) {
+      throw new IllegalStateException("the loop cannot be run from one of its own callbacks");
+    }
+    if (state == State.TERMINATED) {
+      return;
+    }
+    boolean outerLoopRuns = RUNNING_HERE.get();
+    RUNNING_HERE.set(true);
+    running = true;
+    nowNanos = Clock.now();
+    try {
+      do {
+        turn(deadlineNanos);
+      } while (!oneTurn && !mustReturn() && nowNanos < deadlineNanos);
+      if (terminationRequested) {
+        terminate(null);
+      }
+    } catch (RuntimeException | Error fatal) {
+      terminate(fatal); // callbacks are guarded, so this is a fault in the loop or in the JVM
+      throw fatal;
+    } finally {
+      running = false;
+      returnRequested = false;
+      RUNNING_HERE.set(outerLoopRuns);
+    }
+  }
+
+  private void turn(long deadlineNanos) {
+    boolean worked = runTasks();
+    idleHooks.run();
+    prepareHooks.run();
+    worked |= flushes.run();
+
+    // A turn that has already done something does not sleep: its caller may be waiting for that.
+    int ready = await(worked ? 0 : Math.min(deadlineNanos, nextWorkNanos()));
+    poller.dispatch(ready);
+    flushes.run();
+
+    checkHooks.run();
+    immediates.run();
+    closes.run();
+
+    nowNanos = Clock.now();
+    timers.fireDue(nowNanos, TIMERS_PER_TURN_MAX);
+    flushes.run();
+    reportIfDrained();
+  }
+
+  private boolean runTasks() {
+    return tasks.run(TASKS_PER_PASS_MAX, taskRunner);
+  }
+
+  /** Returns when the loop next has something to do, apart from I/O and posted tasks. */
+  private long nextWorkNanos() {
+    return mustReturn() || hasJobs() || !idleHooks.isEmpty() ? 0 : timers.nextDeadline();
+  }
+
+  private int await(long untilNanos) {
+    long timeoutNanos = 0;
+    if (untilNanos > nowNanos) {
+      wakeup.beforeSleep();
+      if (tasks.isEmpty()) {
+        timeoutNanos =
+            untilNanos == Clock.NEVER ? Clock.NEVER : Math.max(0, untilNanos - Clock.now());
+      }
+    }
+    int ready = poller.await(timeoutNanos);
+    wakeup.afterSleep();
+    nowNanos = Clock.now();
+    return ready;
+  }
+
+  private boolean mustReturn() {
+    return returnRequested || terminationRequested || !isAlive();
+  }
+
+  private boolean hasJobs() {
+    return !flushes.isEmpty() || !immediates.isEmpty() || !closes.isEmpty();
+  }
+
+  public boolean isAlive() {
+    return resources.anyReferenced() || state == State.DRAINING || hasJobs() || !tasks.isEmpty();
+  }
+
+  public boolean isRunning() {
+    return running;
+  }
+
+  /** Returns the time at which this turn's wait ended or its timers began. */
+  public long nowNanos() {
+    return nowNanos;
+  }
+
+  /** Makes {@link #run} return after the current turn. */
+  public void requestReturn() {
+    returnRequested = true;
+  }
+
+  // Threads
+
+  /** Any thread. */
+  public boolean isOwner() {
+    return Thread.currentThread() == owner;
+  }
+
+  /** Any thread. Returns whether the caller is inside a callback of any loop. */
+  public static boolean isInCallback() {
+    return RUNNING_HERE.get();
+  }
+
+  public void requireOwner(String call) {
+    if (!isOwner()) {
+      throw new IllegalStateException(
+          "%s must be called on the loop's own thread, \"%s\", not on \"%s\": use loop.execute"
+              .formatted(call, owner.getName(), Thread.currentThread().getName()));
+    }
+  }
+
+  /** Any thread. Returns true if the task will run, and false if the loop has stopped. */
+  public boolean post(Runnable task) {
+    if (!tasks.offer(task)) {
+      return false;
+    }
+    wakeup.signal();
+    return true;
+  }
+
+  /** Any thread. Like {@link #post}, but the owner runs the action at once: it runs no callback. */
+  public boolean runOrPost(Runnable action) {
+    if (!isOwner()) {
+      return post(action);
+    }
+    action.run();
+    return true;
+  }
+
+  // Errors
+
+  /** Runs user code, and reports whatever it throws. */
+  public void runCallback(String description, Runnable callback) {
+    try {
+      callback.run();
+    } catch (Throwable thrown) {
+      report(description + " threw an exception", thrown);
+    }
+  }
+
+  public void report(String what, Throwable cause) {
+    try {
+      errorHandler.accept(what, cause);
+    } catch (Throwable thrown) {
+      Thread thread = Thread.currentThread();
+      thread.getUncaughtExceptionHandler().uncaughtException(thread, thrown);
+    }
+  }
+
+  // Ending
+
+  /** Any thread. */
+  public void requireNotStopping() {
+    if (isStopping()) {
+      throw stopped();
+    }
+  }
+
+  public static RejectedExecutionException stopped() {
+    return new RejectedExecutionException("the loop has stopped");
+  }
+
+  /** Any thread. */
+  public boolean isStopping() {
+    return state.compareTo(State.STOPPING) >= 0;
+  }
+
+  /** Any thread. Returns whether the loop is draining, or further along. */
+  public boolean isShuttingDown() {
+    return state != State.OPEN;
+  }
+
+  /** Any thread. Completes once the loop has given back all it held. Not for users' hands. */
+  public CompletableFuture<Void> termination() {
+    return termination;
+  }
+
+  /** Adds an action for when nothing is open any more. */
+  public void onTermination(Runnable cleanUp) {
+    cleanUps.add(cleanUp);
+  }
+
+  void drain() {
+    if (state == State.OPEN) {
+      state = State.DRAINING;
+      resources.forEach(Resource::drain);
+    }
+  }
+
+  void whenDrained(Runnable action) {
+    onDrained = action;
+  }
+
+  private void reportIfDrained() {
+    Runnable action = onDrained;
+    if (action != null && !resources.anyDelaysShutdown()) {
+      onDrained = null;
+      action.run();
+    }
+  }
+
+  void requestTermination() {
+    terminationRequested = true;
+  }
+
+  /** Ends everything now. Any thread may call this on a loop that will never be run. */
+  public void terminate(@Nullable Throwable failure) {
+    if (isStopping()) {
+      return;
+    }
+    state = State.STOPPING;
+    try {
+      tasks.close(taskRunner);
+      if (failure == null) {
+        flushes.run();
+      }
+      resources.forEach(Resource::stop);
+      while (hasJobs()) {
+        flushes.run();
+        immediates.run();
+        closes.run();
+      }
+    } finally {
+      cleanUps.run();
+      wakeup.close();
+      poller.close();
+      state = State.TERMINATED;
+      if (failure == null) {
+        termination.complete(null);
+      } else {
+        termination.completeExceptionally(failure);
+      }
+    }
+  }
+}

@@ -1,0 +1,90 @@
+package io.pollux.core.internal.poller;
+
+import io.pollux.linux.Descriptors;
+import io.pollux.linux.Epoll;
+import io.pollux.linux.Errno;
+import java.io.IOException;
+
+/** Waits on epoll, and hands each event to the operation that asked for it and to no other. */
+public final class Poller {
+  private static final int EVENTS_PER_TURN_MAX = 256;
+
+  private final Resources resources;
+  private final Epoll epoll;
+  private int lastGeneration;
+
+  Poller(Resources resources) throws IOException {
+    this.resources = resources;
+    epoll = new Epoll(EVENTS_PER_TURN_MAX);
+  }
+
+  /** Opens the operation on the loop. If this throws, the descriptor is still the caller's. */
+  public void add(Operation operation, int interest) throws IOException {
+    resources.add(operation);
+    operation.generation = ++lastGeneration;
+    operation.interest = interest;
+    int result = epoll.add(operation.fd, mask(interest), token(operation));
+    if (result < 0) {
+      resources.remove(operation);
+      throw Errno.exception(-result, "epoll_ctl");
+    }
+  }
+
+  /** Changes the events that an open operation waits for. Free when nothing changes. */
+  public void setInterest(Operation operation, int interest) {
+    if (operation.interest != interest) {
+      operation.interest = interest;
+      int result = epoll.modify(operation.fd, mask(interest), token(operation));
+      if (result < 0) {
+        throw new AssertionError("epoll_ctl on " + operation + ": " + Errno.describe(-result));
+      }
+    }
+  }
+
+  /** Removes the operation from the loop, and leaves its descriptor open. */
+  public void remove(Operation operation) {
+    if (operation.slot != Resource.NOT_OPEN) {
+      epoll.remove(operation.fd);
+      resources.remove(operation);
+    }
+  }
+
+  /** Removes the operation from the loop, and closes its descriptor. */
+  public void close(Operation operation) {
+    // In this order: a registration outlives its descriptor while a duplicate is open.
+    remove(operation);
+    Descriptors.close(operation.fd);
+  }
+
+  /** Returns how many events are ready; none if a signal came first. */
+  int await(long timeoutNanos) {
+    int ready = epoll.await(timeoutNanos);
+    if (ready < 0 && ready != -Errno.EINTR) {
+      throw new AssertionError("epoll_wait: " + Errno.describe(-ready));
+    }
+    return Math.max(0, ready);
+  }
+
+  void dispatch(int ready) {
+    for (int i = 0; i < ready; i++) {
+      long token = epoll.token(i);
+      // An earlier callback may have closed the operation, and another may have its slot by now.
+      if (resources.at((int) token) instanceof Operation operation && token(operation) == token) {
+        operation.onReady(epoll.events(i));
+      }
+    }
+  }
+
+  void close() {
+    epoll.close();
+  }
+
+  /** HUP and ERR cannot be masked. Edge-triggered, they wake an uninterested operation once. */
+  private static int mask(int interest) {
+    return interest == 0 ? Epoll.EPOLLET : interest;
+  }
+
+  private static long token(Operation operation) {
+    return (long) operation.generation << 32 | operation.slot;
+  }
+}

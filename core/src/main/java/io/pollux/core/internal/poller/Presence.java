@@ -1,0 +1,29 @@
+package io.pollux.core.internal.poller;
+
+/** The resource of a handle that has no descriptor or deadline: it is only open or closed. */
+public final class Presence extends Resource {
+  private final Loop loop;
+  private volatile boolean open = true;
+
+  public Presence(Loop loop) {
+    this.loop = loop;
+    loop.requireNotStopping();
+    loop.resources.add(this);
+  }
+
+  /** Any thread. */
+  public boolean isOpen() {
+    return open;
+  }
+
+  /** Any thread. */
+  public void close() {
+    open = false;
+    loop.runOrPost(() -> loop.resources.remove(this));
+  }
+
+  @Override
+  protected void stop() {
+    close();
+  }
+}

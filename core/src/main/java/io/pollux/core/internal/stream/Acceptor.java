@@ -1,0 +1,228 @@
+package io.pollux.core.internal.stream;
+
+import io.pollux.core.internal.poller.Alarm;
+import io.pollux.core.internal.poller.Loop;
+import io.pollux.core.internal.poller.Operation;
+import io.pollux.linux.Descriptors;
+import io.pollux.linux.Epoll;
+import io.pollux.linux.Errno;
+import io.pollux.linux.EventFd;
+import io.pollux.linux.SockAddr;
+import io.pollux.linux.Sockets;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+
+/** Accepts connections on one loop, and deals them out in turn to the loops that serve them. */
+public final class Acceptor extends Operation {
+  private static final int ACCEPTS_PER_TURN_MAX = 64;
+  private static final long RETRY_NANOS = 100_000_000;
+  private static final long REPORT_INTERVAL_NANOS = 10_000_000_000L;
+
+  private final Loop loop;
+  private final ListeningSocket socket;
+  private final StreamSettings settings;
+  private final List<Destination> destinations;
+  private final int connectionLimit;
+  private final AtomicInteger connections = new AtomicInteger();
+  private final Alarm retry = Alarm.of(this::resume);
+  private volatile boolean open = true;
+  private int nextDestination;
+  private long nextReportNanos;
+
+  /** Held to be given up: a first log message opens files, and fails for good if it cannot. */
+  private int spareFd = -1;
+
+  private byte[] lastLocal = new byte[0];
+  private Origin lastOrigin;
+
+  /** A loop, and how to start a socket on it. */
+  public record Destination(Transport transport, Consumer<StreamSocket> starter) {}
+
+  private Acceptor(
+      Loop loop, ListeningSocket socket, ListenSettings settings, List<Destination> destinations) {
+    super(socket.fd);
+    this.loop = loop;
+    this.socket = socket;
+    this.settings = settings.stream();
+    this.destinations = destinations;
+    connectionLimit = settings.connectionLimit();
+    lastOrigin = new Origin(this.settings, socket.address(), true, connections::decrementAndGet);
+  }
+
+  /** Any thread. Takes {@code socket}. */
+  public static Acceptor start(
+      Loop loop, ListeningSocket socket, ListenSettings settings, List<Destination> destinations) {
+    Acceptor acceptor = new Acceptor(loop, socket, settings, destinations);
+    if (loop.isShuttingDown() || !loop.runOrPost(acceptor::register)) {
+      socket.close();
+      throw Loop.stopped();
+    }
+    return acceptor;
+  }
+
+  private void register() {
+    if (!open || loop.isShuttingDown()) {
+      stop();
+      return;
+    }
+    try {
+      loop.poller.add(this, Epoll.EPOLLIN);
+      spareFd = EventFd.create();
+    } catch (IOException e) {
+      stop();
+      loop.report(socket + " could not start", e);
+    }
+  }
+
+  /** Any thread. */
+  public boolean isOpen() {
+    return open;
+  }
+
+  /** Any thread. */
+  public int connectionCount() {
+    return connections.get();
+  }
+
+  /** Any thread. */
+  public void close() {
+    open = false;
+    socket.stopListening();
+    loop.runOrPost(this::stop);
+  }
+
+  @Override
+  protected void onReady(int events) {
+    for (int i = 0; i < ACCEPTS_PER_TURN_MAX && open; i++) {
+      int accepted = Sockets.accept(fd);
+      if (accepted >= 0) {
+        admit(accepted, Sockets.lastAddress());
+      } else if (accepted == -Errno.EAGAIN) {
+        return;
+      } else if (open && !isPeersOwnError(-accepted)) {
+        backOff(-accepted);
+        return;
+      }
+    }
+  }
+
+  /** accept(2) passes on the network errors of a connection that failed while it waited. */
+  private static boolean isPeersOwnError(int errno) {
+    return switch (errno) {
+      case Errno.EINTR,
+          Errno.ECONNABORTED,
+          Errno.ENETDOWN,
+          Errno.EPROTO,
+          Errno.ENOPROTOOPT,
+          Errno.EHOSTDOWN,
+          Errno.ENONET,
+          Errno.EHOSTUNREACH,
+          Errno.EOPNOTSUPP,
+          Errno.ENETUNREACH ->
+          true;
+      default -> false;
+    };
+  }
+
+  /** The socket stays readable while descriptors or memory are short, so polling it would spin. */
+  private void backOff(int errno) {
+    loop.poller.setInterest(this, 0);
+    loop.timers.set(retry, loop.nowNanos() + RETRY_NANOS);
+    if (isTimeToReport()) {
+      closeSpare();
+      loop.report(socket + " cannot accept for now", Errno.exception(errno, "accept"));
+      spareFd = open ? EventFd.create() : -1;
+    }
+  }
+
+  private void resume() {
+    loop.poller.setInterest(this, Epoll.EPOLLIN);
+  }
+
+  private void admit(int accepted, byte[] remote) {
+    if (connections.get() >= connectionLimit) {
+      refuse(accepted);
+      if (isTimeToReport()) {
+        String limit = "maxConnections (" + connectionLimit + ") is reached";
+        loop.report(socket + " is refusing connections", new IOException(limit));
+      }
+      return;
+    }
+    connections.incrementAndGet();
+    Origin origin = originOf(accepted);
+    Destination to = destinations.get(nextDestination);
+    nextDestination = (nextDestination + 1) % destinations.size();
+    if (to.transport.loop == loop) {
+      serve(to, accepted, origin, remote);
+    } else if (!to.transport.loop.post(() -> serve(to, accepted, origin, remote))) {
+      refuse(accepted);
+      origin.onGone().run();
+    }
+  }
+
+  /** A wildcard listener has several local addresses, but most connections share the last one. */
+  private Origin originOf(int accepted) {
+    if (Sockets.localName(accepted) == 0) {
+      byte[] local = Sockets.lastAddress();
+      if (!Arrays.equals(local, lastLocal)) {
+        lastLocal = local;
+        lastOrigin = new Origin(settings, SockAddr.decode(local), true, lastOrigin.onGone());
+      }
+    }
+    return lastOrigin;
+  }
+
+  /** Runs on the destination's loop. */
+  private static void serve(Destination to, int accepted, Origin origin, byte[] remote) {
+    StreamSocket stream;
+    try {
+      stream = StreamSocket.open(to.transport, accepted, origin, remote);
+    } catch (IOException e) {
+      refuse(accepted);
+      origin.onGone().run();
+      to.transport.loop.report("an accepted connection could not be watched", e);
+      return;
+    }
+    to.starter.accept(stream);
+    if (to.transport.loop.isShuttingDown()) {
+      stream.drain();
+    }
+  }
+
+  private static void refuse(int accepted) {
+    Sockets.resetOnClose(accepted);
+    Descriptors.close(accepted);
+  }
+
+  private boolean isTimeToReport() {
+    if (loop.nowNanos() < nextReportNanos) {
+      return false;
+    }
+    nextReportNanos = loop.nowNanos() + REPORT_INTERVAL_NANOS;
+    return true;
+  }
+
+  private void closeSpare() {
+    if (spareFd >= 0) {
+      Descriptors.close(spareFd);
+      spareFd = -1;
+    }
+  }
+
+  @Override
+  protected void drain() {
+    stop();
+  }
+
+  @Override
+  protected void stop() {
+    open = false;
+    loop.timers.remove(retry);
+    loop.poller.remove(this);
+    socket.close();
+    closeSpare();
+  }
+}

@@ -1,0 +1,152 @@
+package io.pollux.core.internal.stream;
+
+import io.pollux.core.internal.poller.Alarm;
+import io.pollux.core.internal.poller.Clock;
+import io.pollux.core.internal.poller.Loop;
+import io.pollux.core.internal.poller.Operation;
+import io.pollux.linux.Epoll;
+import io.pollux.linux.Errno;
+import io.pollux.linux.SockAddr;
+import io.pollux.linux.SocketOption;
+import io.pollux.linux.Sockets;
+import java.io.IOException;
+import java.net.SocketException;
+import java.net.SocketTimeoutException;
+import java.util.Arrays;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One attempt to connect. It ends in a socket, or by failing its future. */
+public final class Dialer extends Operation {
+  private final Transport transport;
+  private final Loop loop;
+  private final Request request;
+  private final Alarm timeout = Alarm.of(this::timeOut);
+  private boolean ended;
+  private boolean toldToDrain;
+
+  /**
+   * Where to connect, and whom to tell.
+   *
+   * @param onConnected starts the socket and completes {@code result}
+   * @param result completing it by any other means cancels the attempt
+   */
+  public record Request(
+      byte[] remote,
+      byte @Nullable [] local,
+      StreamSettings settings,
+      Consumer<StreamSocket> onConnected,
+      CompletableFuture<?> result) {
+    private String call() {
+      return "connect to " + SockAddr.describe(remote);
+    }
+  }
+
+  private Dialer(Transport transport, int fd, Request request) {
+    super(fd);
+    this.transport = transport;
+    this.loop = transport.loop;
+    this.request = request;
+  }
+
+  /** Call this from a task, since it can run callbacks. */
+  public static void start(Transport transport, Request request) {
+    if (request.result.isDone()) {
+      return;
+    }
+    int fd = Sockets.open(SockAddr.family(request.remote), Sockets.SOCK_STREAM);
+    if (fd < 0) {
+      request.result.completeExceptionally(Errno.exception(-fd, request.call()));
+      return;
+    }
+    Dialer dialer = new Dialer(transport, fd, request);
+    try {
+      dialer.connect();
+    } catch (IOException e) {
+      dialer.fail(e);
+    }
+  }
+
+  private void connect() throws IOException {
+    request.settings.socket().applyTo(fd, SockAddr.family(request.remote));
+    byte[] local = request.local;
+    if (local != null) {
+      Errno.check(Sockets.bind(fd, local), "bind to " + SockAddr.describe(local));
+    }
+    int result = Sockets.connect(fd, request.remote);
+    if (result < 0 && result != -Errno.EINPROGRESS) {
+      throw Errno.exception(-result, request.call());
+    }
+    loop.poller.add(this, Epoll.EPOLLOUT);
+    loop.timers.set(timeout, Clock.plus(Clock.now(), request.settings.connectTimeoutNanos()));
+    var _ = request.result.whenComplete((_, _) -> loop.runOrPost(this::abandon));
+  }
+
+  @Override
+  protected void onReady(int events) {
+    StreamSocket socket;
+    try {
+      socket = takeSocket();
+    } catch (IOException e) {
+      fail(e);
+      return;
+    }
+    request.onConnected.accept(socket);
+    if (toldToDrain) {
+      socket.drain();
+    }
+  }
+
+  private StreamSocket takeSocket() throws IOException {
+    int errno = Math.abs(SocketOption.SO_ERROR.get(fd));
+    if (errno != 0) {
+      throw Errno.exception(errno, request.call());
+    }
+    Errno.check(Sockets.localName(fd), "getsockname");
+    byte[] local = Sockets.lastAddress();
+    if (Arrays.equals(local, request.remote)) {
+      // Nobody listens there, and the kernel happened to pick that very port for our end.
+      throw Errno.exception(Errno.ECONNREFUSED, request.call());
+    }
+    loop.poller.remove(this);
+    Origin origin = new Origin(request.settings, SockAddr.decode(local), false, () -> {});
+    StreamSocket socket = StreamSocket.open(transport, fd, origin, request.remote);
+    ended = true;
+    loop.timers.remove(timeout);
+    return socket;
+  }
+
+  private void timeOut() {
+    String limit = Clock.describe(request.settings.connectTimeoutNanos());
+    fail(new SocketTimeoutException(request.call() + ": no answer in " + limit));
+  }
+
+  private void fail(IOException cause) {
+    abandon();
+    request.result.completeExceptionally(cause);
+  }
+
+  private void abandon() {
+    if (!ended) {
+      ended = true;
+      loop.timers.remove(timeout);
+      loop.poller.close(this);
+    }
+  }
+
+  @Override
+  protected boolean delaysShutdown() {
+    return true;
+  }
+
+  @Override
+  protected void drain() {
+    toldToDrain = true;
+  }
+
+  @Override
+  protected void stop() {
+    fail(new SocketException(request.call() + ": the loop has stopped"));
+  }
+}

@@ -1,0 +1,23 @@
+package io.pollux.core.internal.stream;
+
+/** The ways in which a stream socket can end. */
+public enum Ending {
+  FINISHED(false),
+  ABORTED(true),
+  IO_FAILED(true),
+  HANDLER_FAILED(true),
+  IDLE_TIMEOUT(false),
+  STALL_TIMEOUT(true),
+  CLOSE_TIMEOUT(false),
+  INPUT_LIMIT(true),
+  OUTPUT_LIMIT(true),
+  MEMORY_BUDGET(true),
+  LOOP_STOPPED(false);
+
+  /** Whether the peer sees a reset even when no output is lost. */
+  final boolean resets;
+
+  Ending(boolean resets) {
+    this.resets = resets;
+  }
+}

@@ -1,0 +1,217 @@
+package io.pollux.core.internal.stream;
+
+import io.pollux.core.internal.buffer.Chunk;
+import io.pollux.core.internal.buffer.ChunkPool;
+import io.pollux.core.internal.buffer.Slot;
+import io.pollux.core.internal.buffer.Window;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The reading half of a socket. It offers bytes to the handler for as long as the handler takes
+ * some and nothing pauses it, keeps the rest, and reports the end once, after the last byte.
+ */
+public final class Inbound {
+  private enum State {
+    OPEN,
+    END_RECEIVED,
+    END_REPORTED
+  }
+
+  private final StreamSocket socket;
+  private State state = State.OPEN;
+  private @Nullable Chunk retained;
+  private byte pauses;
+
+  /** Whether the handler has seen all the retained bytes and needs more to go on. */
+  private boolean needsMore;
+
+  private boolean offerScheduled;
+
+  /** Whether bytes have been thrown away since the socket began to close. */
+  private boolean discarded;
+
+  Inbound(StreamSocket socket) {
+    this.socket = socket;
+  }
+
+  /** Epoll's interest follows lazily: a short pause with no traffic costs no system call. */
+  public void pause(Pause reason) {
+    pauses |= reason.bit;
+  }
+
+  public void resume(Pause reason) {
+    if ((pauses & reason.bit) != 0) {
+      pauses &= (byte) ~reason.bit;
+      offerAgain();
+    }
+  }
+
+  /** Offers the retained bytes again soon, without waiting for new ones. */
+  public void offerAgain() {
+    needsMore = false;
+    if (offerScheduled || !isDelivering()) {
+      return;
+    }
+    // During a callback the unread bytes are in the window, not yet retained.
+    if (retained != null || state == State.END_RECEIVED || socket.transport.window.size() > 0) {
+      offerScheduled = true;
+      socket.transport.loop.immediates.add(this::offerRetained);
+    } else {
+      socket.updateInterest();
+    }
+  }
+
+  /** Reading waits for retained bytes to be offered, or a slow handler would pile them up. */
+  boolean wantsToRead() {
+    return state == State.OPEN
+        && (socket.isClosing() || (pauses == 0 && (retained == null || needsMore)));
+  }
+
+  boolean hasReceivedEnd() {
+    return state != State.OPEN;
+  }
+
+  boolean hasReportedEnd() {
+    return state == State.END_REPORTED;
+  }
+
+  boolean hasDiscarded() {
+    return discarded;
+  }
+
+  int retainedBytes() {
+    return retained == null ? 0 : retained.size();
+  }
+
+  /** Takes the result of a {@code recv}. A callback may have paused or closed the socket since. */
+  void onReceived(Slot slot, int result) {
+    if (!socket.isOpen()) {
+      return;
+    }
+    if (result > 0) {
+      socket.noteReceived();
+      socket.transport.window.show(slot, result);
+      accept(socket.transport.window);
+    } else if (result == 0) {
+      onEndOfStream();
+    } else if (!StreamSocket.isTransient(-result)) {
+      socket.failCall("recv", -result);
+    }
+  }
+
+  /** Drops the retained bytes: the socket is closing, and nobody will read them. */
+  void discard() {
+    if (retained != null) {
+      socket.transport.pool.release(retained);
+      retained = null;
+      discarded = true;
+    }
+  }
+
+  private void accept(Window fresh) {
+    needsMore = false;
+    if (retained == null) {
+      offer(fresh, null);
+    } else {
+      retained = append(retained, fresh);
+      offerRetainedNow();
+    }
+  }
+
+  private void onEndOfStream() {
+    state = State.END_RECEIVED;
+    offerRetainedNow();
+    socket.updateInterest();
+  }
+
+  private void offerRetained() {
+    offerScheduled = false;
+    if (socket.isOpen()) {
+      offerRetainedNow();
+      socket.updateInterest();
+    }
+  }
+
+  private void offerRetainedNow() {
+    Window window = socket.transport.window;
+    Chunk chunk = retained;
+    retained = null; // out of reach of a callback that closes the socket and goes on reading
+    if (chunk != null) {
+      window.show(chunk.bytes, chunk.start, chunk.end);
+    }
+    offer(window, chunk);
+  }
+
+  /** Offers a window that shows {@code chunk}, or else bytes that must not stay where they are. */
+  private void offer(Window window, @Nullable Chunk chunk) {
+    int offered = window.size();
+    while (window.size() > 0 && !needsMore && isDelivering()) {
+      int before = window.size();
+      socket.events().onData();
+      needsMore = window.size() == before && !offerScheduled;
+      if (window.size() == before) {
+        break;
+      }
+    }
+    if (state == State.END_RECEIVED && (window.size() == 0 || needsMore) && isDelivering()) {
+      state = State.END_REPORTED;
+      socket.events().onEnd();
+      window.start = window.end;
+    }
+    boolean progressed = window.size() < offered;
+    retain(window, chunk);
+    window.clear();
+    socket.transport.budget.update(socket, progressed);
+    if (state != State.OPEN) {
+      socket.finishIfDone();
+    } else if (needsMore && retainedBytes() > socket.settings().maxInputBytes()) {
+      socket.fail(
+          Ending.INPUT_LIMIT,
+          new IOException(
+              "%s has %d bytes of unread input, which is over maxInputBytes (%d)"
+                  .formatted(socket, retainedBytes(), socket.settings().maxInputBytes())));
+    }
+  }
+
+  private boolean isDelivering() {
+    return pauses == 0 && socket.isOpen() && !socket.isClosing();
+  }
+
+  private void retain(Window rest, @Nullable Chunk chunk) {
+    ChunkPool pool = socket.transport.pool;
+    int size = rest.size();
+    if (!socket.isOpen() || socket.isClosing()) {
+      discarded |= size > 0;
+    } else if (chunk != null && size > 0 && !isOversized(chunk, size)) {
+      chunk.start = rest.start;
+      retained = chunk;
+      return;
+    } else if (size > 0) {
+      retained = append(pool.take(size), rest);
+    }
+    if (chunk != null) {
+      pool.release(chunk);
+    }
+  }
+
+  private static boolean isOversized(Chunk chunk, int size) {
+    return chunk.bytes.length > ChunkPool.POOLED_BYTES_MAX && size < chunk.bytes.length / 4;
+  }
+
+  /** Returns a chunk with the window's bytes after {@code chunk}'s, at amortised linear cost. */
+  private Chunk append(Chunk chunk, Window source) {
+    int length = source.size();
+    if (chunk.room() < length) {
+      int needed = chunk.size() + length;
+      Chunk larger = socket.transport.pool.take(needed + needed / 2);
+      System.arraycopy(chunk.bytes, chunk.start, larger.bytes, 0, chunk.size());
+      larger.end = chunk.size();
+      socket.transport.pool.release(chunk);
+      chunk = larger;
+    }
+    source.read(chunk.bytes, chunk.end, length);
+    chunk.end += length;
+    return chunk;
+  }
+}

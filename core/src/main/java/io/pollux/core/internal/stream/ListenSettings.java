@@ -1,0 +1,24 @@
+package io.pollux.core.internal.stream;
+
+import io.pollux.linux.Descriptors;
+
+/**
+ * How a listening socket is set up.
+ *
+ * @param maxConnections zero for as many as the descriptor limit leaves room for
+ */
+public record ListenSettings(
+    int backlog, boolean reusePort, boolean ipv6Only, int maxConnections, StreamSettings stream) {
+  private static final int RESERVED_DESCRIPTORS_MAX = 256;
+
+  /** The reserve is for the program's files and outgoing connections, and for the JVM's own. */
+  int connectionLimit() {
+    if (maxConnections > 0) {
+      return maxConnections;
+    }
+    int descriptors = Descriptors.limit();
+    return descriptors < 0
+        ? Integer.MAX_VALUE
+        : descriptors - Math.min(descriptors / 2, RESERVED_DESCRIPTORS_MAX);
+  }
+}

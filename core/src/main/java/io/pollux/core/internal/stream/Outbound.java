@@ -1,0 +1,193 @@
+package io.pollux.core.internal.stream;
+
+import io.pollux.core.internal.buffer.OutputQueue;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** The writing half of a socket: its queue, its water marks, and the end of its output. */
+public final class Outbound {
+  private enum State {
+    OPEN,
+    /** Writes are refused, and the output ends once the queue has been sent. */
+    ENDING,
+    ENDED
+  }
+
+  private final StreamSocket socket;
+  private final OutputQueue queue;
+  private State state = State.OPEN;
+  private @Nullable FlushWaiters waiters;
+  private volatile boolean unwritable;
+
+  /** Whether this waits in the {@link Sender}. */
+  private boolean scheduled;
+
+  /** Whether the kernel's buffer was full at the last send. */
+  private boolean blocked;
+
+  Outbound(StreamSocket socket, OutputQueue queue) {
+    this.socket = socket;
+    this.queue = queue;
+  }
+
+  /** Returns the queue, to append to and then {@link #endWrite}; null if writing is refused. */
+  public @Nullable OutputQueue beginWrite() {
+    if (state != State.OPEN) {
+      return null;
+    }
+    if (queue.size() > socket.settings().maxOutputBytes()) {
+      failOverLimit(queue.size());
+    } else if (!socket.transport.budget.enforce()) {
+      socket.transport.budget.end(socket);
+    }
+    return state == State.OPEN ? queue : null;
+  }
+
+  public void endWrite() {
+    if (queue.size() > socket.settings().highWaterBytes()) {
+      becomeUnwritable();
+    }
+    scheduleUnlessBlocked();
+  }
+
+  /** Completes the future, in a flush, once everything written so far is with the kernel. */
+  public void whenFlushed(CompletableFuture<Void> future) {
+    if (!socket.isOpen()) {
+      socket.transport.loop.closes.add(() -> socket.completeAsEnded(future));
+      return;
+    }
+    if (waiters == null) {
+      waiters = new FlushWaiters();
+    }
+    waiters.add(queue.size(), future);
+    scheduleUnlessBlocked();
+  }
+
+  /** Refuses further writes, and ends the output after the queued ones. */
+  public void end() {
+    if (state == State.OPEN) {
+      state = State.ENDING;
+      scheduleUnlessBlocked();
+    }
+  }
+
+  /** Any thread, though others may see it late. */
+  public long queuedBytes() {
+    return queue.size();
+  }
+
+  /** Any thread. */
+  boolean isUnwritable() {
+    return unwritable;
+  }
+
+  boolean isBlocked() {
+    return blocked;
+  }
+
+  boolean hasEnded() {
+    return state == State.ENDED;
+  }
+
+  void becomeUnwritable() {
+    if (!unwritable) {
+      unwritable = true;
+      if (socket.pausesWhenUnwritable()) {
+        socket.inbound.pause(Pause.BACK_PRESSURE);
+      }
+    }
+  }
+
+  void failOverLimit(long queuedBytes) {
+    socket.fail(
+        Ending.OUTPUT_LIMIT,
+        new IOException(
+            "%s has %d bytes of unsent output, which is over maxOutputBytes (%d)"
+                .formatted(socket, queuedBytes, socket.settings().maxOutputBytes())));
+  }
+
+  void schedule() {
+    if (!scheduled) {
+      scheduled = true;
+      socket.transport.sender.add(this);
+    }
+  }
+
+  private void scheduleUnlessBlocked() {
+    if (!blocked) {
+      schedule();
+    }
+  }
+
+  /** This socket's turn in the {@link Sender} has come. */
+  void flush() {
+    scheduled = false;
+    if (queue.size() > 0) {
+      socket.transport.sender.stage(this, socket.fd, queue);
+    } else if (socket.isOpen()) {
+      afterProgress();
+    }
+  }
+
+  void onSent(int result, int attemptedBytes) {
+    if (!socket.isOpen()) {
+      return;
+    }
+    if (result < 0 && !StreamSocket.isTransient(-result)) {
+      socket.failCall("send", -result);
+      return;
+    }
+    int sent = Math.max(0, result);
+    queue.skip(sent);
+    if (waiters != null) {
+      waiters.advance(sent);
+    }
+    boolean wasBlocked = blocked;
+    blocked = sent < attemptedBytes;
+    socket.noteSent(sent > 0 || !wasBlocked);
+    if (blocked || wasBlocked) {
+      socket.updateInterest();
+      socket.transport.budget.update(socket, sent > 0);
+    }
+    if (queue.size() > 0) {
+      scheduleUnlessBlocked();
+    }
+    afterProgress();
+  }
+
+  /** Runs callbacks, each of which may write to the socket or close it. */
+  private void afterProgress() {
+    if (waiters != null) {
+      waiters.completeReached();
+    }
+    if (unwritable && queue.size() <= socket.settings().lowWaterBytes()) {
+      unwritable = false;
+      socket.inbound.resume(Pause.BACK_PRESSURE);
+      if (state == State.OPEN) {
+        socket.events().onWritable();
+      }
+    }
+    if (state == State.ENDING && queue.size() == 0) {
+      state = State.ENDED;
+      socket.onOutputEnded();
+    }
+  }
+
+  /** Drops whatever is queued: the socket has ended. */
+  void discard() {
+    state = State.ENDED;
+    blocked = false;
+    queue.clear();
+  }
+
+  /** Settles the waiters of a socket that has ended. */
+  void settleWaiters(@Nullable Throwable cause) {
+    if (waiters != null) {
+      waiters.completeReached();
+      if (cause != null) {
+        waiters.failAll(cause);
+      }
+    }
+  }
+}

@@ -1,0 +1,14 @@
+package io.pollux.core.internal.stream;
+
+/** The independent reasons not to read. A socket reads when none of them holds. */
+public enum Pause {
+  USER(1),
+  /** The socket's own output is over its high-water mark. */
+  BACK_PRESSURE(2);
+
+  final byte bit;
+
+  Pause(int bit) {
+    this.bit = (byte) bit;
+  }
+}

@@ -1,0 +1,360 @@
+package io.pollux.core.internal.stream;
+
+import static io.pollux.linux.Epoll.EPOLLERR;
+import static io.pollux.linux.Epoll.EPOLLHUP;
+import static io.pollux.linux.Epoll.EPOLLIN;
+import static io.pollux.linux.Epoll.EPOLLOUT;
+import static java.util.Objects.requireNonNull;
+
+import io.pollux.core.internal.buffer.OutputQueue;
+import io.pollux.core.internal.poller.Clock;
+import io.pollux.core.internal.poller.Operation;
+import io.pollux.linux.Errno;
+import io.pollux.linux.SockAddr;
+import io.pollux.linux.SocketOption;
+import io.pollux.linux.Sockets;
+import java.io.IOException;
+import java.net.SocketAddress;
+import java.net.SocketException;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A connected stream socket: its life from the first event to its one ending.
+ *
+ * <p>No public method runs a callback. Ending frees the buffers at once, but the descriptor stays
+ * open until the close phase, so a batch that already names it cannot reach a stranger's socket.
+ */
+public final class StreamSocket extends Operation {
+  public final Transport transport;
+  public final Inbound inbound;
+  public final Outbound outbound;
+
+  private final Origin origin;
+  private final byte[] remote;
+  private @Nullable StreamEvents events;
+  private @Nullable Timeouts timeouts;
+  private volatile @Nullable CallQueue calls;
+  private volatile @Nullable Outcome outcome;
+
+  /** Whether a graceful close is under way: input is discarded, and output is finishing. */
+  private boolean closing;
+
+  boolean holdsBudget;
+
+  private record Outcome(Ending ending, @Nullable Throwable cause) {}
+
+  private StreamSocket(Transport transport, int fd, Origin origin, byte[] remote) {
+    super(fd);
+    this.transport = transport;
+    this.origin = origin;
+    this.remote = remote;
+    inbound = new Inbound(this);
+    outbound = new Outbound(this, new OutputQueue(transport.pool));
+  }
+
+  /** Takes {@code fd}, unless this throws. The caller must {@link #start} the socket at once. */
+  static StreamSocket open(Transport transport, int fd, Origin origin, byte[] remote)
+      throws IOException {
+    StreamSocket socket = new StreamSocket(transport, fd, origin, remote);
+    transport.loop.poller.add(socket, EPOLLIN);
+    return socket;
+  }
+
+  public void start(StreamEvents events) {
+    this.events = events;
+    if (settings().idleTimeoutNanos() != Clock.NEVER) {
+      timeouts().arm();
+    }
+  }
+
+  // Calls from other threads
+
+  /** Any thread. Most sockets never hear from another thread, so this is made on demand. */
+  private CallQueue calls() {
+    CallQueue queue = calls;
+    if (queue != null) {
+      return queue;
+    }
+    synchronized (this) {
+      queue = calls;
+      if (queue == null) {
+        queue = new CallQueue(this);
+        calls = queue;
+      }
+      return queue;
+    }
+  }
+
+  /** Any thread. Returns whether the caller is the owner; if so, earlier calls have now run. */
+  public boolean enter() {
+    if (!transport.loop.isOwner()) {
+      return false;
+    }
+    CallQueue queue = calls;
+    if (queue != null) {
+      queue.run();
+    }
+    return true;
+  }
+
+  /** Any thread. Runs {@code call} on the loop, after the calls that happened before it. */
+  public boolean call(Runnable call) {
+    if (!enter()) {
+      return calls().add(call);
+    }
+    call.run();
+    return true;
+  }
+
+  /** Any thread. Like {@link #call}, and no write is accepted from now on. */
+  public void callAfterLastWrite(Runnable call) {
+    calls().refuseWrites();
+    call(call);
+  }
+
+  /** Any thread. Has {@code append} queue {@code size} bytes, unless it returns false. */
+  public boolean write(long size, Consumer<OutputQueue> append) {
+    return enter() ? writeNow(append) : calls().write(size, append);
+  }
+
+  boolean writeNow(Consumer<OutputQueue> append) {
+    OutputQueue queue = outbound.beginWrite();
+    if (queue == null) {
+      return false;
+    }
+    append.accept(queue);
+    outbound.endWrite();
+    return true;
+  }
+
+  // State
+
+  /** Any thread. Returns false once the socket has ended, even if that is not reported yet. */
+  public boolean isOpen() {
+    return outcome == null;
+  }
+
+  /** Any thread. */
+  public boolean isWritable() {
+    CallQueue queue = calls;
+    return (queue == null || queue.acceptsWrites()) && !outbound.isUnwritable() && isOpen();
+  }
+
+  /** Any thread. */
+  public long queuedBytes() {
+    CallQueue queue = calls;
+    return queue == null ? outbound.queuedBytes() : queue.queuedBytes();
+  }
+
+  /** Any thread. */
+  public SocketAddress localAddress() {
+    return origin.local();
+  }
+
+  /** Any thread. */
+  public SocketAddress remoteAddress() {
+    return SockAddr.decode(remote);
+  }
+
+  public StreamEvents events() {
+    return requireNonNull(events);
+  }
+
+  boolean isClosing() {
+    return closing;
+  }
+
+  StreamSettings settings() {
+    return origin.settings();
+  }
+
+  boolean pausesWhenUnwritable() {
+    return origin.pausesWhenUnwritable();
+  }
+
+  long heldBytes() {
+    return inbound.retainedBytes() + outbound.queuedBytes();
+  }
+
+  // Readiness
+
+  @Override
+  protected void onReady(int ready) {
+    if (!isOpen()) {
+      return;
+    }
+    if (outbound.isBlocked() && (ready & (EPOLLOUT | EPOLLERR | EPOLLHUP)) != 0) {
+      outbound.schedule();
+    }
+    if (ready == EPOLLOUT) {
+      return;
+    }
+    if (inbound.wantsToRead()) {
+      transport.receiver.add(inbound, fd);
+    } else if ((ready & EPOLLERR) != 0 && !hasInputToDeliver()) {
+      int errno = SocketOption.SO_ERROR.get(fd);
+      failCall("recv", errno > 0 ? errno : Errno.ECONNRESET);
+    } else {
+      updateInterest();
+    }
+  }
+
+  private boolean hasInputToDeliver() {
+    return inbound.retainedBytes() > 0 || Sockets.unreadBytes(fd) > 0;
+  }
+
+  void updateInterest() {
+    if (isOpen()) {
+      int interest = (inbound.wantsToRead() ? EPOLLIN : 0) | (outbound.isBlocked() ? EPOLLOUT : 0);
+      transport.loop.poller.setInterest(this, interest);
+    }
+  }
+
+  /** Whether a failed send or receive is worth trying again at the next event. */
+  static boolean isTransient(int errno) {
+    return switch (errno) {
+      case Errno.EAGAIN, Errno.EINTR, Errno.ENOBUFS, Errno.ENOMEM -> true;
+      default -> false;
+    };
+  }
+
+  void noteReceived() {
+    if (timeouts != null) {
+      timeouts.noteReceived();
+    }
+  }
+
+  void noteSent(boolean moved) {
+    Timeouts watch = outbound.isBlocked() ? timeouts() : timeouts;
+    if (watch != null && moved) {
+      watch.noteSent();
+      watch.arm();
+    }
+  }
+
+  private Timeouts timeouts() {
+    if (timeouts == null) {
+      timeouts = new Timeouts(this);
+    }
+    return timeouts;
+  }
+
+  // Ending
+
+  /** Begins a graceful close. */
+  public void close() {
+    if (isOpen() && !closing) {
+      closing = true;
+      inbound.discard();
+      outbound.end();
+      transport.budget.update(this, false);
+      // Even a paused socket reads now: the peer may not read before it has finished writing.
+      updateInterest();
+      finishIfDone();
+    }
+  }
+
+  void onOutputEnded() {
+    if (closing && (inbound.hasReceivedEnd() || isSettled())) {
+      finish();
+    } else {
+      Sockets.shutdown(fd, Sockets.SHUT_WR); // if the peer is gone, a receive will say so
+      finishIfDone();
+    }
+  }
+
+  void finishIfDone() {
+    if (!isOpen() || !outbound.hasEnded()) {
+      return;
+    }
+    if (closing ? inbound.hasReceivedEnd() : inbound.hasReportedEnd()) {
+      finish();
+    } else if (closing) {
+      timeouts().linger();
+    }
+  }
+
+  /** Whether closing now can cost the peer nothing: it has all our bytes, and is not sending. */
+  boolean isSettled() {
+    return !inbound.hasDiscarded()
+        && Sockets.unreadBytes(fd) == 0
+        && Sockets.unacknowledgedBytes(fd) == 0;
+  }
+
+  void finish() {
+    end(new Outcome(Ending.FINISHED, null));
+  }
+
+  /** Ends the socket now, unless it has ended already. */
+  public void fail(Ending ending, Throwable cause) {
+    end(new Outcome(ending, cause));
+  }
+
+  void failCall(String call, int errno) {
+    fail(Ending.IO_FAILED, Errno.exception(errno, call + " on " + this));
+  }
+
+  private void end(Outcome result) {
+    if (!isOpen()) {
+      return;
+    }
+    outcome = result;
+    if (result.ending.resets || outbound.queuedBytes() > 0) {
+      Sockets.resetOnClose(fd); // so that the peer cannot take a cut-off stream for a whole one
+    }
+    inbound.discard();
+    outbound.discard();
+    transport.budget.update(this, false);
+    if (timeouts != null) {
+      transport.loop.timers.remove(timeouts);
+    }
+    transport.loop.closes.add(() -> release(result));
+  }
+
+  private void release(Outcome result) {
+    transport.loop.poller.close(this);
+    origin.onGone().run();
+    outbound.settleWaiters(result.cause);
+    events().onClosed(result.ending, result.cause);
+  }
+
+  /** Any thread. Completes a flush future of a socket that has ended, or whose loop is stopping. */
+  public void completeAsEnded(CompletableFuture<Void> future) {
+    Outcome result = outcome;
+    Throwable cause = result == null ? loopStopped() : result.cause;
+    if (cause == null) {
+      future.complete(null);
+    } else {
+      future.completeExceptionally(cause);
+    }
+  }
+
+  @Override
+  protected boolean delaysShutdown() {
+    return true;
+  }
+
+  @Override
+  protected void drain() {
+    enter();
+    if (isOpen() && !closing) {
+      events().onShutdown();
+    }
+  }
+
+  @Override
+  protected void stop() {
+    fail(Ending.LOOP_STOPPED, loopStopped());
+  }
+
+  private IOException loopStopped() {
+    return new SocketException(this + " was still open when its loop stopped");
+  }
+
+  @Override
+  public String toString() {
+    return (origin.accepted() ? "connection from " : "connection to ") + SockAddr.describe(remote);
+  }
+}

@@ -1,0 +1,33 @@
+package io.pollux.core.internal.stream;
+
+import io.pollux.core.internal.buffer.ChunkPool;
+import io.pollux.core.internal.buffer.Window;
+import io.pollux.core.internal.io.SocketIo;
+import io.pollux.core.internal.poller.Loop;
+import io.pollux.linux.NativeBuffer;
+import java.io.IOException;
+
+/** What the stream sockets of one loop share. It is closed when the loop terminates. */
+public final class Transport {
+  public final Loop loop;
+  public final ChunkPool pool = new ChunkPool();
+  public final Window window = new Window();
+  final MemoryBudget budget;
+  final Sender sender;
+  final Receiver receiver;
+
+  /** Takes {@code io}. */
+  public Transport(Loop loop, SocketIo io, long budgetBytes) throws IOException {
+    this.loop = loop;
+    loop.onTermination(io::close);
+    budget = new MemoryBudget(pool, budgetBytes);
+    sender = new Sender(loop, io, allocate(loop, Sender.STAGING_BYTES), budget);
+    receiver = new Receiver(loop, io, allocate(loop, Receiver.MEMORY_BYTES), sender, budget);
+  }
+
+  private static NativeBuffer allocate(Loop loop, int size) throws IOException {
+    NativeBuffer memory = NativeBuffer.allocate(size);
+    loop.onTermination(memory::close);
+    return memory;
+  }
+}

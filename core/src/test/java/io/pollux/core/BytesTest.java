@@ -1,0 +1,73 @@
+package io.pollux.core;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.pollux.core.internal.buffer.Window;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** Input, Output and Payload, with no socket. */
+class BytesTest {
+  @Test
+  void numbersAreBigEndianAndReadBack() {
+    Output output = new Output().writeByte(-2).writeShort(0x8001).writeInt(0).writeLong(-3L << 40);
+    output.setInt(3, 0xcafe_f00d);
+    ByteBuffer expected =
+        ByteBuffer.allocate(15).put((byte) -2).putShort((short) 0x8001).putInt(0xcafe_f00d);
+    assertThat(output.toByteArray()).isEqualTo(expected.putLong(-3L << 40).array());
+
+    Input input = input(output.toByteArray());
+    assertThat(input.peekShort(1)).isEqualTo((short) 0x8001);
+    assertThat(input.peekLong(7)).isEqualTo(-3L << 40);
+    assertThat(input.readByte()).isEqualTo((byte) -2);
+    assertThat(input.readShort()).isEqualTo((short) 0x8001);
+    assertThat(input.readInt()).isEqualTo(0xcafe_f00d);
+    assertThat(input.readLong()).isEqualTo(-3L << 40);
+  }
+
+  @Test
+  void nothingOutsideTheUnreadBytesCanBeReached() {
+    Input input = input("abc".getBytes(UTF_8));
+    List<Runnable> reaches =
+        List.of(
+            () -> input.peekByte(-1),
+            () -> input.peekByte(3),
+            () -> input.peekInt(Integer.MAX_VALUE),
+            () -> input.indexOf((byte) '#', -1),
+            input::readInt,
+            () -> input.readBytes(Integer.MAX_VALUE),
+            () -> input.readString(4),
+            () -> input.read(new byte[2], 0, 3),
+            () -> input.skip(-1),
+            () -> new Output().writeShort(1).setInt(0, 1));
+    for (Runnable reach : reaches) {
+      assertThatThrownBy(reach::run).isInstanceOf(IndexOutOfBoundsException.class);
+    }
+    assertThat(input.indexOf((byte) '#', 0)).isEqualTo(-1);
+    ByteBuffer two = ByteBuffer.allocate(2);
+    assertThat(input.read(two)).isEqualTo(2);
+    assertThat(two.array()).asString(UTF_8).isEqualTo("ab");
+    assertThat(input.readString(1)).isEqualTo("c");
+  }
+
+  @Test
+  void payloadKeepsItsOwnCopy() {
+    byte[] bytes = {1, 2};
+    Payload payload = Payload.of(bytes);
+    bytes[0] = 9;
+    assertThat(payload.bytes).containsExactly(1, 2);
+  }
+
+  /** Returns an input whose bytes lie between those of other connections. */
+  private static Input input(byte[] bytes) {
+    Window window = new Window();
+    window.show(
+        new Output().write("##").write(bytes).write("##").toByteArray(), 2, 2 + bytes.length);
+    Input input = new Input(window);
+    input.lend();
+    return input;
+  }
+}

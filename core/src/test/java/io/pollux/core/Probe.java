@@ -1,0 +1,82 @@
+package io.pollux.core;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.ByteArrayOutputStream;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/**
+ * A handler for one connection that reads everything, records what it hears, and closes nothing.
+ */
+class Probe implements ConnectionHandler, HandlerFactory {
+  final ByteArrayOutputStream received = new ByteArrayOutputStream();
+  final List<String> events = new CopyOnWriteArrayList<>();
+  final CompletableFuture<CloseReason> closed = new CompletableFuture<>();
+  volatile Connection connection;
+  volatile Throwable cause;
+
+  @Override
+  public ConnectionHandler open(Connection opened) throws Exception {
+    onOpen(opened);
+    connection = opened;
+    return this;
+  }
+
+  void onOpen(Connection opened) {}
+
+  @Override
+  public void onData(Input input) throws Exception {
+    assertThat(closed).isNotDone();
+    received.writeBytes(input.readBytes());
+  }
+
+  @Override
+  public void onEnd(Connection connection, Input unread) throws Exception {
+    record("end");
+  }
+
+  @Override
+  public void onWritable(Connection connection) throws Exception {
+    record("writable");
+  }
+
+  @Override
+  public void onShutdown(Connection connection) throws Exception {
+    record("shutdown");
+  }
+
+  @Override
+  public void onClose(Connection connection, CloseReason reason, Throwable cause) {
+    record("close");
+    assertThat(cause == null).isEqualTo(reason.equals(CloseReason.FINISHED));
+    this.cause = cause;
+    closed.complete(reason);
+  }
+
+  private void record(String event) {
+    assertThat(closed).as("nothing follows onClose").isNotDone();
+    assertThat(connection.loop().inLoop()).isTrue();
+    events.add(event);
+  }
+
+  Connection awaitOpen() throws Exception {
+    Loops.until("the connection opens", () -> connection != null);
+    return connection;
+  }
+
+  void awaitEvent(String event) throws Exception {
+    Loops.until(event + " is heard", () -> events.contains(event));
+  }
+
+  void awaitText(String text) throws Exception {
+    Loops.until(text + " arrives", () -> received.size() >= text.length());
+    assertThat(received.toString(UTF_8)).isEqualTo(text);
+  }
+
+  void assertClosed(CloseReason reason) throws Exception {
+    assertThat(Loops.get(closed)).as("close reason, caused by %s", cause).isSameAs(reason);
+  }
+}

@@ -1,0 +1,100 @@
+package io.pollux.core;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.Parameter;
+
+/** The base of the tests that run once per {@link Variant}, on real loopback sockets. */
+abstract class SocketSuite {
+  static final int KIB = 1024;
+  static final int MIB = 1024 * KIB;
+  static final InetSocketAddress ANY_PORT =
+      new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+  static final HandlerFactory ECHO = connection -> input -> connection.write(input);
+
+  @RegisterExtension final Loops loops = new Loops();
+  @Parameter Variant variant;
+
+  private EventLoop loop;
+
+  @BeforeEach
+  void choosePath() throws IOException {
+    variant.assumeAvailable();
+    loops.io = variant.path::open;
+  }
+
+  /** Returns the loop that the methods below use. */
+  EventLoop loop() {
+    if (loop == null) {
+      loop = loops.running();
+    }
+    return loop;
+  }
+
+  LoopGroup useGroup(int count, UnaryOperator<LoopOptions.Builder> options) {
+    LoopGroup group = loops.group(count, options);
+    loop = group.next();
+    return group;
+  }
+
+  SocketAddress freeAddress() {
+    return ANY_PORT;
+  }
+
+  ConnectionOptions.Builder serverOptions() {
+    return ConnectionOptions.builder();
+  }
+
+  ConnectionOptions.Builder clientOptions() {
+    return ConnectionOptions.builder();
+  }
+
+  ListenerOptions.Builder listenerOptions(UnaryOperator<ConnectionOptions.Builder> options) {
+    return ListenerOptions.builder().connections(options.apply(serverOptions()).build());
+  }
+
+  Listener listen(HandlerFactory handlers) throws IOException {
+    return listen(options -> options, handlers);
+  }
+
+  Listener listen(UnaryOperator<ConnectionOptions.Builder> options, HandlerFactory handlers)
+      throws IOException {
+    return loop().listen(freeAddress(), listenerOptions(options).build(), handlers);
+  }
+
+  Peer connect(Listener listener) throws IOException {
+    return loops.closeLater(Peer.connect(listener.address()));
+  }
+
+  /** Returns the peer of a new connection that {@code probe} handles. */
+  Peer open(Probe probe) throws Exception {
+    return open(options -> options, probe);
+  }
+
+  Peer open(UnaryOperator<ConnectionOptions.Builder> options, Probe probe) throws Exception {
+    Peer peer = connect(listen(options, probe));
+    probe.awaitOpen();
+    return peer;
+  }
+
+  /** Writes until the kernel's buffers are full and output waits in the connection. */
+  static long fill(Connection connection) throws Exception {
+    byte[] block = new byte[MIB];
+    long written = 0;
+    do {
+      connection.write(block);
+      written += block.length;
+      Loops.assertSleeps(connection.loop());
+    } while (connection.isWritable());
+    return written;
+  }
+
+  static ConnectionOptions.Builder smallBuffer(ConnectionOptions.Builder options) {
+    return options.sendBufferBytes(32 * KIB);
+  }
+}

@@ -1,0 +1,46 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.pollux</groupId>
+    <artifactId>pollux-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>pollux-samples</artifactId>
+  <description>One short program per feature, in one executable jar.</description>
+
+  <properties>
+    <main.class>io.pollux.samples.Samples</main.class>
+    <native.modules>ALL-UNNAMED</native.modules>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.pollux</groupId>
+      <artifactId>pollux-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+      </plugin>
+      <!-- The tests run the executable jar, so they come after it is made. -->
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-test</id>
+            <phase>integration-test</phase>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>

@@ -1,0 +1,39 @@
+package io.pollux.samples;
+
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** The entry point of the samples' jar. */
+@Command(
+    name = "run",
+    description = "Runs a Pollux sample.",
+    subcommands = {Echo.class})
+public final class Samples {
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Show this help.")
+  boolean help;
+
+  private Samples() {}
+
+  public static void main(String[] args) {
+    System.exit(
+        new CommandLine(new Samples())
+            .setExpandAtFiles(false)
+            .setParameterExceptionHandler(
+                (e, _) -> fail(e.getMessage() + " (try --help)", ExitCode.USAGE))
+            .setExecutionExceptionHandler((e, _, _) -> fail(e.getMessage(), ExitCode.SOFTWARE))
+            .execute(args));
+  }
+
+  private static int fail(@Nullable String message, int exitCode) {
+    System.err.println("error: " + message);
+    return exitCode;
+  }
+}

@@ -1,0 +1,44 @@
+package io.pollux.samples;
+
+import io.pollux.core.LoopGroup;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import picocli.CommandLine.Option;
+
+/** The flags that every sample server takes, and the life that they all lead. */
+final class ServerFlags {
+  @Option(names = "--host", description = "Address to listen on (default: ${DEFAULT-VALUE}).")
+  String host = "127.0.0.1";
+
+  @Option(names = "--port", description = "Port; 0 picks a free one (default: ${DEFAULT-VALUE}).")
+  int port = 7000;
+
+  @Option(names = "--threads", description = "Number of loops (default: one per processor).")
+  int threads = Runtime.getRuntime().availableProcessors();
+
+  InetSocketAddress address() {
+    return new InetSocketAddress(host, port);
+  }
+
+  LoopGroup startLoops() {
+    if (threads < 1) {
+      throw new IllegalArgumentException("--threads must be at least 1, not " + threads);
+    }
+    return LoopGroup.start(threads);
+  }
+
+  /** Announces the address, and returns when SIGTERM or Ctrl-C has drained the loops. */
+  static void serve(LoopGroup loops, SocketAddress bound) throws InterruptedException {
+    Runtime.getRuntime().addShutdownHook(new Thread(loops::close));
+    System.out.println("listening on " + describe(bound));
+    loops.awaitTermination();
+  }
+
+  private static String describe(SocketAddress address) {
+    if (!(address instanceof InetSocketAddress inet)) {
+      return address.toString();
+    }
+    String ip = inet.getAddress().getHostAddress();
+    return (ip.contains(":") ? "[" + ip + "]" : ip) + ":" + inet.getPort();
+  }
+}
