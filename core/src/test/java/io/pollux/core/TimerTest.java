@@ -74,6 +74,9 @@ class TimerTest {
   void signalsDoNotPostponeIt() throws Exception {
     EventLoop loop = loops.running();
     Path task = on(loop, () -> Files.readSymbolicLink(Path.of("/proc/thread-self")));
+    assertThat(task)
+        .as("this process's own thread")
+        .hasToString(ProcessHandle.current().pid() + "/task/" + task.getFileName());
     AtomicInteger turns = new AtomicInteger();
     on(loop, () -> loop.onCheck(turns::incrementAndGet));
     // The JVM handles SIGPIPE, and Linux gives a signal to the thread that was named if it can.
