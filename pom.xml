@@ -20,10 +20,13 @@
     <module>ffi-linux</module>
     <module>core</module>
     <module>samples</module>
+    <module>jcstress</module>
+    <module>bench</module>
   </modules>
 
   <properties>
     <maven.compiler.release>22</maven.compiler.release>
+    <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- Who may make native calls while the tests run. -->
     <native.modules>io.pollux.linux</native.modules>
@@ -98,7 +101,6 @@
           <configuration>
             <showWarnings>true</showWarnings>
             <compilerArgs>
-              <arg>-Werror</arg>
               <!-- exports: fires on JSpecify's annotations, which users do not need at run time.
                    try: fires on a resource that is only held open, as a server is. -->
               <arg>-Xlint:all,-exports,-processing,-try</arg>

@@ -103,7 +103,10 @@ class EventLoopTest {
   @Test
   void runOnceWaitsForATaskAndRunsIt() {
     EventLoop loop = loops.manual();
-    loop.onPrepare(() -> loops.inBackground(() -> loop.execute(() -> log.add("woken"))));
+    loop.onPrepare(
+        () -> {
+          var _ = loops.inBackground(() -> loop.execute(() -> log.add("woken")));
+        });
     loop.runOnce();
     assertThat(log).containsExactly("woken");
   }
@@ -166,7 +169,7 @@ class EventLoopTest {
     for (int posted = 1; posted <= 100_000; posted++) {
       loop.execute(ran::incrementAndGet);
       while (ran.get() < posted && !Thread.currentThread().isInterrupted()) {
-        Thread.yield();
+        Thread.onSpinWait();
       }
     }
     assertThat(ran).hasValue(100_000);

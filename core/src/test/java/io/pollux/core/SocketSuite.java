@@ -95,6 +95,7 @@ abstract class SocketSuite {
   }
 
   static ConnectionOptions.Builder smallBuffer(ConnectionOptions.Builder options) {
-    return options.sendBufferBytes(32 * KIB);
+    return options.sendBufferBytes(
+        128 * KIB); // under two segments, each would wait for a delayed ACK
   }
 }

@@ -1,0 +1,97 @@
+package io.pollux.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** A running contender on core 0, and what the system knows of it. */
+final class Child implements AutoCloseable {
+  private static final Pattern LISTENING = Pattern.compile("listening on \\S+:(\\d+)");
+
+  private final Process process;
+  private final InetSocketAddress address;
+
+  /** Returns once the contender has said where it listens. */
+  Child(Contender contender) throws IOException {
+    List<String> command = new ArrayList<>(List.of("taskset", "-c", "0"));
+    command.addAll(contender.command());
+    process = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
+    Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
+    Matcher line = LISTENING.matcher(String.valueOf(process.inputReader().readLine()));
+    if (!line.matches()) {
+      close();
+      throw new IOException(contender.name() + " did not start: " + String.join(" ", command));
+    }
+    address =
+        new InetSocketAddress(InetAddress.getLoopbackAddress(), Integer.parseInt(line.group(1)));
+  }
+
+  static String jdkTool(String name) {
+    return Path.of(System.getProperty("java.home"), "bin", name).toString();
+  }
+
+  InetSocketAddress address() {
+    return address;
+  }
+
+  /** User and system time of all its threads, the garbage collector's included. */
+  long cpuNanos() {
+    return process.info().totalCpuDuration().orElseThrow().toNanos();
+  }
+
+  long residentBytes() throws IOException {
+    return 1024 * number(Files.readString(proc().resolve("status")), "VmRSS:\\s*(\\d+)");
+  }
+
+  /** The size of the objects that are left after a full collection. */
+  long liveHeapBytes() throws IOException {
+    Process jcmd =
+        new ProcessBuilder(jdkTool("jcmd"), Long.toString(process.pid()), "GC.class_histogram")
+            .start();
+    try (InputStream histogram = jcmd.getInputStream()) {
+      return number(new String(histogram.readAllBytes(), UTF_8), "Total\\s+\\d+\\s+(\\d+)");
+    }
+  }
+
+  /** How often its threads have gone to sleep, apart from the JVM's own housekeeping. */
+  long wakeUps() throws IOException {
+    Pattern ours = Pattern.compile("Name:\\s*(pollux|multiThread|ForkJoin|\\S*Poller)");
+    long count = 0;
+    try (Stream<Path> threads = Files.list(proc().resolve("task"))) {
+      for (Path thread : threads.toList()) {
+        String status = Files.readString(thread.resolve("status"));
+        if (ours.matcher(status).lookingAt()) {
+          count += number(status, "\nvoluntary_ctxt_switches:\\s*(\\d+)");
+        }
+      }
+    }
+    return count;
+  }
+
+  private Path proc() {
+    return Path.of("/proc/" + process.pid());
+  }
+
+  private static long number(String text, String pattern) throws IOException {
+    Matcher found = Pattern.compile(pattern).matcher(text);
+    if (!found.find()) {
+      throw new IOException("nothing matches " + pattern + " in: " + text);
+    }
+    return Long.parseLong(found.group(1));
+  }
+
+  @Override
+  public void close() {
+    process.destroyForcibly().onExit().join();
+  }
+}

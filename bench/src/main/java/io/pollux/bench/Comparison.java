@@ -1,0 +1,68 @@
+package io.pollux.bench;
+
+import io.pollux.bench.loads.Load;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.IntToDoubleFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.HdrHistogram.Histogram;
+
+/**
+ * Servers under one load. A shared machine's speed drifts, so they take turns, and the lead is the
+ * median of the ratios within each round.
+ */
+record Comparison(List<Contender> contenders, Load load) implements Scenario.Measurement {
+  private static final Duration WARM_UP = Duration.ofSeconds(6);
+
+  @Override
+  public void print(int rounds, Duration turn) throws Exception {
+    List<Child> servers = new ArrayList<>();
+    try {
+      for (Contender contender : contenders) {
+        servers.add(new Child(contender));
+        Turn.take(servers.getLast(), load, WARM_UP);
+      }
+      Turn[][] turns = new Turn[servers.size()][rounds];
+      for (int round = 0; round < rounds; round++) {
+        for (int i = 0; i < servers.size(); i++) {
+          int next = (round + i) % servers.size();
+          turns[next][round] = Turn.take(servers.get(next), load, turn);
+        }
+      }
+      System.out.println(
+          """
+          | Server | Replies/s | CPU µs/reply | Pollux's lead | p50 µs | p99 µs | p99.9 µs | RSS MiB |
+          |---|--:|--:|--:|--:|--:|--:|--:|\
+          """);
+      for (int i = 0; i < servers.size(); i++) {
+        printRow(contenders.get(i).name(), turns[i], turns[0], servers.get(i).residentBytes());
+      }
+    } finally {
+      servers.forEach(Child::close);
+    }
+  }
+
+  private static void printRow(String name, Turn[] turns, Turn[] ours, long residentBytes) {
+    Histogram latency = new Histogram(3);
+    Stream.of(turns).forEach(turn -> latency.add(turn.latencyNanos()));
+    System.out.printf(
+        Locale.ROOT,
+        "| %s | %,.0f | %.2f | %.2f | %,d | %,d | %,d | %d |%n",
+        name,
+        median(turns.length, i -> turns[i].repliesPerSecond()),
+        median(turns.length, i -> turns[i].cpuMicrosPerReply()),
+        median(turns.length, i -> turns[i].cpuMicrosPerReply() / ours[i].cpuMicrosPerReply()),
+        latency.getValueAtPercentile(50) / 1000,
+        latency.getValueAtPercentile(99) / 1000,
+        latency.getValueAtPercentile(99.9) / 1000,
+        residentBytes >> 20);
+  }
+
+  private static double median(int count, IntToDoubleFunction values) {
+    double[] sorted = IntStream.range(0, count).mapToDouble(values).sorted().toArray();
+    return (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
+  }
+}

@@ -1,0 +1,46 @@
+package io.pollux.bench;
+
+import io.pollux.bench.loads.EchoLoad;
+import io.pollux.bench.loads.Load;
+import io.pollux.bench.loads.Tally;
+import io.pollux.core.ConnectionOptions;
+import io.pollux.core.EventLoop;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+
+/** What echo servers spend on connections that do nothing. */
+record IdleCost(List<Contender> contenders, ConnectionOptions options, int connections)
+    implements Scenario.Measurement {
+
+  @Override
+  public void print(int rounds, Duration turn) throws Exception {
+    System.out.println("| Server | Heap B/connection | RSS MiB | Wake-ups/s |\n|---|--:|--:|--:|");
+    for (Contender contender : contenders) {
+      try (Child server = new Child(contender);
+          EventLoop loop = Load.newLoop()) {
+        open(loop, server, 100); // so that classes and pools are not counted
+        long heapBefore = server.liveHeapBytes();
+        open(loop, server, connections);
+        long heapBytes = server.liveHeapBytes() - heapBefore;
+        long wakeUpsBefore = server.wakeUps();
+        loop.runFor(turn);
+        System.out.printf(
+            Locale.ROOT,
+            "| %s | %,d | %d | %.1f |%n",
+            contender.name(),
+            heapBytes / connections,
+            server.residentBytes() >> 20,
+            (server.wakeUps() - wakeUpsBefore) / (double) turn.toSeconds());
+      }
+    }
+  }
+
+  private void open(EventLoop loop, Child server, int count) {
+    for (int opened = 0; opened < count; opened += 100) {
+      Tally tally = new Tally();
+      new EchoLoad(options, 100, 64).startOnce(loop, server.address(), tally);
+      tally.awaitReady(loop);
+    }
+  }
+}

@@ -1,0 +1,29 @@
+package io.pollux.bench.loads;
+
+import io.pollux.core.ConnectionOptions;
+import io.pollux.core.EventLoop;
+import java.net.InetSocketAddress;
+import java.util.Random;
+
+/** Connections that each keep one message of their own in flight. */
+public record EchoLoad(ConnectionOptions options, int connections, int messageBytes)
+    implements Load {
+
+  @Override
+  public void start(EventLoop loop, InetSocketAddress server, Tally tally) {
+    start(loop, server, tally, Long.MAX_VALUE);
+  }
+
+  /** Has one echo on each connection, and leaves them open. */
+  public void startOnce(EventLoop loop, InetSocketAddress server, Tally tally) {
+    start(loop, server, tally, 1);
+  }
+
+  private void start(EventLoop loop, InetSocketAddress server, Tally tally, long times) {
+    for (int i = 0; i < connections; i++) {
+      byte[] message = new byte[messageBytes];
+      new Random(i).nextBytes(message);
+      Exchange.start(loop, server, options, new Exchange.Script(message, message, times), tally);
+    }
+  }
+}

@@ -1,0 +1,79 @@
+package io.pollux.bench.loads;
+
+import io.pollux.core.CloseReason;
+import io.pollux.core.Connection;
+import io.pollux.core.ConnectionHandler;
+import io.pollux.core.ConnectionOptions;
+import io.pollux.core.EventLoop;
+import io.pollux.core.Input;
+import java.io.IOException;
+import java.net.SocketAddress;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** One connection's part in a load: a request, the reply it must get, and again. */
+final class Exchange implements ConnectionHandler {
+  private final Connection connection;
+  private final Script script;
+  private final Tally tally;
+  private final byte[] piece;
+  private int received;
+  private long sentNanos;
+  private long done;
+
+  /** What to send, what to expect, and how many times. */
+  @SuppressWarnings("ArrayRecordComponent") // never changed or compared
+  record Script(byte[] request, byte[] reply, long times) {}
+
+  private Exchange(Connection connection, Script script, Tally tally) {
+    this.connection = connection;
+    this.script = script;
+    this.tally = tally;
+    piece = new byte[script.reply.length];
+    send();
+  }
+
+  static void start(
+      EventLoop loop, SocketAddress server, ConnectionOptions options, Script script, Tally tally) {
+    tally.expect();
+    var _ =
+        loop.connect(server, options, connection -> new Exchange(connection, script, tally))
+            .whenComplete((_, failure) -> tally.fail(failure));
+  }
+
+  private void send() {
+    sentNanos = System.nanoTime();
+    connection.write(script.request);
+  }
+
+  @Override
+  public void onData(Input input) throws IOException {
+    int length = input.available();
+    input.read(piece, 0, length);
+    if (!Arrays.equals(piece, 0, length, script.reply, received, received + length)) {
+      throw new IOException("a reply is not what was expected");
+    }
+    received += length;
+    if (received == script.reply.length) {
+      received = 0;
+      tally.reply(System.nanoTime() - sentNanos);
+      if (++done == 1) {
+        tally.ready();
+      }
+      if (done < script.times) {
+        send();
+      }
+    }
+  }
+
+  /** A reset leaves no socket waiting in TIME_WAIT, which would use up the ports. */
+  @Override
+  public void onShutdown(Connection closing) {
+    closing.abort();
+  }
+
+  @Override
+  public void onClose(Connection closed, CloseReason reason, @Nullable Throwable cause) {
+    tally.fail(new IOException(closed + " ended: " + reason, cause));
+  }
+}

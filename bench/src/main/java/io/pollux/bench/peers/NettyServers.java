@@ -1,0 +1,64 @@
+package io.pollux.bench.peers;
+
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.epoll.EpollIoHandler;
+import io.netty.channel.epoll.EpollServerSocketChannel;
+import io.netty.channel.uring.IoUringBufferRingConfig;
+import io.netty.channel.uring.IoUringChannelOption;
+import io.netty.channel.uring.IoUringFixedBufferRingAllocator;
+import io.netty.channel.uring.IoUringIoHandler;
+import io.netty.channel.uring.IoUringIoHandlerConfig;
+import io.netty.channel.uring.IoUringServerSocketChannel;
+import java.net.InetAddress;
+import java.util.function.Consumer;
+
+/** Netty on one event loop, which also accepts. */
+final class NettyServers {
+  private static final short BUFFER_GROUP = 1;
+
+  private NettyServers() {}
+
+  static ServerBootstrap epoll() {
+    return new ServerBootstrap()
+        .group(new MultiThreadIoEventLoopGroup(1, EpollIoHandler.newFactory()))
+        .channel(EpollServerSocketChannel.class);
+  }
+
+  /** A buffer ring turns multishot receives on. */
+  static ServerBootstrap ioUring() {
+    IoUringBufferRingConfig buffers =
+        IoUringBufferRingConfig.builder()
+            .bufferGroupId(BUFFER_GROUP)
+            .bufferRingSize((short) 1024)
+            .batchSize(512)
+            .allocator(new IoUringFixedBufferRingAllocator(16 * 1024))
+            .build();
+    var config = new IoUringIoHandlerConfig().setRingSize(4096).setBufferRingConfig(buffers);
+    return new ServerBootstrap()
+        .group(new MultiThreadIoEventLoopGroup(1, IoUringIoHandler.newFactory(config)))
+        .channel(IoUringServerSocketChannel.class)
+        .childOption(IoUringChannelOption.IO_URING_BUFFER_GROUP_ID, BUFFER_GROUP);
+  }
+
+  static void serve(ServerBootstrap server, Consumer<Channel> setUp) {
+    server
+        .option(ChannelOption.SO_BACKLOG, 4096)
+        .childOption(ChannelOption.TCP_NODELAY, true)
+        .childHandler(
+            new ChannelInitializer<>() {
+              @Override
+              protected void initChannel(Channel channel) {
+                setUp.accept(channel);
+              }
+            });
+    announce(server.bind(InetAddress.getLoopbackAddress(), 0).syncUninterruptibly().channel());
+  }
+
+  static void announce(Channel bound) {
+    System.out.println("listening on " + bound.localAddress());
+  }
+}

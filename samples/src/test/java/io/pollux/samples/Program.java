@@ -1,0 +1,95 @@
+package io.pollux.samples;
+
+import static java.time.Duration.ofSeconds;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.locks.LockSupport;
+
+/** A child process, most often the samples' jar, whose output is gathered line by line. */
+final class Program implements AutoCloseable {
+  private static final Duration PATIENCE = ofSeconds(30);
+
+  final Process process;
+  final List<String> errors = new CopyOnWriteArrayList<>();
+  private final BlockingQueue<String> output = new LinkedBlockingQueue<>();
+  private final List<Thread> readers;
+
+  Program(List<String> command) throws IOException {
+    process = new ProcessBuilder(command).start();
+    readers = List.of(gather(process.inputReader(), output), gather(process.errorReader(), errors));
+  }
+
+  /** Returns the command that runs a sample. JVM flags may lead the space-separated words. */
+  static List<String> command(String words) {
+    List<String> command = new ArrayList<>(List.of(words.split(" ")));
+    int sample = (int) command.stream().takeWhile(word -> word.startsWith("-")).count();
+    command.addAll(sample, List.of("-jar", "target/pollux-samples.jar"));
+    command.addFirst(System.getProperty("java.home") + "/bin/java");
+    return command;
+  }
+
+  static Program sample(String words) throws IOException {
+    return new Program(command(words));
+  }
+
+  static void assertFails(String words, String... parts) throws Exception {
+    try (Program program = sample(words)) {
+      assertThat(program.awaitExit()).isNotZero();
+      assertThat(program.errors).singleElement().asString().startsWith("error: ").contains(parts);
+    }
+  }
+
+  static void until(String what, Callable<Boolean> condition) throws Exception {
+    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    while (!condition.call()) {
+      assertThat(deadline - System.nanoTime()).as("time left until " + what).isPositive();
+      LockSupport.parkNanos(5_000_000);
+    }
+  }
+
+  String nextLine() throws InterruptedException {
+    String line = output.poll(PATIENCE.toSeconds(), SECONDS);
+    assertThat(line).as("a line of output; errors: %s", errors).isNotNull();
+    return line;
+  }
+
+  int awaitPort() throws InterruptedException {
+    String line = nextLine();
+    assertThat(line).matches("listening on 127\\.0\\.0\\.1:\\d+");
+    return Integer.parseInt(line.substring(line.indexOf(':') + 1));
+  }
+
+  int awaitExit() throws InterruptedException {
+    assertThat(process.waitFor(PATIENCE.toSeconds(), SECONDS)).as("it exits").isTrue();
+    for (Thread reader : readers) {
+      reader.join();
+    }
+    return process.exitValue();
+  }
+
+  /** Sends SIGTERM, and unlike {@link Process#destroy} leaves the output open. */
+  void terminate() {
+    process.toHandle().destroy();
+  }
+
+  private static Thread gather(BufferedReader reader, Collection<String> lines) {
+    return Thread.ofPlatform().start(() -> reader.lines().forEach(lines::add));
+  }
+
+  @Override
+  public void close() throws InterruptedException {
+    process.toHandle().destroyForcibly();
+    awaitExit();
+  }
+}
