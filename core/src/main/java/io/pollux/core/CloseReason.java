@@ -26,6 +26,15 @@ public final class CloseReason {
   /** Its handler threw an exception. */
   public static final CloseReason HANDLER_FAILED = new CloseReason(Ending.HANDLER_FAILED);
 
+  /** A TLS handshake failed, or the peer sent an alert or a record that is not valid. */
+  public static final CloseReason TLS_FAILED = new CloseReason(Ending.TLS_FAILED);
+
+  /** The peer ended a TLS stream without {@code close_notify}, so its end may be missing. */
+  public static final CloseReason TLS_TRUNCATED = new CloseReason(Ending.TLS_TRUNCATED);
+
+  /** The handshake that {@link Connection#startTls} began took too long. */
+  public static final CloseReason HANDSHAKE_TIMEOUT = new CloseReason(Ending.HANDSHAKE_TIMEOUT);
+
   /** No byte moved either way for the idle timeout. */
   public static final CloseReason IDLE_TIMEOUT = new CloseReason(Ending.IDLE_TIMEOUT);
 

@@ -4,21 +4,28 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.checkFromIndexSize;
 import static java.util.Objects.requireNonNull;
 
-import io.pollux.core.internal.buffer.OutputQueue;
+import io.pollux.core.internal.buffer.ByteQueue;
+import io.pollux.core.internal.buffer.FileRange;
 import io.pollux.core.internal.buffer.Window;
-import io.pollux.core.internal.poller.Loop;
 import io.pollux.core.internal.poller.Resource;
-import io.pollux.core.internal.stream.Dialer;
 import io.pollux.core.internal.stream.Ending;
 import io.pollux.core.internal.stream.Pause;
 import io.pollux.core.internal.stream.StreamSocket;
+import io.pollux.core.internal.stream.TlsLayer;
+import io.pollux.core.internal.stream.TlsSettings;
+import io.pollux.linux.Errno;
 import io.pollux.linux.SockAddr;
+import io.pollux.linux.Sockets;
+import java.io.IOException;
 import java.net.SocketAddress;
 import java.net.SocketException;
-import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
+import javax.net.ssl.SSLSession;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A full-duplex stream of bytes to one peer.
@@ -34,54 +41,21 @@ import java.util.concurrent.CompletableFuture;
 public final class Connection extends Handle {
   final StreamSocket socket;
 
-  private Connection(EventLoop owner, StreamSocket socket) {
+  Connection(EventLoop owner, StreamSocket socket) {
     super(owner);
     this.socket = socket;
   }
 
-  static void accept(EventLoop owner, StreamSocket socket, HandlerFactory handlers) {
-    HandlerAdapter adapter = new Connection(owner, socket).start();
-    Throwable failure = adapter.open(handlers);
-    if (failure != null) {
-      adapter.report(failure);
-    }
-  }
-
-  static CompletableFuture<Connection> dial(
-      EventLoop owner, SocketAddress address, ConnectionOptions options, HandlerFactory handlers) {
-    requireNonNull(handlers, "handlers");
-    LoopFuture<Connection> result = new LoopFuture<>(owner.loop);
-    try {
-      Dialer.Request request =
-          new Dialer.Request(
-              SockAddr.encode(address),
-              options.localAddress == null ? null : SockAddr.encode(options.localAddress),
-              options.settings,
-              socket -> new Connection(owner, socket).deliver(handlers, result),
-              result);
-      if (!owner.loop.post(() -> Dialer.start(owner.transport, request))) {
-        throw Loop.stopped();
-      }
-    } catch (UnknownHostException e) {
-      result.completeExceptionally(e);
-    }
-    return result;
-  }
-
-  private HandlerAdapter start() {
-    HandlerAdapter adapter = new HandlerAdapter(this);
-    socket.start(adapter);
-    return adapter;
-  }
-
-  private void deliver(HandlerFactory handlers, CompletableFuture<Connection> result) {
-    HandlerAdapter adapter = start();
-    Throwable failure = result.isDone() ? null : adapter.open(handlers);
-    if (failure != null) {
-      result.completeExceptionally(failure);
-    } else if (!result.complete(this)) {
-      abort();
-    }
+  /**
+   * Any thread. Passes everything that each connection receives to the other, unread bytes
+   * included, and undoes a {@link #pause}. A slow reader slows the writer, a half-close is passed
+   * on, and a failure resets the other side. Their handlers hear nothing more but {@code onClose}.
+   *
+   * @return a future for the end of both, which fails with the first failure; cancelling it aborts
+   *     them
+   */
+  public static CompletableFuture<Void> pipe(Connection a, Connection b) {
+    return Pipe.join(a, b);
   }
 
   // Writing
@@ -102,7 +76,7 @@ public final class Connection extends Handle {
     if (!socket.enter()) {
       return writeShared(Arrays.copyOfRange(bytes, offset, offset + length));
     }
-    OutputQueue queue = socket.outbound.beginWrite();
+    ByteQueue queue = socket.outbound.beginWrite();
     if (queue == null) {
       return false;
     }
@@ -155,13 +129,33 @@ public final class Connection extends Handle {
       source.start += accepted ? length : 0;
       return accepted;
     }
-    OutputQueue queue = socket.outbound.beginWrite();
+    ByteQueue queue = socket.outbound.beginWrite();
     if (queue == null) {
       return false;
     }
     queue.append(source, length);
     socket.outbound.endWrite();
     return true;
+  }
+
+  /** Any thread. Writes the whole of a file: see {@link #sendFile(Path, long, long)}. */
+  public boolean sendFile(Path file) throws IOException {
+    return sendFile(file, 0, Files.size(file));
+  }
+
+  /**
+   * Any thread. Opens a file, and writes {@code length} bytes of it from {@code position}. They are
+   * read only as they are sent, and without TLS never leave the kernel. If the file shrinks
+   * meanwhile, the connection fails.
+   *
+   * @throws IOException if it is not a readable, regular file with that range; nothing is written
+   */
+  public boolean sendFile(Path file, long position, long length) throws IOException {
+    if (position < 0 || length < 0) {
+      throw new IllegalArgumentException(
+          "position " + position + " and length " + length + " must not be negative");
+    }
+    return socket.write(FileRange.open(file, position, length));
   }
 
   private boolean writeShared(byte[] unchanging) {
@@ -212,6 +206,45 @@ public final class Connection extends Handle {
     socket.inbound.offerAgain();
   }
 
+  // TLS
+
+  /**
+   * Turns an open connection to TLS, as after a STARTTLS command. Earlier writes leave in the
+   * clear, and later ones wait for the handshake. Bytes that are still unread count as TLS records,
+   * so none that was sent in the clear can pass for encrypted.
+   *
+   * @return a future for the handshake; if that fails, so does the connection
+   */
+  public CompletableFuture<Void> startTls(Tls tls) {
+    owner.loop.requireOwner("startTls");
+    socket.enter();
+    if (socket.tls() != null) {
+      throw new IllegalStateException(socket + " already uses TLS");
+    }
+    TlsSettings settings = tls.settingsFor(socket.host(), Addresses.port(remoteAddress()));
+    LoopFuture<Void> handshake = new LoopFuture<>(owner.loop);
+    if (socket.outbound.acceptsWrites()) {
+      TlsLayer.start(socket, settings, handshake);
+    } else {
+      handshake.completeExceptionally(new SocketException(socket + " has ended its output"));
+    }
+    return handshake;
+  }
+
+  /**
+   * Any thread. Returns the version, cipher and certificates; null without a finished handshake.
+   */
+  public @Nullable SSLSession tlsSession() {
+    TlsLayer.Agreement agreement = socket.tlsAgreement();
+    return agreement == null ? null : agreement.session();
+  }
+
+  /** Any thread. Returns the protocol that ALPN chose, or the empty string. */
+  public String applicationProtocol() {
+    TlsLayer.Agreement agreement = socket.tlsAgreement();
+    return agreement == null ? "" : agreement.protocol();
+  }
+
   // Ending
 
   /**
@@ -247,12 +280,28 @@ public final class Connection extends Handle {
 
   /** Any thread. Returns this end's address, also after the connection has ended. */
   public SocketAddress localAddress() {
-    return socket.localAddress();
+    return Addresses.decode(socket.localAddress());
   }
 
   /** Any thread. Returns the peer's address, also after the connection has ended. */
   public SocketAddress remoteAddress() {
-    return socket.remoteAddress();
+    return Addresses.decode(socket.remoteAddress());
+  }
+
+  /**
+   * Returns who is at the other end of a Unix socket.
+   *
+   * @throws IOException if this is not a Unix socket, or has ended
+   */
+  public PeerCredentials peerCredentials() throws IOException {
+    owner.loop.requireOwner("peerCredentials");
+    if (!isOpen() || SockAddr.family(socket.localAddress()) != Sockets.AF_UNIX) {
+      throw new SocketException(socket + " is not an open Unix socket");
+    }
+    int[] ids = new int[3];
+    Errno.check(Sockets.peerCredentials(socket.fd, ids), "SO_PEERCRED");
+    return new PeerCredentials(
+        ids[0], Integer.toUnsignedLong(ids[1]), Integer.toUnsignedLong(ids[2]));
   }
 
   @Override

@@ -18,7 +18,11 @@ public final class ConnectionOptions {
   final StreamSettings settings;
   final @Nullable SocketAddress localAddress;
 
-  private ConnectionOptions(StreamSettings settings, @Nullable SocketAddress localAddress) {
+  final @Nullable Tls tls;
+
+  private ConnectionOptions(
+      StreamSettings settings, @Nullable SocketAddress localAddress, @Nullable Tls tls) {
+    this.tls = tls;
     this.settings = settings;
     this.localAddress = localAddress;
   }
@@ -26,6 +30,11 @@ public final class ConnectionOptions {
   /** Returns the options with every setting at its default. */
   public static ConnectionOptions defaults() {
     return DEFAULTS;
+  }
+
+  /** Returns the default options, with TLS. */
+  public static ConnectionOptions of(ClientTls tls) {
+    return builder().tls(tls).build();
   }
 
   /** Returns a builder that starts from the defaults. */
@@ -52,6 +61,7 @@ public final class ConnectionOptions {
     private long stallTimeoutNanos = SECONDS.toNanos(60);
     private long closeTimeoutNanos = SECONDS.toNanos(10);
     private @Nullable SocketAddress localAddress;
+    private @Nullable Tls tls;
     private boolean noDelay = true;
     private int sendBufferBytes;
     private int receiveBufferBytes;
@@ -62,6 +72,15 @@ public final class ConnectionOptions {
     private int trafficClass;
 
     private Builder() {}
+
+    /**
+     * Turns TLS on: a {@link ServerTls} for a listener, a {@link ClientTls} for a connect. A
+     * connection gets its handler once the handshake is done. Default: off.
+     */
+    public Builder tls(Tls settings) {
+      tls = requireNonNull(settings, "settings");
+      return this;
+    }
 
     /**
      * Sets how many bytes a handler may leave unread while it waits for more, up to 1 GiB. Default:
@@ -203,7 +222,7 @@ public final class ConnectionOptions {
               idleTimeoutNanos,
               stallTimeoutNanos,
               closeTimeoutNanos);
-      return new ConnectionOptions(stream, localAddress);
+      return new ConnectionOptions(stream, localAddress, tls);
     }
   }
 }

@@ -2,6 +2,7 @@ package io.pollux.core;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pollux.core.internal.datagram.DatagramTransport;
 import io.pollux.core.internal.poller.Clock;
 import io.pollux.core.internal.poller.Hooks;
 import io.pollux.core.internal.poller.Loop;
@@ -10,6 +11,7 @@ import io.pollux.core.internal.stream.Transport;
 import io.pollux.linux.Platform;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.time.Duration;
 import java.util.List;
@@ -35,6 +37,7 @@ import org.jspecify.annotations.Nullable;
 public final class EventLoop implements Executor, AutoCloseable {
   final Loop loop;
   final Transport transport;
+  final DatagramTransport datagrams;
   private final Duration shutdownTimeout;
 
   /** Null for a group's loop, which only its group may run and end. */
@@ -53,6 +56,7 @@ public final class EventLoop implements Executor, AutoCloseable {
     } catch (IOException e) {
       throw new UncheckedIOException("cannot create an event loop: " + e.getMessage(), e);
     }
+    datagrams = new DatagramTransport(loop, transport.window);
     shutdownTimeout = options.shutdownTimeout;
     shutdown = grouped ? null : new Shutdown(List.of(loop));
   }
@@ -241,7 +245,36 @@ public final class EventLoop implements Executor, AutoCloseable {
    */
   public CompletableFuture<Connection> connect(
       SocketAddress address, ConnectionOptions options, HandlerFactory handlers) {
-    return Connection.dial(this, address, options, handlers);
+    return Opening.dial(this, address, options, handlers);
+  }
+
+  /** Any thread. Makes a pair on this loop alone, with the default options. */
+  public CompletableFuture<Connection> pair(HandlerFactory near, HandlerFactory far) {
+    return pair(near, this, far, ConnectionOptions.defaults());
+  }
+
+  /**
+   * Any thread. Makes two Unix sockets that are connected to each other. The future gives the near
+   * end, which is on this loop. The far end is like an accepted connection.
+   */
+  public CompletableFuture<Connection> pair(
+      HandlerFactory near, EventLoop farLoop, HandlerFactory far, ConnectionOptions options) {
+    return Opening.pair(this, near, farLoop, far, options);
+  }
+
+  /** Any thread. Binds a UDP socket with the default options. */
+  public UdpSocket bindUdp(InetSocketAddress address, DatagramHandler handler) throws IOException {
+    return bindUdp(address, UdpOptions.defaults(), handler);
+  }
+
+  /**
+   * Any thread. Binds a UDP socket before it returns, and serves it on this loop.
+   *
+   * @throws IOException if the address cannot be bound; the message says why
+   */
+  public UdpSocket bindUdp(InetSocketAddress address, UdpOptions options, DatagramHandler handler)
+      throws IOException {
+    return UdpSocket.bind(this, address, options, handler);
   }
 
   // Ending

@@ -33,6 +33,10 @@ final class HandlerAdapter implements StreamEvents {
     }
   }
 
+  ConnectionHandler handler() {
+    return handler;
+  }
+
   void setHandler(ConnectionHandler next) {
     handler = next;
   }

@@ -37,6 +37,10 @@ public final class Input {
     borrower = null;
   }
 
+  boolean isLent() {
+    return Thread.currentThread().equals(borrower);
+  }
+
   /** Returns the number of unread bytes. */
   public int available() {
     return require(0).size();
@@ -172,7 +176,7 @@ public final class Input {
   }
 
   private Window require(int length) {
-    if (borrower != Thread.currentThread()) {
+    if (!isLent()) {
       throw new IllegalStateException(
           "an Input is valid only inside its callback: read the bytes out there, and keep those");
     }

@@ -1,13 +1,10 @@
 package io.pollux.core;
 
-import static java.util.Objects.requireNonNull;
-
 import io.pollux.core.internal.poller.Resource;
 import io.pollux.core.internal.stream.Acceptor;
-import io.pollux.core.internal.stream.Acceptor.Destination;
+import io.pollux.core.internal.stream.Destination;
 import io.pollux.core.internal.stream.ListeningSocket;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.util.List;
 
@@ -34,24 +31,24 @@ public final class Listener extends Handle {
       ListenerOptions options,
       HandlerFactory handlers)
       throws IOException {
-    requireNonNull(handlers, "handlers");
     List<Destination> destinations =
-        servers.stream()
-            .map(to -> new Destination(to.transport, it -> Connection.accept(to, it, handlers)))
-            .toList();
-    ListeningSocket socket = ListeningSocket.bind(address, options.settings);
+        servers.stream().map(to -> Opening.accepting(to, options.tls, handlers)).toList();
+    ListeningSocket socket =
+        address instanceof InheritedSocket inherited
+            ? ListeningSocket.adopt(inherited.fd)
+            : ListeningSocket.bind(Addresses.encode(address), options.settings);
     return new Listener(
         owner, socket, Acceptor.start(owner.loop, socket, options.settings, destinations));
   }
 
   /** Any thread. Returns the bound address, with the port that the kernel chose for port 0. */
   public SocketAddress address() {
-    return socket.address();
+    return Addresses.decode(socket.address());
   }
 
-  /** Any thread. Returns the port of {@link #address}. */
+  /** Any thread. Returns the port of {@link #address}; zero for a Unix socket. */
   public int port() {
-    return ((InetSocketAddress) address()).getPort();
+    return Addresses.port(address());
   }
 
   /** Any thread. Returns how many of the connections accepted here are open. */
@@ -64,7 +61,10 @@ public final class Listener extends Handle {
     return acceptor.isOpen();
   }
 
-  /** Any thread. Stops accepting, and frees the address. Accepted connections go on. */
+  /**
+   * Any thread. Stops accepting, and frees the port or deletes the socket's file. An abstract name
+   * is free after the loop's next turn. Accepted connections go on.
+   */
   @Override
   public void close() {
     acceptor.close();

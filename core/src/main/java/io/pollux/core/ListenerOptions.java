@@ -3,20 +3,30 @@ package io.pollux.core;
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.internal.stream.ListenSettings;
+import java.nio.file.attribute.PosixFilePermission;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Settings of a {@link Listener}. Immutable. */
 public final class ListenerOptions {
   private static final ListenerOptions DEFAULTS = builder().build();
 
   final ListenSettings settings;
+  final @Nullable Tls tls;
 
-  private ListenerOptions(ListenSettings settings) {
+  private ListenerOptions(ListenSettings settings, @Nullable Tls tls) {
     this.settings = settings;
+    this.tls = tls;
   }
 
   /** Returns the options with every setting at its default. */
   public static ListenerOptions defaults() {
     return DEFAULTS;
+  }
+
+  /** Returns the default options, with TLS. */
+  public static ListenerOptions of(ServerTls tls) {
+    return builder().connections(ConnectionOptions.builder().tls(tls).build()).build();
   }
 
   /** Returns a builder that starts from the defaults. */
@@ -31,6 +41,7 @@ public final class ListenerOptions {
     private int maxConnections;
     private boolean reusePort;
     private boolean ipv6Only;
+    private @Nullable Set<PosixFilePermission> permissions;
 
     private Builder() {}
 
@@ -70,10 +81,24 @@ public final class ListenerOptions {
       return this;
     }
 
+    /**
+     * Sets who may connect to a Unix socket's file, which takes write permission. They hold before
+     * the first connection can be made. Default: as the umask leaves them.
+     */
+    public Builder permissions(Set<PosixFilePermission> ofSocketFile) {
+      permissions = Set.copyOf(ofSocketFile);
+      return this;
+    }
+
     /** Returns the options. */
     public ListenerOptions build() {
+      if (connections.tls instanceof ClientTls) {
+        throw new IllegalArgumentException("a listener needs a ServerTls, not a ClientTls");
+      }
       return new ListenerOptions(
-          new ListenSettings(backlog, reusePort, ipv6Only, maxConnections, connections.settings));
+          new ListenSettings(
+              backlog, reusePort, ipv6Only, maxConnections, permissions, connections.settings),
+          connections.tls);
     }
   }
 }

@@ -73,7 +73,7 @@ final class Loops implements BeforeEachCallback, AfterEachCallback {
     assertThat(NativeBuffer.mappedBytes()).as("native bytes").isZero();
     assertThat(descriptors()).as("descriptors").containsExactlyElementsOf(descriptorsBefore);
     assertThat(Thread.getAllStackTraces().keySet())
-        .noneMatch(thread -> thread.getName().startsWith("pollux-loop"));
+        .noneMatch(thread -> thread.getName().startsWith("pollux-"));
   }
 
   LoopOptions.Builder options() {
@@ -196,12 +196,19 @@ final class Loops implements BeforeEachCallback, AfterEachCallback {
     return threads.getThreadAllocatedBytes(thread.threadId());
   }
 
-  /** Lists the sockets and the epoll, eventfd and io_uring descriptors of this process. */
+  /**
+   * Lists the sockets, the tests' files and the epoll, eventfd and io_uring descriptors of this
+   * process.
+   */
   static List<String> descriptors() throws IOException {
     try (Stream<Path> links = Files.list(Path.of("/proc/self/fd"))) {
       return links
           .map(Loops::target)
-          .filter(target -> target.startsWith("socket:") || target.startsWith("anon_inode:"))
+          .filter(
+              target ->
+                  target.startsWith("socket:")
+                      || target.startsWith("anon_inode:")
+                      || target.contains("leak-checked"))
           .sorted()
           .toList();
     }

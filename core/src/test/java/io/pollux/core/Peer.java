@@ -8,13 +8,19 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.SocketAddress;
 import java.net.StandardSocketOptions;
+import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.SocketChannel;
 import java.util.Random;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLSocket;
 
 /** The other end of a connection: one of the JDK's blocking sockets. */
 class Peer implements AutoCloseable {
+  static final ThreadLocal<SSLContext> TLS = ThreadLocal.withInitial(Certificates::jdkContext);
+
   final SocketChannel channel;
+  SSLSocket tls;
   InputStream in;
   OutputStream out;
 
@@ -26,6 +32,18 @@ class Peer implements AutoCloseable {
 
   static Peer connect(SocketAddress address) throws IOException {
     return new Peer(SocketChannel.open(address));
+  }
+
+  void startTls() throws IOException {
+    channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
+    tls =
+        (SSLSocket)
+            TLS.get()
+                .getSocketFactory()
+                .createSocket(channel.socket(), "localhost", channel.socket().getPort(), false);
+    tls.startHandshake();
+    in = tls.getInputStream();
+    out = tls.getOutputStream();
   }
 
   static byte[] randomBytes(int length) {
@@ -60,6 +78,9 @@ class Peer implements AutoCloseable {
   }
 
   void shutdownOutput() throws IOException {
+    if (tls != null) {
+      tls.shutdownOutput();
+    }
     channel.shutdownOutput();
   }
 
@@ -71,5 +92,13 @@ class Peer implements AutoCloseable {
   @Override
   public void close() throws IOException {
     channel.close();
+  }
+
+  /** Closes as a tidy program would: under TLS, with close_notify and no ticket left unread. */
+  void hangUp() throws IOException {
+    shutdownOutput();
+    channel.configureBlocking(false);
+    channel.read(ByteBuffer.allocate(16 * 1024));
+    close();
   }
 }

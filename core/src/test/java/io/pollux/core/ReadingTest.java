@@ -110,7 +110,7 @@ class ReadingTest extends SocketSuite {
     probe.connection.pause();
     assertSleeps(loop());
     peer.send(bytes);
-    peer.close();
+    peer.hangUp();
     assertSleeps(loop());
     assertThat(probe.received.size()).isZero();
     assertThat(probe.events).isEmpty();

@@ -4,9 +4,12 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
+import java.net.UnixDomainSocketAddress;
+import java.nio.file.Path;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.Parameter;
 
 /** The base of the tests that run once per {@link Variant}, on real loopback sockets. */
@@ -20,7 +23,9 @@ abstract class SocketSuite {
   @RegisterExtension final Loops loops = new Loops();
   @Parameter Variant variant;
 
+  @TempDir Path directory;
   private EventLoop loop;
+  private int socketFiles;
 
   @BeforeEach
   void choosePath() throws IOException {
@@ -43,15 +48,23 @@ abstract class SocketSuite {
   }
 
   SocketAddress freeAddress() {
-    return ANY_PORT;
+    return variant.isUnix()
+        ? UnixDomainSocketAddress.of(directory.resolve("socket" + socketFiles++))
+        : ANY_PORT;
+  }
+
+  static String uniqueName() {
+    return "pollux-test-" + ProcessHandle.current().pid() + "-" + System.nanoTime();
   }
 
   ConnectionOptions.Builder serverOptions() {
-    return ConnectionOptions.builder();
+    ConnectionOptions.Builder options = ConnectionOptions.builder();
+    return variant.isTls() ? options.tls(Certificates.server()) : options;
   }
 
   ConnectionOptions.Builder clientOptions() {
-    return ConnectionOptions.builder();
+    ConnectionOptions.Builder options = ConnectionOptions.builder();
+    return variant.isTls() ? options.tls(Certificates.client()) : options;
   }
 
   ListenerOptions.Builder listenerOptions(UnaryOperator<ConnectionOptions.Builder> options) {
@@ -68,7 +81,11 @@ abstract class SocketSuite {
   }
 
   Peer connect(Listener listener) throws IOException {
-    return loops.closeLater(Peer.connect(listener.address()));
+    Peer peer = loops.closeLater(Peer.connect(listener.address()));
+    if (variant.isTls()) {
+      peer.startTls();
+    }
+    return peer;
   }
 
   /** Returns the peer of a new connection that {@code probe} handles. */

@@ -9,17 +9,21 @@ import java.io.IOException;
 
 /** The set-ups over which the socket suite runs. */
 enum Variant {
-  TCP_PLAIN(IoPath.PLAIN),
-  TCP_BATCHED(IoPath.BATCHED);
+  TCP_PLAIN,
+  TCP_BATCHED,
+  UNIX_PLAIN,
+  UNIX_BATCHED,
+  TLS_PLAIN,
+  TLS_BATCHED;
 
-  final IoPath path;
-
-  Variant(IoPath path) {
-    this.path = path;
-  }
+  final IoPath path = name().endsWith("PLAIN") ? IoPath.PLAIN : IoPath.BATCHED;
 
   boolean isTls() {
-    return false;
+    return name().startsWith("TLS");
+  }
+
+  boolean isUnix() {
+    return name().startsWith("UNIX");
   }
 
   /** Skips the test where io_uring is refused, except in CI. */

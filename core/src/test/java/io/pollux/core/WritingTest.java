@@ -159,7 +159,7 @@ class WritingTest extends SocketSuite {
 
   @Test
   void writeToAPeerThatHasGoneFailsTheConnectionOnly() throws Exception {
-    open(probe).close();
+    open(probe).hangUp();
     until("a write is refused", () -> !probe.connection.write("anyone?"));
     probe.assertClosed(CloseReason.IO_FAILED);
     assertThatThrownBy(() -> get(probe.connection.flushed())).hasCause(probe.cause);

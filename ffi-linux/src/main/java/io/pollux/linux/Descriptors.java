@@ -1,11 +1,19 @@
 package io.pollux.linux;
 
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Path;
+
 /** Calls that apply to any file descriptor. */
 public final class Descriptors {
   // <fcntl.h>. The SOCK_, EFD_, TFD_ and EPOLL_ forms of these flags have the same values.
   static final int O_NONBLOCK = 0x800;
   static final int O_CLOEXEC = 0x80000;
   static final int F_DUPFD_CLOEXEC = 1030;
+  static final int F_SETFD = 2;
+  static final int F_SETFL = 4;
+  static final int FD_CLOEXEC = 1;
+  static final int AT_FDCWD = -100;
 
   // <sys/resource.h>
   static final int RLIMIT_NOFILE = 7;
@@ -20,6 +28,27 @@ public final class Descriptors {
   /** Returns a second, close-on-exec descriptor for the same open file. */
   public static int duplicate(int fd) {
     return Syscall.FCNTL.call(fd, F_DUPFD_CLOEXEC, 0);
+  }
+
+  /** Makes an inherited descriptor non-blocking and close-on-exec, like those that Pollux opens. */
+  public static int adopt(int fd) {
+    int result = Syscall.FCNTL.call(fd, F_SETFD, FD_CLOEXEC);
+    return result < 0 ? result : Syscall.FCNTL.call(fd, F_SETFL, O_NONBLOCK);
+  }
+
+  /** Opens a file for reading. Were it a named pipe, this would not wait for a writer. */
+  public static int openToRead(Path file) {
+    try (Arena arena = Arena.ofConfined()) {
+      byte[] name = file.toString().getBytes(Platform.FILE_NAMES);
+      MemorySegment terminated =
+          arena.allocate(name.length + 1).copyFrom(MemorySegment.ofArray(name));
+      return Syscall.OPENAT.call(AT_FDCWD, terminated.address(), O_NONBLOCK | O_CLOEXEC);
+    }
+  }
+
+  /** pread(2). Returns the bytes read, or 0 at the end of the file. */
+  public static int readAt(int fd, long position, long address, int capacity) {
+    return Syscall.PREAD64.call(fd, address, capacity, position);
   }
 
   /** Returns how many descriptors this process may have open. */

@@ -1,10 +1,14 @@
 package io.pollux.linux;
 
 import java.lang.foreign.MemorySegment;
+import java.nio.charset.Charset;
 import java.util.List;
 
 /** Tells whether this JVM can run Pollux, before anything is linked. */
 public final class Platform {
+  /** The encoding in which the kernel gets file names. */
+  static final Charset FILE_NAMES = Charset.forName(System.getProperty("native.encoding"));
+
   private Platform() {}
 
   /** Throws {@link UnsupportedOperationException}, with the fix, if system calls cannot be made. */

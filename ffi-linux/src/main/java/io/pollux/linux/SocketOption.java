@@ -1,15 +1,21 @@
 package io.pollux.linux;
 
+import java.io.IOException;
+
 /** The socket options that Pollux uses, each with its level. */
 public enum SocketOption {
   // <sys/socket.h>
   SO_REUSEADDR(Sockets.SOL_SOCKET, 2),
+  SO_TYPE(Sockets.SOL_SOCKET, 3),
   SO_ERROR(Sockets.SOL_SOCKET, 4),
+  SO_BROADCAST(Sockets.SOL_SOCKET, 6),
   SO_SNDBUF(Sockets.SOL_SOCKET, 7),
   SO_RCVBUF(Sockets.SOL_SOCKET, 8),
   SO_KEEPALIVE(Sockets.SOL_SOCKET, 9),
   SO_LINGER(Sockets.SOL_SOCKET, 13),
   SO_REUSEPORT(Sockets.SOL_SOCKET, 15),
+  SO_PEERCRED(Sockets.SOL_SOCKET, 17),
+  SO_ACCEPTCONN(Sockets.SOL_SOCKET, 30),
 
   // <netinet/tcp.h>
   TCP_NODELAY(Sockets.IPPROTO_TCP, 1),
@@ -20,7 +26,18 @@ public enum SocketOption {
 
   // <netinet/in.h>
   IP_TOS(Sockets.IPPROTO_IP, 1),
+  IP_PKTINFO(Sockets.IPPROTO_IP, 8),
+  IP_MULTICAST_IF(Sockets.IPPROTO_IP, 32),
+  IP_MULTICAST_TTL(Sockets.IPPROTO_IP, 33),
+  IP_MULTICAST_LOOP(Sockets.IPPROTO_IP, 34),
+  IP_MULTICAST_ALL(Sockets.IPPROTO_IP, 49),
+  IPV6_MULTICAST_IF(Sockets.IPPROTO_IPV6, 17),
+  IPV6_MULTICAST_HOPS(Sockets.IPPROTO_IPV6, 18),
+  IPV6_MULTICAST_LOOP(Sockets.IPPROTO_IPV6, 19),
   IPV6_V6ONLY(Sockets.IPPROTO_IPV6, 26),
+  IPV6_MULTICAST_ALL(Sockets.IPPROTO_IPV6, 29),
+  IPV6_RECVPKTINFO(Sockets.IPPROTO_IPV6, 49),
+  IPV6_PKTINFO(Sockets.IPPROTO_IPV6, 50),
   IPV6_TCLASS(Sockets.IPPROTO_IPV6, 67);
 
   final int level;
@@ -36,6 +53,18 @@ public enum SocketOption {
     Scratch scratch = Scratch.ofThisThread();
     scratch.bytes.putInt(0, value);
     return set(fd, scratch, Integer.BYTES);
+  }
+
+  /** Like {@link #set(int, int)}, but throws. */
+  public void require(int fd, int value) throws IOException {
+    Errno.check(set(fd, value), "setsockopt " + this);
+  }
+
+  /** Like {@link #require}, but a zero leaves the system's default in place. */
+  public void requireUnlessZero(int fd, int value) throws IOException {
+    if (value != 0) {
+      require(fd, value);
+    }
   }
 
   /** setsockopt(2), for an option whose value is a struct. */

@@ -10,9 +10,11 @@ public final class Sockets {
   public static final int AF_INET = 2;
   public static final int AF_INET6 = 10;
   public static final int SOCK_STREAM = 1;
+  public static final int SOCK_DGRAM = 2;
   public static final int SHUT_RD = 0;
   public static final int SHUT_WR = 1;
   static final int SOL_SOCKET = 1;
+
   static final int MSG_DONTWAIT = 0x40;
   static final int MSG_NOSIGNAL = 0x4000;
 
@@ -20,6 +22,8 @@ public final class Sockets {
   static final int IPPROTO_IP = 0;
   static final int IPPROTO_TCP = 6;
   static final int IPPROTO_IPV6 = 41;
+  static final int MCAST_JOIN_GROUP = 42;
+  static final int MCAST_LEAVE_GROUP = 45;
 
   // <linux/sockios.h>
   static final int SIOCOUTQ = 0x5411;
@@ -83,6 +87,13 @@ public final class Sockets {
     return Syscall.SENDTO.call(fd, address, length, MSG_DONTWAIT | MSG_NOSIGNAL);
   }
 
+  /** sendfile(2). It has no flag against SIGPIPE, a signal that the JVM ignores. */
+  public static int sendFile(int fd, int fileFd, long position, int length) {
+    Scratch scratch = Scratch.ofThisThread();
+    scratch.bytes.putLong(0, position);
+    return Syscall.SENDFILE.call(fd, fileFd, scratch.address, length);
+  }
+
   public static int shutdown(int fd, int how) {
     return Syscall.SHUTDOWN.call(fd, how);
   }
@@ -93,6 +104,35 @@ public final class Sockets {
     Scratch scratch = Scratch.ofThisThread();
     scratch.bytes.putInt(0, 1).putInt(4, 0);
     return SocketOption.SO_LINGER.set(fd, scratch, 8);
+  }
+
+  /** Stores the process, user and group ids of a Unix socket's peer in {@code ids}. */
+  public static int peerCredentials(int fd, int[] ids) {
+    // struct ucred { pid_t pid; uid_t uid; gid_t gid; }
+    Scratch scratch = Scratch.ofThisThread();
+    int result = SocketOption.SO_PEERCRED.get(fd, scratch, 3 * Integer.BYTES);
+    scratch.bytes.asIntBuffer().get(ids);
+    return result;
+  }
+
+  /** Joins or leaves a multicast group of either family. */
+  public static int setMembership(int fd, byte[] group, int interfaceIndex, boolean member) {
+    // struct group_req { u32 gr_interface; struct sockaddr_storage gr_group; }
+    Scratch scratch = Scratch.ofThisThread();
+    scratch.bytes.putInt(0, interfaceIndex);
+    SockAddr.put(scratch.bytes, Long.BYTES, group);
+    int level = SockAddr.family(group) == AF_INET ? IPPROTO_IP : IPPROTO_IPV6;
+    int option = member ? MCAST_JOIN_GROUP : MCAST_LEAVE_GROUP;
+    return Syscall.SETSOCKOPT.call(
+        fd, level, option, scratch.address, Long.BYTES + SockAddr.MAX_BYTES, 0);
+  }
+
+  /** Chooses the interface by which IPv4 multicast leaves. */
+  public static int setMulticastInterface(int fd, int interfaceIndex) {
+    // struct ip_mreqn { struct in_addr imr_multiaddr, imr_address; int imr_ifindex; }
+    Scratch scratch = Scratch.ofThisThread();
+    scratch.bytes.putLong(0, 0).putInt(8, interfaceIndex);
+    return SocketOption.IP_MULTICAST_IF.set(fd, scratch, 12);
   }
 
   /** Returns how many received bytes wait in the kernel. */

@@ -56,6 +56,15 @@ class KernelHeadersTest {
     claimStruct("io_uring_params", IoUring.Params.class);
     claimStruct("io_uring_sqe", IoUring.Sqe.class);
     claimStruct("io_uring_cqe", IoUring.Cqe.class);
+    claimStruct("msghdr", Messages.Header.class);
+    claimStruct("cmsghdr", PacketInfo.Control.class);
+    claimStruct("in_pktinfo", PacketInfo.V4.class);
+    claimStruct("in6_pktinfo", PacketInfo.V6.class);
+    claim("sizeof(struct mmsghdr)", Messages.ENTRY_BYTES);
+    claim("offsetof(struct mmsghdr, msg_len)", Messages.Header.BYTES);
+    claim("offsetof(struct group_req, gr_group)", Long.BYTES);
+    claim("sizeof(struct sockaddr_un)", SockAddr.UN_BYTES);
+    claim("offsetof(struct sockaddr_un, sun_path)", SockAddr.UN_PATH);
     claim("sizeof(struct epoll_event)", Epoll.eventBytes(Arch.CURRENT));
     claim("offsetof(struct epoll_event, data)", Epoll.tokenOffset(Arch.CURRENT));
     claim("sizeof(struct timespec)", Timespec.BYTES);

@@ -13,6 +13,9 @@ public final class Chunk {
 
   @Nullable Chunk next;
 
+  /** If set, this chunk has no bytes, and only keeps the file's place in a queue. */
+  @Nullable FileRange file;
+
   Chunk(byte[] bytes, boolean shared) {
     this.bytes = bytes;
     this.shared = shared;

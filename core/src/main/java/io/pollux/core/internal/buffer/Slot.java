@@ -1,11 +1,12 @@
 package io.pollux.core.internal.buffer;
 
 import io.pollux.linux.NativeBuffer;
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The native memory that one {@code recv} fills. Part of it can be lent to an output queue, so that
- * bytes which are only passed on are sent from where they arrived, without a copy.
+ * The native memory that one {@code recv} fills. Part of it can be lent to a queue, so that bytes
+ * which are only passed on are sent from where they arrived, without a copy.
  */
 public final class Slot {
   public static final int BYTES = 64 * 1024;
@@ -13,7 +14,7 @@ public final class Slot {
   private final NativeBuffer memory;
   private final int offset;
 
-  @Nullable OutputQueue borrower;
+  @Nullable ByteQueue borrower;
   int lentStart;
 
   public Slot(NativeBuffer memory, int offset) {
@@ -30,6 +31,10 @@ public final class Slot {
     if (borrower != null) {
       borrower.copyBorrowed();
     }
+  }
+
+  void copyTo(int from, ByteBuffer target, int targetOffset, int length) {
+    target.put(targetOffset, memory.bytes(), offset + from, length);
   }
 
   void copyTo(int from, byte[] target, int targetOffset, int length) {

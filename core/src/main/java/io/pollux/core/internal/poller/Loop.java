@@ -33,7 +33,10 @@ public final class Loop {
   public final Poller poller;
 
   private final TaskQueue tasks = new TaskQueue();
+
+  @SuppressWarnings("UnnecessaryLambda") // a method reference would be allocated on every turn
   private final Consumer<Runnable> taskRunner = task -> runCallback("a task", task);
+
   private final JobQueue cleanUps = new JobQueue();
   private final CompletableFuture<Void> termination = new CompletableFuture<>();
   private final Wakeup wakeup;

@@ -7,6 +7,7 @@ import io.pollux.linux.EventFd;
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 
 /** Ends a loop's wait from any thread, by an eventfd that is written only if the loop may sleep. */
 final class Wakeup extends Operation {
@@ -54,7 +55,7 @@ final class Wakeup extends Operation {
   /** Waits out a signal in progress, which would else write to whoever gets this number next. */
   void close() {
     while (!writers.compareAndSet(0, CLOSED)) {
-      Thread.yield();
+      LockSupport.parkNanos(1000);
     }
     Descriptors.close(fd);
   }

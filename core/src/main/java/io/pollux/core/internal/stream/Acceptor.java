@@ -3,6 +3,7 @@ package io.pollux.core.internal.stream;
 import io.pollux.core.internal.poller.Alarm;
 import io.pollux.core.internal.poller.Loop;
 import io.pollux.core.internal.poller.Operation;
+import io.pollux.core.internal.poller.Throttle;
 import io.pollux.linux.Descriptors;
 import io.pollux.linux.Epoll;
 import io.pollux.linux.Errno;
@@ -13,13 +14,11 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Consumer;
 
 /** Accepts connections on one loop, and deals them out in turn to the loops that serve them. */
 public final class Acceptor extends Operation {
   private static final int ACCEPTS_PER_TURN_MAX = 64;
   private static final long RETRY_NANOS = 100_000_000;
-  private static final long REPORT_INTERVAL_NANOS = 10_000_000_000L;
 
   private final Loop loop;
   private final ListeningSocket socket;
@@ -28,18 +27,14 @@ public final class Acceptor extends Operation {
   private final int connectionLimit;
   private final AtomicInteger connections = new AtomicInteger();
   private final Alarm retry = Alarm.of(this::resume);
+  private final Throttle reports = new Throttle();
   private volatile boolean open = true;
   private int nextDestination;
-  private long nextReportNanos;
 
   /** Held to be given up: a first log message opens files, and fails for good if it cannot. */
   private int spareFd = -1;
 
-  private byte[] lastLocal = new byte[0];
   private Origin lastOrigin;
-
-  /** A loop, and how to start a socket on it. */
-  public record Destination(Transport transport, Consumer<StreamSocket> starter) {}
 
   private Acceptor(
       Loop loop, ListeningSocket socket, ListenSettings settings, List<Destination> destinations) {
@@ -49,7 +44,7 @@ public final class Acceptor extends Operation {
     this.settings = settings.stream();
     this.destinations = destinations;
     connectionLimit = settings.connectionLimit();
-    lastOrigin = new Origin(this.settings, socket.address(), true, connections::decrementAndGet);
+    lastOrigin = new Origin(this.settings, socket.address(), null, connections::decrementAndGet);
   }
 
   /** Any thread. Takes {@code socket}. */
@@ -131,7 +126,7 @@ public final class Acceptor extends Operation {
   private void backOff(int errno) {
     loop.poller.setInterest(this, 0);
     loop.timers.set(retry, loop.nowNanos() + RETRY_NANOS);
-    if (isTimeToReport()) {
+    if (reports.allows()) {
       closeSpare();
       loop.report(socket + " cannot accept for now", Errno.exception(errno, "accept"));
       spareFd = open ? EventFd.create() : -1;
@@ -144,22 +139,30 @@ public final class Acceptor extends Operation {
 
   private void admit(int accepted, byte[] remote) {
     if (connections.get() >= connectionLimit) {
-      refuse(accepted);
-      if (isTimeToReport()) {
+      Destination.refuse(accepted);
+      if (reports.allows()) {
         String limit = "maxConnections (" + connectionLimit + ") is reached";
         loop.report(socket + " is refusing connections", new IOException(limit));
       }
       return;
     }
+    if (!socket.passesOptionsOn()) {
+      try {
+        settings.socket().applyTo(accepted, SockAddr.family(remote));
+      } catch (IOException e) {
+        Destination.refuse(accepted);
+        loop.report(socket + " could not set up a connection", e);
+        return;
+      }
+    }
     connections.incrementAndGet();
     Origin origin = originOf(accepted);
     Destination to = destinations.get(nextDestination);
     nextDestination = (nextDestination + 1) % destinations.size();
-    if (to.transport.loop == loop) {
-      serve(to, accepted, origin, remote);
-    } else if (!to.transport.loop.post(() -> serve(to, accepted, origin, remote))) {
-      refuse(accepted);
-      origin.onGone().run();
+    if (to.transport().loop == loop) {
+      to.serve(accepted, origin, remote);
+    } else {
+      to.post(accepted, origin, remote);
     }
   }
 
@@ -167,42 +170,11 @@ public final class Acceptor extends Operation {
   private Origin originOf(int accepted) {
     if (Sockets.localName(accepted) == 0) {
       byte[] local = Sockets.lastAddress();
-      if (!Arrays.equals(local, lastLocal)) {
-        lastLocal = local;
-        lastOrigin = new Origin(settings, SockAddr.decode(local), true, lastOrigin.onGone());
+      if (!Arrays.equals(local, lastOrigin.local())) {
+        lastOrigin = new Origin(settings, local, null, lastOrigin.onGone());
       }
     }
     return lastOrigin;
-  }
-
-  /** Runs on the destination's loop. */
-  private static void serve(Destination to, int accepted, Origin origin, byte[] remote) {
-    StreamSocket stream;
-    try {
-      stream = StreamSocket.open(to.transport, accepted, origin, remote);
-    } catch (IOException e) {
-      refuse(accepted);
-      origin.onGone().run();
-      to.transport.loop.report("an accepted connection could not be watched", e);
-      return;
-    }
-    to.starter.accept(stream);
-    if (to.transport.loop.isShuttingDown()) {
-      stream.drain();
-    }
-  }
-
-  private static void refuse(int accepted) {
-    Sockets.resetOnClose(accepted);
-    Descriptors.close(accepted);
-  }
-
-  private boolean isTimeToReport() {
-    if (loop.nowNanos() < nextReportNanos) {
-      return false;
-    }
-    nextReportNanos = loop.nowNanos() + REPORT_INTERVAL_NANOS;
-    return true;
   }
 
   private void closeSpare() {

@@ -1,6 +1,7 @@
 package io.pollux.core.internal.stream;
 
-import io.pollux.core.internal.buffer.OutputQueue;
+import io.pollux.core.internal.buffer.ByteQueue;
+import io.pollux.core.internal.buffer.FileRange;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -36,19 +37,37 @@ final class CallQueue {
   }
 
   /** Returns whether a write of {@code size} bytes, made by {@code append}, was accepted. */
-  synchronized boolean write(long size, Consumer<OutputQueue> append) {
-    if (writesRefused || !socket.isOpen()) {
-      return false;
-    }
-    long queuedBytes = queuedBytes();
-    if (queuedBytes > socket.settings().maxOutputBytes()) {
-      writesRefused = true;
-      add(() -> socket.outbound.failOverLimit(queuedBytes));
+  synchronized boolean write(long size, Consumer<ByteQueue> append) {
+    if (!admit(size)) {
       return false;
     }
     writtenBytes += size;
-    overHighWater |= queuedBytes + size > socket.settings().highWaterBytes();
     return add(() -> socket.writeNow(append));
+  }
+
+  /** Takes the file only if it returns true. */
+  synchronized boolean write(FileRange file) {
+    return admit(file.remaining())
+        && add(
+            () -> {
+              if (!socket.writeNow(queue -> queue.append(file))) {
+                file.close();
+              }
+            });
+  }
+
+  private boolean admit(long size) {
+    if (writesRefused || !socket.isOpen()) {
+      return false;
+    }
+    long bufferedBytes = socket.outbound.bufferedBytes() + writtenBytes;
+    if (bufferedBytes > socket.settings().maxOutputBytes()) {
+      writesRefused = true;
+      add(() -> socket.outbound.failOverLimit(bufferedBytes));
+      return false;
+    }
+    overHighWater |= queuedBytes() + size > socket.settings().highWaterBytes();
+    return true;
   }
 
   synchronized void refuseWrites() {

@@ -19,11 +19,18 @@ import org.jspecify.annotations.Nullable;
 
 /** One attempt to connect. It ends in a socket, or by failing its future. */
 public final class Dialer extends Operation {
+  private static final long RETRY_NANOS = 10_000_000;
+
   private final Transport transport;
   private final Loop loop;
   private final Request request;
   private final Alarm timeout = Alarm.of(this::timeOut);
+  private final Alarm retry = Alarm.of(this::retry);
   private boolean ended;
+
+  /** Whether a Unix listener had no room. Unlike TCP, the kernel then does not go on trying. */
+  private boolean backlogFull;
+
   private boolean toldToDrain;
 
   /**
@@ -32,8 +39,10 @@ public final class Dialer extends Operation {
    * @param onConnected starts the socket and completes {@code result}
    * @param result completing it by any other means cancels the attempt
    */
+  @SuppressWarnings("ArrayRecordComponent") // never changed or compared
   public record Request(
       byte[] remote,
+      String host,
       byte @Nullable [] local,
       StreamSettings settings,
       Consumer<StreamSocket> onConnected,
@@ -74,17 +83,36 @@ public final class Dialer extends Operation {
     if (local != null) {
       Errno.check(Sockets.bind(fd, local), "bind to " + SockAddr.describe(local));
     }
-    int result = Sockets.connect(fd, request.remote);
-    if (result < 0 && result != -Errno.EINPROGRESS) {
-      throw Errno.exception(-result, request.call());
-    }
-    loop.poller.add(this, Epoll.EPOLLOUT);
+    attempt();
+    loop.poller.add(this, backlogFull ? 0 : Epoll.EPOLLOUT);
     loop.timers.set(timeout, Clock.plus(Clock.now(), request.settings.connectTimeoutNanos()));
     var _ = request.result.whenComplete((_, _) -> loop.runOrPost(this::abandon));
   }
 
+  private void attempt() throws IOException {
+    int result = Sockets.connect(fd, request.remote);
+    backlogFull = result == -Errno.EAGAIN && SockAddr.family(request.remote) == Sockets.AF_UNIX;
+    if (backlogFull) {
+      loop.timers.set(retry, Clock.now() + RETRY_NANOS);
+    } else if (result < 0 && result != -Errno.EINPROGRESS) {
+      throw Errno.exception(-result, request.call());
+    }
+  }
+
+  private void retry() {
+    try {
+      attempt();
+      loop.poller.setInterest(this, backlogFull ? 0 : Epoll.EPOLLOUT);
+    } catch (IOException e) {
+      fail(e);
+    }
+  }
+
   @Override
   protected void onReady(int events) {
+    if (backlogFull) {
+      return; // a socket that is not connected reports a hang-up
+    }
     StreamSocket socket;
     try {
       socket = takeSocket();
@@ -110,7 +138,7 @@ public final class Dialer extends Operation {
       throw Errno.exception(Errno.ECONNREFUSED, request.call());
     }
     loop.poller.remove(this);
-    Origin origin = new Origin(request.settings, SockAddr.decode(local), false, () -> {});
+    Origin origin = new Origin(request.settings, local, request.host, () -> {});
     StreamSocket socket = StreamSocket.open(transport, fd, origin, request.remote);
     ended = true;
     loop.timers.remove(timeout);
@@ -119,7 +147,8 @@ public final class Dialer extends Operation {
 
   private void timeOut() {
     String limit = Clock.describe(request.settings.connectTimeoutNanos());
-    fail(new SocketTimeoutException(request.call() + ": no answer in " + limit));
+    String what = backlogFull ? ": its backlog stayed full for " : ": no answer in ";
+    fail(new SocketTimeoutException(request.call() + what + limit));
   }
 
   private void fail(IOException cause) {
@@ -131,6 +160,7 @@ public final class Dialer extends Operation {
     if (!ended) {
       ended = true;
       loop.timers.remove(timeout);
+      loop.timers.remove(retry);
       loop.poller.close(this);
     }
   }

@@ -1,10 +1,12 @@
 package io.pollux.core.internal.stream;
 
+import io.pollux.core.internal.buffer.ByteQueue;
 import io.pollux.core.internal.buffer.Chunk;
 import io.pollux.core.internal.buffer.ChunkPool;
 import io.pollux.core.internal.buffer.Slot;
 import io.pollux.core.internal.buffer.Window;
 import java.io.IOException;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,6 +66,10 @@ public final class Inbound {
 
   /** Reading waits for retained bytes to be offered, or a slow handler would pile them up. */
   boolean wantsToRead() {
+    TlsLayer tls = socket.tls;
+    if (tls != null && (tls.isWaiting() || !tls.isEstablished())) {
+      return !tls.isWaiting();
+    }
     return state == State.OPEN
         && (socket.isClosing() || (pauses == 0 && (retained == null || needsMore)));
   }
@@ -72,7 +78,7 @@ public final class Inbound {
     return state != State.OPEN;
   }
 
-  boolean hasReportedEnd() {
+  public boolean hasReportedEnd() {
     return state == State.END_REPORTED;
   }
 
@@ -92,7 +98,13 @@ public final class Inbound {
     if (result > 0) {
       socket.noteReceived();
       socket.transport.window.show(slot, result);
-      accept(socket.transport.window);
+      if (socket.tls == null) {
+        accept(socket.transport.window);
+      } else {
+        socket.tls.reader.onReceived(socket.transport.window);
+      }
+    } else if (result == 0 && socket.tls != null) {
+      socket.tls.reader.onEndOfStream();
     } else if (result == 0) {
       onEndOfStream();
     } else if (!StreamSocket.isTransient(-result)) {
@@ -109,7 +121,21 @@ public final class Inbound {
     }
   }
 
-  private void accept(Window fresh) {
+  /**
+   * Gives the retained bytes to TLS, as it begins. Returns whether the peer's end followed them.
+   */
+  boolean surrenderUnread(ByteQueue records) {
+    if (retained != null) {
+      records.append(retained.bytes, retained.start, retained.size());
+      socket.transport.pool.release(retained);
+      retained = null;
+    }
+    boolean ended = hasReceivedEnd();
+    state = State.OPEN;
+    return ended;
+  }
+
+  void accept(Window fresh) {
     needsMore = false;
     if (retained == null) {
       offer(fresh, null);
@@ -119,7 +145,7 @@ public final class Inbound {
     }
   }
 
-  private void onEndOfStream() {
+  void onEndOfStream() {
     state = State.END_RECEIVED;
     offerRetainedNow();
     socket.updateInterest();
@@ -156,7 +182,13 @@ public final class Inbound {
     }
     if (state == State.END_RECEIVED && (window.size() == 0 || needsMore) && isDelivering()) {
       state = State.END_REPORTED;
-      socket.events().onEnd();
+      if (socket.tls != null && socket.tls.reader.isTruncated()) {
+        socket.fail(
+            Ending.TLS_TRUNCATED,
+            new SSLException(socket + " ended without close_notify, so its input may be cut off"));
+      } else {
+        socket.events().onEnd();
+      }
       window.start = window.end;
     }
     boolean progressed = window.size() < offered;
@@ -175,7 +207,10 @@ public final class Inbound {
   }
 
   private boolean isDelivering() {
-    return pauses == 0 && socket.isOpen() && !socket.isClosing();
+    return pauses == 0
+        && socket.isOpen()
+        && !socket.isClosing()
+        && (socket.tls == null || !socket.tls.reader.ownsUnread());
   }
 
   private void retain(Window rest, @Nullable Chunk chunk) {

@@ -1,14 +1,23 @@
 package io.pollux.core.internal.stream;
 
 import io.pollux.linux.Descriptors;
+import java.nio.file.attribute.PosixFilePermission;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a listening socket is set up.
  *
  * @param maxConnections zero for as many as the descriptor limit leaves room for
+ * @param permissions of a Unix socket's file; null to leave them to the umask
  */
 public record ListenSettings(
-    int backlog, boolean reusePort, boolean ipv6Only, int maxConnections, StreamSettings stream) {
+    int backlog,
+    boolean reusePort,
+    boolean ipv6Only,
+    int maxConnections,
+    @Nullable Set<PosixFilePermission> permissions,
+    StreamSettings stream) {
   private static final int RESERVED_DESCRIPTORS_MAX = 256;
 
   /** The reserve is for the program's files and outgoing connections, and for the JVM's own. */

@@ -6,51 +6,96 @@ import io.pollux.linux.SockAddr;
 import io.pollux.linux.SocketOption;
 import io.pollux.linux.Sockets;
 import java.io.IOException;
-import java.net.SocketAddress;
+import java.net.SocketException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /** A bound, listening descriptor. Every method is for any thread. */
 public final class ListeningSocket {
   final int fd;
   private final byte[] address;
+  private final boolean inherited;
+  private @Nullable SocketFile file;
   private boolean closed;
 
-  private ListeningSocket(int fd) throws IOException {
+  private ListeningSocket(int fd, boolean inherited, @Nullable SocketFile file) throws IOException {
     this.fd = fd;
+    this.inherited = inherited;
+    this.file = file;
     Errno.check(Sockets.localName(fd), "getsockname");
     address = Sockets.lastAddress();
   }
 
-  public static ListeningSocket bind(SocketAddress where, ListenSettings settings)
-      throws IOException {
-    byte[] address = SockAddr.encode(where);
+  public static ListeningSocket bind(byte[] address, ListenSettings settings) throws IOException {
     int family = SockAddr.family(address);
     String call = "listen on " + SockAddr.describe(address);
     int fd = Errno.check(Sockets.open(family, Sockets.SOCK_STREAM), call);
+    SocketFile file = null;
     try {
-      Errno.check(SocketOption.SO_REUSEADDR.set(fd, 1), call);
-      if (settings.reusePort()) {
-        Errno.check(SocketOption.SO_REUSEPORT.set(fd, 1), call);
+      configure(fd, family, settings);
+      Path path = SocketFile.pathOf(address);
+      int result = Sockets.bind(fd, address);
+      if (result == -Errno.EADDRINUSE && path != null && SocketFile.deleteIfStale(path, address)) {
+        result = Sockets.bind(fd, address);
       }
-      if (family == Sockets.AF_INET6) {
-        Errno.check(SocketOption.IPV6_V6ONLY.set(fd, settings.ipv6Only() ? 1 : 0), call);
+      Errno.check(result, call);
+      if (path != null) {
+        file = SocketFile.at(path);
+        if (settings.permissions() != null) {
+          Files.setPosixFilePermissions(path, settings.permissions());
+        }
       }
-      settings.stream().socket().applyTo(fd, family);
-      Errno.check(Sockets.bind(fd, address), call);
       Errno.check(Sockets.listen(fd, settings.backlog()), call);
-      return new ListeningSocket(fd);
+      return new ListeningSocket(fd, false, file);
     } catch (IOException e) {
+      if (file != null) {
+        file.delete();
+      }
       Descriptors.close(fd);
       throw e;
     }
   }
 
-  public SocketAddress address() {
-    return SockAddr.decode(address);
+  private static void configure(int fd, int family, ListenSettings settings) throws IOException {
+    if (family == Sockets.AF_UNIX) {
+      return;
+    }
+    SocketOption.SO_REUSEADDR.require(fd, 1);
+    SocketOption.SO_REUSEPORT.requireUnlessZero(fd, settings.reusePort() ? 1 : 0);
+    if (family == Sockets.AF_INET6) {
+      SocketOption.IPV6_V6ONLY.require(fd, settings.ipv6Only() ? 1 : 0);
+    }
+    settings.stream().socket().applyTo(fd, family);
   }
 
-  /** Frees the address at once, though only the loop may close the descriptor. */
+  /** Takes a descriptor that is listening already, unless this throws. */
+  public static ListeningSocket adopt(int fd) throws IOException {
+    String call = "listen on inherited descriptor " + fd;
+    if (Errno.check(SocketOption.SO_TYPE.get(fd), call) != Sockets.SOCK_STREAM
+        || SocketOption.SO_ACCEPTCONN.get(fd) != 1) {
+      throw new SocketException(call + ": it is not a listening stream socket");
+    }
+    Errno.check(Descriptors.adopt(fd), call);
+    return new ListeningSocket(fd, true, null);
+  }
+
+  public byte[] address() {
+    return address;
+  }
+
+  /** Unix sockets inherit no options, and an inherited backlog is older than ours. */
+  boolean passesOptionsOn() {
+    return !inherited && SockAddr.family(address) != Sockets.AF_UNIX;
+  }
+
+  /**
+   * Frees the address at once, though only the loop may close the descriptor. An inherited socket
+   * is shared with another process, for which it must go on listening.
+   */
   synchronized void stopListening() {
-    if (!closed) {
+    if (!closed && !inherited) {
+      deleteFile();
       Sockets.shutdown(fd, Sockets.SHUT_RD);
     }
   }
@@ -58,7 +103,15 @@ public final class ListeningSocket {
   synchronized void close() {
     if (!closed) {
       closed = true;
+      deleteFile();
       Descriptors.close(fd);
+    }
+  }
+
+  private void deleteFile() {
+    if (file != null) {
+      file.delete();
+      file = null;
     }
   }
 

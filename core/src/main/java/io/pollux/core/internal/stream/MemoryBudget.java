@@ -19,7 +19,7 @@ final class MemoryBudget {
 
   /** Notes whether the socket holds bytes up now, and whether it has just moved some. */
   void update(StreamSocket socket, boolean progressed) {
-    if (socket.isOpen() && (socket.inbound.retainedBytes() > 0 || socket.outbound.isBlocked())) {
+    if (socket.isOpen() && (socket.heldInputBytes() > 0 || socket.outbound.isBlocked())) {
       if (progressed || !socket.holdsBudget) {
         holders.addLast(socket);
       }

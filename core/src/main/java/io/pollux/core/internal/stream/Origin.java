@@ -1,15 +1,21 @@
 package io.pollux.core.internal.stream;
 
-import java.net.SocketAddress;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a socket has in common with the others of its listener, held once for them all.
  *
+ * @param host the name that was connected to; null for an accepted socket
  * @param onGone runs on the socket's loop when its descriptor has been closed
  */
-record Origin(StreamSettings settings, SocketAddress local, boolean accepted, Runnable onGone) {
+@SuppressWarnings("ArrayRecordComponent") // never changed or compared
+record Origin(StreamSettings settings, byte[] local, @Nullable String host, Runnable onGone) {
+  boolean accepted() {
+    return host == null;
+  }
+
   boolean pausesWhenUnwritable() {
     Boolean chosen = settings.pauseWhenUnwritable();
-    return chosen == null ? accepted : chosen;
+    return chosen == null ? accepted() : chosen;
   }
 }

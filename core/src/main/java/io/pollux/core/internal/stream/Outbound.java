@@ -1,12 +1,17 @@
 package io.pollux.core.internal.stream;
 
-import io.pollux.core.internal.buffer.OutputQueue;
+import io.pollux.core.internal.buffer.ByteQueue;
+import io.pollux.core.internal.buffer.FileRange;
+import java.io.EOFException;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** The writing half of a socket: its queue, its water marks, and the end of its output. */
 public final class Outbound {
+  /** A call that has to read the disk holds the loop up, so none is long. */
+  private static final int SENDFILE_BYTES_MAX = 512 * 1024;
+
   private enum State {
     OPEN,
     /** Writes are refused, and the output ends once the queue has been sent. */
@@ -15,7 +20,7 @@ public final class Outbound {
   }
 
   private final StreamSocket socket;
-  private final OutputQueue queue;
+  private final ByteQueue queue;
   private State state = State.OPEN;
   private @Nullable FlushWaiters waiters;
   private volatile boolean unwritable;
@@ -26,18 +31,18 @@ public final class Outbound {
   /** Whether the kernel's buffer was full at the last send. */
   private boolean blocked;
 
-  Outbound(StreamSocket socket, OutputQueue queue) {
+  Outbound(StreamSocket socket, ByteQueue queue) {
     this.socket = socket;
     this.queue = queue;
   }
 
   /** Returns the queue, to append to and then {@link #endWrite}; null if writing is refused. */
-  public @Nullable OutputQueue beginWrite() {
+  public @Nullable ByteQueue beginWrite() {
     if (state != State.OPEN) {
       return null;
     }
-    if (queue.size() > socket.settings().maxOutputBytes()) {
-      failOverLimit(queue.size());
+    if (queue.bufferedBytes() > socket.settings().maxOutputBytes()) {
+      failOverLimit(queue.bufferedBytes());
     } else if (!socket.transport.budget.enforce()) {
       socket.transport.budget.end(socket);
     }
@@ -45,7 +50,7 @@ public final class Outbound {
   }
 
   public void endWrite() {
-    if (queue.size() > socket.settings().highWaterBytes()) {
+    if (queuedBytes() > socket.settings().highWaterBytes()) {
       becomeUnwritable();
     }
     scheduleUnlessBlocked();
@@ -60,7 +65,7 @@ public final class Outbound {
     if (waiters == null) {
       waiters = new FlushWaiters();
     }
-    waiters.add(queue.size(), future);
+    waiters.add(queuedBytes(), future);
     scheduleUnlessBlocked();
   }
 
@@ -74,7 +79,22 @@ public final class Outbound {
 
   /** Any thread, though others may see it late. */
   public long queuedBytes() {
-    return queue.size();
+    TlsLayer tls = socket.tls;
+    return queue.size() + (tls == null ? 0 : tls.writer.carriedBytes());
+  }
+
+  /** Any thread, though others may see it late. Returns the part that takes memory. */
+  long bufferedBytes() {
+    TlsLayer tls = socket.tls;
+    return queue.bufferedBytes() + (tls == null ? 0 : tls.writer.wire.bufferedBytes());
+  }
+
+  public boolean acceptsWrites() {
+    return state == State.OPEN;
+  }
+
+  void sendQueuedInTheClear(TlsWriter writer) {
+    writer.carryInTheClear(queue);
   }
 
   /** Any thread. */
@@ -114,7 +134,7 @@ public final class Outbound {
     }
   }
 
-  private void scheduleUnlessBlocked() {
+  void scheduleUnlessBlocked() {
     if (!blocked) {
       schedule();
     }
@@ -123,10 +143,30 @@ public final class Outbound {
   /** This socket's turn in the {@link Sender} has come. */
   void flush() {
     scheduled = false;
-    if (queue.size() > 0) {
-      socket.transport.sender.stage(this, socket.fd, queue);
+    if (socket.tls != null && socket.isOpen()) {
+      socket.tls.encrypt(queue, state == State.ENDING);
+    }
+    ByteQueue wire = wire();
+    FileRange file = wire.firstFile();
+    if (file != null) {
+      sendFile(file);
+    } else if (wire.size() > 0) {
+      socket.transport.sender.stage(this, socket.fd, wire);
     } else if (socket.isOpen()) {
       afterProgress();
+    }
+  }
+
+  private ByteQueue wire() {
+    return socket.tls == null ? queue : socket.tls.writer.wire;
+  }
+
+  private void sendFile(FileRange file) {
+    int length = (int) Math.min(file.remaining(), SENDFILE_BYTES_MAX);
+    try {
+      onSent(file.sendTo(socket.fd, length), length);
+    } catch (EOFException shrunk) {
+      socket.fail(Ending.IO_FAILED, shrunk);
     }
   }
 
@@ -134,14 +174,19 @@ public final class Outbound {
     if (!socket.isOpen()) {
       return;
     }
-    if (result < 0 && !StreamSocket.isTransient(-result)) {
+    if (result < 0 && !StreamSocket.isTransient(-result) && !socket.mayHaveAlertToRead()) {
       socket.failCall("send", -result);
       return;
     }
     int sent = Math.max(0, result);
-    queue.skip(sent);
+    long completed = sent;
+    if (socket.tls == null) {
+      queue.skip(sent);
+    } else {
+      completed = socket.tls.writer.onSent(sent);
+    }
     if (waiters != null) {
-      waiters.advance(sent);
+      waiters.advance(completed);
     }
     boolean wasBlocked = blocked;
     blocked = sent < attemptedBytes;
@@ -150,10 +195,17 @@ public final class Outbound {
       socket.updateInterest();
       socket.transport.budget.update(socket, sent > 0);
     }
-    if (queue.size() > 0) {
+    if (!isDrained()) {
       scheduleUnlessBlocked();
     }
     afterProgress();
+  }
+
+  private boolean isDrained() {
+    TlsLayer tls = socket.tls;
+    return queue.size() == 0
+        && (tls == null
+            || (state == State.ENDING ? tls.writer.isFinished() : tls.writer.wire.size() == 0));
   }
 
   /** Runs callbacks, each of which may write to the socket or close it. */
@@ -161,14 +213,14 @@ public final class Outbound {
     if (waiters != null) {
       waiters.completeReached();
     }
-    if (unwritable && queue.size() <= socket.settings().lowWaterBytes()) {
+    if (unwritable && queuedBytes() <= socket.settings().lowWaterBytes()) {
       unwritable = false;
       socket.inbound.resume(Pause.BACK_PRESSURE);
       if (state == State.OPEN) {
         socket.events().onWritable();
       }
     }
-    if (state == State.ENDING && queue.size() == 0) {
+    if (state == State.ENDING && isDrained()) {
       state = State.ENDED;
       socket.onOutputEnded();
     }

@@ -4,7 +4,9 @@ package io.pollux.core.internal.stream;
 public enum Pause {
   USER(1),
   /** The socket's own output is over its high-water mark. */
-  BACK_PRESSURE(2);
+  BACK_PRESSURE(2),
+  /** The output of the socket that this one is piped to is. */
+  PIPE(4);
 
   final byte bit;
 

@@ -1,6 +1,6 @@
 package io.pollux.core.internal.stream;
 
-import io.pollux.core.internal.buffer.OutputQueue;
+import io.pollux.core.internal.buffer.ByteQueue;
 import io.pollux.core.internal.io.Batch;
 import io.pollux.core.internal.io.SocketIo;
 import io.pollux.core.internal.poller.Loop;
@@ -72,11 +72,11 @@ final class Sender {
   }
 
   /** Puts the front of a queue in the batch. The writer hears the result in {@code onSent}. */
-  void stage(Outbound writer, int fd, OutputQueue queue) {
+  void stage(Outbound writer, int fd, ByteQueue queue) {
     int length = (int) Math.min(queue.size(), SEND_BYTES_MAX);
     long address = queue.nativeAddress();
     if (address == 0) {
-      queue.peek(staging.bytes(), stagedBytes, length);
+      length = queue.peek(staging.bytes(), stagedBytes, length);
       address = staging.address() + stagedBytes;
       stagedBytes += length;
     }

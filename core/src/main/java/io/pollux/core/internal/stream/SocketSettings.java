@@ -1,6 +1,5 @@
 package io.pollux.core.internal.stream;
 
-import io.pollux.linux.Errno;
 import io.pollux.linux.SocketOption;
 import io.pollux.linux.Sockets;
 import java.io.IOException;
@@ -16,25 +15,22 @@ public record SocketSettings(
     int userTimeoutMillis,
     int trafficClass) {
 
-  /** Accepted sockets inherit all of these from their listener, at no cost per connection. */
+  /** Accepted TCP sockets inherit all of these from their listener, at no cost per connection. */
   void applyTo(int fd, int family) throws IOException {
-    set(fd, SocketOption.SO_SNDBUF, sendBufferBytes);
-    set(fd, SocketOption.SO_RCVBUF, receiveBufferBytes);
-    set(fd, SocketOption.TCP_NODELAY, noDelay ? 1 : 0);
-    set(fd, SocketOption.SO_KEEPALIVE, keepAliveProbes > 0 ? 1 : 0);
-    set(fd, SocketOption.TCP_KEEPIDLE, keepAliveIdleSeconds);
-    set(fd, SocketOption.TCP_KEEPINTVL, keepAliveIntervalSeconds);
-    set(fd, SocketOption.TCP_KEEPCNT, keepAliveProbes);
-    set(fd, SocketOption.TCP_USER_TIMEOUT, userTimeoutMillis);
-    set(fd, SocketOption.IP_TOS, trafficClass); // an IPv6 socket can have IPv4 peers too
-    if (family == Sockets.AF_INET6) {
-      set(fd, SocketOption.IPV6_TCLASS, trafficClass);
+    SocketOption.SO_SNDBUF.requireUnlessZero(fd, sendBufferBytes);
+    SocketOption.SO_RCVBUF.requireUnlessZero(fd, receiveBufferBytes);
+    if (family == Sockets.AF_UNIX) {
+      return;
     }
-  }
-
-  private static void set(int fd, SocketOption option, int value) throws IOException {
-    if (value != 0) {
-      Errno.check(option.set(fd, value), "setsockopt " + option);
+    SocketOption.TCP_NODELAY.requireUnlessZero(fd, noDelay ? 1 : 0);
+    SocketOption.SO_KEEPALIVE.requireUnlessZero(fd, keepAliveProbes > 0 ? 1 : 0);
+    SocketOption.TCP_KEEPIDLE.requireUnlessZero(fd, keepAliveIdleSeconds);
+    SocketOption.TCP_KEEPINTVL.requireUnlessZero(fd, keepAliveIntervalSeconds);
+    SocketOption.TCP_KEEPCNT.requireUnlessZero(fd, keepAliveProbes);
+    SocketOption.TCP_USER_TIMEOUT.requireUnlessZero(fd, userTimeoutMillis);
+    SocketOption.IP_TOS.requireUnlessZero(fd, trafficClass); // an IPv6 socket has IPv4 peers too
+    if (family == Sockets.AF_INET6) {
+      SocketOption.IPV6_TCLASS.requireUnlessZero(fd, trafficClass);
     }
   }
 }

@@ -5,8 +5,10 @@ import static io.pollux.linux.Epoll.EPOLLHUP;
 import static io.pollux.linux.Epoll.EPOLLIN;
 import static io.pollux.linux.Epoll.EPOLLOUT;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
-import io.pollux.core.internal.buffer.OutputQueue;
+import io.pollux.core.internal.buffer.ByteQueue;
+import io.pollux.core.internal.buffer.FileRange;
 import io.pollux.core.internal.poller.Clock;
 import io.pollux.core.internal.poller.Operation;
 import io.pollux.linux.Errno;
@@ -14,7 +16,6 @@ import io.pollux.linux.SockAddr;
 import io.pollux.linux.SocketOption;
 import io.pollux.linux.Sockets;
 import java.io.IOException;
-import java.net.SocketAddress;
 import java.net.SocketException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -41,7 +42,11 @@ public final class StreamSocket extends Operation {
   /** Whether a graceful close is under way: input is discarded, and output is finishing. */
   private boolean closing;
 
+  private boolean piped;
   boolean holdsBudget;
+
+  /** Other threads may see it late, unless they have heard from the loop since it was set. */
+  @Nullable TlsLayer tls;
 
   private record Outcome(Ending ending, @Nullable Throwable cause) {}
 
@@ -51,7 +56,7 @@ public final class StreamSocket extends Operation {
     this.origin = origin;
     this.remote = remote;
     inbound = new Inbound(this);
-    outbound = new Outbound(this, new OutputQueue(transport.pool));
+    outbound = new Outbound(this, new ByteQueue(transport.pool));
   }
 
   /** Takes {@code fd}, unless this throws. The caller must {@link #start} the socket at once. */
@@ -115,12 +120,21 @@ public final class StreamSocket extends Operation {
   }
 
   /** Any thread. Has {@code append} queue {@code size} bytes, unless it returns false. */
-  public boolean write(long size, Consumer<OutputQueue> append) {
+  public boolean write(long size, Consumer<ByteQueue> append) {
     return enter() ? writeNow(append) : calls().write(size, append);
   }
 
-  boolean writeNow(Consumer<OutputQueue> append) {
-    OutputQueue queue = outbound.beginWrite();
+  /** Any thread. Takes the file, whatever it returns. */
+  public boolean write(FileRange file) {
+    boolean accepted = enter() ? writeNow(queue -> queue.append(file)) : calls().write(file);
+    if (!accepted) {
+      file.close();
+    }
+    return accepted;
+  }
+
+  boolean writeNow(Consumer<ByteQueue> append) {
+    ByteQueue queue = outbound.beginWrite();
     if (queue == null) {
       return false;
     }
@@ -149,13 +163,34 @@ public final class StreamSocket extends Operation {
   }
 
   /** Any thread. */
-  public SocketAddress localAddress() {
+  public byte[] localAddress() {
     return origin.local();
   }
 
   /** Any thread. */
-  public SocketAddress remoteAddress() {
-    return SockAddr.decode(remote);
+  public byte[] remoteAddress() {
+    return remote;
+  }
+
+  /** Any thread. Returns the name that was connected to; empty if there is none. */
+  public String host() {
+    return requireNonNullElse(origin.host(), "");
+  }
+
+  public @Nullable TlsLayer tls() {
+    return tls;
+  }
+
+  /** Any thread. */
+  public TlsLayer.@Nullable Agreement tlsAgreement() {
+    TlsLayer layer = tls;
+    return layer == null ? null : layer.agreement();
+  }
+
+  /** A piped socket is paused for its partner's output, and must not wait for its own as well. */
+  public void markPiped() {
+    piped = true;
+    inbound.resume(Pause.BACK_PRESSURE);
   }
 
   public StreamEvents events() {
@@ -171,11 +206,15 @@ public final class StreamSocket extends Operation {
   }
 
   boolean pausesWhenUnwritable() {
-    return origin.pausesWhenUnwritable();
+    return !piped && origin.pausesWhenUnwritable();
   }
 
   long heldBytes() {
-    return inbound.retainedBytes() + outbound.queuedBytes();
+    return heldInputBytes() + outbound.bufferedBytes();
+  }
+
+  long heldInputBytes() {
+    return inbound.retainedBytes() + (tls == null ? 0 : tls.reader.heldBytes());
   }
 
   // Readiness
@@ -203,6 +242,11 @@ public final class StreamSocket extends Operation {
 
   private boolean hasInputToDeliver() {
     return inbound.retainedBytes() > 0 || Sockets.unreadBytes(fd) > 0;
+  }
+
+  /** When a TLS peer has hung up on us, what it sent last says why, and a failed send does not. */
+  boolean mayHaveAlertToRead() {
+    return tls != null && inbound.wantsToRead() && Sockets.unreadBytes(fd) > 0;
   }
 
   void updateInterest() {
@@ -301,11 +345,14 @@ public final class StreamSocket extends Operation {
       return;
     }
     outcome = result;
-    if (result.ending.resets || outbound.queuedBytes() > 0) {
+    if (result.ending.resets || (outbound.queuedBytes() > 0 && !hasSentAlert())) {
       Sockets.resetOnClose(fd); // so that the peer cannot take a cut-off stream for a whole one
     }
     inbound.discard();
     outbound.discard();
+    if (tls != null) {
+      tls.discard();
+    }
     transport.budget.update(this, false);
     if (timeouts != null) {
       transport.loop.timers.remove(timeouts);
@@ -313,9 +360,21 @@ public final class StreamSocket extends Operation {
     transport.loop.closes.add(() -> release(result));
   }
 
+  private boolean hasSentAlert() {
+    return tls != null && tls.hasSentAlert();
+  }
+
   private void release(Outcome result) {
-    transport.loop.poller.close(this);
-    origin.onGone().run();
+    if (tls != null && tls.hasSentAlert() && !transport.loop.isStopping()) {
+      transport.loop.poller.remove(this);
+      tls.sayFarewell(origin.onGone());
+    } else {
+      transport.loop.poller.close(this);
+      origin.onGone().run();
+    }
+    if (tls != null) {
+      tls.settle(result.cause);
+    }
     outbound.settleWaiters(result.cause);
     events().onClosed(result.ending, result.cause);
   }

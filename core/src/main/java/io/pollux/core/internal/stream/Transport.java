@@ -6,6 +6,7 @@ import io.pollux.core.internal.io.SocketIo;
 import io.pollux.core.internal.poller.Loop;
 import io.pollux.linux.NativeBuffer;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /** What the stream sockets of one loop share. It is closed when the loop terminates. */
 public final class Transport {
@@ -15,6 +16,7 @@ public final class Transport {
   final MemoryBudget budget;
   final Sender sender;
   final Receiver receiver;
+  private @Nullable TlsWorkspace tlsWorkspace;
 
   /** Takes {@code io}. */
   public Transport(Loop loop, SocketIo io, long budgetBytes) throws IOException {
@@ -23,6 +25,13 @@ public final class Transport {
     budget = new MemoryBudget(pool, budgetBytes);
     sender = new Sender(loop, io, allocate(loop, Sender.STAGING_BYTES), budget);
     receiver = new Receiver(loop, io, allocate(loop, Receiver.MEMORY_BYTES), sender, budget);
+  }
+
+  TlsWorkspace tlsWorkspace() throws IOException {
+    if (tlsWorkspace == null) {
+      tlsWorkspace = new TlsWorkspace(loop);
+    }
+    return tlsWorkspace;
   }
 
   private static NativeBuffer allocate(Loop loop, int size) throws IOException {

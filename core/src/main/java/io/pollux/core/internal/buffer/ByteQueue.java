@@ -4,10 +4,10 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Bytes waiting to be sent, oldest first. They are either a list of chunks or one part of a
+ * Bytes that wait, oldest first. They are either a list of chunks and files, or one part of a
  * borrowed {@link Slot}. An empty queue holds no buffer.
  */
-public final class OutputQueue {
+public final class ByteQueue {
   /** A shared array shorter than this costs more to track than to copy. */
   private static final int SHARED_BYTES_MIN = 1024;
 
@@ -16,13 +16,19 @@ public final class OutputQueue {
   private @Nullable Chunk tail;
   private @Nullable Slot borrowed;
   private long size;
+  private long fileBytes;
 
-  public OutputQueue(ChunkPool pool) {
+  public ByteQueue(ChunkPool pool) {
     this.pool = pool;
   }
 
   public long size() {
     return size;
+  }
+
+  /** Returns how many of the bytes take memory: all but those of files. */
+  public long bufferedBytes() {
+    return size - fileBytes;
   }
 
   /** Copies the bytes. */
@@ -68,22 +74,62 @@ public final class OutputQueue {
     size += bytes.length;
   }
 
+  /** Takes the file. */
+  public void append(FileRange file) {
+    if (file.remaining() == 0) {
+      file.close();
+      return;
+    }
+    copyBorrowed();
+    Chunk place = new Chunk(new byte[0], true);
+    place.file = file;
+    link(place);
+    size += file.remaining();
+    fileBytes += file.remaining();
+  }
+
+  /** Takes everything from {@code source}. This queue must be empty. */
+  public void takeAll(ByteQueue source) {
+    source.copyBorrowed();
+    head = source.head;
+    tail = source.tail;
+    size = source.size;
+    fileBytes = source.fileBytes;
+    source.head = null;
+    source.tail = null;
+    source.size = 0;
+    source.fileBytes = 0;
+  }
+
+  /** Returns the file that the next bytes come from, if they do. */
+  public @Nullable FileRange firstFile() {
+    return head == null ? null : head.file;
+  }
+
   /** Returns where the whole queue lies in native memory, or 0 if it is on the heap. */
   public long nativeAddress() {
     return borrowed == null ? 0 : borrowed.address() + borrowed.lentStart;
   }
 
   /**
-   * Copies the first {@code length} bytes to {@code target} at {@code offset}; they stay queued.
+   * Copies the first bytes to {@code target} at {@code offset}, up to {@code limit} of them or to
+   * the first file, and returns how many. They stay queued.
    */
-  public void peek(ByteBuffer target, int offset, int length) {
-    copyBorrowed();
-    for (Chunk chunk = head; chunk != null && length > 0; chunk = chunk.next) {
-      int count = Math.min(length, chunk.size());
-      target.put(offset, chunk.bytes, chunk.start, count);
-      offset += count;
-      length -= count;
+  public int peek(ByteBuffer target, int offset, int limit) {
+    if (borrowed != null) {
+      int count = (int) Math.min(limit, size);
+      borrowed.copyTo(borrowed.lentStart, target, offset, count);
+      return count;
     }
+    int copied = 0;
+    for (Chunk chunk = head;
+        chunk != null && chunk.file == null && copied < limit;
+        chunk = chunk.next) {
+      int count = Math.min(limit - copied, chunk.size());
+      target.put(offset + copied, chunk.bytes, chunk.start, count);
+      copied += count;
+    }
+    return copied;
   }
 
   /** Drops the first {@code length} bytes. */
@@ -98,13 +144,24 @@ public final class OutputQueue {
       return;
     }
     for (Chunk chunk = head; chunk != null; chunk = head) {
-      if (length < chunk.size()) {
-        chunk.start += (int) length;
+      FileRange file = chunk.file;
+      long count = Math.min(length, file == null ? chunk.size() : file.remaining());
+      length -= count;
+      if (file == null) {
+        chunk.start += (int) count;
+      } else {
+        file.skip(count);
+        fileBytes -= count;
+      }
+      if (file == null ? chunk.size() > 0 : file.remaining() > 0) {
         return;
       }
-      length -= chunk.size();
       head = chunk.next;
-      pool.release(chunk);
+      if (file == null) {
+        pool.release(chunk);
+      } else {
+        file.close();
+      }
     }
     tail = null;
   }

@@ -9,9 +9,9 @@ import java.util.Random;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class OutputQueueTest {
+class ByteQueueTest {
   private final ChunkPool pool = new ChunkPool();
-  private final OutputQueue queue = new OutputQueue(pool);
+  private final ByteQueue queue = new ByteQueue(pool);
   private byte[] model = new byte[0];
 
   /** The model is one array, copied on every change. */

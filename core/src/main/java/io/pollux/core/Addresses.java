@@ -1,0 +1,29 @@
+package io.pollux.core;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pollux.linux.SockAddr;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+
+/** Converts every kind of address that the API takes to the kernel's form, and back. */
+final class Addresses {
+  private Addresses() {}
+
+  static byte[] encode(SocketAddress address) throws IOException {
+    return requireNonNull(address, "address") instanceof UnixAbstractAddress unix
+        ? SockAddr.encodeAbstract(unix.name())
+        : SockAddr.encode(address);
+  }
+
+  static SocketAddress decode(byte[] address) {
+    byte[] name = SockAddr.abstractName(address);
+    return name == null ? SockAddr.decode(address) : UnixAbstractAddress.of(name);
+  }
+
+  /** Returns zero for an address that has none. */
+  static int port(SocketAddress address) {
+    return address instanceof InetSocketAddress inet ? inet.getPort() : 0;
+  }
+}

@@ -1,0 +1,64 @@
+package io.pollux.core;
+
+import io.pollux.core.internal.tls.Credential;
+import io.pollux.core.internal.tls.PemFile;
+import io.pollux.core.internal.tls.PemKey;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.security.KeyStore;
+import java.security.PrivateKey;
+import java.security.cert.X509Certificate;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A private key and its chain of certificates: who one end of a TLS connection is. Immutable. */
+public final class Identity {
+  final Credential credential;
+
+  private Identity(Credential credential) {
+    this.credential = credential;
+  }
+
+  /** Reads a file that holds both the certificates and the key. */
+  public static Identity fromPem(Path certificatesAndKey) throws IOException {
+    return fromPem(certificatesAndKey, certificatesAndKey);
+  }
+
+  /**
+   * Reads certificates, in any order, and a key in PKCS#8 or in the traditional RSA or EC form.
+   *
+   * @throws IOException naming the file and what is wrong, also if the two do not belong together
+   */
+  public static Identity fromPem(Path certificates, Path key) throws IOException {
+    return fromPem(certificates, key, null);
+  }
+
+  /** Like {@link #fromPem(Path, Path)}, for a key that may be encrypted. */
+  public static Identity fromPem(Path certificates, Path key, char @Nullable [] password)
+      throws IOException {
+    PemFile chain = new PemFile(certificates);
+    return new Identity(
+        new PemKey(key.equals(certificates) ? chain : new PemFile(key), password).pairWith(chain));
+  }
+
+  /**
+   * Pairs a key with a chain that starts with its certificate, as a {@link KeyStore} gives them.
+   */
+  public static Identity of(PrivateKey key, List<X509Certificate> chain) {
+    if (chain.isEmpty() || !Credential.belongTogether(key, chain.getFirst().getPublicKey())) {
+      throw new IllegalArgumentException("the private key does not match the first certificate");
+    }
+    return new Identity(new Credential(key, List.copyOf(chain)));
+  }
+
+  /** Returns the certificates, the key's own first. */
+  public List<X509Certificate> chain() {
+    return credential.chain();
+  }
+
+  /** Returns the subject of the key's certificate. */
+  @Override
+  public String toString() {
+    return credential.toString();
+  }
+}

@@ -1,0 +1,190 @@
+package io.pollux.core;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pollux.core.internal.stream.Destination;
+import io.pollux.core.internal.stream.Dialer;
+import io.pollux.core.internal.stream.Ending;
+import io.pollux.core.internal.stream.StreamEvents;
+import io.pollux.core.internal.stream.TlsLayer;
+import io.pollux.core.internal.stream.TlsSettings;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.net.SocketTimeoutException;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A new socket on its way to its handler. It hears the socket's events meanwhile, which takes a
+ * while only under TLS.
+ */
+final class Opening implements StreamEvents {
+  private final Connection connection;
+  private final HandlerFactory handlers;
+
+  /** Null for an accepted connection, which nobody waits for. */
+  private final @Nullable CompletableFuture<Connection> result;
+
+  private boolean toldToDrain;
+
+  private Opening(
+      Connection connection,
+      HandlerFactory handlers,
+      @Nullable CompletableFuture<Connection> result) {
+    this.connection = connection;
+    this.handlers = handlers;
+    this.result = result;
+  }
+
+  static Destination accepting(EventLoop owner, @Nullable Tls tls, HandlerFactory handlers) {
+    requireNonNull(handlers, "handlers");
+    return new Destination(
+        owner.transport,
+        socket -> {
+          Opening opening = new Opening(new Connection(owner, socket), handlers, null);
+          if (tls instanceof ServerTls server) {
+            opening.handshake(
+                server.settingsFor("", 0), failure -> opening.report(server, failure));
+          } else {
+            opening.open();
+          }
+        });
+  }
+
+  static CompletableFuture<Connection> dial(
+      EventLoop owner, SocketAddress address, ConnectionOptions options, HandlerFactory handlers) {
+    requireNonNull(handlers, "handlers");
+    if (options.tls instanceof ServerTls) {
+      throw new IllegalArgumentException("a connect needs a ClientTls, not a ServerTls");
+    }
+    String host = address instanceof InetSocketAddress inet ? inet.getHostString() : "";
+    TlsSettings tls =
+        options.tls == null ? null : options.tls.settingsFor(host, Addresses.port(address));
+    LoopFuture<Connection> result = new LoopFuture<>(owner.loop);
+    try {
+      Dialer.Request request =
+          new Dialer.Request(
+              Addresses.encode(address),
+              host,
+              options.localAddress == null ? null : Addresses.encode(options.localAddress),
+              options.settings,
+              socket -> dialled(new Connection(owner, socket), tls, handlers, result),
+              result);
+      owner.execute(() -> Dialer.start(owner.transport, request));
+    } catch (IOException e) {
+      result.completeExceptionally(e);
+    }
+    return result;
+  }
+
+  static CompletableFuture<Connection> pair(
+      EventLoop near,
+      HandlerFactory nearHandlers,
+      EventLoop far,
+      HandlerFactory farHandlers,
+      ConnectionOptions options) {
+    requireNonNull(nearHandlers, "handlers");
+    if (options.tls != null) {
+      throw new IllegalArgumentException("a pair starts without TLS: use startTls on each end");
+    }
+    LoopFuture<Connection> result = new LoopFuture<>(near.loop);
+    try {
+      Destination.pair(
+          new Destination(
+              near.transport,
+              socket -> dialled(new Connection(near, socket), null, nearHandlers, result)),
+          accepting(far, null, farHandlers),
+          options.settings);
+    } catch (IOException e) {
+      result.completeExceptionally(e);
+    }
+    return result;
+  }
+
+  private static void dialled(
+      Connection connection,
+      @Nullable TlsSettings tls,
+      HandlerFactory handlers,
+      CompletableFuture<Connection> result) {
+    Opening opening = new Opening(connection, handlers, result);
+    if (tls == null) {
+      opening.open();
+      return;
+    }
+    opening.handshake(tls, result::completeExceptionally);
+    var _ =
+        result.whenComplete(
+            (delivered, _) -> {
+              if (!connection.equals(delivered)) {
+                connection.abort();
+              }
+            });
+  }
+
+  private void handshake(TlsSettings tls, Consumer<Throwable> onFailure) {
+    connection.socket.start(this);
+    CompletableFuture<Void> done = new CompletableFuture<>();
+    var _ =
+        done.whenComplete(
+            (_, failure) -> {
+              if (failure == null) {
+                open();
+              } else {
+                onFailure.accept(failure);
+              }
+            });
+    TlsLayer.start(connection.socket, tls, done);
+  }
+
+  private void report(ServerTls tls, Throwable failure) {
+    TlsLayer layer = connection.socket.tls();
+    boolean leftInSilence =
+        layer != null && !layer.hasHeardPeer() && !(failure instanceof SocketTimeoutException);
+    if (!leftInSilence && !connection.owner.loop.isShuttingDown()) {
+      tls.reportFailure(connection.owner.loop, connection.remoteAddress(), failure);
+    }
+  }
+
+  private void open() {
+    HandlerAdapter adapter = new HandlerAdapter(connection);
+    connection.socket.start(adapter);
+    Throwable failure = result != null && result.isDone() ? null : adapter.open(handlers);
+    if (result == null) {
+      if (failure != null) {
+        adapter.report(failure);
+      }
+    } else if (failure != null) {
+      result.completeExceptionally(failure);
+    } else if (!result.complete(connection)) {
+      connection.abort();
+    }
+    if (toldToDrain && connection.isWritable()) {
+      adapter.onShutdown();
+    }
+  }
+
+  /**
+   * A client that has not got in yet has no request to lose. Our own connect may be serving one.
+   */
+  @Override
+  public void onShutdown() {
+    toldToDrain = true;
+    if (result == null) {
+      connection.abort();
+    }
+  }
+
+  @Override
+  public void onData() {}
+
+  @Override
+  public void onEnd() {}
+
+  @Override
+  public void onWritable() {}
+
+  @Override
+  public void onClosed(Ending ending, @Nullable Throwable cause) {}
+}

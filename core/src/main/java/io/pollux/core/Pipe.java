@@ -1,0 +1,113 @@
+package io.pollux.core;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pollux.core.internal.stream.Pause;
+import io.pollux.core.internal.stream.StreamSocket;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** The handler of one of two piped connections, which passes all it hears to the other. */
+final class Pipe implements ConnectionHandler {
+  private final Connection source;
+  private final Connection sink;
+  private final Outcome outcome;
+  private @Nullable ConnectionHandler replaced;
+
+  /** The end of both connections, and the first failure. They may be on different loops. */
+  private record Outcome(
+      CompletableFuture<Void> future,
+      AtomicInteger open,
+      AtomicReference<@Nullable Throwable> failure) {
+    void onClose(@Nullable Throwable cause) {
+      failure.compareAndSet(null, cause);
+      if (open.decrementAndGet() == 0) {
+        Throwable first = failure.get();
+        var _ = first == null ? future.complete(null) : future.completeExceptionally(first);
+      }
+    }
+  }
+
+  private Pipe(Connection source, Connection sink, Outcome outcome) {
+    this.source = source;
+    this.sink = sink;
+    this.outcome = outcome;
+  }
+
+  static CompletableFuture<Void> join(Connection a, Connection b) {
+    if (a.equals(requireNonNull(b, "b"))) {
+      throw new IllegalArgumentException("a connection cannot be piped to itself");
+    }
+    Outcome outcome =
+        new Outcome(new LoopFuture<>(a.owner.loop), new AtomicInteger(2), new AtomicReference<>());
+    for (Pipe pipe : List.of(new Pipe(a, b, outcome), new Pipe(b, a, outcome))) {
+      if (!pipe.source.socket.call(pipe::install)) {
+        pipe.passOnEarlierEnding();
+      }
+    }
+    var _ = outcome.future.whenComplete((_, _) -> List.of(a, b).forEach(Connection::abort));
+    return outcome.future;
+  }
+
+  private void install() {
+    StreamSocket socket = source.socket;
+    if (!socket.isOpen()) {
+      source.owner.loop.closes.add(this::passOnEarlierEnding);
+      return;
+    }
+    replaced = ((HandlerAdapter) socket.events()).handler();
+    source.setHandler(this);
+    socket.markPiped();
+    socket.inbound.resume(Pause.USER);
+    if (socket.inbound.hasReportedEnd()) {
+      sink.shutdownOutput();
+    }
+  }
+
+  private void passOnEarlierEnding() {
+    var _ = source.flushed().whenComplete((_, cause) -> passOnEnding(cause));
+  }
+
+  @Override
+  public void onData(Input input) {
+    if (!sink.write(input)) {
+      input.skip(input.available()); // its output has ended, and its own handler passes that on
+    } else if (!sink.isWritable()) {
+      source.socket.inbound.pause(Pause.PIPE);
+    }
+  }
+
+  @Override
+  public void onWritable(Connection connection) {
+    sink.socket.call(() -> sink.socket.inbound.resume(Pause.PIPE));
+  }
+
+  @Override
+  public void onEnd(Connection connection, Input unread) {
+    sink.shutdownOutput();
+  }
+
+  /** Closing would make a stream that was cut off look whole, so a pipe has until the deadline. */
+  @Override
+  public void onShutdown(Connection connection) {}
+
+  @Override
+  public void onClose(Connection connection, CloseReason reason, @Nullable Throwable cause) {
+    passOnEnding(cause);
+    if (replaced != null) {
+      replaced.onClose(connection, reason, cause);
+    }
+  }
+
+  private void passOnEnding(@Nullable Throwable cause) {
+    outcome.onClose(cause);
+    if (cause == null) {
+      sink.close();
+    } else {
+      sink.abort();
+    }
+  }
+}

@@ -1,0 +1,95 @@
+package io.pollux.core;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.pollux.core.internal.stream.TlsSettings;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLParameters;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The TLS settings of one side: a {@link ServerTls} or a {@link ClientTls}. Each keeps the sessions
+ * that can be resumed, so make one and share it. Safe for any thread.
+ */
+public abstract class Tls {
+  private final List<Consumer<SSLParameters>> adjustments;
+  private final long timeoutNanos;
+  private final @Nullable Executor executor;
+
+  Tls(Builder<?> builder) {
+    adjustments = List.copyOf(builder.adjustments);
+    timeoutNanos = builder.timeoutNanos;
+    executor = builder.executor;
+  }
+
+  /** The host is the name that was connected to, or empty. */
+  abstract TlsSettings settingsFor(String host, int port);
+
+  final TlsSettings settings(boolean client, Supplier<SSLEngine> engines) {
+    return new TlsSettings(engines, client, timeoutNanos, executor);
+  }
+
+  final SSLEngine configure(SSLEngine engine, boolean client, Consumer<SSLParameters> defaults) {
+    engine.setUseClientMode(client);
+    SSLParameters parameters = engine.getSSLParameters();
+    defaults.accept(parameters);
+    adjustments.forEach(adjustment -> adjustment.accept(parameters));
+    engine.setSSLParameters(parameters);
+    return engine;
+  }
+
+  /**
+   * The settings that both sides have. For one thread at a time.
+   *
+   * @param <B> the builder of one side
+   */
+  public abstract static class Builder<B extends Builder<B>> {
+    private final List<Consumer<SSLParameters>> adjustments = new ArrayList<>();
+    private long timeoutNanos = SECONDS.toNanos(10);
+    private @Nullable Executor executor;
+
+    Builder() {}
+
+    abstract B self();
+
+    /** Sets the application protocols for ALPN, the preferred one first. Default: none. */
+    public final B applicationProtocols(String... names) {
+      String[] copy = names.clone();
+      return parameters(parameters -> parameters.setApplicationProtocols(copy));
+    }
+
+    /** Sets the versions, such as {@code "TLSv1.3"}. Default: the JDK's, which are 1.2 and 1.3. */
+    public final B versions(String... names) {
+      String[] copy = names.clone();
+      return parameters(parameters -> parameters.setProtocols(copy));
+    }
+
+    /** Adds a change to each engine's parameters, such as its cipher suites. It runs on a loop. */
+    public final B parameters(Consumer<SSLParameters> adjustment) {
+      adjustments.add(requireNonNull(adjustment, "adjustment"));
+      return self();
+    }
+
+    /** Sets how long a handshake may take, from the accept or the connect. Default: 10 seconds. */
+    public final B handshakeTimeout(Duration timeout) {
+      timeoutNanos = Arguments.positiveNanos(timeout, "handshakeTimeout");
+      return self();
+    }
+
+    /**
+     * Sets where signing and the checking of certificates run. Default: on one helper thread per
+     * loop, which is too few if a trust manager waits for the network.
+     */
+    public final B handshakeExecutor(Executor forSlowWork) {
+      executor = requireNonNull(forSlowWork, "forSlowWork");
+      return self();
+    }
+  }
+}

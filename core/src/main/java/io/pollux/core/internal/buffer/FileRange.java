@@ -1,0 +1,83 @@
+package io.pollux.core.internal.buffer;
+
+import io.pollux.linux.Descriptors;
+import io.pollux.linux.Errno;
+import io.pollux.linux.NativeBuffer;
+import io.pollux.linux.Sockets;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+
+/** The part of an open file that is still to be sent. Whoever holds it must close it. */
+public final class FileRange {
+  private final Path path;
+  private final int fd;
+  private long position;
+  private long remaining;
+
+  private FileRange(Path path, int fd, long position, long length) {
+    this.path = path;
+    this.fd = fd;
+    this.position = position;
+    remaining = length;
+  }
+
+  /** Any thread. Opens a regular file that has all of the range now. */
+  public static FileRange open(Path path, long position, long length) throws IOException {
+    // toFile refuses a path of another file system, whose text would name the wrong file.
+    BasicFileAttributes file =
+        Files.readAttributes(path.toFile().toPath(), BasicFileAttributes.class);
+    if (!file.isRegularFile()) {
+      throw new FileSystemException(path.toString(), null, "not a regular file");
+    }
+    if (length > file.size() - position) {
+      throw new EOFException(
+          "%s has %d bytes, so not %d from position %d"
+              .formatted(path, file.size(), length, position));
+    }
+    int fd = Descriptors.openToRead(path);
+    if (fd < 0) {
+      throw new FileSystemException(path.toString(), null, Errno.describe(-fd));
+    }
+    return new FileRange(path, fd, position, length);
+  }
+
+  public long remaining() {
+    return remaining;
+  }
+
+  /** Returns the bytes that the socket took or -errno, and does not move on. */
+  public int sendTo(int socketFd, int length) throws EOFException {
+    return requireSome(Sockets.sendFile(socketFd, fd, position, length));
+  }
+
+  /** Reads at least one byte into {@code target}, returns how many, and does not move on. */
+  public int readInto(NativeBuffer target) throws IOException {
+    int length = (int) Math.min(remaining, target.bytes().capacity());
+    int result = Descriptors.readAt(fd, position, target.address(), length);
+    if (result < 0) {
+      throw new FileSystemException(path.toString(), null, Errno.describe(-result));
+    }
+    return requireSome(result);
+  }
+
+  private int requireSome(int result) throws EOFException {
+    if (result == 0) {
+      throw new EOFException(
+          path + " shrank while it was being sent: " + remaining + " bytes are missing");
+    }
+    return result;
+  }
+
+  void skip(long length) {
+    position += length;
+    remaining -= length;
+  }
+
+  public void close() {
+    Descriptors.close(fd);
+  }
+}

@@ -1,0 +1,275 @@
+package io.pollux.core.internal.datagram;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pollux.core.internal.poller.Loop;
+import io.pollux.core.internal.poller.Operation;
+import io.pollux.linux.Descriptors;
+import io.pollux.linux.Epoll;
+import io.pollux.linux.Errno;
+import io.pollux.linux.SockAddr;
+import io.pollux.linux.Sockets;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.SocketException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** A bound UDP socket. No public method runs a callback. */
+public final class DatagramPort extends Operation {
+  /** What other threads may have handed over and the loop not yet taken. */
+  private static final int POSTED_BYTES_MAX = 4 * 1024 * 1024;
+
+  /** About the heap that a posted datagram takes beside its content. */
+  private static final int POSTED_OVERHEAD_BYTES = 128;
+
+  public final InetSocketAddress address;
+  final int maxDatagramBytes;
+  private final Loop loop;
+  private final String description;
+  private final boolean connected;
+  private final AtomicLong dropped = new AtomicLong();
+  private @Nullable DatagramEvents events;
+  private DatagramTransport.@Nullable Parts parts;
+  private volatile boolean open = true;
+  private boolean released;
+
+  // Guarded by this, as are the end of `open` and the use of the descriptor by other threads.
+  private List<Runnable> posted = new ArrayList<>();
+  private volatile int postedBytes;
+
+  private DatagramPort(Loop loop, int fd, DatagramSettings settings) throws IOException {
+    super(fd);
+    this.loop = loop;
+    Errno.check(Sockets.localName(fd), "getsockname");
+    byte[] local = Sockets.lastAddress();
+    address = (InetSocketAddress) SockAddr.decode(local);
+    maxDatagramBytes = settings.maxDatagramBytes();
+    InetSocketAddress remote = settings.remote();
+    connected = remote != null;
+    description =
+        "UDP socket "
+            + SockAddr.describe(local)
+            + (remote == null ? "" : " to " + SockAddr.describe(SockAddr.encode(remote)));
+  }
+
+  /** Any thread. The caller must {@link #start} the socket. */
+  public static DatagramPort bind(
+      DatagramTransport transport, InetSocketAddress where, DatagramSettings settings)
+      throws IOException {
+    byte[] local = SockAddr.encode(where);
+    String call = "bind UDP to " + SockAddr.describe(local);
+    int fd = Errno.check(Sockets.open(SockAddr.family(local), Sockets.SOCK_DGRAM), call);
+    try {
+      InetAddress host = where.getAddress();
+      settings.applyTo(
+          fd, SockAddr.family(local), host.isAnyLocalAddress() || host.isMulticastAddress());
+      Errno.check(Sockets.bind(fd, local), call);
+      if (settings.remote() != null) {
+        byte[] remote = SockAddr.encode(settings.remote());
+        Errno.check(Sockets.connect(fd, remote), "connect UDP to " + SockAddr.describe(remote));
+      }
+      return new DatagramPort(transport.loop, fd, settings);
+    } catch (IOException e) {
+      Descriptors.close(fd);
+      throw e;
+    }
+  }
+
+  /** Any thread. */
+  public void start(DatagramTransport transport, DatagramEvents listener) {
+    events = listener;
+    if (loop.isStopping() || !post(() -> register(transport), POSTED_OVERHEAD_BYTES)) {
+      Descriptors.close(fd);
+      throw Loop.stopped();
+    }
+    if (loop.isOwner()) {
+      sendPosted();
+    }
+  }
+
+  private void register(DatagramTransport transport) {
+    try {
+      parts = transport.parts();
+      loop.poller.add(this, Epoll.EPOLLIN);
+    } catch (IOException e) {
+      report(e);
+      close();
+    }
+    if (loop.isShuttingDown()) {
+      loop.immediates.add(this::drain);
+    }
+  }
+
+  public DatagramReceiver receiver() {
+    return requireNonNull(parts).receiver();
+  }
+
+  DatagramEvents events() {
+    return requireNonNull(events);
+  }
+
+  @Override
+  protected void onReady(int ready) {
+    receiver().receive(this);
+  }
+
+  // Sending
+
+  /** Any thread. Returns false if the datagram was dropped at once. */
+  public boolean send(
+      byte[] bytes,
+      int offset,
+      int length,
+      @Nullable InetSocketAddress to,
+      @Nullable InetSocketAddress from) {
+    if (loop.isOwner()) {
+      sendPosted();
+      return open && sendNow(bytes, offset, length, to, from);
+    }
+    byte[] copy = Arrays.copyOfRange(bytes, offset, offset + length);
+    return post(
+        () -> sendNow(copy, 0, length, to, from),
+        Math.min(length, POSTED_BYTES_MAX) + POSTED_OVERHEAD_BYTES);
+  }
+
+  private boolean sendNow(
+      byte[] bytes,
+      int offset,
+      int length,
+      @Nullable InetSocketAddress to,
+      @Nullable InetSocketAddress from) {
+    try {
+      return parts != null
+          && parts
+              .sender()
+              .add(
+                  this,
+                  bytes,
+                  offset,
+                  length,
+                  to == null ? null : parts.addresses().encode(to),
+                  from == null ? null : parts.addresses().encode(from));
+    } catch (IOException unresolved) {
+      drop(unresolved);
+      return false;
+    }
+  }
+
+  private synchronized boolean post(Runnable call, int bytes) {
+    if (postedBytes >= POSTED_BYTES_MAX) {
+      countDropped(1);
+      return false;
+    }
+    if (!open || (postedBytes == 0 && !loop.post(this::runPosted))) {
+      return false;
+    }
+    posted.add(call);
+    postedBytes += bytes;
+    return true;
+  }
+
+  /** Keeps a send on the loop from overtaking those that happened before it. */
+  void sendPosted() {
+    if (postedBytes > 0) {
+      runPosted();
+    }
+  }
+
+  private void runPosted() {
+    List<Runnable> taken;
+    synchronized (this) {
+      taken = posted;
+      posted = new ArrayList<>();
+      postedBytes = 0;
+    }
+    taken.forEach(Runnable::run);
+  }
+
+  void drop(IOException error) {
+    countDropped(1);
+    report(error);
+  }
+
+  void countDropped(int count) {
+    dropped.addAndGet(count);
+  }
+
+  /** Errors queue in the phase in which the socket's end does, so that none can follow it. */
+  void report(IOException error) {
+    loop.closes.add(() -> events().onError(error));
+  }
+
+  // State
+
+  /** Any thread. */
+  public long droppedCount() {
+    return dropped.get();
+  }
+
+  /** Any thread. */
+  public boolean isConnected() {
+    return connected;
+  }
+
+  /** Any thread. */
+  public boolean isOpen() {
+    return open;
+  }
+
+  /** Any thread. */
+  public synchronized void setMembership(InetAddress group, int interfaceIndex, boolean member)
+      throws IOException {
+    String call = (member ? "join " : "leave ") + group.getHostAddress() + " on " + this;
+    if (!open) {
+      throw new SocketException(call + ": it is closed");
+    }
+    byte[] encoded = SockAddr.encode(new InetSocketAddress(group, 0));
+    Errno.check(Sockets.setMembership(fd, encoded, interfaceIndex, member), call);
+  }
+
+  // Ending
+
+  /** Any thread. */
+  public synchronized void close() {
+    open = false;
+    loop.runOrPost(this::stop);
+  }
+
+  @Override
+  protected boolean delaysShutdown() {
+    return true;
+  }
+
+  @Override
+  protected void drain() {
+    if (open) {
+      events().onShutdown();
+    }
+  }
+
+  @Override
+  protected void stop() {
+    synchronized (this) {
+      open = false;
+    }
+    if (!released) {
+      released = true;
+      runPosted();
+      if (parts != null) {
+        parts.sender().flush();
+      }
+      loop.poller.close(this);
+      loop.closes.add(events()::onClosed);
+    }
+  }
+
+  @Override
+  public String toString() {
+    return description;
+  }
+}

@@ -1,0 +1,57 @@
+package io.pollux.core.internal.datagram;
+
+import io.pollux.linux.Errno;
+import io.pollux.linux.SocketOption;
+import io.pollux.linux.Sockets;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a datagram socket is set up. A zero leaves the system's default in place.
+ *
+ * @param remote the only peer, if the socket is to be connected
+ */
+public record DatagramSettings(
+    @Nullable InetSocketAddress remote,
+    int maxDatagramBytes,
+    boolean broadcast,
+    boolean reuseAddress,
+    boolean reusePort,
+    boolean ipv6Only,
+    int sendBufferBytes,
+    int receiveBufferBytes,
+    int trafficClass,
+    int multicastInterfaceIndex,
+    int multicastHops,
+    boolean multicastLoopback) {
+
+  /** IPv4's options are set on every socket, since an IPv6 one can have IPv4 peers. */
+  void applyTo(int fd, int family, boolean wildcard) throws IOException {
+    SocketOption.SO_BROADCAST.requireUnlessZero(fd, broadcast ? 1 : 0);
+    SocketOption.SO_REUSEADDR.requireUnlessZero(fd, reuseAddress ? 1 : 0);
+    SocketOption.SO_REUSEPORT.requireUnlessZero(fd, reusePort ? 1 : 0);
+    SocketOption.SO_SNDBUF.requireUnlessZero(fd, sendBufferBytes);
+    SocketOption.SO_RCVBUF.requireUnlessZero(fd, receiveBufferBytes);
+    SocketOption.IP_TOS.requireUnlessZero(fd, trafficClass);
+    SocketOption.IP_PKTINFO.requireUnlessZero(fd, wildcard ? 1 : 0);
+    SocketOption.IP_MULTICAST_TTL.require(fd, multicastHops);
+    SocketOption.IP_MULTICAST_LOOP.require(fd, multicastLoopback ? 1 : 0);
+    // Else a socket would also hear the groups that others have joined. IPv6 has it from Linux
+    // 4.20.
+    SocketOption.IP_MULTICAST_ALL.set(fd, 0);
+    if (multicastInterfaceIndex != 0) {
+      Errno.check(
+          Sockets.setMulticastInterface(fd, multicastInterfaceIndex), "setsockopt IP_MULTICAST_IF");
+    }
+    if (family == Sockets.AF_INET6) {
+      SocketOption.IPV6_V6ONLY.require(fd, ipv6Only ? 1 : 0);
+      SocketOption.IPV6_TCLASS.requireUnlessZero(fd, trafficClass);
+      SocketOption.IPV6_RECVPKTINFO.requireUnlessZero(fd, wildcard ? 1 : 0);
+      SocketOption.IPV6_MULTICAST_HOPS.require(fd, multicastHops);
+      SocketOption.IPV6_MULTICAST_LOOP.require(fd, multicastLoopback ? 1 : 0);
+      SocketOption.IPV6_MULTICAST_IF.requireUnlessZero(fd, multicastInterfaceIndex);
+      SocketOption.IPV6_MULTICAST_ALL.set(fd, 0);
+    }
+  }
+}

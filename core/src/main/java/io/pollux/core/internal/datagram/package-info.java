@@ -1,0 +1,2 @@
+/** UDP sockets, which receive and send many datagrams per system call. */
+package io.pollux.core.internal.datagram;

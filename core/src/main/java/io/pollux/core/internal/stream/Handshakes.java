@@ -1,0 +1,93 @@
+package io.pollux.core.internal.stream;
+
+import io.pollux.core.internal.poller.Loop;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Paces the TLS handshakes of one loop. Their slow work runs on a helper thread, and a new one
+ * begins only when that has little to do, so a burst delays neither traffic nor the handshakes
+ * under way.
+ */
+final class Handshakes {
+  /** Enough to keep the helper busy between two turns of the loop. */
+  private static final int COMPUTING_MAX = 16;
+
+  /** Each holds an engine. Counting on peers to finish would let silent ones lock others out. */
+  static final int UNDER_WAY_MAX = 1024;
+
+  private static final ThreadFactory THREADS =
+      Thread.ofPlatform().name("pollux-tls-", 0).daemon().factory();
+
+  private final Loop loop;
+  private final LinkedHashSet<TlsLayer> waiting = new LinkedHashSet<>();
+  private final LinkedHashSet<TlsLayer> underWay = new LinkedHashSet<>();
+  private final ExecutorService helper = Executors.newSingleThreadExecutor(this::newThread);
+  private volatile @Nullable Thread helperThread;
+  private int computing;
+
+  Handshakes(Loop loop) {
+    this.loop = loop;
+    loop.onTermination(this::stopHelper);
+  }
+
+  /** Returns whether a server's handshake may begin now. If not, it is told when. */
+  boolean admit(TlsLayer handshake) {
+    if (computing >= COMPUTING_MAX) {
+      waiting.add(handshake);
+      return false;
+    }
+    if (underWay.size() >= UNDER_WAY_MAX) {
+      underWay.removeFirst().giveWay();
+    }
+    underWay.add(handshake);
+    return true;
+  }
+
+  void forget(TlsLayer handshake) {
+    waiting.remove(handshake);
+    underWay.remove(handshake);
+  }
+
+  /** Runs {@code work} elsewhere, and then tells {@code then}, on the loop, what it threw. */
+  void compute(@Nullable Executor executor, Runnable work, Consumer<@Nullable Throwable> then) {
+    var _ =
+        CompletableFuture.runAsync(work, executor == null ? helper : executor)
+            .whenComplete((_, thrown) -> loop.post(() -> onComputed(then, thrown)));
+    computing++;
+  }
+
+  private void onComputed(Consumer<@Nullable Throwable> then, @Nullable Throwable thrown) {
+    computing--;
+    then.accept(thrown == null ? null : thrown.getCause());
+    while (computing < COMPUTING_MAX && !waiting.isEmpty()) {
+      waiting.removeFirst().proceed();
+    }
+  }
+
+  private Thread newThread(Runnable worker) {
+    Thread thread = THREADS.newThread(worker);
+    helperThread = thread;
+    return thread;
+  }
+
+  private void stopHelper() {
+    helper.shutdownNow();
+    Thread thread = helperThread;
+    try {
+      if (thread != null && !thread.join(Duration.ofSeconds(1))) {
+        loop.report("a TLS task ignored its interrupt", new TimeoutException(thread + " runs on"));
+      }
+    } catch (InterruptedException _) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

@@ -1,0 +1,58 @@
+package io.pollux.core.internal.stream;
+
+import io.pollux.linux.Descriptors;
+import io.pollux.linux.Errno;
+import io.pollux.linux.SockAddr;
+import io.pollux.linux.Sockets;
+import java.io.IOException;
+import java.net.UnixDomainSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import org.jspecify.annotations.Nullable;
+
+/** The file that names a Unix listener. The kernel makes it, and leaves it behind. */
+record SocketFile(Path path, @Nullable Object identity) {
+  // <sys/stat.h>
+  private static final int S_IFMT = 0xf000;
+  private static final int S_IFSOCK = 0xc000;
+
+  /** Returns null if the address is not a path. */
+  static @Nullable Path pathOf(byte[] address) {
+    return SockAddr.abstractName(address) == null
+            && SockAddr.decode(address) instanceof UnixDomainSocketAddress unix
+        ? unix.getPath()
+        : null;
+  }
+
+  /** Deletes a socket file whose process has gone. Returns false for anything else. */
+  static boolean deleteIfStale(Path path, byte[] address) throws IOException {
+    int mode = (int) Files.getAttribute(path, "unix:mode", LinkOption.NOFOLLOW_LINKS);
+    if ((mode & S_IFMT) != S_IFSOCK) {
+      return false;
+    }
+    // Of the wrong type on purpose: a live listener answers EPROTOTYPE, and never hears of it.
+    int probe = Errno.check(Sockets.open(Sockets.AF_UNIX, Sockets.SOCK_DGRAM), "socket");
+    int result = Sockets.connect(probe, address);
+    Descriptors.close(probe);
+    return result == -Errno.ECONNREFUSED && Files.deleteIfExists(path);
+  }
+
+  static SocketFile at(Path path) throws IOException {
+    return new SocketFile(
+        path,
+        Files.readAttributes(path, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS).fileKey());
+  }
+
+  /** Deletes the file, unless a successor has put its own there. */
+  void delete() {
+    try {
+      if (equals(at(path))) {
+        Files.delete(path);
+      }
+    } catch (IOException _) {
+      // Gone already, or stale from now on, which the next listener deals with.
+    }
+  }
+}

@@ -1,0 +1,264 @@
+package io.pollux.core.internal.stream;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.pollux.core.internal.buffer.ByteQueue;
+import io.pollux.core.internal.poller.Alarm;
+import io.pollux.core.internal.poller.Clock;
+import io.pollux.core.internal.poller.Loop;
+import java.io.IOException;
+import java.net.SocketTimeoutException;
+import java.util.concurrent.CompletableFuture;
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLEngineResult.HandshakeStatus;
+import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLHandshakeException;
+import javax.net.ssl.SSLProtocolException;
+import javax.net.ssl.SSLSession;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * TLS on one socket: its handshake, and how it fails. Records come in through {@link TlsReader} and
+ * go out through {@link TlsWriter}. The alarm is the handshake's deadline.
+ */
+public final class TlsLayer extends Alarm {
+  final TlsReader reader;
+  final TlsWriter writer;
+  private final StreamSocket socket;
+  private final TlsSettings settings;
+  private final TlsWorkspace workspace;
+  private final CompletableFuture<Void> handshake;
+
+  /** A server makes it only once a whole record has come, and its turn with it. */
+  private @Nullable SSLEngine engine;
+
+  private volatile @Nullable Agreement agreement;
+
+  /** Whether the engine is with another thread, or not admitted yet: it must not be touched. */
+  private boolean waiting;
+
+  private boolean sentAlert;
+
+  /** What the handshake settled. The protocol is ALPN's, or empty. */
+  public record Agreement(SSLSession session, String protocol) {}
+
+  private TlsLayer(
+      StreamSocket socket,
+      TlsSettings settings,
+      TlsWorkspace workspace,
+      CompletableFuture<Void> handshake) {
+    this.socket = socket;
+    this.settings = settings;
+    this.workspace = workspace;
+    this.handshake = handshake;
+    reader = new TlsReader(this, socket, workspace);
+    writer = new TlsWriter(socket.transport.pool, workspace);
+  }
+
+  /**
+   * Makes TLS of all further output, and of all input that is still unread. Runs no callback.
+   *
+   * @param handshake completes on the loop, before any decrypted byte or the ending is reported
+   */
+  public static void start(
+      StreamSocket socket, TlsSettings settings, CompletableFuture<Void> handshake) {
+    Loop loop = socket.transport.loop;
+    try {
+      TlsLayer layer = new TlsLayer(socket, settings, socket.transport.tlsWorkspace(), handshake);
+      socket.tls = layer;
+      socket.outbound.sendQueuedInTheClear(layer.writer);
+      loop.timers.set(layer, Clock.plus(Clock.now(), settings.timeoutNanos()));
+      loop.immediates.add(layer::proceed);
+    } catch (IOException e) {
+      socket.fail(Ending.IO_FAILED, e);
+      loop.closes.add(() -> handshake.completeExceptionally(e));
+    }
+  }
+
+  /** Any thread. Returns null until the handshake is done. */
+  @Nullable Agreement agreement() {
+    return agreement;
+  }
+
+  /** Any thread. */
+  boolean isEstablished() {
+    return agreement != null;
+  }
+
+  /** Returns whether the peer has sent anything at all. */
+  public boolean hasHeardPeer() {
+    return reader.hasHeardPeer();
+  }
+
+  boolean isWaiting() {
+    return waiting;
+  }
+
+  boolean hasSentAlert() {
+    return sentAlert;
+  }
+
+  /** Goes on after whatever it was waiting for. */
+  void proceed() {
+    waiting = false;
+    if (socket.isOpen()) {
+      reader.decryptPending();
+      socket.updateInterest();
+    }
+  }
+
+  /**
+   * Does whatever the engine wants other than input. Returns the engine if it can take input now.
+   *
+   * @param hasRecord whether a whole record waits
+   */
+  @Nullable SSLEngine prepareForInput(boolean hasRecord) throws IOException {
+    if (waiting) {
+      return null;
+    }
+    if (engine == null) {
+      if (!settings.client()) {
+        waiting = hasRecord && !workspace.handshakes.admit(this);
+        if (waiting || !hasRecord) {
+          return null;
+        }
+      }
+      engine = settings.engines().get();
+      engine.beginHandshake();
+    }
+    SSLEngine running = engine;
+    if (running.getHandshakeStatus() == HandshakeStatus.NEED_WRAP) {
+      writer.encryptControl(running);
+      socket.outbound.scheduleUnlessBlocked();
+    }
+    HandshakeStatus status = running.getHandshakeStatus();
+    if (status != HandshakeStatus.NOT_HANDSHAKING && status != HandshakeStatus.NEED_WRAP) {
+      refuseRenegotiation(running);
+    }
+    if (status == HandshakeStatus.NEED_TASK) {
+      delegate(running);
+      return null;
+    }
+    if (status == HandshakeStatus.NOT_HANDSHAKING && !isEstablished()) {
+      establish(running);
+    }
+    return socket.isOpen() ? running : null;
+  }
+
+  private void refuseRenegotiation(SSLEngine running) throws SSLException {
+    if (isEstablished()
+        && !running.isOutboundDone()
+        && !running.getSession().getProtocol().equals("TLSv1.3")) {
+      throw new SSLProtocolException("the peer tried to renegotiate, which is refused");
+    }
+  }
+
+  private void delegate(SSLEngine running) {
+    workspace.handshakes.compute(
+        settings.executor(),
+        () -> {
+          Runnable task;
+          while (socket.isOpen() && (task = running.getDelegatedTask()) != null) {
+            task.run();
+          }
+        },
+        thrown -> {
+          waiting = false;
+          if (thrown != null) {
+            fail(thrown);
+          }
+          proceed();
+          socket.outbound.scheduleUnlessBlocked();
+        });
+    waiting = true;
+  }
+
+  private void establish(SSLEngine running) throws SSLException {
+    if (running.isInboundDone() || running.isOutboundDone()) {
+      throw new SSLHandshakeException("the peer gave the handshake up");
+    }
+    agreement =
+        new Agreement(
+            running.getSession(), requireNonNullElse(running.getApplicationProtocol(), ""));
+    leaveHandshake();
+    socket.outbound.scheduleUnlessBlocked();
+    handshake.complete(null);
+  }
+
+  /**
+   * Moves what can be sent now from {@code plain} to the writer, and ends TLS if it is the last.
+   */
+  void encrypt(ByteQueue plain, boolean last) {
+    if (engine != null && isEstablished() && !waiting) {
+      try {
+        writer.encrypt(engine, plain, last);
+      } catch (SSLException | RuntimeException e) {
+        fail(e);
+      } catch (IOException unreadableFile) {
+        socket.fail(Ending.IO_FAILED, unreadableFile);
+      }
+    }
+  }
+
+  /** Ends the socket, after an alert if the engine has one. */
+  void fail(Throwable thrown) {
+    if (!socket.isOpen()) {
+      return;
+    }
+    if (engine != null && !waiting) {
+      sentAlert = writer.sendAlertNow(engine, socket.fd);
+    }
+    String what =
+        (isEstablished() ? "TLS" : "TLS handshake")
+            + " failed on the "
+            + socket
+            + ": "
+            + thrown.getMessage();
+    SSLException named =
+        isEstablished() && !(thrown instanceof SSLHandshakeException)
+            ? new SSLException(what)
+            : new SSLHandshakeException(what);
+    socket.fail(Ending.TLS_FAILED, named.initCause(thrown));
+  }
+
+  void giveWay() {
+    timeOut("before " + Handshakes.UNDER_WAY_MAX + " newer ones began");
+  }
+
+  @Override
+  protected void fire() {
+    timeOut("in " + Clock.describe(settings.timeoutNanos()));
+  }
+
+  private void timeOut(String limit) {
+    socket.fail(
+        Ending.HANDSHAKE_TIMEOUT,
+        new SocketTimeoutException(
+            "the TLS handshake of the " + socket + " did not finish " + limit));
+  }
+
+  /** Gives everything back: the socket has ended. */
+  void discard() {
+    leaveHandshake();
+    reader.discard();
+    writer.discard();
+  }
+
+  /** Takes the socket's descriptor. */
+  void sayFarewell(Runnable onGone) {
+    Farewell.start(socket.transport.loop, socket.fd, workspace.nativeBytes, onGone);
+  }
+
+  /** Runs callbacks, so it is for the close phase. */
+  void settle(@Nullable Throwable cause) {
+    if (!isEstablished()) {
+      handshake.completeExceptionally(
+          cause != null ? cause : new SSLHandshakeException(socket + " was closed"));
+    }
+  }
+
+  private void leaveHandshake() {
+    socket.transport.loop.timers.remove(this);
+    workspace.handshakes.forget(this);
+  }
+}

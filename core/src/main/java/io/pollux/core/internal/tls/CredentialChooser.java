@@ -1,0 +1,126 @@
+package io.pollux.core.internal.tls;
+
+import java.net.Socket;
+import java.security.GeneralSecurityException;
+import java.security.Principal;
+import java.security.PrivateKey;
+import java.security.cert.X509Certificate;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.IntStream;
+import javax.net.ssl.ExtendedSSLSession;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.SNIHostName;
+import javax.net.ssl.SNIServerName;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.TrustManager;
+import javax.net.ssl.X509ExtendedKeyManager;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Picks the certificate for the name that a client asked for: an exact match, else a wildcard, else
+ * the first. An alias is an index in the list.
+ */
+public final class CredentialChooser extends X509ExtendedKeyManager {
+  private final List<Credential> credentials;
+  private final Map<String, List<Integer>> byName = new HashMap<>();
+  private final List<Integer> fallback;
+
+  private CredentialChooser(List<Credential> credentials) {
+    this.credentials = credentials;
+    for (int i = 0; i < credentials.size(); i++) {
+      for (String name : credentials.get(i).names()) {
+        byName.computeIfAbsent(name, _ -> new ArrayList<>()).add(i);
+      }
+    }
+    // The first may have a twin with another type of key.
+    fallback =
+        IntStream.range(0, credentials.size())
+            .filter(i -> credentials.get(i).names().equals(credentials.getFirst().names()))
+            .boxed()
+            .toList();
+  }
+
+  /** With no trust managers, the context has the JDK's. */
+  public static SSLContext context(List<Credential> credentials, TrustManager @Nullable [] trust) {
+    try {
+      SSLContext context = SSLContext.getInstance("TLS");
+      context.init(new KeyManager[] {new CredentialChooser(credentials)}, trust, null);
+      return context;
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException("TLS cannot be set up: " + e.getMessage(), e);
+    }
+  }
+
+  @Override
+  public @Nullable String chooseEngineServerAlias(
+      String keyType, Principal[] issuers, SSLEngine engine) {
+    String name = requestedName(engine);
+    List<Integer> candidates = byName.get(name);
+    if (candidates == null) {
+      candidates = byName.getOrDefault("*." + name.substring(name.indexOf('.') + 1), fallback);
+    }
+    return firstOfType(candidates, List.of(keyType));
+  }
+
+  @Override
+  public @Nullable String chooseEngineClientAlias(
+      String[] keyTypes, Principal[] issuers, SSLEngine engine) {
+    return firstOfType(fallback, List.of(keyTypes));
+  }
+
+  private static String requestedName(SSLEngine engine) {
+    if (engine.getHandshakeSession() instanceof ExtendedSSLSession session) {
+      for (SNIServerName name : session.getRequestedServerNames()) {
+        if (name instanceof SNIHostName host) {
+          return host.getAsciiName().toLowerCase(Locale.ROOT);
+        }
+      }
+    }
+    return "";
+  }
+
+  private @Nullable String firstOfType(List<Integer> candidates, List<String> keyTypes) {
+    return candidates.stream()
+        .filter(i -> keyTypes.contains(credentials.get(i).key().getAlgorithm()))
+        .findFirst()
+        .map(String::valueOf)
+        .orElse(null);
+  }
+
+  @Override
+  public X509Certificate[] getCertificateChain(String alias) {
+    return credentials.get(Integer.parseInt(alias)).chain().toArray(X509Certificate[]::new);
+  }
+
+  @Override
+  public PrivateKey getPrivateKey(String alias) {
+    return credentials.get(Integer.parseInt(alias)).key();
+  }
+
+  // The rest serves the JDK's own sockets, which never see this manager.
+
+  @Override
+  public String @Nullable [] getClientAliases(String keyType, Principal[] issuers) {
+    return null;
+  }
+
+  @Override
+  public @Nullable String chooseClientAlias(String[] keyTypes, Principal[] issuers, Socket socket) {
+    return null;
+  }
+
+  @Override
+  public String @Nullable [] getServerAliases(String keyType, Principal[] issuers) {
+    return null;
+  }
+
+  @Override
+  public @Nullable String chooseServerAlias(String keyType, Principal[] issuers, Socket socket) {
+    return null;
+  }
+}

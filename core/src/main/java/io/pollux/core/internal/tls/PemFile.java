@@ -1,0 +1,148 @@
+package io.pollux.core.internal.tls;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateFactory;
+import java.security.cert.X509Certificate;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** The blocks of a PEM file (RFC 7468). Text around them, and white space inside, are ignored. */
+public final class PemFile {
+  private static final int BYTES_MAX = 4 * 1024 * 1024;
+  private static final Pattern BEGIN = Pattern.compile("-----BEGIN ([A-Z0-9 #]{1,40})-----");
+
+  private final Path path;
+  private final List<Block> blocks = new ArrayList<>();
+
+  /** The headers are those of OpenSSL's traditional encryption. */
+  @SuppressWarnings("ArrayRecordComponent") // never changed or compared
+  record Block(String label, Map<String, String> headers, byte[] content) {}
+
+  public PemFile(Path path) throws IOException {
+    this.path = path;
+    String text = read();
+    Matcher begin = BEGIN.matcher(text);
+    int from = 0;
+    while (begin.find(from)) {
+      String label = begin.group(1);
+      from = text.indexOf("-----", begin.end());
+      String end = "-----END " + label + "-----";
+      if (!text.startsWith(end, from)) {
+        throw error("its " + label + " block has no END line, so it may be cut off");
+      }
+      blocks.add(parse(label, text.substring(begin.end(), from)));
+      from += end.length();
+    }
+    if (blocks.isEmpty()) {
+      throw error(
+          text.contains("\0")
+              ? "it is binary (DER, PKCS#12 or UTF-16), not PEM text"
+              : "it has no -----BEGIN line, so it is not PEM");
+    }
+  }
+
+  private String read() throws IOException {
+    byte[] bytes;
+    try (InputStream in = Files.newInputStream(path)) {
+      bytes = in.readNBytes(BYTES_MAX + 1);
+    } catch (NoSuchFileException e) {
+      throw new NoSuchFileException(e.getFile(), null, "no such file");
+    } catch (AccessDeniedException e) {
+      throw new AccessDeniedException(e.getFile(), null, "permission denied");
+    } catch (IOException e) {
+      throw error(String.valueOf(e.getMessage()), e);
+    }
+    if (bytes.length > BYTES_MAX) {
+      throw error("it is over 4 MiB, the limit for a PEM file");
+    }
+    return new String(bytes, ISO_8859_1);
+  }
+
+  private Block parse(String label, String body) throws IOException {
+    Map<String, String> headers = new HashMap<>();
+    StringBuilder base64 = new StringBuilder();
+    for (String line : body.lines().toList()) {
+      int colon = line.indexOf(':');
+      if (colon < 0) {
+        base64.append(line.replaceAll("\\s", ""));
+      } else {
+        headers.put(line.substring(0, colon).strip(), line.substring(colon + 1).strip());
+      }
+    }
+    try {
+      return new Block(label, headers, Base64.getDecoder().decode(base64.toString()));
+    } catch (IllegalArgumentException e) {
+      throw error("its " + label + " block is not valid Base64: " + e.getMessage(), e);
+    }
+  }
+
+  /** Returns at least one certificate, in the file's order. */
+  public List<X509Certificate> certificates() throws IOException {
+    List<X509Certificate> found = new ArrayList<>();
+    for (Block block : blocks) {
+      if (block.label.equals("CERTIFICATE") || block.label.equals("X509 CERTIFICATE")) {
+        try {
+          found.add(
+              (X509Certificate)
+                  CertificateFactory.getInstance("X.509")
+                      .generateCertificate(new ByteArrayInputStream(block.content)));
+        } catch (CertificateException e) {
+          throw error(
+              "its certificate number " + (found.size() + 1) + " is damaged: " + e.getMessage(), e);
+        }
+      }
+    }
+    if (found.isEmpty()) {
+      throw lacks("certificate");
+    }
+    return found;
+  }
+
+  Block privateKey() throws IOException {
+    List<Block> keys =
+        blocks.stream().filter(block -> block.label.endsWith("PRIVATE KEY")).toList();
+    if (keys.isEmpty()) {
+      throw lacks("private key");
+    }
+    if (keys.size() > 1) {
+      throw error("it has " + keys.size() + " private keys, where one is wanted");
+    }
+    return keys.getFirst();
+  }
+
+  private IOException lacks(String what) {
+    return error(
+        "it has no "
+            + what
+            + ", only "
+            + blocks.stream().map(Block::label).distinct().collect(Collectors.joining(" and ")));
+  }
+
+  IOException error(String problem) {
+    return new IOException(path + ": " + problem);
+  }
+
+  IOException error(String problem, Exception cause) {
+    return new IOException(path + ": " + problem, cause);
+  }
+
+  @Override
+  public String toString() {
+    return path.toString();
+  }
+}

@@ -1,0 +1,44 @@
+package io.pollux.core;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+
+/** A datagram handler that records what it hears. */
+class Inbox implements DatagramHandler {
+  final BlockingQueue<Arrival> arrivals = new LinkedBlockingQueue<>();
+  final BlockingQueue<IOException> errors = new LinkedBlockingQueue<>();
+  final CompletableFuture<Void> closed = new CompletableFuture<>();
+
+  record Arrival(
+      String text, boolean truncated, InetSocketAddress sender, InetSocketAddress destination) {}
+
+  @Override
+  public void onDatagram(Datagram datagram) {
+    String text = new String(datagram.input().readBytes(), ISO_8859_1);
+    arrivals.add(
+        new Arrival(text, datagram.isTruncated(), datagram.sender(), datagram.destination()));
+  }
+
+  @Override
+  public void onError(UdpSocket socket, IOException error) {
+    errors.add(error);
+  }
+
+  @Override
+  public void onClose(UdpSocket socket) {
+    if (!closed.complete(null)) {
+      throw new AssertionError("closed twice");
+    }
+  }
+
+  Arrival take() throws InterruptedException {
+    return requireNonNull(arrivals.poll(Loops.PATIENCE_SECONDS, SECONDS), "nothing arrived");
+  }
+}

@@ -1,0 +1,148 @@
+package io.pollux.core;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class PemTest {
+  @TempDir Path directory;
+
+  @ParameterizedTest
+  @CsvSource({
+    "localhost, pkey",
+    "rsa, pkey",
+    "ed25519, pkey",
+    "localhost, ec",
+    "localhost, ec -no_public",
+    "rsa, rsa -traditional",
+    "rsa, pkey -text"
+  })
+  void readsEachFormOfKey(String name, String conversion) throws Exception {
+    assertThat(read(name, convert(name, conversion), null)).hasToString("CN=" + name);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "localhost, pkcs8 -topk8",
+    "rsa, pkcs8 -topk8 -v2 aes128",
+    "localhost, ec -aes256",
+    "rsa, rsa -traditional -aes128",
+    "rsa, rsa -traditional -des3"
+  })
+  void encryptedKeyNeedsItsPassword(String name, String conversion) throws Exception {
+    Path key = convert(name, conversion + " -passout pass:sesame");
+    assertThat(read(name, key, "sesame")).hasToString("CN=" + name);
+    assertThatThrownBy(() -> read(name, key, null))
+        .hasMessage(key + ": the private key is encrypted, and no password was given");
+    assertThatThrownBy(() -> read(name, key, "barley"))
+        .hasMessage(key + ": the password of the private key is wrong");
+  }
+
+  @Test
+  void oneUntidyFileHoldsTheKeyAndAChainInTheWrongOrder() throws Exception {
+    String text =
+        "\uFEFFBag Attributes\n    localKeyID: 01 02\n"
+            + text("ca.pem")
+            + Files.readString(convert("rsa", "rsa -traditional")).indent(4)
+            + "subject=Zoë\n\n"
+            + text("intermediate.pem")
+            + text("rsa.pem").strip();
+    Identity identity = Identity.fromPem(write(text.replace("\n", " \r\n")));
+    assertThat(identity.chain())
+        .map(it -> it.getSubjectX500Principal().getName())
+        .containsExactly("CN=rsa", "CN=intermediate", "CN=ca");
+  }
+
+  @Test
+  void parametersAboveAnEcKeyArePassedOver() throws Exception {
+    Tool.run(directory, "openssl ecparam -genkey -name secp384r1 -out key");
+    Tool.run(directory, "openssl req -x509 -key key -subj /CN=Plain.Test -out certificate");
+    Identity identity =
+        Identity.fromPem(directory.resolve("certificate"), directory.resolve("key"));
+    assertThat(identity.credential.names()).containsExactly("plain.test");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "localhost.pem, alice.key, does not match the certificate in",
+    "localhost.pem, rsa.key, not an EC key",
+    "localhost.pem, localhost.pem, 'no private key, only CERTIFICATE'",
+    "localhost.key, localhost.key, 'no certificate, only PRIVATE KEY'",
+    "missing.pem, localhost.key, 'missing.pem: no such file'",
+    "., localhost.key, directory"
+  })
+  void wrongFilesAreNamedWithTheCause(String certificate, String key, String cause) {
+    assertThatThrownBy(
+            () -> Identity.fromPem(Certificates.file(certificate), Certificates.file(key)))
+        .isInstanceOf(IOException.class)
+        .hasMessageContainingAll(cause, Certificates.directory().toString());
+  }
+
+  @Test
+  void damagedFilesAreNamedWithTheCause() throws Exception {
+    String good = text("localhost.key");
+    Map.of(
+            good.substring(0, 100),
+            "no END line",
+            good.substring(0, 100) + good,
+            "no END line",
+            good.replaceFirst("\n.", "\n*"),
+            "not valid Base64",
+            good + text("alice.key"),
+            "2 private keys",
+            good.replace("PRIVATE", "OPENSSH PRIVATE"),
+            "OPENSSH PRIVATE KEY cannot be used",
+            "",
+            "not PEM",
+            "0\0\1",
+            "binary",
+            "x".repeat((4 << 20) + 1),
+            "over 4 MiB")
+        .forEach(
+            (text, cause) ->
+                assertThatThrownBy(() -> read("localhost", write(text), null))
+                    .isInstanceOf(IOException.class)
+                    .hasMessageContainingAll("written.pem", cause));
+  }
+
+  @Test
+  void keyFromElsewhereMustMatchToo() {
+    Identity alice = Certificates.identity("alice");
+    assertThat(Identity.of(alice.credential.key(), alice.chain())).hasToString("CN=alice");
+    assertThatThrownBy(
+            () -> Identity.of(alice.credential.key(), Certificates.identity("ca").chain()))
+        .hasMessageContaining("does not match");
+  }
+
+  private Path convert(String name, String conversion) throws Exception {
+    Tool.run(
+        directory,
+        "openssl "
+            + conversion
+            + " -in "
+            + Certificates.file(name + ".key")
+            + " -out converted.key");
+    return directory.resolve("converted.key");
+  }
+
+  private static Identity read(String name, Path key, String password) throws IOException {
+    return Identity.fromPem(
+        Certificates.file(name + ".pem"), key, password == null ? null : password.toCharArray());
+  }
+
+  private static String text(String name) throws IOException {
+    return Files.readString(Certificates.file(name));
+  }
+
+  private Path write(String text) throws IOException {
+    return Files.writeString(directory.resolve("written.pem"), text);
+  }
+}

@@ -1,0 +1,89 @@
+package io.pollux.core;
+
+import static io.pollux.core.Loops.until;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** A program that we did not write, running as a child with its output in a file. */
+final class Tool implements AutoCloseable {
+  final Process process;
+  private final Path output;
+
+  /** Takes words separated by spaces. Skips the test if the program is missing, except in CI. */
+  Tool(Path directory, String words) throws IOException {
+    this(directory, List.of(words.split(" +")));
+  }
+
+  Tool(Path directory, List<String> command) throws IOException {
+    assumeInstalled(command.getFirst());
+    output = Files.createTempFile(directory, "output", ".txt");
+    process =
+        new ProcessBuilder(command)
+            .directory(directory.toFile())
+            .redirectErrorStream(true)
+            .redirectOutput(output.toFile())
+            .start();
+  }
+
+  static void assumeInstalled(String program) {
+    assumeTrue(
+        System.getenv("CI") != null
+            || Stream.of(System.getenv("PATH").split(":"))
+                .anyMatch(directory -> Files.isExecutable(Path.of(directory, program))),
+        program + " is not installed");
+  }
+
+  static String run(Path directory, String words) throws Exception {
+    try (Tool tool = new Tool(directory, words)) {
+      return tool.finish();
+    }
+  }
+
+  void type(String text) throws IOException {
+    process.getOutputStream().write(text.getBytes(UTF_8));
+    process.getOutputStream().flush();
+  }
+
+  String output() throws IOException {
+    return Files.readString(output, ISO_8859_1);
+  }
+
+  /** Waits for a match in the output, and returns its last group. */
+  String await(String regex) throws Exception {
+    Pattern pattern = Pattern.compile(regex);
+    try {
+      until(regex + " is printed", () -> pattern.matcher(output()).find());
+    } catch (AssertionError e) {
+      throw new AssertionError(output(), e);
+    }
+    return pattern
+        .matcher(output())
+        .results()
+        .map(it -> it.group(it.groupCount()))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  /** Ends its input, waits for it to succeed, and returns its output. */
+  String finish() throws Exception {
+    process.getOutputStream().close();
+    assertThat(process.waitFor(Loops.PATIENCE_SECONDS, SECONDS)).as("exit; %s", output()).isTrue();
+    assertThat(process.exitValue()).as(output()).isZero();
+    return output();
+  }
+
+  @Override
+  public void close() throws InterruptedException {
+    process.destroyForcibly().waitFor();
+  }
+}
