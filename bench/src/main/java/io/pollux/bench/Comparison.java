@@ -15,7 +15,7 @@ import org.HdrHistogram.Histogram;
  * median of the ratios within each round.
  */
 record Comparison(List<Contender> contenders, Load load) implements Scenario.Measurement {
-  private static final Duration WARM_UP = Duration.ofSeconds(6);
+  private static final Duration WARM_UP = Duration.ofSeconds(8);
 
   @Override
   public void print(int rounds, Duration turn) throws Exception {

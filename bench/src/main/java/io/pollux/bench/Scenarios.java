@@ -1,10 +1,18 @@
 package io.pollux.bench;
 
+import io.pollux.bench.loads.DatagramLoad;
 import io.pollux.bench.loads.EchoLoad;
+import io.pollux.bench.loads.HandshakeLoad;
+import io.pollux.bench.loads.TunnelLoad;
 import io.pollux.bench.peers.NettyEcho;
+import io.pollux.bench.peers.NettyTlsEcho;
+import io.pollux.bench.peers.NettyTunnel;
+import io.pollux.bench.peers.NettyUdpEcho;
 import io.pollux.bench.peers.VirtualThreadEcho;
 import io.pollux.core.ConnectionOptions;
+import java.io.IOException;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** What is measured, and against whom. The first contender of each list is the one compared. */
 final class Scenarios {
@@ -13,7 +21,11 @@ final class Scenarios {
 
   private Scenarios() {}
 
-  static List<Scenario> all() {
+  static List<Scenario> all() throws IOException {
+    return Stream.of(tcp(), tls(), udpAndTunnel()).flatMap(List::stream).toList();
+  }
+
+  private static List<Scenario> tcp() {
     List<Contender> echo =
         List.of(
             Contender.sample("Pollux", "echo"),
@@ -35,5 +47,59 @@ final class Scenarios {
             "idle",
             "10,000 connections that have each had one echo",
             new IdleCost(echo, tcp, IDLE_CONNECTIONS)));
+  }
+
+  private static List<Scenario> tls() throws IOException {
+    TestCertificate files = TestCertificate.make();
+    String certificate = files.certificate().toString();
+    String key = files.key().toString();
+    List<Contender> echo =
+        List.of(
+            Contender.sample("Pollux", "echo", "--tls-cert", certificate, "--tls-key", key),
+            Contender.peer("Netty, JDK's TLS", NettyTlsEcho.class, "JDK", certificate, key),
+            Contender.peer("Netty, BoringSSL", NettyTlsEcho.class, "OPENSSL", certificate, key));
+    ConnectionOptions tls = ConnectionOptions.of(files.client());
+    return List.of(
+        new Scenario(
+            "tls-small",
+            "64 B echoes on 256 connections, TLS 1.3 with AES-128-GCM",
+            new Comparison(echo, new EchoLoad(tls, CONNECTIONS, 64))),
+        new Scenario(
+            "tls-large",
+            "16 KiB echoes on 256 connections, TLS 1.3 with AES-128-GCM",
+            new Comparison(echo, new EchoLoad(tls, CONNECTIONS, 16 * 1024))),
+        new Scenario(
+            "tls-handshake",
+            "a full handshake (X25519, ECDSA P-256) and one echo, 32 at a time",
+            new Comparison(echo, new HandshakeLoad(files.certificate(), 32))),
+        new Scenario(
+            "tls-idle",
+            "2,000 TLS connections that have each had one echo",
+            new IdleCost(echo, tls, 2000)));
+  }
+
+  private static List<Scenario> udpAndTunnel() {
+    List<Contender> udp =
+        List.of(
+            Contender.sample("Pollux", "udp-echo"),
+            Contender.peer("Netty epoll", NettyUdpEcho.class));
+    return List.of(
+        new Scenario(
+            "udp",
+            "64 B datagrams from 128 sockets",
+            new Comparison(udp, new DatagramLoad(128, 64))),
+        new Scenario(
+            "tunnel",
+            "1 MiB echoes through a TCP tunnel, on 8 connections",
+            (rounds, turn) -> {
+              TunnelLoad load =
+                  TunnelLoad.toFreePort(new EchoLoad(ConnectionOptions.defaults(), 8, 1 << 20));
+              String port = Integer.toString(load.backend().getPort());
+              List<Contender> tunnels =
+                  List.of(
+                      Contender.sample("Pollux", "proxy", "--to", "127.0.0.1:" + port),
+                      Contender.peer("Netty epoll", NettyTunnel.class, port));
+              new Comparison(tunnels, load).print(rounds, turn);
+            }));
   }
 }

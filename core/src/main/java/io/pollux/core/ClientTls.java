@@ -53,7 +53,7 @@ public final class ClientTls extends Tls {
       throw new IllegalArgumentException(
           "this address has no host name to check the certificate against: set serverName");
     }
-    return settings(true, () -> newEngine(name, port));
+    return settings(true, _ -> newEngine(name, port));
   }
 
   private SSLEngine newEngine(String host, int port) {

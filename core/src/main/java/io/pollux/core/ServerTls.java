@@ -36,8 +36,9 @@ public final class ServerTls extends Tls {
     this.context = context;
     clients = builder.clients;
     failureHandler = builder.failureHandler;
-    settings = settings(false, () -> configure(this.context.createSSLEngine(), false, _ -> {}));
-    var _ = settings.engines().get(); // so that a wrong setting fails now
+    settings =
+        settings(false, name -> configure(this.context.createSSLEngine(name, -1), false, _ -> {}));
+    var _ = settings.engines().apply(""); // so that a wrong setting fails now
   }
 
   /** Returns the default settings with these identities: see {@link #builder(Identity...)}. */

@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLParameters;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +32,7 @@ public abstract class Tls {
   /** The host is the name that was connected to, or empty. */
   abstract TlsSettings settingsFor(String host, int port);
 
-  final TlsSettings settings(boolean client, Supplier<SSLEngine> engines) {
+  final TlsSettings settings(boolean client, Function<String, SSLEngine> engines) {
     return new TlsSettings(engines, client, timeoutNanos, executor);
   }
 

@@ -7,14 +7,13 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 
 /** A datagram handler that records what it hears. */
 class Inbox implements DatagramHandler {
   final BlockingQueue<Arrival> arrivals = new LinkedBlockingQueue<>();
   final BlockingQueue<IOException> errors = new LinkedBlockingQueue<>();
-  final CompletableFuture<Void> closed = new CompletableFuture<>();
+  final BlockingQueue<UdpSocket> closed = new LinkedBlockingQueue<>();
 
   record Arrival(
       String text, boolean truncated, InetSocketAddress sender, InetSocketAddress destination) {}
@@ -33,9 +32,7 @@ class Inbox implements DatagramHandler {
 
   @Override
   public void onClose(UdpSocket socket) {
-    if (!closed.complete(null)) {
-      throw new AssertionError("closed twice");
-    }
+    closed.add(socket);
   }
 
   Arrival take() throws InterruptedException {

@@ -93,6 +93,7 @@ class PipeTest extends SocketSuite {
     CompletableFuture<Void> ended = pipe();
     left.connection.abort();
     right.assertClosed(CloseReason.ABORTED);
+    left.assertClosed(CloseReason.ABORTED);
     assertThatThrownBy(() -> get(ended)).hasCause(left.cause);
   }
 

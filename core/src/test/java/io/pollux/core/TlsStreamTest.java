@@ -127,17 +127,19 @@ class TlsStreamTest extends TlsSuite {
 
   @Test
   void helloThatCameWithTheCommandIsUsed() throws Exception {
-    Listener listener = listenForStartTls();
-    CompletableFuture<Void> secured = new CompletableFuture<>();
-    Peer eager = connectInTheClear(listener);
+    Peer eager = connectInTheClear(listenForStartTls());
     eager.send(new Output().write("STARTTLS\n").write(clientHello()).toByteArray());
     eager.expect("go ahead\n\026");
+  }
 
+  @Test
+  void clientCanStartTlsOnce() throws Exception {
+    CompletableFuture<Void> secured = new CompletableFuture<>();
     Probe client = new Probe();
     get(
         loop()
             .connect(
-                listener.address(),
+                listenForStartTls().address(),
                 connection -> {
                   connection.write("STARTTLS\n");
                   client.connection = connection;

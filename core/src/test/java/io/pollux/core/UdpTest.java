@@ -132,7 +132,7 @@ class UdpTest extends SocketSuite {
     assertThat(flooder.droppedCount()).isEqualTo(1000 - accepted);
     release.countDown();
     assertThat(inbox.take().text() + inbox.take().text()).isEqualTo("12");
-    get(own.closed);
+    assertThat(next(own.closed)).isSameAs(socket);
     assertThat(socket.send(bytes("late"), sink.address())).isFalse();
   }
 
@@ -181,7 +181,7 @@ class UdpTest extends SocketSuite {
         .isInstanceOf(BindException.class)
         .hasMessageContaining(":" + socket.address().getPort());
     get(group.shutdown(ofDays(1)));
-    assertThat(inbox.closed).isDone();
+    assertThat(inbox.closed).containsExactly(socket);
     assertThatThrownBy(() -> loop().bindUdp(ANY_PORT, inbox))
         .isInstanceOf(RejectedExecutionException.class);
   }

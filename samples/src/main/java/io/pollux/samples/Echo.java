@@ -1,10 +1,16 @@
 package io.pollux.samples;
 
 import io.pollux.core.ConnectionOptions;
+import io.pollux.core.InheritedSocket;
 import io.pollux.core.Listener;
 import io.pollux.core.ListenerOptions;
 import io.pollux.core.LoopGroup;
+import io.pollux.core.UnixAbstractAddress;
+import java.io.IOException;
+import java.net.SocketAddress;
+import java.net.UnixDomainSocketAddress;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -15,6 +21,10 @@ import picocli.CommandLine.Option;
 @Command(name = "echo", description = "Echoes bytes.")
 final class Echo implements Callable<Integer> {
   @Mixin ServerFlags server = new ServerFlags();
+  @Mixin TlsFlags tls = new TlsFlags();
+
+  @Option(names = "--unix", paramLabel = "PATH|@NAME", description = "Listen on a Unix socket.")
+  @Nullable String unix;
 
   @Option(
       names = "--idle-timeout",
@@ -29,14 +39,29 @@ final class Echo implements Callable<Integer> {
   public Integer call() throws Exception {
     try (LoopGroup loops = server.startLoops()) {
       Listener listener =
-          loops.listen(server.address(), options(), connection -> input -> connection.write(input));
+          loops.listen(address(), options(), connection -> input -> connection.write(input));
       ServerFlags.serve(loops, listener.address());
     }
     return 0;
   }
 
-  private ListenerOptions options() {
+  /** A socket that systemd has passed goes before the flags. */
+  private SocketAddress address() {
+    List<InheritedSocket> inherited = InheritedSocket.fromSystemd();
+    if (!inherited.isEmpty()) {
+      return inherited.getFirst();
+    }
+    if (unix == null) {
+      return server.address();
+    }
+    return unix.startsWith("@")
+        ? UnixAbstractAddress.of(unix.substring(1))
+        : UnixDomainSocketAddress.of(unix);
+  }
+
+  private ListenerOptions options() throws IOException {
     ConnectionOptions.Builder connections = ConnectionOptions.builder();
+    tls.load().ifPresent(connections::tls);
     if (idleSeconds != null) {
       connections.idleTimeout(Duration.ofNanos((long) (idleSeconds * 1e9)));
     }

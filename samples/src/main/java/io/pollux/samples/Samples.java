@@ -1,5 +1,6 @@
 package io.pollux.samples;
 
+import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -11,7 +12,7 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "run",
     description = "Runs a Pollux sample.",
-    subcommands = {Echo.class})
+    subcommands = {Echo.class, UdpEcho.class, Proxy.class})
 public final class Samples {
   @Option(
       names = {"-h", "--help"},
@@ -26,6 +27,7 @@ public final class Samples {
     System.exit(
         new CommandLine(new Samples())
             .setExpandAtFiles(false)
+            .registerConverter(InetSocketAddress.class, new HostAndPort())
             .setParameterExceptionHandler(
                 (e, _) -> fail(e.getMessage() + " (try --help)", ExitCode.USAGE))
             .setExecutionExceptionHandler((e, _, _) -> fail(e.getMessage(), ExitCode.SOFTWARE))

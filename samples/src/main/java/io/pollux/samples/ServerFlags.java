@@ -1,6 +1,7 @@
 package io.pollux.samples;
 
 import io.pollux.core.LoopGroup;
+import io.pollux.core.LoopOptions;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import picocli.CommandLine.Option;
@@ -21,10 +22,14 @@ final class ServerFlags {
   }
 
   LoopGroup startLoops() {
+    return startLoops(LoopOptions.defaults());
+  }
+
+  LoopGroup startLoops(LoopOptions options) {
     if (threads < 1) {
       throw new IllegalArgumentException("--threads must be at least 1, not " + threads);
     }
-    return LoopGroup.start(threads);
+    return LoopGroup.start(threads, options);
   }
 
   /** Announces the address, and returns when SIGTERM or Ctrl-C has drained the loops. */

@@ -3,6 +3,7 @@ package io.pollux.samples;
 import static java.time.Duration.ofSeconds;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -41,6 +42,20 @@ final class Program implements AutoCloseable {
 
   static Program sample(String words) throws IOException {
     return new Program(command(words));
+  }
+
+  /** Starts a program that we did not write. Skips the test if it is missing, except in CI. */
+  static Program tool(String words) {
+    try {
+      return new Program(List.of(words.split(" ")));
+    } catch (IOException missing) {
+      assumeTrue(System.getenv("CI") != null, missing.getMessage());
+      throw new AssertionError(missing);
+    }
+  }
+
+  void type(String line) throws IOException {
+    process.outputWriter().append(line).append('\n').flush();
   }
 
   static void assertFails(String words, String... parts) throws Exception {

@@ -6,8 +6,10 @@ import io.pollux.core.internal.buffer.ByteQueue;
 import io.pollux.core.internal.poller.Alarm;
 import io.pollux.core.internal.poller.Clock;
 import io.pollux.core.internal.poller.Loop;
+import io.pollux.core.internal.tls.ClientHello;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
+import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLEngineResult.HandshakeStatus;
@@ -110,9 +112,9 @@ public final class TlsLayer extends Alarm {
   /**
    * Does whatever the engine wants other than input. Returns the engine if it can take input now.
    *
-   * @param hasRecord whether a whole record waits
+   * @param hasRecord whether {@code records} begins with a whole one
    */
-  @Nullable SSLEngine prepareForInput(boolean hasRecord) throws IOException {
+  @Nullable SSLEngine prepareForInput(ByteBuffer records, boolean hasRecord) throws IOException {
     if (waiting) {
       return null;
     }
@@ -123,7 +125,7 @@ public final class TlsLayer extends Alarm {
           return null;
         }
       }
-      engine = settings.engines().get();
+      engine = settings.engines().apply(settings.client() ? "" : ClientHello.serverName(records));
       engine.beginHandshake();
     }
     SSLEngine running = engine;

@@ -126,7 +126,7 @@ final class TlsReader {
     while (true) {
       neededBytes = recordBytes(records);
       boolean hasRecord = records.remaining() >= neededBytes;
-      SSLEngine engine = layer.prepareForInput(hasRecord);
+      SSLEngine engine = layer.prepareForInput(records, hasRecord);
       if (engine != null && engine.isInboundDone()) {
         return true;
       }

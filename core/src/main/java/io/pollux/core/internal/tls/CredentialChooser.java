@@ -1,5 +1,7 @@
 package io.pollux.core.internal.tls;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.net.Socket;
 import java.security.GeneralSecurityException;
 import java.security.Principal;
@@ -81,7 +83,9 @@ public final class CredentialChooser extends X509ExtendedKeyManager {
         }
       }
     }
-    return "";
+    // JDK 25 asks again to resume a session, before it has read the name. We have, and left it
+    // here.
+    return requireNonNullElse(engine.getPeerHost(), "").toLowerCase(Locale.ROOT);
   }
 
   private @Nullable String firstOfType(List<Integer> candidates, List<String> keyTypes) {

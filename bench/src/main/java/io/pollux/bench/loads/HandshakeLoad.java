@@ -1,0 +1,55 @@
+package io.pollux.bench.loads;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pollux.core.ClientTls;
+import io.pollux.core.Connection;
+import io.pollux.core.ConnectionOptions;
+import io.pollux.core.EventLoop;
+import io.pollux.core.Trust;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+
+/** Clients that shake hands, have one echo and leave, over and over. None resumes a session. */
+public record HandshakeLoad(Path certificate, int clients) implements Load {
+  @Override
+  public void start(EventLoop loop, InetSocketAddress server, Tally tally) throws IOException {
+    ClientTls tls =
+        ClientTls.builder()
+            .trust(Trust.fromPem(certificate))
+            .parameters(it -> it.setNamedGroups(new String[] {"x25519"}))
+            .handshakeExecutor(Runnable::run)
+            .build();
+    for (int i = 0; i < clients; i++) {
+      new Visitor(loop, server, ConnectionOptions.of(tls), tally).visit();
+    }
+  }
+
+  private record Visitor(
+      EventLoop loop, InetSocketAddress server, ConnectionOptions options, Tally tally) {
+    void visit() {
+      long start = System.nanoTime();
+      var _ =
+          loop.connect(
+                  server,
+                  options,
+                  connection -> {
+                    connection.write("x");
+                    return input -> {
+                      input.skip(1);
+                      tally.reply(System.nanoTime() - start);
+                      forgetSessions(connection);
+                      connection.abort();
+                      visit();
+                    };
+                  })
+              .whenComplete((_, failure) -> tally.fail(failure));
+    }
+
+    private static void forgetSessions(Connection connection) {
+      var sessions = requireNonNull(connection.tlsSession()).getSessionContext();
+      sessions.getIds().asIterator().forEachRemaining(id -> sessions.getSession(id).invalidate());
+    }
+  }
+}

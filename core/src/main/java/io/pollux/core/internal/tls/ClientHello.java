@@ -1,0 +1,43 @@
+package io.pollux.core.internal.tls;
+
+import io.pollux.linux.Printable;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+
+/**
+ * Looks into a client's first record (RFC 8446, section 4.1.2), and leaves judging it to the
+ * engine.
+ */
+public final class ClientHello {
+  /** The record's header, the message's, a version and the random bytes. */
+  private static final int FIXED_BYTES = 5 + 4 + 2 + 32;
+
+  private static final int SERVER_NAME = 0;
+
+  private ClientHello() {}
+
+  /** Returns the host name that is asked for, or the empty string if this record shows none. */
+  public static String serverName(ByteBuffer record) {
+    ByteBuffer hello = record.slice();
+    try {
+      skip(hello, FIXED_BYTES);
+      skip(hello, hello.get() & 0xff); // session id
+      skip(hello, hello.getChar()); // cipher suites
+      skip(hello, hello.get() & 0xff); // compression methods
+      skip(hello, 2); // the length of the extensions
+      while (hello.getChar() != SERVER_NAME) {
+        skip(hello, hello.getChar());
+      }
+      skip(hello, 5); // two lengths and the name's type: RFC 6066, section 3
+      byte[] name = new byte[hello.getChar()];
+      hello.get(name);
+      return Printable.of(name);
+    } catch (BufferUnderflowException | IllegalArgumentException _) {
+      return "";
+    }
+  }
+
+  private static void skip(ByteBuffer buffer, int length) {
+    buffer.position(buffer.position() + length);
+  }
+}
