@@ -7,6 +7,7 @@ import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -65,17 +66,30 @@ final class Child implements AutoCloseable {
 
   /** How often its threads have gone to sleep, apart from the JVM's own housekeeping. */
   long wakeUps() throws IOException {
-    Pattern ours = Pattern.compile("Name:\\s*(pollux|multiThread|ForkJoin|\\S*Poller)");
-    long count = 0;
+    return sumOverThreads(
+        "pollux|multiThread|ForkJoin|\\S*Poller", "status", "\nvoluntary_ctxt_switches:\\s*(\\d+)");
+  }
+
+  long compilerNanos() throws IOException {
+    return sumOverThreads("C[12] Compiler", "schedstat", "(\\d+)");
+  }
+
+  private long sumOverThreads(String names, String file, String pattern) throws IOException {
+    long sum = 0;
     try (Stream<Path> threads = Files.list(proc().resolve("task"))) {
       for (Path thread : threads.toList()) {
-        String status = Files.readString(thread.resolve("status"));
-        if (ours.matcher(status).lookingAt()) {
-          count += number(status, "\nvoluntary_ctxt_switches:\\s*(\\d+)");
+        try {
+          if (Pattern.compile(names)
+              .matcher(Files.readString(thread.resolve("comm")))
+              .lookingAt()) {
+            sum += number(Files.readString(thread.resolve(file)), pattern);
+          }
+        } catch (NoSuchFileException _) {
+          // It has ended since it was listed.
         }
       }
     }
-    return count;
+    return sum;
   }
 
   private Path proc() {

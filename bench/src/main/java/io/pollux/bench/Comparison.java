@@ -15,7 +15,7 @@ import org.HdrHistogram.Histogram;
  * median of the ratios within each round.
  */
 record Comparison(List<Contender> contenders, Load load) implements Scenario.Measurement {
-  private static final Duration WARM_UP = Duration.ofSeconds(8);
+  private static final int WARM_UP_TURNS_MAX = 20;
 
   @Override
   public void print(int rounds, Duration turn) throws Exception {
@@ -23,7 +23,7 @@ record Comparison(List<Contender> contenders, Load load) implements Scenario.Mea
     try {
       for (Contender contender : contenders) {
         servers.add(new Child(contender));
-        Turn.take(servers.getLast(), load, WARM_UP);
+        warmUp(servers.getLast());
       }
       Turn[][] turns = new Turn[servers.size()][rounds];
       for (int round = 0; round < rounds; round++) {
@@ -42,6 +42,18 @@ record Comparison(List<Contender> contenders, Load load) implements Scenario.Mea
       }
     } finally {
       servers.forEach(Child::close);
+    }
+  }
+
+  /** The compiler shares the server's core, so a server is warm when that takes under 2% of it. */
+  private void warmUp(Child server) throws Exception {
+    Duration length = Duration.ofSeconds(2);
+    for (int i = 0; i < WARM_UP_TURNS_MAX; i++) {
+      long before = server.compilerNanos();
+      Turn.take(server, load, length);
+      if (server.compilerNanos() - before < length.toNanos() / 50) {
+        return;
+      }
     }
   }
 

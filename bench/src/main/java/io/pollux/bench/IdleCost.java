@@ -17,11 +17,12 @@ record IdleCost(List<Contender> contenders, ConnectionOptions options, int conne
   public void print(int rounds, Duration turn) throws Exception {
     System.out.println("| Server | Heap B/connection | RSS MiB | Wake-ups/s |\n|---|--:|--:|--:|");
     for (Contender contender : contenders) {
+      Tally tally = new Tally();
       try (Child server = new Child(contender);
-          EventLoop loop = Load.newLoop()) {
-        open(loop, server, 100); // so that classes and pools are not counted
+          EventLoop loop = Load.newLoop(tally)) {
+        open(loop, server, 100, tally); // so that classes and pools are not counted
         long heapBefore = server.liveHeapBytes();
-        open(loop, server, connections);
+        open(loop, server, connections, tally);
         long heapBytes = server.liveHeapBytes() - heapBefore;
         long wakeUpsBefore = server.wakeUps();
         loop.runFor(turn);
@@ -36,9 +37,8 @@ record IdleCost(List<Contender> contenders, ConnectionOptions options, int conne
     }
   }
 
-  private void open(EventLoop loop, Child server, int count) {
+  private void open(EventLoop loop, Child server, int count, Tally tally) {
     for (int opened = 0; opened < count; opened += 100) {
-      Tally tally = new Tally();
       new EchoLoad(options, 100, 64).startOnce(loop, server.address(), tally);
       tally.awaitReady(loop);
     }

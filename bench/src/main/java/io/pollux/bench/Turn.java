@@ -13,7 +13,7 @@ record Turn(long replies, long cpuNanos, long wallNanos, Histogram latencyNanos)
   /** Puts the load on the server, from fresh connections. */
   static Turn take(Child server, Load load, Duration length) throws Exception {
     Tally tally = new Tally();
-    try (EventLoop loop = Load.newLoop()) {
+    try (EventLoop loop = Load.newLoop(tally)) {
       load.start(loop, server.address(), tally);
       tally.awaitReady(loop);
       loop.runFor(RAMP_UP);

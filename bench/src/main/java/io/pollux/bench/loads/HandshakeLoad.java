@@ -1,9 +1,6 @@
 package io.pollux.bench.loads;
 
-import static java.util.Objects.requireNonNull;
-
 import io.pollux.core.ClientTls;
-import io.pollux.core.Connection;
 import io.pollux.core.ConnectionOptions;
 import io.pollux.core.EventLoop;
 import io.pollux.core.Trust;
@@ -15,21 +12,21 @@ import java.nio.file.Path;
 public record HandshakeLoad(Path certificate, int clients) implements Load {
   @Override
   public void start(EventLoop loop, InetSocketAddress server, Tally tally) throws IOException {
-    ClientTls tls =
+    ClientTls.Builder tls =
         ClientTls.builder()
             .trust(Trust.fromPem(certificate))
             .parameters(it -> it.setNamedGroups(new String[] {"x25519"}))
-            .handshakeExecutor(Runnable::run)
-            .build();
+            .handshakeExecutor(Runnable::run);
     for (int i = 0; i < clients; i++) {
-      new Visitor(loop, server, ConnectionOptions.of(tls), tally).visit();
+      new Visitor(loop, server, tls, tally).visit();
     }
   }
 
   private record Visitor(
-      EventLoop loop, InetSocketAddress server, ConnectionOptions options, Tally tally) {
+      EventLoop loop, InetSocketAddress server, ClientTls.Builder tls, Tally tally) {
     void visit() {
       long start = System.nanoTime();
+      ConnectionOptions options = ConnectionOptions.of(tls.build()); // a new one knows no session
       var _ =
           loop.connect(
                   server,
@@ -39,17 +36,11 @@ public record HandshakeLoad(Path certificate, int clients) implements Load {
                     return input -> {
                       input.skip(1);
                       tally.reply(System.nanoTime() - start);
-                      forgetSessions(connection);
                       connection.abort();
                       visit();
                     };
                   })
               .whenComplete((_, failure) -> tally.fail(failure));
-    }
-
-    private static void forgetSessions(Connection connection) {
-      var sessions = requireNonNull(connection.tlsSession()).getSessionContext();
-      sessions.getIds().asIterator().forEachRemaining(id -> sessions.getSession(id).invalidate());
     }
   }
 }

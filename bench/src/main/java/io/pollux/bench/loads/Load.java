@@ -10,7 +10,11 @@ public interface Load {
   void start(EventLoop loop, InetSocketAddress server, Tally tally) throws Exception;
 
   /** Returns a loop for a load, which drops its connections when it is closed. */
-  static EventLoop newLoop() {
-    return EventLoop.create(LoopOptions.builder().shutdownTimeout(Duration.ZERO).build());
+  static EventLoop newLoop(Tally tally) {
+    return EventLoop.create(
+        LoopOptions.builder()
+            .onError((_, cause) -> tally.fail(cause))
+            .shutdownTimeout(Duration.ZERO)
+            .build());
   }
 }
