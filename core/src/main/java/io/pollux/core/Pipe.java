@@ -60,7 +60,7 @@ final class Pipe implements ConnectionHandler {
     }
     replaced = ((HandlerAdapter) socket.events()).handler();
     source.setHandler(this);
-    socket.markPiped();
+    socket.pipeTo(sink.socket);
     socket.inbound.resume(Pause.USER);
     if (socket.inbound.hasReportedEnd()) {
       sink.shutdownOutput();

@@ -208,6 +208,7 @@ final class Loops implements BeforeEachCallback, AfterEachCallback {
               target ->
                   target.startsWith("socket:")
                       || target.startsWith("anon_inode:")
+                      || target.startsWith("pipe:")
                       || target.contains("leak-checked"))
           .sorted()
           .toList();

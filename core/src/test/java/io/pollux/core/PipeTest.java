@@ -9,6 +9,7 @@ import static java.time.Duration.ofDays;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
@@ -67,6 +68,25 @@ class PipeTest extends SocketSuite {
     leftPeer.expectEnd();
     get(ended);
     left.assertClosed(CloseReason.FINISHED);
+  }
+
+  @Test
+  void sinkThatGoesInMidStreamLeavesNothingForTheNextPipe() throws Exception {
+    openBoth(true);
+    CompletableFuture<Void> ended = pipe();
+    Peer flooder = leftPeer;
+    var _ = loops.inBackground(() -> flooder.send(new byte[64 * MIB]));
+    rightPeer.in.skipNBytes(4 * MIB);
+    rightPeer.close();
+    assertThatThrownBy(() -> get(ended)).hasCauseInstanceOf(IOException.class);
+
+    Probe from = new Probe();
+    Probe to = new Probe();
+    Peer sender = open(from);
+    Peer receiver = open(to);
+    var _ = on(loop(), () -> Connection.pipe(from.connection, to.connection));
+    var _ = loops.inBackground(() -> sender.send(randomBytes(4 * MIB)));
+    receiver.expect(randomBytes(4 * MIB));
   }
 
   @Test

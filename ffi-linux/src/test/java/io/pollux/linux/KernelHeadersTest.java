@@ -36,6 +36,7 @@ class KernelHeadersTest {
             Epoll.class,
             Descriptors.class,
             IoUring.class,
+            KernelPipe.class,
             NativeBuffer.class,
             Sockets.class,
             TimerFd.class)) {

@@ -95,8 +95,8 @@ public final class Inbound {
     if (!socket.isOpen()) {
       return;
     }
+    socket.noteReceived(result);
     if (result > 0) {
-      socket.noteReceived();
       socket.transport.window.show(slot, result);
       if (socket.tls == null) {
         accept(socket.transport.window);

@@ -53,6 +53,11 @@ final class Receiver {
     }
   }
 
+  /** Returns a slot that no waiting receive has. Reclaim it before the next {@link #add}. */
+  Slot spareSlot() {
+    return slots[batch.size];
+  }
+
   private void flush() {
     flushRequested = false;
     if (batch.size > 0 && !loop.isStopping()) {

@@ -42,7 +42,10 @@ public final class StreamSocket extends Operation {
   /** Whether a graceful close is under way: input is discarded, and output is finishing. */
   private boolean closing;
 
-  private boolean piped;
+  /** Whether the last receive was large, so that the next one probably is. */
+  private boolean receivesBulk;
+
+  private @Nullable StreamSocket pipedTo;
   boolean holdsBudget;
 
   /** Other threads may see it late, unless they have heard from the loop since it was set. */
@@ -188,8 +191,8 @@ public final class StreamSocket extends Operation {
   }
 
   /** A piped socket is paused for its partner's output, and must not wait for its own as well. */
-  public void markPiped() {
-    piped = true;
+  public void pipeTo(StreamSocket sink) {
+    pipedTo = sink;
     inbound.resume(Pause.BACK_PRESSURE);
   }
 
@@ -206,7 +209,7 @@ public final class StreamSocket extends Operation {
   }
 
   boolean pausesWhenUnwritable() {
-    return !piped && origin.pausesWhenUnwritable();
+    return pipedTo == null && origin.pausesWhenUnwritable();
   }
 
   long heldBytes() {
@@ -231,7 +234,9 @@ public final class StreamSocket extends Operation {
       return;
     }
     if (inbound.wantsToRead()) {
-      transport.receiver.add(inbound, fd);
+      if (pipedTo == null || !receivesBulk || !transport.splicer.transfer(this, pipedTo)) {
+        transport.receiver.add(inbound, fd);
+      }
     } else if ((ready & EPOLLERR) != 0 && !hasInputToDeliver()) {
       int errno = SocketOption.SO_ERROR.get(fd);
       failCall("recv", errno > 0 ? errno : Errno.ECONNRESET);
@@ -264,8 +269,9 @@ public final class StreamSocket extends Operation {
     };
   }
 
-  void noteReceived() {
-    if (timeouts != null) {
+  void noteReceived(int result) {
+    receivesBulk = result >= Splicer.BULK_BYTES_MIN;
+    if (timeouts != null && result > 0) {
       timeouts.noteReceived();
     }
   }

@@ -16,6 +16,7 @@ public final class Transport {
   final MemoryBudget budget;
   final Sender sender;
   final Receiver receiver;
+  final Splicer splicer = new Splicer(this);
   private @Nullable TlsWorkspace tlsWorkspace;
 
   /** Takes {@code io}. */

@@ -1,0 +1,85 @@
+package io.pollux.core.internal.stream;
+
+import io.pollux.core.internal.buffer.Slot;
+import io.pollux.linux.KernelPipe;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Moves bulk between piped sockets without bringing it out of the kernel. One kernel pipe serves
+ * the whole loop, because it is empty again after each call: what the sink does not take is queued.
+ */
+final class Splicer {
+  /** Smaller receives are cheaper in a batch. */
+  static final int BULK_BYTES_MIN = 32 * 1024;
+
+  private static final int SPLICE_BYTES_MAX = 256 * 1024;
+
+  private final Transport transport;
+  private @Nullable KernelPipe pipe;
+
+  Splicer(Transport transport) {
+    this.transport = transport;
+  }
+
+  /** Returns false if the source must be read in the ordinary way. Runs no callback. */
+  boolean transfer(StreamSocket source, StreamSocket sink) {
+    if (!sink.transport.equals(transport) || source.tls != null || sink.tls != null) {
+      return false;
+    }
+    sink.enter();
+    if (source.isClosing()
+        || source.heldInputBytes() > 0
+        || !sink.outbound.acceptsWrites()
+        || sink.outbound.queuedBytes() > 0) {
+      return false;
+    }
+    KernelPipe through = pipe();
+    if (through == null) {
+      return false;
+    }
+    int received = through.fillFrom(source.fd, SPLICE_BYTES_MAX);
+    source.noteReceived(received);
+    if (received > 0) {
+      send(through, received, source, sink);
+    } else if (received < 0 && !StreamSocket.isTransient(-received)) {
+      source.failCall("splice", -received);
+    }
+    return true;
+  }
+
+  private void send(KernelPipe through, int length, StreamSocket source, StreamSocket sink) {
+    int sent = through.drainTo(sink.fd, length);
+    sink.noteSent(sent > 0);
+    if (sent < 0 && !StreamSocket.isTransient(-sent)) {
+      sink.failCall("splice", -sent);
+    }
+    Slot slot = transport.receiver.spareSlot();
+    for (int left = length - Math.max(0, sent); left > 0; ) {
+      int read = through.read(slot.address(), Slot.BYTES);
+      if (read <= 0) {
+        throw new AssertionError("a pipe that holds " + left + " bytes gave " + read);
+      }
+      left -= read;
+      transport.window.show(slot, read);
+      sink.writeNow(queue -> queue.append(transport.window, read));
+      transport.window.clear();
+      slot.reclaim();
+    }
+    if (sink.outbound.isUnwritable()) {
+      source.inbound.pause(Pause.PIPE);
+    }
+  }
+
+  private @Nullable KernelPipe pipe() {
+    if (pipe == null) {
+      try {
+        pipe = new KernelPipe();
+        transport.loop.onTermination(pipe::close);
+      } catch (IOException _) {
+        return null; // out of descriptors, which copying does not need
+      }
+    }
+    return pipe;
+  }
+}

@@ -1,0 +1,41 @@
+package io.pollux.linux;
+
+import java.io.IOException;
+
+/** A pipe(7) through which splice(2) moves bytes between sockets by reference. */
+public final class KernelPipe implements AutoCloseable {
+  // <fcntl.h>
+  static final int SPLICE_F_NONBLOCK = 2;
+
+  private final int readFd;
+  private final int writeFd;
+
+  public KernelPipe() throws IOException {
+    Scratch scratch = Scratch.ofThisThread();
+    Errno.check(
+        Syscall.PIPE2.call(scratch.address, Descriptors.O_NONBLOCK | Descriptors.O_CLOEXEC),
+        "pipe2");
+    readFd = scratch.bytes.getInt(0);
+    writeFd = scratch.bytes.getInt(Integer.BYTES);
+  }
+
+  /** Returns the bytes moved in, or 0 at the end of the socket's stream. */
+  public int fillFrom(int socketFd, int length) {
+    return Syscall.SPLICE.call(socketFd, 0, writeFd, 0, length, SPLICE_F_NONBLOCK);
+  }
+
+  /** Returns the bytes moved out. Like sendfile, it can raise SIGPIPE, which the JVM ignores. */
+  public int drainTo(int socketFd, int length) {
+    return Syscall.SPLICE.call(readFd, 0, socketFd, 0, length, SPLICE_F_NONBLOCK);
+  }
+
+  public int read(long address, int capacity) {
+    return Syscall.READ.call(readFd, address, capacity);
+  }
+
+  @Override
+  public void close() {
+    Descriptors.close(readFd);
+    Descriptors.close(writeFd);
+  }
+}
