@@ -19,6 +19,7 @@
   <modules>
     <module>ffi-linux</module>
     <module>core</module>
+    <module>scheduler</module>
     <module>samples</module>
     <module>jcstress</module>
     <module>bench</module>
@@ -50,6 +51,11 @@
       <dependency>
         <groupId>io.pollux</groupId>
         <artifactId>pollux-core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.pollux</groupId>
+        <artifactId>pollux-scheduler</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

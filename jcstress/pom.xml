@@ -19,7 +19,7 @@
   <dependencies>
     <dependency>
       <groupId>io.pollux</groupId>
-      <artifactId>pollux-core</artifactId>
+      <artifactId>pollux-scheduler</artifactId>
     </dependency>
     <dependency>
       <groupId>org.openjdk.jcstress</groupId>

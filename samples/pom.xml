@@ -18,7 +18,7 @@
   <dependencies>
     <dependency>
       <groupId>io.pollux</groupId>
-      <artifactId>pollux-core</artifactId>
+      <artifactId>pollux-scheduler</artifactId>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>

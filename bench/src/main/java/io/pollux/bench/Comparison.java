@@ -15,45 +15,33 @@ import org.HdrHistogram.Histogram;
  * median of the ratios within each round.
  */
 record Comparison(List<Contender> contenders, Load load) implements Scenario.Measurement {
-  private static final int WARM_UP_TURNS_MAX = 20;
 
   @Override
   public void print(int rounds, Duration turn) throws Exception {
-    List<Child> servers = new ArrayList<>();
+    List<Rig> servers = new ArrayList<>();
     try {
       for (Contender contender : contenders) {
-        servers.add(new Child(contender));
-        warmUp(servers.getLast());
+        servers.add(new Rig(new Child(contender), load));
+        servers.getLast().warmUp();
       }
       Turn[][] turns = new Turn[servers.size()][rounds];
       for (int round = 0; round < rounds; round++) {
         for (int i = 0; i < servers.size(); i++) {
           int next = (round + i) % servers.size();
-          turns[next][round] = Turn.take(servers.get(next), load, turn);
+          turns[next][round] = servers.get(next).takeTurn(turn);
         }
       }
       System.out.println(
           """
-          | Server | Replies/s | CPU µs/reply | Pollux's lead | p50 µs | p99 µs | p99.9 µs | RSS MiB |
+          | Program | Replies/s | CPU µs/reply | Pollux's lead | p50 µs | p99 µs | p99.9 µs | RSS MiB |
           |---|--:|--:|--:|--:|--:|--:|--:|\
           """);
       for (int i = 0; i < servers.size(); i++) {
-        printRow(contenders.get(i).name(), turns[i], turns[0], servers.get(i).residentBytes());
+        printRow(
+            contenders.get(i).name(), turns[i], turns[0], servers.get(i).child.residentBytes());
       }
     } finally {
-      servers.forEach(Child::close);
-    }
-  }
-
-  /** The compiler shares the server's core, so a server is warm when that takes under 2% of it. */
-  private void warmUp(Child server) throws Exception {
-    Duration length = Duration.ofSeconds(2);
-    for (int i = 0; i < WARM_UP_TURNS_MAX; i++) {
-      long before = server.compilerNanos();
-      Turn.take(server, load, length);
-      if (server.compilerNanos() - before < length.toNanos() / 50) {
-        return;
-      }
+      servers.forEach(Rig::close);
     }
   }
 

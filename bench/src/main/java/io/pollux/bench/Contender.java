@@ -1,5 +1,7 @@
 package io.pollux.bench;
 
+import io.pollux.bench.loads.Load;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -29,6 +31,19 @@ record Contender(String name, List<String> command) {
             System.getProperty("java.class.path"),
             main.getName());
     return new Contender(name, command).with(arguments);
+  }
+
+  /** Redis does not say which port it took, so a shell does, once it answers there. */
+  static Contender redis() throws IOException {
+    int port = Load.freeAddress().getPort();
+String script =
+        """
+    (until redis-cli -p %1$d ping >/dev/null 2>&1 || [ ! -d /proc/$$ ]; do sleep 0.05; done
+     echo listening on redis:%1$d) &
+    exec redis-server --bind 127.0.0.1 --port %1$d --save '' --appendonly no >/dev/null
+        """.formatted(port);
+    return new Contender(
+        "Redis", List.of("sh", "-c", script));
   }
 
   Contender with(String... arguments) {

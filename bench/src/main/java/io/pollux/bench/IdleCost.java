@@ -20,9 +20,10 @@ record IdleCost(List<Contender> contenders, ConnectionOptions options, int conne
       Tally tally = new Tally();
       try (Child server = new Child(contender);
           EventLoop loop = Load.newLoop(tally)) {
-        open(loop, server, 100, tally); // so that classes and pools are not counted
+        new EchoLoad(options, 100, 64)
+            .startOnce(loop, server.address(), tally); // so that classes and pools are not counted
         long heapBefore = server.liveHeapBytes();
-        open(loop, server, connections, tally);
+        new EchoLoad(options, connections, 64).startOnce(loop, server.address(), tally);
         long heapBytes = server.liveHeapBytes() - heapBefore;
         long wakeUpsBefore = server.wakeUps();
         loop.runFor(turn);
@@ -34,13 +35,6 @@ record IdleCost(List<Contender> contenders, ConnectionOptions options, int conne
             server.residentBytes() >> 20,
             (server.wakeUps() - wakeUpsBefore) / (double) turn.toSeconds());
       }
-    }
-  }
-
-  private void open(EventLoop loop, Child server, int count, Tally tally) {
-    for (int opened = 0; opened < count; opened += 100) {
-      new EchoLoad(options, 100, 64).startOnce(loop, server.address(), tally);
-      tally.awaitReady(loop);
     }
   }
 }

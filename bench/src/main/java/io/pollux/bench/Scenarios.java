@@ -1,13 +1,18 @@
 package io.pollux.bench;
 
+import io.pollux.bench.loads.BackendLoad;
 import io.pollux.bench.loads.DatagramLoad;
 import io.pollux.bench.loads.EchoLoad;
 import io.pollux.bench.loads.HandshakeLoad;
+import io.pollux.bench.loads.Load;
+import io.pollux.bench.loads.RespLoad;
 import io.pollux.bench.loads.TunnelLoad;
 import io.pollux.bench.peers.NettyEcho;
+import io.pollux.bench.peers.NettyPoolClient;
 import io.pollux.bench.peers.NettyTlsEcho;
 import io.pollux.bench.peers.NettyTunnel;
 import io.pollux.bench.peers.NettyUdpEcho;
+import io.pollux.bench.peers.PoolClient;
 import io.pollux.bench.peers.VirtualThreadEcho;
 import io.pollux.core.ConnectionOptions;
 import java.io.IOException;
@@ -22,7 +27,7 @@ final class Scenarios {
   private Scenarios() {}
 
   static List<Scenario> all() throws IOException {
-    return Stream.of(tcp(), tls(), udpAndTunnel()).flatMap(List::stream).toList();
+    return Stream.of(tcp(), tls(), udpAndTunnel(), scheduler()).flatMap(List::stream).toList();
   }
 
   private static List<Scenario> tcp() {
@@ -78,6 +83,39 @@ final class Scenarios {
             new IdleCost(echo, tls, 2000)));
   }
 
+  private static List<Scenario> scheduler() throws IOException {
+    List<Contender> stores =
+        List.of(
+            Contender.sample("Pollux, handlers on the loop", "kv", "--handlers", "loop"),
+            Contender.sample("Pollux, virtual threads", "kv", "--handlers", "virtual"),
+            Contender.redis());
+    List<Contender> clients =
+        List.of(
+            Contender.peer("Pollux", PoolClient.class),
+            Contender.peer("Netty, FixedChannelPool", NettyPoolClient.class));
+    return List.of(
+        new Scenario(
+            "kv-get",
+            "GET of 64 B on 256 connections",
+            new Comparison(stores, new RespLoad(CONNECTIONS, 1, true, false))),
+        new Scenario(
+            "kv-set",
+            "SET of 64 B on 256 connections",
+            new Comparison(stores, new RespLoad(CONNECTIONS, 1, false, true))),
+        new Scenario(
+            "kv-pipelined",
+            "8 SETs and 8 GETs in a row, counted as one reply, on 256 connections",
+            new Comparison(stores, new RespLoad(CONNECTIONS, 8, true, true))),
+        new Scenario(
+            "client",
+            "a client with 256 requests of one line under way, over a pool of 64 connections",
+            new Comparison(clients, new BackendLoad())),
+        new Scenario(
+            "overload",
+            "1 KiB requests offered ten times faster than four handlers of 1 ms finish",
+            new Overload()));
+  }
+
   private static List<Scenario> udpAndTunnel() {
     List<Contender> udp =
         List.of(
@@ -93,7 +131,8 @@ final class Scenarios {
             "1 MiB echoes through a TCP tunnel, on 8 connections",
             (rounds, turn) -> {
               TunnelLoad load =
-                  TunnelLoad.toFreePort(new EchoLoad(ConnectionOptions.defaults(), 8, 1 << 20));
+                  new TunnelLoad(
+                      Load.freeAddress(), new EchoLoad(ConnectionOptions.defaults(), 8, 1 << 20));
               String port = Integer.toString(load.backend().getPort());
               List<Contender> tunnels =
                   List.of(

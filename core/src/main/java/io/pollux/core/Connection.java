@@ -40,6 +40,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Connection extends Handle {
   final StreamSocket socket;
+  private @Nullable CompletableFuture<Void> end;
 
   Connection(EventLoop owner, StreamSocket socket) {
     super(owner);
@@ -268,6 +269,39 @@ public final class Connection extends Handle {
   public void abort() {
     socket.callAfterLastWrite(
         () -> socket.fail(Ending.ABORTED, new SocketException(socket + " was aborted")));
+  }
+
+  /**
+   * Any thread. Asks the handler to finish, by the {@code onShutdown} that a loop's shutdown calls.
+   */
+  public void drain() {
+    owner.loop.post(socket::drain);
+  }
+
+  /**
+   * Any thread. Returns a future for the connection's end, whichever handler it has by then. It
+   * fails with the cause unless the reason is {@link CloseReason#FINISHED}.
+   */
+  public CompletableFuture<Void> closed() {
+    CompletableFuture<Void> source = end();
+    if (!socket.isOpen()) {
+      // Its end may have been reported before there was a future to hear of it.
+      if (!owner.loop.post(this::completeEnd)) {
+        completeEnd();
+      }
+    }
+    return LoopFuture.following(source, owner.loop);
+  }
+
+  private synchronized CompletableFuture<Void> end() {
+    if (end == null) {
+      end = new CompletableFuture<>();
+    }
+    return end;
+  }
+
+  void completeEnd() {
+    socket.completeAsEnded(end());
   }
 
   /** Any thread. Returns true until the connection has ended, so also during a graceful close. */

@@ -130,6 +130,24 @@ public final class EventLoop implements Executor, AutoCloseable {
     return loop.isOwner();
   }
 
+  /** Any thread. Returns whether the caller is in a callback of any loop, and so must not wait. */
+  public static boolean inCallback() {
+    return Loop.isInCallback();
+  }
+
+  /** Any thread. Returns a future that, like all of Pollux's, throws rather than block a loop. */
+  public <T extends @Nullable Object> CompletableFuture<T> newFuture() {
+    return new LoopFuture<>(loop);
+  }
+
+  /**
+   * Any thread. Passes an error that has no caller to the {@link LoopOptions.Builder#onError
+   * handler}.
+   */
+  public void report(String what, Throwable cause) {
+    loop.report(what, cause);
+  }
+
   // Tasks and timers
 
   /**

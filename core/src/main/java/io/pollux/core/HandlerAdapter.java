@@ -90,6 +90,7 @@ final class HandlerAdapter implements StreamEvents {
     } catch (Throwable thrown) {
       report(thrown);
     }
+    connection.completeEnd();
   }
 
   private void fail(Throwable thrown) {

@@ -29,6 +29,15 @@ public final class Input {
     this.window = window;
   }
 
+  /**
+   * Returns an input with a copy of {@code bytes}, for the calling thread: to test a decoder with.
+   */
+  public static Input of(byte[] bytes) {
+    Input input = new Input(new Window(bytes.clone()));
+    input.lend();
+    return input;
+  }
+
   void lend() {
     borrower = Thread.currentThread();
   }

@@ -29,6 +29,13 @@ public final class ListenerOptions {
     return builder().connections(ConnectionOptions.builder().tls(tls).build()).build();
   }
 
+  /**
+   * Returns the limit that {@link Builder#maxConnections} set, or that this process has by default.
+   */
+  public int maxConnections() {
+    return settings.connectionLimit();
+  }
+
   /** Returns a builder that starts from the defaults. */
   public static Builder builder() {
     return new Builder();

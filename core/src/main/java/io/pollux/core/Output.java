@@ -39,6 +39,22 @@ public final class Output {
     return writeNumber(value, Long.BYTES);
   }
 
+  /** Appends {@code value} in decimal digits, as text protocols write numbers. */
+  public Output writeDecimal(long value) {
+    if (value < 0) {
+      return write(Long.toString(value));
+    }
+    int digits = 1;
+    for (long rest = value / 10; rest > 0; rest /= 10) {
+      digits++;
+    }
+    int at = extend(digits);
+    for (int i = digits - 1; i >= 0; i--, value /= 10) {
+      bytes[at + i] = (byte) ('0' + value % 10);
+    }
+    return this;
+  }
+
   /** Appends {@code text} as UTF-8. */
   public Output write(String text) {
     return write(text.getBytes(UTF_8));

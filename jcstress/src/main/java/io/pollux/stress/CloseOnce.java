@@ -21,7 +21,7 @@ public class CloseOnce {
   @Actor
   public void abortOnTheLoop(I_Result result) {
     Connection connection =
-        Link.open(
+        Wire.open(
             new ConnectionHandler() {
               @Override
               public void onData(Input input) {}

@@ -14,7 +14,7 @@ import org.openjdk.jcstress.infra.results.L_Result;
 @State
 public class WriteOrder {
   private static final ThreadLocal<Connection> CONNECTIONS =
-      ThreadLocal.withInitial(() -> Link.open(_ -> {}));
+      ThreadLocal.withInitial(() -> Wire.open(_ -> {}));
 
   private final Race<Connection> race = new Race<>();
 
@@ -25,7 +25,7 @@ public class WriteOrder {
     Race.loop().runNoWait();
     race.awaitOther();
     connection.write("3");
-    result.r1 = Link.hear(3);
+    result.r1 = Wire.hear(3);
   }
 
   @Actor

@@ -1,6 +1,7 @@
 package io.pollux.samples;
 
 import java.net.InetSocketAddress;
+import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -12,7 +13,7 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "run",
     description = "Runs a Pollux sample.",
-    subcommands = {Echo.class, UdpEcho.class, Proxy.class})
+    subcommands = {Echo.class, UdpEcho.class, Proxy.class, Kv.class, KvClient.class})
 public final class Samples {
   @Option(
       names = {"-h", "--help"},
@@ -27,11 +28,19 @@ public final class Samples {
     System.exit(
         new CommandLine(new Samples())
             .setExpandAtFiles(false)
+            .setCaseInsensitiveEnumValuesAllowed(true)
+            .setStopAtPositional(true)
             .registerConverter(InetSocketAddress.class, new HostAndPort())
             .setParameterExceptionHandler(
                 (e, _) -> fail(e.getMessage() + " (try --help)", ExitCode.USAGE))
-            .setExecutionExceptionHandler((e, _, _) -> fail(e.getMessage(), ExitCode.SOFTWARE))
+            .setExecutionExceptionHandler((e, _, _) -> fail(describe(e), ExitCode.SOFTWARE))
             .execute(args));
+  }
+
+  private static @Nullable String describe(Exception e) {
+    return e instanceof ExecutionException && e.getCause() != null
+        ? e.getCause().getMessage()
+        : e.getMessage();
   }
 
   private static int fail(@Nullable String message, int exitCode) {

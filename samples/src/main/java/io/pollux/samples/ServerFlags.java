@@ -2,6 +2,7 @@ package io.pollux.samples;
 
 import io.pollux.core.LoopGroup;
 import io.pollux.core.LoopOptions;
+import io.pollux.scheduler.Scheduler;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import picocli.CommandLine.Option;
@@ -26,17 +27,30 @@ final class ServerFlags {
   }
 
   LoopGroup startLoops(LoopOptions options) {
+    return LoopGroup.start(threads(), options);
+  }
+
+  int threads() {
     if (threads < 1) {
       throw new IllegalArgumentException("--threads must be at least 1, not " + threads);
     }
-    return LoopGroup.start(threads, options);
+    return threads;
   }
 
   /** Announces the address, and returns when SIGTERM or Ctrl-C has drained the loops. */
   static void serve(LoopGroup loops, SocketAddress bound) throws InterruptedException {
-    Runtime.getRuntime().addShutdownHook(new Thread(loops::close));
-    System.out.println("listening on " + describe(bound));
+    announce(bound, loops::close);
     loops.awaitTermination();
+  }
+
+  static void serve(Scheduler scheduler, SocketAddress bound) {
+    announce(bound, scheduler::close);
+    scheduler.termination().join();
+  }
+
+  private static void announce(SocketAddress bound, Runnable drain) {
+    Runtime.getRuntime().addShutdownHook(new Thread(drain));
+    System.out.println("listening on " + describe(bound));
   }
 
   private static String describe(SocketAddress address) {

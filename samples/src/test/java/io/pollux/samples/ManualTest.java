@@ -24,7 +24,8 @@ class ManualTest {
   private static final String SURROUNDINGS =
       """
     import io.pollux.core.*;
-    import java.io.*;
+    import io.pollux.scheduler.*;
+      import java.io.*;
     import java.net.*;
     import java.nio.file.*;
     import java.time.*;
@@ -39,6 +40,8 @@ class ManualTest {
       Connection connection;
       HandlerFactory handlers;
       ServerTls tls;
+        Scheduler scheduler;
+        Target<String, String> target;
     """;
 
   @TempDir Path directory;

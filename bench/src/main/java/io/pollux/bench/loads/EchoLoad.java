@@ -9,6 +9,9 @@ import java.util.Random;
 public record EchoLoad(ConnectionOptions options, int connections, int messageBytes)
     implements Load {
 
+  /** A cold JVM on one core can take over ten seconds for hundreds of TLS handshakes at once. */
+  private static final int WAVE = 32;
+
   @Override
   public void start(EventLoop loop, InetSocketAddress server, Tally tally) {
     start(loop, server, tally, Long.MAX_VALUE);
@@ -23,7 +26,10 @@ public record EchoLoad(ConnectionOptions options, int connections, int messageBy
     for (int i = 0; i < connections; i++) {
       byte[] message = new byte[messageBytes];
       new Random(i).nextBytes(message);
-      Exchange.start(loop, server, options, new Exchange.Script(message, message, times), tally);
+      Dialogue.start(loop, server, options, new Dialogue.Script(message, message, times), tally);
+      if (i % WAVE == WAVE - 1 || i == connections - 1) {
+        tally.awaitReady(loop);
+      }
     }
   }
 }

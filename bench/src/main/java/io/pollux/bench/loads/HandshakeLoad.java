@@ -22,6 +22,11 @@ public record HandshakeLoad(Path certificate, int clients) implements Load {
     }
   }
 
+  @Override
+  public boolean canPause() {
+    return false;
+  }
+
   private record Visitor(
       EventLoop loop, InetSocketAddress server, ClientTls.Builder tls, Tally tally) {
     void visit() {

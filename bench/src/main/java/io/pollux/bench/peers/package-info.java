@@ -1,4 +1,4 @@
-/** The programs that Pollux is measured against, each tuned as its users would. */
+/** The programs that are measured beside the samples, each tuned as its users would. */
 @NullMarked
 package io.pollux.bench.peers;
 

@@ -11,10 +11,23 @@ public final class Window {
   public int start;
   public int end;
 
-  private final byte[] scratch = new byte[Slot.BYTES];
-  private byte[] bytes = scratch;
+  private final byte[] scratch;
+  private byte[] bytes;
   private @Nullable Slot slot;
   private boolean loaded = true;
+
+  /** Creates a loop's window. */
+  public Window() {
+    this(new byte[Slot.BYTES]);
+    end = 0;
+  }
+
+  /** Creates a window that shows {@code bytes}. */
+  public Window(byte[] bytes) {
+    this.bytes = bytes;
+    scratch = bytes;
+    end = bytes.length;
+  }
 
   /** Offers the first {@code length} bytes of a slot. */
   public void show(Slot slot, int length) {

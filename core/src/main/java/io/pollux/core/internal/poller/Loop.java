@@ -172,7 +172,8 @@ public final class Loop {
 
   /** Any thread. Returns whether the caller is inside a callback of any loop. */
   public static boolean isInCallback() {
-    return RUNNING_HERE.get();
+    // The first test spares each virtual thread that waits for a future a map of thread-locals.
+    return !Thread.currentThread().isVirtual() && RUNNING_HERE.get();
   }
 
   public void requireOwner(String call) {

@@ -21,7 +21,7 @@ public record ListenSettings(
   private static final int RESERVED_DESCRIPTORS_MAX = 256;
 
   /** The reserve is for the program's files and outgoing connections, and for the JVM's own. */
-  int connectionLimit() {
+  public int connectionLimit() {
     if (maxConnections > 0) {
       return maxConnections;
     }

@@ -402,7 +402,7 @@ public final class StreamSocket extends Operation {
   }
 
   @Override
-  protected void drain() {
+  public void drain() {
     enter();
     if (isOpen() && !closing) {
       events().onShutdown();

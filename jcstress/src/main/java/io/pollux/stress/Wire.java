@@ -9,12 +9,12 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 
 /** Two connected ends on one loop. The far end keeps what it hears. */
-final class Link {
-  private static final ThreadLocal<Listener> LISTENERS = ThreadLocal.withInitial(Link::listen);
+final class Wire {
+  private static final ThreadLocal<Listener> LISTENERS = ThreadLocal.withInitial(Wire::listen);
   private static final ThreadLocal<StringBuilder> HEARD =
       ThreadLocal.withInitial(StringBuilder::new);
 
-  private Link() {}
+  private Wire() {}
 
   /** Connects on the calling actor's loop. */
   static Connection open(ConnectionHandler handler) {

@@ -12,7 +12,7 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** One connection's part in a load: a request, the reply it must get, and again. */
-final class Exchange implements ConnectionHandler {
+final class Dialogue implements ConnectionHandler {
   private final Connection connection;
   private final Script script;
   private final Tally tally;
@@ -25,7 +25,7 @@ final class Exchange implements ConnectionHandler {
   @SuppressWarnings("ArrayRecordComponent") // never changed or compared
   record Script(byte[] request, byte[] reply, long times) {}
 
-  private Exchange(Connection connection, Script script, Tally tally) {
+  private Dialogue(Connection connection, Script script, Tally tally) {
     this.connection = connection;
     this.script = script;
     this.tally = tally;
@@ -37,7 +37,7 @@ final class Exchange implements ConnectionHandler {
       EventLoop loop, SocketAddress server, ConnectionOptions options, Script script, Tally tally) {
     tally.expect();
     var _ =
-        loop.connect(server, options, connection -> new Exchange(connection, script, tally))
+        loop.connect(server, options, connection -> new Dialogue(connection, script, tally))
             .whenComplete((_, failure) -> tally.fail(failure));
   }
 

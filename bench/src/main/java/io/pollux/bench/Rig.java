@@ -1,0 +1,72 @@
+package io.pollux.bench;
+
+import io.pollux.bench.loads.Load;
+import io.pollux.bench.loads.Tally;
+import io.pollux.core.EventLoop;
+import java.time.Duration;
+import org.HdrHistogram.Histogram;
+import org.jspecify.annotations.Nullable;
+
+/** A contender with its load, which stands still while it is another's turn. */
+final class Rig implements AutoCloseable {
+  private static final Duration RAMP_UP = Duration.ofMillis(200);
+  private static final int WARM_UP_TURNS_MAX = 20;
+
+  final Child child;
+  private final Load load;
+  private Tally tally = new Tally();
+  private @Nullable EventLoop loop;
+
+  /** Takes the child. */
+  Rig(Child child, Load load) {
+    this.child = child;
+    this.load = load;
+  }
+
+  /** The compiler shares the child's core, so the child is warm when that takes under 2% of it. */
+  void warmUp() throws Exception {
+    Duration length = Duration.ofSeconds(2);
+    for (int i = 0; i < WARM_UP_TURNS_MAX; i++) {
+      long before = child.compilerNanos();
+      takeTurn(length);
+      if (child.compilerNanos() - before < length.toNanos() / 50) {
+        return;
+      }
+    }
+  }
+
+  Turn takeTurn(Duration length) throws Exception {
+    if (loop == null) {
+      tally = new Tally();
+      loop = Load.newLoop(tally);
+      load.start(loop, child.address(), tally);
+      tally.awaitReady(loop);
+    }
+    loop.runFor(RAMP_UP);
+    tally.reset();
+    long cpuBefore = child.cpuNanos();
+    long start = System.nanoTime();
+    loop.runFor(length);
+    long wallNanos = System.nanoTime() - start;
+    Histogram latencies = tally.latencies();
+    Turn turn =
+        new Turn(latencies.getTotalCount(), child.cpuNanos() - cpuBefore, wallNanos, latencies);
+    if (!load.canPause()) {
+      stopLoad();
+    }
+    return turn;
+  }
+
+  private void stopLoad() {
+    if (loop != null) {
+      loop.close();
+      loop = null;
+    }
+  }
+
+  @Override
+  public void close() {
+    child.close();
+    stopLoad();
+  }
+}

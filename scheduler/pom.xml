@@ -1,0 +1,20 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.pollux</groupId>
+    <artifactId>pollux-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>pollux-scheduler</artifactId>
+  <description>Request and reply services, pooled clients, names and files.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.pollux</groupId>
+      <artifactId>pollux-core</artifactId>
+    </dependency>
+  </dependencies>
+
+</project>

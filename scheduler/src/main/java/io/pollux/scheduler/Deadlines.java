@@ -1,0 +1,91 @@
+package io.pollux.scheduler;
+
+import io.pollux.core.EventLoop;
+import io.pollux.core.Timer;
+import io.pollux.scheduler.internal.Durations;
+import java.time.Duration;
+
+/**
+ * A service connection's idle and receive deadlines, on one timer. Traffic only stamps a time: the
+ * timer is never set further ahead than the shorter limit, so it cannot miss either.
+ */
+final class Deadlines {
+  private static final long NOT_SET = Long.MIN_VALUE;
+
+  private final long idleNanos;
+  private final long receiveNanos;
+  private final Timer timer;
+  private long activeNanos = System.nanoTime();
+  private long messageStartNanos = NOT_SET;
+  private long suspendedNanos = NOT_SET;
+
+  interface Owner {
+    boolean isBusy();
+
+    void onIdleTimeout();
+
+    void onReceiveTimeout(String limit);
+  }
+
+  Deadlines(EventLoop loop, long idleNanos, long receiveNanos, Owner owner) {
+    this.idleNanos = idleNanos;
+    this.receiveNanos = receiveNanos;
+    timer = loop.schedule(Duration.ofNanos(Math.min(idleNanos, receiveNanos)), () -> check(owner));
+  }
+
+  /** Returns the time that it noted. */
+  long noteActivity() {
+    activeNanos = System.nanoTime();
+    return activeNanos;
+  }
+
+  boolean isInMessage() {
+    return messageStartNanos != NOT_SET;
+  }
+
+  void setInMessage(boolean inMessage) {
+    if (inMessage != isInMessage()) {
+      messageStartNanos = inMessage ? System.nanoTime() : NOT_SET;
+    }
+  }
+
+  /** The peer is not to blame for time in which we do not read. */
+  void setSuspended(boolean suspended) {
+    if (suspended && suspendedNanos == NOT_SET) {
+      suspendedNanos = System.nanoTime();
+    } else if (!suspended && suspendedNanos != NOT_SET) {
+      long now = noteActivity();
+      if (isInMessage()) {
+        messageStartNanos += now - Math.max(suspendedNanos, messageStartNanos);
+      }
+      suspendedNanos = NOT_SET;
+    }
+  }
+
+  void cancel() {
+    timer.cancel();
+  }
+
+  private void check(Owner owner) {
+    long now = System.nanoTime();
+    long left = Math.min(idleNanos, receiveNanos);
+    if (isInMessage()) {
+      long remaining =
+          receiveNanos - ((suspendedNanos == NOT_SET ? now : suspendedNanos) - messageStartNanos);
+      if (remaining <= 0) {
+        owner.onReceiveTimeout(Durations.describe(receiveNanos));
+        return;
+      }
+      // While suspended the remainder does not shrink, and looking that often could spin.
+      left = Math.min(left, suspendedNanos == NOT_SET ? remaining : Math.max(remaining, left / 8));
+    } else if (suspendedNanos == NOT_SET && !owner.isBusy()) {
+      long remaining = idleNanos - (now - activeNanos);
+      if (remaining <= 0) {
+        owner.onIdleTimeout();
+        return;
+      }
+      left = Math.min(left, remaining);
+    }
+    timer.reset(Duration.ofNanos(left));
+  }
+}

@@ -1,0 +1,57 @@
+package io.pollux.scheduler;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A scheduler that starts on first use, once. A start that fails can be tried again. */
+final class Global {
+  /** Unlike a monitor, it does not pin the virtual threads that wait for the start. */
+  private final ReentrantLock lock = new ReentrantLock();
+
+  private Consumer<Scheduler.Builder> settings = _ -> {};
+  private volatile @Nullable Scheduler scheduler;
+
+  Scheduler get() {
+    Scheduler started = scheduler;
+    return started != null ? started : start();
+  }
+
+  boolean isStarted() {
+    return scheduler != null;
+  }
+
+  void configure(Consumer<Scheduler.Builder> next) {
+    lock.lock();
+    try {
+      if (isStarted()) {
+        throw new IllegalStateException(
+            "the global scheduler has started: configure it before its first use");
+      }
+      settings = requireNonNull(next, "settings");
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private Scheduler start() {
+    lock.lock();
+    try {
+      Scheduler started = scheduler;
+      if (started == null) {
+        ThreadFactory daemons = Thread.ofPlatform().name("pollux-global-", 0).daemon().factory();
+        Scheduler.Builder builder =
+            Scheduler.builder().loopOptions(options -> options.threadFactory(daemons));
+        settings.accept(builder);
+        started = builder.start(true);
+        scheduler = started;
+      }
+      return started;
+    } finally {
+      lock.unlock();
+    }
+  }
+}

@@ -1,0 +1,53 @@
+package io.pollux.scheduler;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pollux.scheduler.internal.Limits;
+import io.pollux.scheduler.internal.Workers;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Where a scheduler's handlers run. Immutable. */
+public final class Handlers {
+  private static final Handlers VIRTUAL_THREADS =
+      new Handlers(
+          () ->
+              Executors.newThreadPerTaskExecutor(
+                  Thread.ofVirtual().name("pollux-handler").factory()),
+          null);
+  private static final Handlers ON_LOOP = new Handlers(null, null);
+
+  /** Makes threads that the scheduler owns. */
+  final @Nullable Supplier<ExecutorService> owned;
+
+  final @Nullable Executor borrowed;
+
+  private Handlers(@Nullable Supplier<ExecutorService> owned, @Nullable Executor borrowed) {
+    this.owned = owned;
+    this.borrowed = borrowed;
+  }
+
+  /** On virtual threads, free to block. One thread may run several handlers, one after another. */
+  public static Handlers virtualThreads() {
+    return VIRTUAL_THREADS;
+  }
+
+  /** On a fixed number of platform threads, as for work that pins a thread or fills a processor. */
+  public static Handlers pool(int threads) {
+    Limits.atLeast(1, threads, "threads");
+    return new Handlers(() -> Workers.pool("pollux-handler", threads, Integer.MAX_VALUE), null);
+  }
+
+  /** On the loops, as do the scheduler's futures. This is the fastest, and nothing may block. */
+  public static Handlers onLoop() {
+    return ON_LOOP;
+  }
+
+  /** On an executor that stays the caller's. A handler that it rejects counts as having failed. */
+  public static Handlers on(Executor executor) {
+    return new Handlers(null, requireNonNull(executor, "executor"));
+  }
+}

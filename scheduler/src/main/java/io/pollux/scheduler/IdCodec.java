@@ -1,0 +1,39 @@
+package io.pollux.scheduler;
+
+import io.pollux.core.Input;
+import io.pollux.core.Output;
+import org.jspecify.annotations.Nullable;
+
+/** See {@link Protocols#withIds}. */
+final class IdCodec<In, Out> implements MultiplexedCodec<In, Out> {
+  private final Codec<In, Out> inner;
+  private int id;
+  private boolean inMessage;
+
+  IdCodec(Codec<In, Out> inner) {
+    this.inner = inner;
+  }
+
+  @Override
+  public @Nullable In decode(Input input) throws Exception {
+    if (!inMessage) {
+      if (input.available() < Integer.BYTES) {
+        return null;
+      }
+      id = input.readInt();
+    }
+    In message = inner.decode(input);
+    inMessage = message == null;
+    return message;
+  }
+
+  @Override
+  public int decodedId() {
+    return id;
+  }
+
+  @Override
+  public void encode(int messageId, Out message, Output output) throws Exception {
+    inner.encode(message, output.writeInt(messageId));
+  }
+}

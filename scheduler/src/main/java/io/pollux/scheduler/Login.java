@@ -1,0 +1,36 @@
+package io.pollux.scheduler;
+
+import java.io.IOException;
+
+/**
+ * What a client says on each new connection before its first request. It runs on a virtual thread,
+ * so it may block.
+ *
+ * @param <In> the messages that arrive
+ * @param <Out> the messages that leave
+ */
+@FunctionalInterface
+public interface Login<In, Out> {
+  /** Returns once the connection can be used. If it throws, the connection is given up. */
+  void run(Conversation<In, Out> server) throws Exception;
+
+  /**
+   * A connection during its login.
+   *
+   * @param <In> the messages that arrive
+   * @param <Out> the messages that leave
+   */
+  interface Conversation<In, Out> {
+    /** Sends a message. */
+    void send(Out message) throws IOException, InterruptedException;
+
+    /** Waits for the next message, such as a greeting. */
+    In receive() throws IOException, InterruptedException;
+
+    /** Sends a message, and waits for the next one. */
+    default In request(Out message) throws IOException, InterruptedException {
+      send(message);
+      return receive();
+    }
+  }
+}

@@ -1,0 +1,32 @@
+package io.pollux.scheduler;
+
+import java.util.function.Consumer;
+
+/**
+ * The scheduler that a whole program can share. Its threads do not keep a finished program alive,
+ * but a bound service does. Other schedulers can live beside it.
+ */
+public final class Pollux {
+  private static final Global GLOBAL = new Global();
+
+  private Pollux() {}
+
+  /** Returns the global scheduler, which starts on the first call and cannot be closed. */
+  public static Scheduler scheduler() {
+    return GLOBAL.get();
+  }
+
+  /** Returns whether the global scheduler has started. */
+  public static boolean isStarted() {
+    return GLOBAL.isStarted();
+  }
+
+  /**
+   * Sets how the global scheduler will be built, in place of any earlier call.
+   *
+   * @throws IllegalStateException if it has started
+   */
+  public static void configure(Consumer<Scheduler.Builder> settings) {
+    GLOBAL.configure(settings);
+  }
+}

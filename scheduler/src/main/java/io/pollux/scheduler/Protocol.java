@@ -1,0 +1,135 @@
+package io.pollux.scheduler;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pollux.core.Output;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A codec for each connection, and the rules of the exchange. Immutable: each method returns a
+ * changed copy. {@link Protocols} has the common ones.
+ *
+ * {@snippet :
+ * Protocol<String, String> protocol = Protocols.lines().pipelined().idempotentIf(line -> line.startsWith("GET "));
+ * }
+ *
+ * @param <In> the messages that arrive: requests at a service, replies at a target
+ * @param <Out> the messages that leave
+ */
+public final class Protocol<In, Out> {
+  enum Order {
+    ONE_AT_A_TIME,
+    PIPELINED,
+    MULTIPLEXED
+  }
+
+  // Each is set only on a copy that has not been returned yet.
+  Supplier<? extends Codec<In, Out>> codecs;
+  Order order;
+  Predicate<? super Out> idempotent = _ -> false;
+  Predicate<? super In> last = _ -> false;
+  Predicate<? super In> mayTakeOver = _ -> false;
+  @Nullable Predicate<? super In> push;
+  @Nullable Login<In, Out> login;
+  @Nullable Out greeting;
+
+  private Protocol(Supplier<? extends Codec<In, Out>> codecs, Order order) {
+    this.codecs = requireNonNull(codecs, "codecs");
+    this.order = order;
+  }
+
+  /** Returns a protocol in which a connection has one request at a time. */
+  public static <In, Out> Protocol<In, Out> of(Supplier<? extends Codec<In, Out>> codecs) {
+    return new Protocol<>(codecs, Order.ONE_AT_A_TIME);
+  }
+
+  /** Returns a protocol in which a connection has many requests, and replies find them by id. */
+  public static <In, Out> Protocol<In, Out> multiplexed(
+      Supplier<? extends MultiplexedCodec<In, Out>> codecs) {
+    return new Protocol<>(codecs, Order.MULTIPLEXED);
+  }
+
+  /** Returns a codec as a new connection would get it, for a test. */
+  public Codec<In, Out> newCodec() {
+    return codecs.get();
+  }
+
+  /** Lets a connection have many requests, whose replies come in the same order. */
+  public Protocol<In, Out> pipelined() {
+    if (order == Order.MULTIPLEXED) {
+      throw new IllegalStateException("a multiplexed protocol has no order to pipeline in");
+    }
+    return with(copy -> copy.order = Order.PIPELINED);
+  }
+
+  /** Marks the requests that a client may send again if their connection is lost. Default: none. */
+  public Protocol<In, Out> idempotentIf(Predicate<? super Out> test) {
+    return with(copy -> copy.idempotent = requireNonNull(test, "test"));
+  }
+
+  /** Marks the requests or replies after which a connection is not used again. Default: none. */
+  public Protocol<In, Out> lastIf(Predicate<? super In> test) {
+    return with(copy -> copy.last = requireNonNull(test, "test"));
+  }
+
+  /**
+   * Marks the messages that a client gets without having asked. Default: those with the push id.
+   */
+  public Protocol<In, Out> pushIf(Predicate<? super In> test) {
+    return with(copy -> copy.push = requireNonNull(test, "test"));
+  }
+
+  /**
+   * Marks the requests whose handler may {@linkplain Session#takeOver take the connection over}. A
+   * service decodes nothing behind one until it has ended, as it does anyway one at a time.
+   */
+  public Protocol<In, Out> mayTakeOverIf(Predicate<? super In> test) {
+    return with(copy -> copy.mayTakeOver = requireNonNull(test, "test"));
+  }
+
+  /** Sets what a client does on each new connection. */
+  public Protocol<In, Out> withLogin(Login<In, Out> steps) {
+    return with(copy -> copy.login = requireNonNull(steps, "steps"));
+  }
+
+  /** Sets what a service sends first on each new connection. */
+  public Protocol<In, Out> withGreeting(Out message) {
+    return with(copy -> copy.greeting = requireNonNull(message, "message"));
+  }
+
+  Protocol<In, Out> with(Consumer<Protocol<In, Out>> change) {
+    Protocol<In, Out> copy = new Protocol<>(codecs, order);
+    copy.idempotent = idempotent;
+    copy.last = last;
+    copy.mayTakeOver = mayTakeOver;
+    copy.push = push;
+    copy.login = login;
+    copy.greeting = greeting;
+    change.accept(copy);
+    return copy;
+  }
+
+  boolean isMultiplexed() {
+    return order == Order.MULTIPLEXED;
+  }
+
+  /** Returns how many requests a connection may have, given the setting for many. */
+  int depth(int maxPerConnection) {
+    return order == Order.ONE_AT_A_TIME ? 1 : maxPerConnection;
+  }
+
+  int decodedId(Codec<In, Out> codec) {
+    return isMultiplexed() ? ((MultiplexedCodec<In, Out>) codec).decodedId() : 0;
+  }
+
+  void encode(Codec<In, Out> codec, int id, Out message, Output output) throws Exception {
+    if (isMultiplexed()) {
+      ((MultiplexedCodec<In, Out>) codec).encode(id, message, output);
+    } else {
+      codec.encode(message, output);
+    }
+  }
+}

@@ -1,0 +1,69 @@
+package io.pollux.scheduler;
+
+import io.pollux.core.ConnectionOptions;
+import io.pollux.scheduler.internal.Limits;
+import java.net.ProtocolException;
+
+/**
+ * The common framings, each one request at a time. A message over the limit, 16 MiB unless another
+ * is given, is refused in both directions. A limit above that needs a larger {@link
+ * ConnectionOptions.Builder#maxInputBytes} too.
+ */
+public final class Protocols {
+  private static final int MESSAGE_BYTES_DEFAULT = 16 * 1024 * 1024;
+
+  private Protocols() {}
+
+  /**
+   * Returns lines of UTF-8 that end in LF or CRLF. They are sent with LF, and may not contain it.
+   */
+  public static Protocol<String, String> lines() {
+    return lines(MESSAGE_BYTES_DEFAULT);
+  }
+
+  /** Like {@link #lines()}, with a limit. */
+  public static Protocol<String, String> lines(int maxBytes) {
+    Limits.atLeast(1, maxBytes, "maxBytes");
+    return Protocol.of(() -> new LineCodec(maxBytes));
+  }
+
+  /** Returns messages that end in {@code delimiter}, and may not contain it. */
+  public static Protocol<byte[], byte[]> delimited(byte[] delimiter) {
+    return delimited(delimiter, MESSAGE_BYTES_DEFAULT);
+  }
+
+  /** Like {@link #delimited(byte[])}, with a limit. */
+  public static Protocol<byte[], byte[]> delimited(byte[] delimiter, int maxBytes) {
+    Limits.atLeast(1, delimiter.length, "the delimiter's length");
+    Limits.atLeast(1, maxBytes, "maxBytes");
+    byte[] copy = delimiter.clone();
+    return Protocol.of(() -> new DelimiterCodec(copy, maxBytes));
+  }
+
+  /** Returns messages that follow their length, which takes four bytes, big-endian. */
+  public static Protocol<byte[], byte[]> lengthPrefixed() {
+    return lengthPrefixed(MESSAGE_BYTES_DEFAULT);
+  }
+
+  /** Like {@link #lengthPrefixed()}, with a limit. */
+  public static Protocol<byte[], byte[]> lengthPrefixed(int maxBytes) {
+    LengthCodec stateless = new LengthCodec(Limits.atLeast(1, maxBytes, "maxBytes"));
+    return Protocol.of(() -> stateless);
+  }
+
+  /** Makes a protocol multiplexed, by an id of four bytes, big-endian, before each message. */
+  public static <In, Out> Protocol<In, Out> withIds(Protocol<In, Out> protocol) {
+    return protocol.with(
+        copy -> {
+          copy.codecs = () -> new IdCodec<>(protocol.newCodec());
+          copy.order = Protocol.Order.MULTIPLEXED;
+        });
+  }
+
+  static void requireWithin(long size, int maxBytes) throws ProtocolException {
+    if (size > maxBytes) {
+      throw new ProtocolException(
+          "a message of " + size + " bytes or more is over the limit of " + maxBytes);
+    }
+  }
+}

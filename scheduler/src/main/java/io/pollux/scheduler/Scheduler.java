@@ -1,0 +1,267 @@
+package io.pollux.scheduler;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.pollux.core.Connection;
+import io.pollux.core.ConnectionOptions;
+import io.pollux.core.EventLoop;
+import io.pollux.core.HandlerFactory;
+import io.pollux.core.LoopGroup;
+import io.pollux.core.LoopOptions;
+import io.pollux.core.Timer;
+import io.pollux.scheduler.internal.Durations;
+import io.pollux.scheduler.internal.Lane;
+import io.pollux.scheduler.internal.Limits;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Serves and sends requests on a set of loops, and runs handlers beside them. {@link
+ * Pollux#scheduler} is one that the whole program can share.
+ *
+ * {@snippet :
+ * try (Scheduler scheduler = Scheduler.start()) {
+ *   Service service = scheduler.serve(address, Protocols.lines(), (line, session) -> line.toUpperCase());
+ *   Target<String, String> target = scheduler.target("localhost", service.port(), Protocols.lines());
+ *   String reply = target.request("hello").get();
+ * }
+ * }
+ *
+ * <p>Its futures complete on virtual threads, where their stages may block, unless the handlers are
+ * {@linkplain Handlers#onLoop on the loops}. Once it has closed, starting anything on it throws
+ * {@link RejectedExecutionException}.
+ */
+public final class Scheduler implements AutoCloseable {
+  final Closer closer;
+  private final Communicator communicator;
+  private final boolean global;
+
+  private Scheduler(Communicator communicator, Closer closer, boolean global) {
+    this.communicator = communicator;
+    this.closer = closer;
+    this.global = global;
+  }
+
+  /** Starts a scheduler with a loop per processor, and handlers on virtual threads. */
+  public static Scheduler start() {
+    return builder().start();
+  }
+
+  /** Returns a builder that starts from the defaults. */
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  // Services
+
+  /** Serves {@code address} with the default settings: see {@link ServiceBuilder#serve}. */
+  public <In, Out> Service serve(
+      SocketAddress address, Protocol<In, Out> protocol, Handler<In, Out> handler)
+      throws IOException {
+    return service(protocol).serve(address, handler);
+  }
+
+  /** Serves {@code address} with the default settings: see {@link ServiceBuilder#serveAsync}. */
+  public <In, Out> Service serveAsync(
+      SocketAddress address, Protocol<In, Out> protocol, AsyncHandler<In, Out> handler)
+      throws IOException {
+    return service(protocol).serveAsync(address, handler);
+  }
+
+  /** Returns the settings from which to serve {@code protocol}. */
+  public <In, Out> ServiceBuilder<In, Out> service(Protocol<In, Out> protocol) {
+    return new ServiceBuilder<>(communicator, protocol);
+  }
+
+  // Clients
+
+  /** Returns a target with the default settings. */
+  public <In, Out> Target<In, Out> target(String host, int port, Protocol<In, Out> protocol) {
+    return client(protocol).target(host, port);
+  }
+
+  /** Returns the settings from which to make targets that speak {@code protocol}. */
+  public <In, Out> TargetBuilder<In, Out> client(Protocol<In, Out> protocol) {
+    return new TargetBuilder<>(communicator, protocol);
+  }
+
+  /** Returns a group with these members to begin with. */
+  public <In, Out> TargetGroup<In, Out> group(Collection<Target<In, Out>> members) {
+    TargetGroup<In, Out> group = new TargetGroup<>();
+    members.forEach(group::add);
+    return group;
+  }
+
+  /**
+   * Looks {@code host} up, and connects to the first of its addresses that answers. If none does,
+   * the error lists each. Completing the future by any other means gives the attempt up.
+   */
+  public CompletableFuture<Connection> connect(
+      String host, int port, ConnectionOptions options, HandlerFactory handlers) {
+    InetSocketAddress address = InetSocketAddress.createUnresolved(host, port);
+    Lane lane = communicator.lanes.nearest();
+    Dial dial =
+        new Dial(lane, requireNonNull(options, "options"), requireNonNull(handlers, "handlers"));
+    CompletableFuture<Connection> result = communicator.newPending(lane);
+    var _ = result.whenComplete((_, _) -> dial.result.cancel(false));
+    var _ =
+        dial.result.whenComplete(
+            (connection, failure) ->
+                communicator.deliver(
+                    () -> {
+                      if (failure != null) {
+                        result.completeExceptionally(failure);
+                      } else if (!result.complete(connection)) {
+                        connection.abort();
+                      }
+                    }));
+    dial.start(address, communicator.names);
+    return result;
+  }
+
+  // Time and files
+
+  /** Returns a future that completes after {@code time}. Cancelling it removes its timer. */
+  public CompletableFuture<Void> sleep(Duration time) {
+    requireNonNull(time, "time");
+    Lane lane = communicator.lanes.nearest();
+    CompletableFuture<Void> woken = communicator.newPending(lane);
+    Timer timer = lane.loop.schedule(time, () -> communicator.complete(woken, null, null));
+    var _ = woken.whenComplete((_, _) -> timer.cancel());
+    return woken;
+  }
+
+  /** Returns the file service, which is made on first use. */
+  public FileService files() {
+    return communicator.files();
+  }
+
+  // Ending
+
+  /**
+   * Drains the services, lets the targets' requests and the file operations finish, and ends the
+   * threads. After {@code timeout} it ends connections by force and interrupts handlers. Borrowed
+   * loops go on. It does not wait.
+   *
+   * @return the {@link #termination} future
+   * @throws IllegalStateException if this is the global scheduler
+   */
+  public CompletableFuture<Void> shutdown(Duration timeout) {
+    if (global) {
+      throw new IllegalStateException(
+          "the global scheduler is shared, and cannot be closed: close its services and targets");
+    }
+    closer.begin(timeout);
+    return termination();
+  }
+
+  /** Returns a future that completes when this scheduler has ended. */
+  public CompletableFuture<Void> termination() {
+    return communicator.following(closer.ended);
+  }
+
+  /**
+   * Starts a {@link #shutdown} with the builder's timeout. It waits, except on a loop or in a
+   * handler.
+   */
+  @Override
+  public void close() {
+    var _ = shutdown(communicator.shutdownTimeout);
+    communicator.awaitIfSafe(closer.ended);
+  }
+
+  /** Builds a {@link Scheduler}. */
+  public static final class Builder {
+    private int loopCount = Runtime.getRuntime().availableProcessors();
+    private final LoopOptions.Builder loopOptions = LoopOptions.builder();
+    private Communicator.@Nullable Loops borrowed;
+    private Handlers handlers = Handlers.virtualThreads();
+    private Resolver resolver = Resolver.system();
+    private long lookUpNanos = SECONDS.toNanos(10);
+    private Duration shutdownTimeout = Duration.ofSeconds(30);
+
+    private Builder() {}
+
+    /** Sets how many loops the scheduler starts. Default: one per processor. */
+    public Builder loops(int count) {
+      loopCount = Limits.atLeast(1, count, "loops");
+      borrowed = null;
+      return this;
+    }
+
+    /** Borrows a group's loops. If they terminate, so does the scheduler. */
+    public Builder loops(LoopGroup group) {
+      borrowed = new Communicator.Loops(group.loops(), group);
+      return this;
+    }
+
+    /** Borrows one loop, which its owner must run. If it terminates, so does the scheduler. */
+    public Builder loop(EventLoop loop) {
+      borrowed = new Communicator.Loops(List.of(loop), null);
+      return this;
+    }
+
+    /**
+     * Changes the options of the loops that it starts, whose error handler also hears of failed
+     * handlers.
+     */
+    public Builder loopOptions(Consumer<LoopOptions.Builder> change) {
+      change.accept(loopOptions);
+      return this;
+    }
+
+    /** Sets where handlers run. Default: on virtual threads. */
+    public Builder handlers(Handlers where) {
+      handlers = requireNonNull(where, "where");
+      return this;
+    }
+
+    /** Sets how names are looked up. Default: {@link Resolver#system}. */
+    public Builder resolver(Resolver names) {
+      resolver = requireNonNull(names, "names");
+      return this;
+    }
+
+    /** Sets how long one look-up may take. Default: 10 seconds. */
+    public Builder lookUpTimeout(Duration timeout) {
+      lookUpNanos = Durations.positiveNanos(timeout, "lookUpTimeout");
+      return this;
+    }
+
+    /** Sets how long {@code close()} lets requests finish. Default: 30 seconds. */
+    public Builder shutdownTimeout(Duration timeout) {
+      shutdownTimeout = requireNonNull(timeout, "timeout");
+      return this;
+    }
+
+    /** Starts the scheduler. If that fails halfway, nothing is left behind. */
+    public Scheduler start() {
+      return start(false);
+    }
+
+    Scheduler start(boolean global) {
+      // Only loops can fail to start, and their group undoes that. Every other thread starts on
+      // demand.
+      LoopGroup owned = borrowed == null ? LoopGroup.start(loopCount, loopOptions.build()) : null;
+      Communicator.Loops loops =
+          owned == null ? requireNonNull(borrowed) : new Communicator.Loops(owned.loops(), owned);
+      var communicator =
+          new Communicator(
+              loops, handlers, new Names(resolver, lookUpNanos), shutdownTimeout, global);
+      Closer closer = new Closer(communicator, owned);
+      for (EventLoop loop : loops.all()) {
+        var _ = loop.termination().whenComplete((_, _) -> closer.begin(Duration.ZERO));
+      }
+      return new Scheduler(communicator, closer, global);
+    }
+  }
+}

@@ -1,0 +1,169 @@
+package io.pollux.scheduler;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.pollux.core.Listener;
+import io.pollux.core.ListenerOptions;
+import io.pollux.core.UdpOptions;
+import io.pollux.core.UdpSocket;
+import io.pollux.scheduler.internal.Durations;
+import io.pollux.scheduler.internal.Lane;
+import io.pollux.scheduler.internal.Limits;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.time.Duration;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The settings of a {@link Service}. Each {@code serve} method binds one with them.
+ *
+ * @param <In> the requests
+ * @param <Out> the replies
+ * @see Scheduler#service
+ */
+public final class ServiceBuilder<In, Out> {
+  /** A newcomer must be accepted before it can evict anyone, and the evicted take time to close. */
+  private static final int EVICTION_HEADROOM = 64;
+
+  private final Communicator communicator;
+  private final Protocol<In, Out> protocol;
+  private ListenerOptions listener = ListenerOptions.defaults();
+  private @Nullable UdpOptions udp;
+  private int maxConnections;
+  private int maxUnfinished = 16_384;
+  private long maxUnfinishedBytes = Runtime.getRuntime().maxMemory() / 8;
+  private int maxPerConnection = 128;
+  private long idleNanos = SECONDS.toNanos(60);
+  private long receiveNanos = SECONDS.toNanos(30);
+  private Consumer<Peer<Out>> onConnect = _ -> {};
+  private Function<Throwable, @Nullable Out> errorReply = _ -> null;
+
+  ServiceBuilder(Communicator communicator, Protocol<In, Out> protocol) {
+    this.communicator = communicator;
+    this.protocol = requireNonNull(protocol, "protocol");
+  }
+
+  /** Sets the options of the listener and its connections, TLS among them. */
+  public ServiceBuilder<In, Out> listener(ListenerOptions options) {
+    listener = requireNonNull(options, "options");
+    return this;
+  }
+
+  /** Serves UDP instead of connections, with one message in each datagram. */
+  public ServiceBuilder<In, Out> udp(UdpOptions options) {
+    udp = requireNonNull(options, "options");
+    return this;
+  }
+
+  /**
+   * Sets the number of connections at which a new one evicts the one that has been idle or
+   * trickling for longest, and is refused if all are busy. Default: 64 below the listener's limit.
+   */
+  public ServiceBuilder<In, Out> maxConnections(int count) {
+    maxConnections = Limits.atLeast(1, count, "maxConnections");
+    return this;
+  }
+
+  /**
+   * Sets the unfinished requests at which connections pause, to resume in turn. Default: 16,384.
+   */
+  public ServiceBuilder<In, Out> maxUnfinished(int requests) {
+    maxUnfinished = Limits.atLeast(1, requests, "maxUnfinished");
+    return this;
+  }
+
+  /**
+   * Like {@link #maxUnfinished}, for their size on the wire. Default: an eighth of the maximum
+   * heap.
+   */
+  public ServiceBuilder<In, Out> maxUnfinishedBytes(long bytes) {
+    maxUnfinishedBytes = Limits.atLeast(1, bytes, "maxUnfinishedBytes");
+    return this;
+  }
+
+  /** Sets the unfinished requests of one pipelined or multiplexed connection. Default: 128. */
+  public ServiceBuilder<In, Out> maxPerConnection(int requests) {
+    maxPerConnection = Limits.atLeast(1, requests, "maxPerConnection");
+    return this;
+  }
+
+  /** Sets how long a connection may have no request and get no push. Default: 60 seconds. */
+  public ServiceBuilder<In, Out> idleTimeout(Duration timeout) {
+    idleNanos = Durations.positiveNanos(timeout, "idleTimeout");
+    return this;
+  }
+
+  /** Sets how long a request may take from its first byte to its last. Default: 30 seconds. */
+  public ServiceBuilder<In, Out> receiveTimeout(Duration timeout) {
+    receiveNanos = Durations.positiveNanos(timeout, "receiveTimeout");
+    return this;
+  }
+
+  /** Sets who hears of each new connection, before its first request. It runs on the loop. */
+  public ServiceBuilder<In, Out> onConnect(Consumer<Peer<Out>> callback) {
+    onConnect = requireNonNull(callback, "callback");
+    return this;
+  }
+
+  /**
+   * Sets the reply for a handler that failed, and the last message for a client whose request was
+   * malformed or late. It runs on the loop. With none, a failed handler costs an ordered
+   * connection.
+   */
+  public ServiceBuilder<In, Out> errorReply(Function<Throwable, @Nullable Out> reply) {
+    errorReply = requireNonNull(reply, "reply");
+    return this;
+  }
+
+  /** Binds {@code address}, and answers each request with what {@code handler} returns. */
+  public Service serve(SocketAddress address, Handler<In, Out> handler) throws IOException {
+    requireNonNull(handler, "handler");
+    return bind(
+        address, (request, session) -> session.reply(handler.handle(request, session)), true);
+  }
+
+  /** Binds {@code address}, and leaves each request to {@code handler} to answer when it can. */
+  public Service serveAsync(SocketAddress address, AsyncHandler<In, Out> handler)
+      throws IOException {
+    return bind(address, requireNonNull(handler, "handler"), false);
+  }
+
+  private Service bind(
+      SocketAddress address, AsyncHandler<In, Out> handler, boolean repliesByReturning)
+      throws IOException {
+    communicator.requireOpen();
+    int room = listener.maxConnections();
+    int limit =
+        maxConnections > 0
+            ? maxConnections
+            : Math.max(Math.ceilDiv(room, 2), room - EVICTION_HEADROOM);
+    var settings =
+        new Serving.Settings<>(
+            protocol,
+            limit,
+            maxUnfinished,
+            maxUnfinishedBytes,
+            maxPerConnection,
+            idleNanos,
+            receiveNanos,
+            onConnect,
+            errorReply);
+    Serving<In, Out> serving = new Serving<>(communicator, settings, handler, repliesByReturning);
+    if (udp == null) {
+      Listener bound = communicator.listen(address, listener, serving::open);
+      serving.start(bound);
+      return new Service(serving, bound.address());
+    }
+    if (!(address instanceof InetSocketAddress inet)) {
+      throw new IllegalArgumentException("UDP needs an IP address, not " + address);
+    }
+    Lane lane = communicator.lanes.next();
+    UdpSocket bound = lane.loop.bindUdp(inet, udp, DatagramCaller.handler(serving, lane));
+    serving.start(bound);
+    return new Service(serving, bound.address());
+  }
+}

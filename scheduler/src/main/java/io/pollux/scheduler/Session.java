@@ -1,0 +1,36 @@
+package io.pollux.scheduler;
+
+import io.pollux.core.HandlerFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One request at a service. The first call that ends it counts; later ones return false, as do all
+ * once its connection has ended.
+ *
+ * @param <Out> the replies
+ */
+public abstract class Session<Out> {
+  Session() {}
+
+  /** Returns who sent the request. */
+  public abstract Peer<Out> peer();
+
+  /**
+   * Ends the request with a reply, which must not change afterwards, or with none if it is null.
+   */
+  public abstract boolean reply(@Nullable Out reply);
+
+  /** Ends the request as an exception from its handler would. */
+  public abstract boolean fail(Throwable cause);
+
+  /**
+   * Ends the request, and gives the connection and its unread bytes to a handler of its own, on its
+   * loop. Earlier replies leave first. The connection stays under the service's limit and drain.
+   * Unless the protocol is one at a time, it must {@linkplain Protocol#mayTakeOverIf mark} the
+   * request.
+   *
+   * @param reply the last message of the old protocol, or null
+   * @throws IllegalStateException if the request is not marked, or came in a datagram
+   */
+  public abstract boolean takeOver(@Nullable Out reply, HandlerFactory next);
+}

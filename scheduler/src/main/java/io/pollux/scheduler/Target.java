@@ -1,0 +1,67 @@
+package io.pollux.scheduler;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+
+/**
+ * A pool of connections to one address. It opens them as they are needed, and when all are in use,
+ * requests wait in turn without holding a thread.
+ *
+ * @param <In> the replies
+ * @param <Out> the requests
+ * @see Scheduler#target
+ * @see Scheduler#client
+ */
+public final class Target<In, Out> extends Requester<In, Out> implements AutoCloseable {
+  final Pool<In, Out> pool;
+
+  Target(Pool<In, Out> pool) {
+    this.pool = pool;
+  }
+
+  @Override
+  <R> CompletableFuture<R> start(Function<Pool<In, Out>, Claim<In, Out, R>> claims) {
+    return claims.apply(pool).start(null);
+  }
+
+  /**
+   * Opens connections until there are {@code count}, or the most allowed. The future tells when
+   * they are ready.
+   */
+  public CompletableFuture<Void> warmUp(int count) {
+    return pool.communicator.following(
+        CompletableFuture.allOf(pool.warmUp(count).toArray(CompletableFuture<?>[]::new)));
+  }
+
+  /** Returns how many connections are open or being opened. */
+  public int connectionCount() {
+    return pool.connectionCount();
+  }
+
+  /** Returns how many requests and leases are waiting or under way. */
+  public int load() {
+    return pool.load();
+  }
+
+  /**
+   * Refuses new requests, lets the others finish, and then closes the connections. It does not
+   * wait.
+   */
+  @Override
+  public void close() {
+    pool.close();
+  }
+
+  /**
+   * Returns a future that completes when this target is closed and its last connection has ended.
+   */
+  public CompletableFuture<Void> termination() {
+    return pool.communicator.following(pool.ended);
+  }
+
+  /** Returns the address, such as {@code db.internal:5432}. */
+  @Override
+  public String toString() {
+    return pool.name;
+  }
+}

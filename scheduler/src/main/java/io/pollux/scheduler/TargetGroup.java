@@ -1,0 +1,65 @@
+package io.pollux.scheduler;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pollux.scheduler.internal.Durations;
+import io.pollux.scheduler.internal.Limits;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+
+/**
+ * Targets that can each answer the same requests. A request goes to the one with the least load for
+ * its capacity, and on to another if that one cannot be reached, or loses it and it is safe to
+ * repeat. The group does not own its members: close one after removing it.
+ *
+ * @param <In> the replies
+ * @param <Out> the requests
+ * @see Scheduler#group
+ */
+public final class TargetGroup<In, Out> extends Requester<In, Out> {
+  private final Balancer<In, Out> balancer = new Balancer<>();
+
+  TargetGroup() {}
+
+  @Override
+  <R> CompletableFuture<R> start(Function<Pool<In, Out>, Claim<In, Out, R>> claims) {
+    Balancer<In, Out>.Route route = balancer.new Route();
+    Pool<In, Out> first = route.next();
+    return first == null
+        ? CompletableFuture.failedFuture(
+            new RequestException("a group", Phase.QUEUE, false, "it has no members", null))
+        : claims.apply(first).start(route);
+  }
+
+  /** Adds a member. Returns false if it is one already. */
+  public boolean add(Target<In, Out> target) {
+    return balancer.add(requireNonNull(target, "target"));
+  }
+
+  /** Sends a member nothing more. What it has goes on. Returns false if it is not one. */
+  public boolean remove(Target<In, Out> target) {
+    return balancer.remove(target);
+  }
+
+  /** Returns the members as they are now. */
+  public List<Target<In, Out>> members() {
+    return balancer.targets(false);
+  }
+
+  /** Returns the members that are set aside now. They get requests only if no other can. */
+  public List<Target<In, Out>> membersSetAside() {
+    return balancer.targets(true);
+  }
+
+  /**
+   * Sets how many failures in a row set a member aside, and for how long before one request tests
+   * it. Default: 3, and 5 seconds.
+   */
+  public TargetGroup<In, Out> setAsideAfter(int failures, Duration coolDown) {
+    balancer.setAsideAfter(
+        Limits.atLeast(1, failures, "failures"), Durations.positiveNanos(coolDown, "coolDown"));
+    return this;
+  }
+}

@@ -1,0 +1,48 @@
+package io.pollux.scheduler;
+
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Runs one connection's handlers one at a time, in order, on the handlers' threads. */
+final class Turns<In, Out> implements Runnable {
+  /** A connection that keeps its queue full must not keep a pool's thread. */
+  private static final int RUNS_PER_JOB_MAX = 128;
+
+  private final Communicator communicator;
+  private final Queue<Request<In, Out>> queue = new ConcurrentLinkedQueue<>();
+  private final AtomicInteger unfinished = new AtomicInteger();
+
+  Turns(Communicator communicator) {
+    this.communicator = communicator;
+  }
+
+  void add(Request<In, Out> request) {
+    queue.add(request);
+    if (unfinished.getAndIncrement() == 0) {
+      submit();
+    }
+  }
+
+  private void submit() {
+    try {
+      communicator.runHandlers(this);
+    } catch (RejectedExecutionException rejected) {
+      do {
+        queue.remove().failInstead(rejected);
+      } while (unfinished.decrementAndGet() > 0);
+    }
+  }
+
+  @Override
+  public void run() {
+    for (int runs = 0; runs < RUNS_PER_JOB_MAX; runs++) {
+      queue.remove().run();
+      if (unfinished.decrementAndGet() == 0) {
+        return;
+      }
+    }
+    submit();
+  }
+}

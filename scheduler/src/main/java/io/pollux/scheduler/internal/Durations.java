@@ -1,0 +1,29 @@
+package io.pollux.scheduler.internal;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+
+/** Durations, as settings take them and as messages show them. */
+public final class Durations {
+  /** A century: for ever, and still safe to add to {@link System#nanoTime}. */
+  private static final long NANOS_MAX = TimeUnit.DAYS.toNanos(36_500);
+
+  private Durations() {}
+
+  public static long positiveNanos(Duration value, String name) {
+    if (!value.isPositive()) {
+      throw new IllegalArgumentException(name + " must be positive, not " + value);
+    }
+    return nanos(value);
+  }
+
+  public static long nanos(Duration value) {
+    return Math.clamp(NANOSECONDS.convert(value), 0, NANOS_MAX);
+  }
+
+  public static String describe(long nanos) {
+    return NANOSECONDS.toMillis(nanos) + " ms";
+  }
+}

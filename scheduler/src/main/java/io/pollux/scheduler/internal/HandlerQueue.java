@@ -1,0 +1,90 @@
+package io.pollux.scheduler.internal;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+
+/**
+ * Takes jobs off the loops. Those of one turn are handed over together, since waking a thread costs
+ * more than most jobs do.
+ */
+public final class HandlerQueue implements Executor {
+  private final Lanes lanes;
+  private final Executor threads;
+  private final List<List<Runnable>> gathered;
+
+  public HandlerQueue(Lanes lanes, Executor threads) {
+    this.lanes = lanes;
+    this.threads = threads;
+    gathered = Stream.<List<Runnable>>generate(ArrayList::new).limit(lanes.size()).toList();
+  }
+
+  /** Any thread. The job must not throw. */
+  @Override
+  public void execute(Runnable job) {
+    Lane lane = lanes.current();
+    if (lane == null) {
+      threads.execute(job);
+      return;
+    }
+    List<Runnable> jobs = gathered.get(lane.index);
+    jobs.add(job);
+    if (jobs.size() == 1) {
+      try {
+        lane.loop.immediate(() -> handOver(jobs));
+      } catch (RejectedExecutionException _) {
+        handOver(jobs); // the loop is stopping, and this is its last turn
+      }
+    }
+  }
+
+  private void handOver(List<Runnable> jobs) {
+    Relay relay = new Relay(jobs.toArray(Runnable[]::new));
+    jobs.clear();
+    relay.addRunner();
+  }
+
+  /**
+   * Runs a batch on as few threads as keep it moving. While jobs are left, one spare runner is
+   * always queued, which takes over if the others block or a processor is free.
+   */
+  private final class Relay implements Runnable {
+    private final Runnable[] jobs;
+    private final AtomicInteger next = new AtomicInteger();
+    private final AtomicBoolean spareQueued = new AtomicBoolean();
+
+    Relay(Runnable[] jobs) {
+      this.jobs = jobs;
+    }
+
+    void addRunner() {
+      if (!spareQueued.get() && spareQueued.compareAndSet(false, true)) {
+        try {
+          threads.execute(this);
+        } catch (RejectedExecutionException _) {
+          // The scheduler has closed, and ended the requests that these jobs were for.
+        }
+      }
+    }
+
+    @Override
+    public void run() {
+      spareQueued.set(false);
+      for (int i = next.getAndIncrement(); i < jobs.length; i = next.getAndIncrement()) {
+        if (i + 1 < jobs.length) {
+          addRunner();
+        }
+        Runnable job = jobs[i];
+        jobs[i] = Relay::finished; // or one slow job would keep every message of its batch
+        job.run();
+        var _ = Thread.interrupted(); // it was meant for that job
+      }
+    }
+
+    private static void finished() {}
+  }
+}

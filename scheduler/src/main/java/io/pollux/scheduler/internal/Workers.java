@@ -1,0 +1,28 @@
+package io.pollux.scheduler.internal;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+
+/** Bounded pools of platform threads, for calls that block. */
+public final class Workers {
+  private static final long IDLE_SECONDS = 60;
+
+  private Workers() {}
+
+  /** Returns a pool that has no thread until it has work, and rejects work past its queue. */
+  public static ExecutorService pool(String name, int threads, int queueCapacity) {
+    ThreadPoolExecutor pool =
+        new ThreadPoolExecutor(
+            threads,
+            threads,
+            IDLE_SECONDS,
+            SECONDS,
+            new LinkedBlockingQueue<>(queueCapacity),
+            Thread.ofPlatform().name(name + "-", 0).daemon().factory());
+    pool.allowCoreThreadTimeOut(true);
+    return pool;
+  }
+}
