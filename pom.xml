@@ -17,6 +17,7 @@
   </licenses>
 
   <modules>
+    <module>testing</module>
     <module>ffi-linux</module>
     <module>core</module>
     <module>scheduler</module>

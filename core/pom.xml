@@ -15,6 +15,12 @@
       <groupId>io.pollux</groupId>
       <artifactId>pollux-ffi-linux</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.pollux</groupId>
+      <artifactId>pollux-testing</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <!-- The tests, which are part of the module, count allocated bytes through jdk.management. -->

@@ -15,6 +15,12 @@
       <groupId>io.pollux</groupId>
       <artifactId>pollux-core</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.pollux</groupId>
+      <artifactId>pollux-testing</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
 </project>

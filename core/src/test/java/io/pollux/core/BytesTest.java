@@ -8,6 +8,8 @@ import io.pollux.core.internal.buffer.Window;
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Input, Output and Payload, with no socket. */
 class BytesTest {
@@ -51,6 +53,13 @@ class BytesTest {
     assertThat(input.read(two)).isEqualTo(2);
     assertThat(two.array()).asString(UTF_8).isEqualTo("ab");
     assertThat(input.readString(1)).isEqualTo("c");
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {0, 9, 10, -1, 1234567890, Long.MAX_VALUE, Long.MIN_VALUE})
+  void decimalsAreWrittenAsTheJdkPrintsThem(long value) {
+    Input input = Input.of(new Output().writeDecimal(value).toByteArray());
+    assertThat(input.readString(input.available())).isEqualTo(Long.toString(value));
   }
 
   @Test

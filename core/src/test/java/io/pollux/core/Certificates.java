@@ -1,5 +1,6 @@
 package io.pollux.core;
 
+import io.pollux.testing.Tool;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,10 +1,10 @@
 package io.pollux.core;
 
 import static io.pollux.core.Loops.assertSleeps;
-import static io.pollux.core.Loops.get;
 import static io.pollux.core.Loops.letPass;
-import static io.pollux.core.Loops.until;
 import static io.pollux.core.Peer.randomBytes;
+import static io.pollux.testing.Waits.get;
+import static io.pollux.testing.Waits.until;
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofNanos;
@@ -184,6 +184,26 @@ class ClosingTest extends SocketSuite {
     assertThat(loops.nextError()).hasMessage("the handler is null");
     connect(listener).assertEchoes("next");
     until("one connection is left", () -> listener.connectionCount() == 1);
+  }
+
+  @Test
+  void drainAndClosedReachWhicheverHandlerIsThere() throws Exception {
+    open(
+        new Probe() {
+          @Override
+          public ConnectionHandler open(Connection opened) throws Exception {
+            connection = opened;
+            opened.setHandler(probe.open(opened));
+            return this;
+          }
+        });
+    CompletableFuture<Void> early = probe.connection.closed();
+    probe.connection.drain();
+    probe.awaitEvent("shutdown");
+    probe.connection.abort();
+    probe.assertClosed(CloseReason.ABORTED);
+    assertThatThrownBy(() -> get(early)).hasCause(probe.cause);
+    assertThatThrownBy(() -> get(probe.connection.closed())).hasCause(probe.cause);
   }
 
   @Test

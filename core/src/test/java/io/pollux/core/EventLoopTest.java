@@ -1,9 +1,9 @@
 package io.pollux.core;
 
 import static io.pollux.core.Loops.assertSleeps;
-import static io.pollux.core.Loops.get;
 import static io.pollux.core.Loops.letPass;
-import static io.pollux.core.Loops.on;
+import static io.pollux.testing.Waits.get;
+import static io.pollux.testing.Waits.on;
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofNanos;

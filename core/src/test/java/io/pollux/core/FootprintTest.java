@@ -1,7 +1,7 @@
 package io.pollux.core;
 
-import static io.pollux.core.Loops.on;
-import static io.pollux.core.Loops.until;
+import static io.pollux.testing.Waits.on;
+import static io.pollux.testing.Waits.until;
 import static java.time.Duration.ofDays;
 
 import java.util.ArrayList;

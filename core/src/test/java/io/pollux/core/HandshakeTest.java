@@ -1,11 +1,11 @@
 package io.pollux.core;
 
 import static io.pollux.core.Loops.assertSleeps;
-import static io.pollux.core.Loops.get;
 import static io.pollux.core.Loops.letPass;
-import static io.pollux.core.Loops.next;
-import static io.pollux.core.Loops.on;
-import static io.pollux.core.Loops.until;
+import static io.pollux.testing.Waits.get;
+import static io.pollux.testing.Waits.next;
+import static io.pollux.testing.Waits.on;
+import static io.pollux.testing.Waits.until;
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;

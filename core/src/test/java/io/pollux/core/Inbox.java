@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.pollux.testing.Waits;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.concurrent.BlockingQueue;
@@ -36,6 +37,6 @@ class Inbox implements DatagramHandler {
   }
 
   Arrival take() throws InterruptedException {
-    return requireNonNull(arrivals.poll(Loops.PATIENCE_SECONDS, SECONDS), "nothing arrived");
+    return requireNonNull(arrivals.poll(Waits.PATIENCE_SECONDS, SECONDS), "nothing arrived");
   }
 }

@@ -1,10 +1,11 @@
 package io.pollux.core;
 
-import static io.pollux.core.Loops.get;
-import static io.pollux.core.Loops.on;
 import static io.pollux.core.Peer.randomBytes;
+import static io.pollux.testing.Waits.get;
+import static io.pollux.testing.Waits.on;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pollux.testing.Tool;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;

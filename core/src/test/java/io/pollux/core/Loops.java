@@ -1,79 +1,36 @@
 package io.pollux.core;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
+import static io.pollux.testing.Waits.get;
+import static io.pollux.testing.Waits.on;
+import static io.pollux.testing.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
 import io.pollux.core.internal.io.IoPath;
 import io.pollux.linux.NativeBuffer;
-import java.io.IOException;
+import io.pollux.testing.LeakCheck;
 import java.lang.management.ManagementFactory;
-import java.nio.channels.SocketChannel;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.extension.AfterEachCallback;
-import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
-import org.junit.jupiter.api.function.Executable;
 
-/**
- * Makes a test's loops and ends them. It then fails the test on a leaked descriptor, buffer or
- * thread, and on any reported error that the test did not take.
- */
-final class Loops implements BeforeEachCallback, AfterEachCallback {
-  static final int PATIENCE_SECONDS = 20;
-
-  final BlockingQueue<Throwable> errors = new LinkedBlockingQueue<>();
+/** Makes a test's loops and ends them. It also fails the test on a leaked buffer. */
+final class Loops extends LeakCheck {
   LoopOptions.IoFactory io = IoPath.AUTO::open;
 
-  private final Deque<AutoCloseable> toClose = new ArrayDeque<>();
   private final List<EventLoop> made = new ArrayList<>();
-  private final List<Thread> helpers = new ArrayList<>();
-  private List<String> descriptorsBefore;
-
-  static {
-    try {
-      SocketChannel.open().close(); // the JDK keeps a socket from its first use
-    } catch (IOException e) {
-      throw new AssertionError(e);
-    }
-  }
-
-  @Override
-  public void beforeEach(ExtensionContext context) throws IOException {
-    descriptorsBefore = descriptors();
-  }
 
   @Override
   public void afterEach(ExtensionContext context) throws Exception {
-    while (!toClose.isEmpty()) {
-      toClose.pop().close();
-    }
-    for (Thread helper : helpers) {
-      assertThat(helper.join(Duration.ofSeconds(PATIENCE_SECONDS))).as("helper ended").isTrue();
-    }
-    assertThat(errors).as("reported errors").isEmpty();
+    super.afterEach(context);
     assertThat(made).allSatisfy(loop -> assertThat(loop.transport.pool.usedBytes()).isZero());
     assertThat(NativeBuffer.mappedBytes()).as("native bytes").isZero();
-    assertThat(descriptors()).as("descriptors").containsExactlyElementsOf(descriptorsBefore);
-    assertThat(Thread.getAllStackTraces().keySet())
-        .noneMatch(thread -> thread.getName().startsWith("pollux-"));
   }
 
   LoopOptions.Builder options() {
@@ -101,33 +58,6 @@ final class Loops implements BeforeEachCallback, AfterEachCallback {
     return group;
   }
 
-  <T extends AutoCloseable> T closeLater(T resource) {
-    toClose.push(resource);
-    return resource;
-  }
-
-  /** Runs {@code work} on a thread that must have ended when the test has. */
-  Future<Void> inBackground(Executable work) {
-    CompletableFuture<Void> done = new CompletableFuture<>();
-    helpers.add(
-        Thread.ofPlatform()
-            .start(
-                () -> {
-                  try {
-                    work.execute();
-                    done.complete(null);
-                  } catch (Throwable thrown) {
-                    done.completeExceptionally(thrown);
-                  }
-                }));
-    return done;
-  }
-
-  /** Takes the next reported error. */
-  Throwable nextError() throws InterruptedException {
-    return next(errors);
-  }
-
   /** Keeps the loop inside a task until the returned latch is counted down; then runs the rest. */
   CountDownLatch hold(EventLoop loop, Runnable rest) throws InterruptedException {
     CountDownLatch entered = new CountDownLatch(1);
@@ -143,30 +73,6 @@ final class Loops implements BeforeEachCallback, AfterEachCallback {
     entered.await();
     closeLater(release::countDown);
     return release;
-  }
-
-  static <T> T next(BlockingQueue<T> queue) throws InterruptedException {
-    T item = queue.poll(PATIENCE_SECONDS, SECONDS);
-    assertThat(item).as("something arrived in time").isNotNull();
-    return item;
-  }
-
-  static <T> T get(Future<T> future) throws Exception {
-    return future.get(PATIENCE_SECONDS, SECONDS);
-  }
-
-  static <T> T on(EventLoop loop, Callable<T> work) throws Exception {
-    FutureTask<T> task = new FutureTask<>(work);
-    loop.execute(task);
-    return get(task);
-  }
-
-  static void until(String what, Callable<Boolean> condition) throws Exception {
-    long deadline = System.nanoTime() + SECONDS.toNanos(PATIENCE_SECONDS);
-    while (!condition.call()) {
-      assertThat(deadline - System.nanoTime()).as("time left until " + what).isPositive();
-      LockSupport.parkNanos(1_000_000);
-    }
   }
 
   /**
@@ -194,32 +100,5 @@ final class Loops implements BeforeEachCallback, AfterEachCallback {
   static long allocatedBytes(Thread thread) {
     var threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     return threads.getThreadAllocatedBytes(thread.threadId());
-  }
-
-  /**
-   * Lists the sockets, the tests' files and the epoll, eventfd and io_uring descriptors of this
-   * process.
-   */
-  static List<String> descriptors() throws IOException {
-    try (Stream<Path> links = Files.list(Path.of("/proc/self/fd"))) {
-      return links
-          .map(Loops::target)
-          .filter(
-              target ->
-                  target.startsWith("socket:")
-                      || target.startsWith("anon_inode:")
-                      || target.startsWith("pipe:")
-                      || target.contains("leak-checked"))
-          .sorted()
-          .toList();
-    }
-  }
-
-  private static String target(Path link) {
-    try {
-      return Files.readSymbolicLink(link).toString();
-    } catch (IOException _) {
-      return "closed since it was listed";
-    }
   }
 }

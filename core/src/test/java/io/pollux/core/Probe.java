@@ -3,6 +3,7 @@ package io.pollux.core;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pollux.testing.Waits;
 import java.io.ByteArrayOutputStream;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -63,20 +64,20 @@ class Probe implements ConnectionHandler, HandlerFactory {
   }
 
   Connection awaitOpen() throws Exception {
-    Loops.until("the connection opens", () -> connection != null);
+    Waits.until("the connection opens", () -> connection != null);
     return connection;
   }
 
   void awaitEvent(String event) throws Exception {
-    Loops.until(event + " is heard", () -> events.contains(event));
+    Waits.until(event + " is heard", () -> events.contains(event));
   }
 
   void awaitText(String text) throws Exception {
-    Loops.until(text + " arrives", () -> received.size() >= text.length());
+    Waits.until(text + " arrives", () -> received.size() >= text.length());
     assertThat(received.toString(UTF_8)).isEqualTo(text);
   }
 
   void assertClosed(CloseReason reason) throws Exception {
-    assertThat(Loops.get(closed)).as("close reason, caused by %s", cause).isSameAs(reason);
+    assertThat(Waits.get(closed)).as("close reason, caused by %s", cause).isSameAs(reason);
   }
 }

@@ -1,10 +1,10 @@
 package io.pollux.core;
 
 import static io.pollux.core.Loops.assertSleeps;
-import static io.pollux.core.Loops.get;
-import static io.pollux.core.Loops.on;
-import static io.pollux.core.Loops.until;
 import static io.pollux.core.Peer.randomBytes;
+import static io.pollux.testing.Waits.get;
+import static io.pollux.testing.Waits.on;
+import static io.pollux.testing.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;

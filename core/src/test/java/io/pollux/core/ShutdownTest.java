@@ -1,7 +1,7 @@
 package io.pollux.core;
 
 import static io.pollux.core.Loops.assertSleeps;
-import static io.pollux.core.Loops.get;
+import static io.pollux.testing.Waits.get;
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;

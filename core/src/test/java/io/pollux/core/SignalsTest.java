@@ -1,8 +1,8 @@
 package io.pollux.core;
 
 import static io.pollux.core.Loops.assertSleeps;
-import static io.pollux.core.Loops.on;
-import static io.pollux.core.Loops.until;
+import static io.pollux.testing.Waits.on;
+import static io.pollux.testing.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

@@ -1,8 +1,8 @@
 package io.pollux.core;
 
 import static io.pollux.core.Loops.assertSleeps;
-import static io.pollux.core.Loops.get;
-import static io.pollux.core.Loops.until;
+import static io.pollux.testing.Waits.get;
+import static io.pollux.testing.Waits.until;
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pollux.linux.SocketOption;
+import io.pollux.testing.LeakCheck;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.ConnectException;
@@ -145,12 +146,12 @@ class TcpTest extends SocketSuite {
   void cancelledConnectGivesItsSocketBack() throws Exception {
     SocketAddress address = fullBacklog();
     assertSleeps(loop());
-    int before = Loops.descriptors().size();
+    int before = LeakCheck.descriptors().size();
     ConnectionOptions patient = clientOptions().connectTimeout(ofDays(1)).build();
     CompletableFuture<Connection> attempt = loop().connect(address, patient, probe);
-    until("it is connecting", () -> Loops.descriptors().size() == before + 1);
+    until("it is connecting", () -> LeakCheck.descriptors().size() == before + 1);
     attempt.cancel(false);
-    until("it has given up", () -> Loops.descriptors().size() == before);
+    until("it has given up", () -> LeakCheck.descriptors().size() == before);
   }
 
   @Test

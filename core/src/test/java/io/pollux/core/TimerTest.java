@@ -2,8 +2,8 @@ package io.pollux.core;
 
 import static io.pollux.core.Loops.assertSleeps;
 import static io.pollux.core.Loops.letPass;
-import static io.pollux.core.Loops.on;
-import static io.pollux.core.Loops.until;
+import static io.pollux.testing.Waits.on;
+import static io.pollux.testing.Waits.until;
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofNanos;

@@ -1,11 +1,11 @@
 package io.pollux.core;
 
 import static io.pollux.core.Loops.assertSleeps;
-import static io.pollux.core.Loops.get;
-import static io.pollux.core.Loops.next;
-import static io.pollux.core.Loops.on;
-import static io.pollux.core.Loops.until;
 import static io.pollux.core.Peer.randomBytes;
+import static io.pollux.testing.Waits.get;
+import static io.pollux.testing.Waits.next;
+import static io.pollux.testing.Waits.on;
+import static io.pollux.testing.Waits.until;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofDays;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.pollux.testing.Tool;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.InetSocketAddress;

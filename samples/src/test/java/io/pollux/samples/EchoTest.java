@@ -1,5 +1,7 @@
 package io.pollux.samples;
 
+import static io.pollux.testing.Waits.until;
+
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -66,9 +68,9 @@ class EchoTest {
       for (int i = 0; i < 100; i++) {
         clients.add(Client.connect(port));
       }
-      Program.until("it is reported", () -> echo.errors.toString().contains("EMFILE"));
+      until("it is reported", () -> echo.errors.toString().contains("EMFILE"));
       clients.getFirst().assertEchoes("still served");
-      Program.until("it idles", () -> cpuOverHalfASecond(echo.process).toMillis() < 100);
+      until("it idles", () -> cpuOverHalfASecond(echo.process).toMillis() < 100);
 
       while (clients.size() > 1) {
         clients.removeFirst().close();

@@ -65,13 +65,7 @@ final class Program implements AutoCloseable {
     }
   }
 
-  static void until(String what, Callable<Boolean> condition) throws Exception {
-    long deadline = System.nanoTime() + PATIENCE.toNanos();
-    while (!condition.call()) {
-      assertThat(deadline - System.nanoTime()).as("time left until " + what).isPositive();
-      LockSupport.parkNanos(5_000_000);
-    }
-  }
+  
 
   String nextLine() throws InterruptedException {
     String line = output.poll(PATIENCE.toSeconds(), SECONDS);

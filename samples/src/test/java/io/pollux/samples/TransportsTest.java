@@ -1,5 +1,7 @@
 package io.pollux.samples;
 
+import static io.pollux.testing.Waits.until;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -85,7 +87,7 @@ class TransportsTest {
                 }
               })
           .hasMessageContaining("reset");
-      Program.until("the cause is printed", () -> proxy.errors.toString().contains("ECONNREFUSED"));
+      until("the cause is printed", () -> proxy.errors.toString().contains("ECONNREFUSED"));
     }
   }
 

@@ -160,7 +160,7 @@ final class Communicator {
 
   /** Returns a future for users that fails if it is still open when the scheduler has closed. */
   @SuppressWarnings("UndefinedEquals") // identity is what is meant
-synchronized <T extends @Nullable Object> CompletableFuture<T> newPending(Lane lane) {
+  synchronized <T extends @Nullable Object> CompletableFuture<T> newPending(Lane lane) {
     if (closed) {
       throw closed();
     }

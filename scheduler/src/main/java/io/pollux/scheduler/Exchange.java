@@ -120,7 +120,7 @@ final class Exchange<In, Out> implements ConnectionHandler {
 
   /** Returns the message's id. */
   @SuppressWarnings("NonAtomicVolatileUpdate") // only the loop writes it
-int write(Out message) throws Exception {
+  int write(Out message) throws Exception {
     int maxId =
         protocol.isMultiplexed() ? ((MultiplexedCodec<In, Out>) codec).maxId() : Integer.MAX_VALUE;
     if (written.size() >= maxId) {

@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class Splicer {
   /** Smaller receives are cheaper in a batch. */
-  static final int BULK_BYTES_MIN = 32 * 1024;
+  static final int BULK_BYTES_MIN = Integer.getInteger("bm", 32 * 1024);
 
-  private static final int SPLICE_BYTES_MAX = 256 * 1024;
+  private static final int SPLICE_BYTES_MAX = Integer.getInteger("sb", 256 * 1024);
 
   private final Transport transport;
   private @Nullable KernelPipe pipe;
@@ -74,7 +74,7 @@ final class Splicer {
   private @Nullable KernelPipe pipe() {
     if (pipe == null) {
       try {
-        pipe = new KernelPipe();
+        pipe = new KernelPipe(SPLICE_BYTES_MAX);
         transport.loop.onTermination(pipe::close);
       } catch (IOException _) {
         return null; // out of descriptors, which copying does not need

@@ -1,6 +1,6 @@
-package io.pollux.core;
+package io.pollux.testing;
 
-import static io.pollux.core.Loops.until;
+import static io.pollux.testing.Waits.until;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -15,16 +15,16 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A program that we did not write, running as a child with its output in a file. */
-final class Tool implements AutoCloseable {
-  final Process process;
+public final class Tool implements AutoCloseable {
+  public final Process process;
   private final Path output;
 
   /** Takes words separated by spaces. Skips the test if the program is missing, except in CI. */
-  Tool(Path directory, String words) throws IOException {
+  public Tool(Path directory, String words) throws IOException {
     this(directory, List.of(words.split(" +")));
   }
 
-  Tool(Path directory, List<String> command) throws IOException {
+  public Tool(Path directory, List<String> command) throws IOException {
     assumeInstalled(command.getFirst());
     output = Files.createTempFile(directory, "output", ".txt");
     process =
@@ -35,7 +35,7 @@ final class Tool implements AutoCloseable {
             .start();
   }
 
-  static void assumeInstalled(String program) {
+  public static void assumeInstalled(String program) {
     assumeTrue(
         System.getenv("CI") != null
             || Stream.of(System.getenv("PATH").split(":"))
@@ -43,23 +43,23 @@ final class Tool implements AutoCloseable {
         program + " is not installed");
   }
 
-  static String run(Path directory, String words) throws Exception {
+  public static String run(Path directory, String words) throws Exception {
     try (Tool tool = new Tool(directory, words)) {
       return tool.finish();
     }
   }
 
-  void type(String text) throws IOException {
+  public void type(String text) throws IOException {
     process.getOutputStream().write(text.getBytes(UTF_8));
     process.getOutputStream().flush();
   }
 
-  String output() throws IOException {
+  public String output() throws IOException {
     return Files.readString(output, ISO_8859_1);
   }
 
   /** Waits for a match in the output, and returns its last group. */
-  String await(String regex) throws Exception {
+  public String await(String regex) throws Exception {
     Pattern pattern = Pattern.compile(regex);
     try {
       until(regex + " is printed", () -> pattern.matcher(output()).find());
@@ -75,9 +75,9 @@ final class Tool implements AutoCloseable {
   }
 
   /** Ends its input, waits for it to succeed, and returns its output. */
-  String finish() throws Exception {
+  public String finish() throws Exception {
     process.getOutputStream().close();
-    assertThat(process.waitFor(Loops.PATIENCE_SECONDS, SECONDS)).as("exit; %s", output()).isTrue();
+    assertThat(process.waitFor(Waits.PATIENCE_SECONDS, SECONDS)).as("exit; %s", output()).isTrue();
     assertThat(process.exitValue()).as(output()).isZero();
     return output();
   }

@@ -1,0 +1,126 @@
+package io.pollux.scheduler;
+
+import static io.pollux.testing.Waits.get;
+import static io.pollux.testing.Waits.until;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pollux.core.ClientTls;
+import io.pollux.core.Identity;
+import io.pollux.core.ListenerOptions;
+import io.pollux.core.ServerTls;
+import io.pollux.core.Trust;
+import io.pollux.testing.LineSocket;
+import io.pollux.testing.Tool;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** When a request is sent again, and what a new connection goes through. */
+class RetryTest extends Fixture {
+  private static final Protocol<String, String> GETS =
+      LINES.idempotentIf(line -> line.startsWith("get")).lastIf("bye"::equals);
+
+  private Mock mock;
+  private Target<String, String> target;
+
+  private LineSocket usedConnection(String reply) throws Exception {
+    mock = mock();
+    target = scheduler().client(GETS).target(mock.address());
+    CompletableFuture<String> first = target.request("hello");
+    LineSocket server = mock.accept().expect("hello").send(reply);
+    get(first);
+    return server;
+  }
+
+  @Test
+  void idempotentRequestThatMeetsAnIdleCloseIsSentAgainOnce() throws Exception {
+    LineSocket stale = usedConnection("hi\n");
+    CompletableFuture<String> saved = target.request("get 1");
+    stale.expect("get 1").close();
+    LineSocket second = mock.accept().expect("get 1").send("one\n");
+    assertThat(get(saved)).isEqualTo("one");
+
+    CompletableFuture<String> lost = target.request("get 2");
+    second.expect("get 2").close();
+    mock.accept().expect("get 2").close();
+    assertThat(failureOf(lost)).hasMessageContainingAll("REPLY", "peer closed");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"set 1, ''", "get 1, half a rep"})
+  void requestThatMayHaveHadAnEffectOrAnAnswerIsNot(String request, String partial)
+      throws Exception {
+    LineSocket server = usedConnection("hi\n");
+    CompletableFuture<String> lost = target.request(request);
+    server.expect(request).send(partial).close();
+    assertThat(failureOf(lost))
+        .matches(failure -> !failure.isTimeout() && failure.phase() == Phase.REPLY);
+    assertThat(target.connectionCount()).isZero();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"bye\n", "hi\nsurplus", "hi\n"})
+  void connectionThatIsMarkedOutOfStepOrClosedIsNotUsedAgain(String reply) throws Exception {
+    LineSocket server = usedConnection(reply);
+    if (reply.equals("hi\n")) {
+      server.close();
+    }
+    until("it leaves the pool", () -> target.connectionCount() == 0);
+    CompletableFuture<String> next = target.request("set 2");
+    mock.accept().expect("set 2").send("ok\n");
+    assertThat(get(next)).isEqualTo("ok");
+  }
+
+  @Test
+  void loginComesFirstOnEachConnectionAndItsFailureIsNamed() throws Exception {
+    mock = mock();
+    Protocol<String, String> protocol =
+        LINES.withLogin(
+            server -> {
+              String answer = server.request("auth " + server.receive());
+              if (!answer.equals("ok")) {
+                throw new IOException("login refused: " + answer);
+              }
+            });
+    target = scheduler().client(protocol).loginTimeout(ofSeconds(1)).target(mock.address());
+    CompletableFuture<String> refused = target.request("a");
+    mock.accept().send("nonce1\nno\n").expect("auth nonce1");
+    assertThat(failureOf(refused)).hasMessageContainingAll("HANDSHAKE", "login refused: no");
+
+    CompletableFuture<String> unanswered = target.request("b");
+    mock.accept();
+    assertThat(failureOf(unanswered))
+        .hasMessageContainingAll("HANDSHAKE", "loginTimeout (1000 ms)");
+
+    CompletableFuture<String> admitted = target.request("c");
+    mock.accept().send("nonce3\n").expect("auth nonce3").send("ok\n").expect("c").send("C\n");
+    assertThat(get(admitted)).isEqualTo("C");
+  }
+
+  @Test
+  void tlsChecksTheNameThatWasLookedUp() throws Exception {
+    Tool.run(
+        directory,
+        "openssl req -x509 -nodes -newkey rsa:2048 -subj /CN=db.test -keyout key -out cert");
+    use(builder().resolver(_ -> List.of(ANY_PORT.getAddress())));
+    ServerTls tls =
+        ServerTls.builder(Identity.fromPem(directory.resolve("cert"), directory.resolve("key")))
+            .onHandshakeFailure((_, _) -> {})
+            .build();
+    Service service =
+        scheduler()
+            .service(LINES)
+            .listener(ListenerOptions.of(tls))
+            .serve(ANY_PORT, (_, session) -> session.peer().tlsSession().getProtocol());
+    TargetBuilder<String, String> client =
+        scheduler().client(LINES).tls(ClientTls.trusting(Trust.fromPem(directory.resolve("cert"))));
+    assertThat(get(client.target("db.test", service.port()).request(""))).isEqualTo("TLSv1.3");
+    assertThat(failureOf(client.target("other.test", service.port()).request("")))
+        .hasMessageContainingAll("HANDSHAKE", "No name matching other.test");
+  }
+}
