@@ -36,14 +36,14 @@ record Contender(String name, List<String> command) {
   /** Redis does not say which port it took, so a shell does, once it answers there. */
   static Contender redis() throws IOException {
     int port = Load.freeAddress().getPort();
-String script =
+    String script =
         """
-    (until redis-cli -p %1$d ping >/dev/null 2>&1 || [ ! -d /proc/$$ ]; do sleep 0.05; done
-     echo listening on redis:%1$d) &
-    exec redis-server --bind 127.0.0.1 --port %1$d --save '' --appendonly no >/dev/null
-        """.formatted(port);
-    return new Contender(
-        "Redis", List.of("sh", "-c", script));
+        (until redis-cli -p %1$d ping >/dev/null 2>&1 || [ ! -d /proc/$$ ]; do sleep 0.05; done
+         echo listening on redis:%1$d) &
+        exec redis-server --bind 127.0.0.1 --port %1$d --save '' --appendonly no >/dev/null
+        """
+            .formatted(port);
+    return new Contender("Redis", List.of("sh", "-c", script));
   }
 
   Contender with(String... arguments) {

@@ -12,10 +12,8 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.locks.LockSupport;
 
 /** A child process, most often the samples' jar, whose output is gathered line by line. */
 final class Program implements AutoCloseable {
@@ -64,8 +62,6 @@ final class Program implements AutoCloseable {
       assertThat(program.errors).singleElement().asString().startsWith("error: ").contains(parts);
     }
   }
-
-  
 
   String nextLine() throws InterruptedException {
     String line = output.poll(PATIENCE.toSeconds(), SECONDS);

@@ -1,7 +1,6 @@
 package io.pollux.samples;
 
 import static io.pollux.testing.Waits.until;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

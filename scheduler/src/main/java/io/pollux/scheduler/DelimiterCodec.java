@@ -9,11 +9,14 @@ import org.jspecify.annotations.Nullable;
 final class DelimiterCodec implements Codec<byte[], byte[]> {
   private final byte[] delimiter;
   private final int maxBytes;
+  private final int spareBytes;
 
   /** How many unread bytes are known not to begin the delimiter, so that none is searched twice. */
   private int searched;
 
-  DelimiterCodec(byte[] delimiter, int maxBytes) {
+  /** A received message may have {@code spareBytes} over the limit, which the caller strips. */
+  DelimiterCodec(byte[] delimiter, int maxBytes, int spareBytes) {
+    this.spareBytes = spareBytes;
     this.delimiter = delimiter;
     this.maxBytes = maxBytes;
   }
@@ -25,7 +28,7 @@ final class DelimiterCodec implements Codec<byte[], byte[]> {
       at = input.indexOf(delimiter[0], at + 1);
     }
     searched = at < 0 ? input.available() : at;
-    Protocols.requireWithin(searched, maxBytes);
+    Protocols.requireWithin(searched - spareBytes, maxBytes);
     if (input.available() - searched < delimiter.length) {
       return null;
     }

@@ -16,8 +16,7 @@ final class LineCodec implements Codec<String, String> {
 
   LineCodec(int maxBytes) {
     this.maxBytes = maxBytes;
-    frames =
-        new DelimiterCodec(LINE_FEED, Math.clamp(maxBytes + 1L, 1, Integer.MAX_VALUE)); // and a CR
+    frames = new DelimiterCodec(LINE_FEED, maxBytes, 1); // for a CR
   }
 
   @Override
@@ -33,8 +32,6 @@ final class LineCodec implements Codec<String, String> {
 
   @Override
   public void encode(String line, Output output) throws ProtocolException {
-    byte[] bytes = line.getBytes(UTF_8);
-    Protocols.requireWithin(bytes.length, maxBytes);
-    frames.encode(bytes, output);
+    frames.encode(line.getBytes(UTF_8), output);
   }
 }

@@ -37,7 +37,7 @@ public final class Protocols {
     Limits.atLeast(1, delimiter.length, "the delimiter's length");
     Limits.atLeast(1, maxBytes, "maxBytes");
     byte[] copy = delimiter.clone();
-    return Protocol.of(() -> new DelimiterCodec(copy, maxBytes));
+    return Protocol.of(() -> new DelimiterCodec(copy, maxBytes, 0));
   }
 
   /** Returns messages that follow their length, which takes four bytes, big-endian. */

@@ -36,7 +36,7 @@ public class LeakCheck implements BeforeEachCallback, AfterEachCallback {
     // The JDK keeps a socket from its first use, and pollers from its first virtual thread.
     try {
       SocketChannel.open().close();
-      Thread.startVirtualThread(() -> {}).join();
+      Thread.startVirtualThread(Thread::onSpinWait).join(); // a lambda would wait for this block
     } catch (IOException | InterruptedException e) {
       throw new AssertionError(e);
     }

@@ -39,7 +39,7 @@ public final class Tool implements AutoCloseable {
     assumeTrue(
         System.getenv("CI") != null
             || Stream.of(System.getenv("PATH").split(":"))
-                .anyMatch(directory -> Files.isExecutable(Path.of(directory, program))),
+                .anyMatch(directory -> Files.isExecutable(Path.of(directory).resolve(program))),
         program + " is not installed");
   }
 

@@ -2,6 +2,8 @@ package io.pollux.core.internal.stream;
 
 import io.pollux.core.internal.buffer.Slot;
 import io.pollux.linux.KernelPipe;
+import io.pollux.linux.SocketOption;
+import io.pollux.linux.Sockets;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -11,9 +13,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class Splicer {
   /** Smaller receives are cheaper in a batch. */
-  static final int BULK_BYTES_MIN = Integer.getInteger("bm", 32 * 1024);
+  static final int BULK_BYTES_MIN = 32 * 1024;
 
-  private static final int SPLICE_BYTES_MAX = Integer.getInteger("sb", 256 * 1024);
+  private static final int SPLICE_BYTES_MAX = 1024 * 1024;
 
   private final Transport transport;
   private @Nullable KernelPipe pipe;
@@ -38,7 +40,8 @@ final class Splicer {
     if (through == null) {
       return false;
     }
-    int received = through.fillFrom(source.fd, SPLICE_BYTES_MAX);
+    int received =
+        through.fillFrom(source.fd, Math.clamp(room(sink), Slot.BYTES, SPLICE_BYTES_MAX));
     source.noteReceived(received);
     if (received > 0) {
       send(through, received, source, sink);
@@ -46,6 +49,14 @@ final class Splicer {
       source.failCall("splice", -received);
     }
     return true;
+  }
+
+  /**
+   * Few, large sends cost least, but what does not fit takes heap. Half a buffer is the kernel's
+   * own.
+   */
+  private static int room(StreamSocket sink) {
+    return SocketOption.SO_SNDBUF.get(sink.fd) / 2 - Sockets.unacknowledgedBytes(sink.fd);
   }
 
   private void send(KernelPipe through, int length, StreamSocket source, StreamSocket sink) {
