@@ -30,6 +30,8 @@
     <maven.compiler.release>22</maven.compiler.release>
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <netty.version>4.2.21.Final</netty.version>
+    <netty.platform>linux-x86_64</netty.platform>
     <!-- Who may make native calls while the tests run. -->
     <native.modules>io.pollux.linux</native.modules>
     <nullaway.flags>-Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true -XepOpt:NullAway:JSpecifyMode=true</nullaway.flags>
@@ -198,6 +200,11 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>arm</id>
+      <activation><os><arch>aarch64</arch></os></activation>
+      <properties><netty.platform>linux-aarch_64</netty.platform></properties>
+    </profile>
     <!-- Spotless and Error Prone on all code; NullAway on the source alone. -->
     <profile>
       <id>lint</id>

@@ -13,8 +13,6 @@
   <properties>
     <main.class>io.pollux.bench.Bench</main.class>
     <maven.install.skip>true</maven.install.skip>
-    <netty.version>4.2.21.Final</netty.version>
-    <netty.platform>linux-x86_64</netty.platform>
   </properties>
 
   <dependencies>
@@ -63,12 +61,4 @@
       </plugin>
     </plugins>
   </build>
-
-  <profiles>
-    <profile>
-      <id>arm</id>
-      <activation><os><arch>aarch64</arch></os></activation>
-      <properties><netty.platform>linux-aarch_64</netty.platform></properties>
-    </profile>
-  </profiles>
 </project>

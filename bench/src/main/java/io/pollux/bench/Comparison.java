@@ -50,14 +50,14 @@ record Comparison(List<Contender> contenders, Load load) implements Scenario.Mea
     Stream.of(turns).forEach(turn -> latency.add(turn.latencyNanos()));
     System.out.printf(
         Locale.ROOT,
-        "| %s | %,.0f | %.2f | %.2f | %,d | %,d | %,d | %d |%n",
+        "| %s | %,.0f | %.2f | %.2f | %,.0f | %,.0f | %,.0f | %d |%n",
         name,
         median(turns.length, i -> turns[i].repliesPerSecond()),
         median(turns.length, i -> turns[i].cpuMicrosPerReply()),
         median(turns.length, i -> turns[i].cpuMicrosPerReply() / ours[i].cpuMicrosPerReply()),
-        latency.getValueAtPercentile(50) / 1000,
-        latency.getValueAtPercentile(99) / 1000,
-        latency.getValueAtPercentile(99.9) / 1000,
+        latency.getValueAtPercentile(50) / 1e3,
+        latency.getValueAtPercentile(99) / 1e3,
+        latency.getValueAtPercentile(99.9) / 1e3,
         residentBytes >> 20);
   }
 

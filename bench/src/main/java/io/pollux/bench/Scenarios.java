@@ -6,7 +6,9 @@ import io.pollux.bench.loads.EchoLoad;
 import io.pollux.bench.loads.HandshakeLoad;
 import io.pollux.bench.loads.Load;
 import io.pollux.bench.loads.RespLoad;
+import io.pollux.bench.loads.StampLoad;
 import io.pollux.bench.loads.TunnelLoad;
+import io.pollux.bench.peers.HostedStopwatch;
 import io.pollux.bench.peers.NettyEcho;
 import io.pollux.bench.peers.NettyPoolClient;
 import io.pollux.bench.peers.NettyTlsEcho;
@@ -27,7 +29,9 @@ final class Scenarios {
   private Scenarios() {}
 
   static List<Scenario> all() throws IOException {
-    return Stream.of(tcp(), tls(), udpAndTunnel(), scheduler()).flatMap(List::stream).toList();
+    return Stream.of(tcp(), tls(), udpAndTunnel(), scheduler(), embedding())
+        .flatMap(List::stream)
+        .toList();
   }
 
   private static List<Scenario> tcp() {
@@ -114,6 +118,20 @@ final class Scenarios {
             "overload",
             "1 KiB requests offered ten times faster than four handlers of 1 ms finish",
             new Overload()));
+  }
+
+  private static List<Scenario> embedding() {
+    List<Contender> hosts =
+        Stream.of("self", "executor", "descriptor")
+            .map(host -> Contender.peer("Host: " + host, HostedStopwatch.class, host))
+            .toList();
+    return List.of(
+        new Scenario(
+            "embed-latency",
+            "from a send to its callback on the host, one message a millisecond",
+            new Comparison(hosts, new StampLoad())),
+        new Scenario(
+            "embed-ticks", "a 60 Hz timer on an executor host, for a minute", new Ticks()));
   }
 
   private static List<Scenario> udpAndTunnel() {

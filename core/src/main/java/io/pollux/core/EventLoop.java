@@ -15,6 +15,7 @@ import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
@@ -23,8 +24,8 @@ import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs sockets, timers and tasks on one thread: the one that created it, or its {@link
- * LoopGroup}'s.
+ * Runs sockets, timers and tasks on one thread: the one that created it, its {@link LoopGroup}'s,
+ * or its {@linkplain Embedding host}'s.
  *
  * <p>Each turn has these phases: posted tasks, idle hooks, prepare hooks, the wait for I/O and its
  * callbacks, check hooks, immediates, close callbacks, timers. Output is sent before the wait,
@@ -46,7 +47,7 @@ public final class EventLoop implements Executor, AutoCloseable {
   EventLoop(Thread owner, LoopOptions options, long budgetBytes, boolean grouped) {
     Platform.require();
     try {
-      loop = new Loop(owner, options.errorHandler);
+      loop = new Loop(owner, options.workPerPhase, options.errorHandler);
       try {
         transport = new Transport(loop, options.io.open(), budgetBytes);
       } catch (IOException | RuntimeException e) {
@@ -104,6 +105,9 @@ public final class EventLoop implements Executor, AutoCloseable {
   private boolean run(String call, long deadlineNanos, boolean oneTurn) {
     requireUngrouped(call);
     loop.requireOwner(call);
+    if (loop.ownership.isLent()) {
+      throw new IllegalStateException(call + " is not for an attached loop: its host runs it");
+    }
     loop.run(deadlineNanos, oneTurn);
     return loop.isAlive();
   }
@@ -146,6 +150,40 @@ public final class EventLoop implements Executor, AutoCloseable {
    */
   public void report(String what, Throwable cause) {
     loop.report(what, cause);
+  }
+
+  // Hosts
+
+  /**
+   * Returns a descriptor that is readable, between turns, whenever this loop has work of any kind.
+   * A host watches it level-triggered, and calls {@link #runNoWait} when it is, but never from
+   * inside a turn. It stays the loop's: stop watching before the loop terminates, or in that turn.
+   */
+  public int backendFd() {
+    requireUngrouped("backendFd");
+    loop.requireOwner("backendFd");
+    try {
+      return openBackend();
+    } catch (IOException e) {
+      throw new UncheckedIOException("cannot embed the loop: " + e.getMessage(), e);
+    }
+  }
+
+  /**
+   * Returns how long a host may leave this loop alone if no I/O comes: zero if work is pending, and
+   * empty if no timer is set either. One that watches {@link #backendFd} has no need of it.
+   */
+  public Optional<Duration> backendTimeout() {
+    loop.requireOwner("backendTimeout");
+    long next = loop.nextTurnNanos();
+    return next == Clock.NEVER
+        ? Optional.empty()
+        : Optional.of(Duration.ofNanos(Math.max(0, next - Clock.now())));
+  }
+
+  int openBackend() throws IOException {
+    transport.io.onEmbedded();
+    return loop.openBackend();
   }
 
   // Tasks and timers
@@ -319,19 +357,20 @@ public final class EventLoop implements Executor, AutoCloseable {
 
   /**
    * Any thread. Starts a {@link #shutdown} with the options' timeout. On the loop's thread and
-   * outside its callbacks, it also runs the loop until it has terminated.
+   * outside its callbacks, it also runs the loop until it has terminated, unless it is attached to
+   * a host, which does that.
    */
   @Override
   public void close() {
     requireUngrouped("close").begin(Clock.after(shutdownTimeout));
-    if (loop.isOwner() && !loop.isRunning()) {
+    if (!loop.ownership.isLent() && loop.isOwner() && !loop.isRunning()) {
       while (!loop.isStopping()) {
         loop.run(Clock.NEVER, false);
       }
     }
   }
 
-  private Shutdown requireUngrouped(String call) {
+  Shutdown requireUngrouped(String call) {
     if (shutdown == null) {
       throw new IllegalStateException(call + " is not for a group's loop: use the LoopGroup");
     }

@@ -17,6 +17,7 @@ public final class LoopOptions {
   private static final LoopOptions DEFAULTS = builder().build();
 
   final long bufferBudgetBytes;
+  final int workPerPhase;
   final Duration shutdownTimeout;
   final BiConsumer<String, Throwable> errorHandler;
   final ThreadFactory threadFactory;
@@ -29,6 +30,7 @@ public final class LoopOptions {
 
   private LoopOptions(Builder builder) {
     bufferBudgetBytes = builder.bufferBudgetBytes;
+    workPerPhase = builder.workPerPhase;
     shutdownTimeout = builder.shutdownTimeout;
     errorHandler = builder.errorHandler;
     threadFactory = builder.threadFactory;
@@ -48,6 +50,7 @@ public final class LoopOptions {
   /** Builds {@link LoopOptions}. For one thread at a time. */
   public static final class Builder {
     private long bufferBudgetBytes = Runtime.getRuntime().maxMemory() / 4;
+    private int workPerPhase = 1024;
     private Duration shutdownTimeout = Duration.ofSeconds(30);
     private BiConsumer<String, Throwable> errorHandler =
         (what, cause) -> System.getLogger("io.pollux").log(Level.WARNING, what, cause);
@@ -63,6 +66,16 @@ public final class LoopOptions {
      */
     public Builder bufferBudgetBytes(long bytes) {
       bufferBudgetBytes = Arguments.positive(bytes, "bufferBudgetBytes");
+      return this;
+    }
+
+    /**
+     * Sets how many tasks, ready sockets, immediates, closes or timers one turn takes of each. The
+     * rest wait for the next turn, so a lower budget lets a host get on with its own work sooner.
+     * Default: 1,024, and never more than 256 sockets.
+     */
+    public Builder workPerPhase(int items) {
+      workPerPhase = Arguments.positive(items, "workPerPhase");
       return this;
     }
 

@@ -15,6 +15,9 @@ public final class Descriptors {
   static final int FD_CLOEXEC = 1;
   static final int AT_FDCWD = -100;
 
+  // <poll.h>
+  static final int POLLIN = 1;
+
   // <sys/resource.h>
   static final int RLIMIT_NOFILE = 7;
 
@@ -49,6 +52,14 @@ public final class Descriptors {
   /** pread(2). Returns the bytes read, or 0 at the end of the file. */
   public static int readAt(int fd, long position, long address, int capacity) {
     return Syscall.PREAD64.call(fd, address, capacity, position);
+  }
+
+  /** Waits until either descriptor is readable, and takes nothing from it. */
+  public static int awaitReadable(int first, int second) {
+    // struct pollfd { int fd; short events; short revents; }
+    Scratch scratch = Scratch.ofThisThread();
+    scratch.bytes.putInt(0, first).putInt(4, POLLIN).putInt(8, second).putInt(12, POLLIN);
+    return Syscall.PPOLL.call(scratch.address, 2);
   }
 
   /** Returns how many descriptors this process may have open. */

@@ -13,7 +13,16 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "run",
     description = "Runs a Pollux sample.",
-    subcommands = {Echo.class, UdpEcho.class, Proxy.class, Kv.class, KvClient.class})
+    subcommands = {
+      Echo.class,
+      UdpEcho.class,
+      Proxy.class,
+      Kv.class,
+      KvClient.class,
+      SwingChat.class,
+      GlibEcho.class,
+      Ipc.class
+    })
 public final class Samples {
   @Option(
       names = {"-h", "--help"},

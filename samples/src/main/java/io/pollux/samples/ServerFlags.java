@@ -48,7 +48,7 @@ final class ServerFlags {
     scheduler.termination().join();
   }
 
-  private static void announce(SocketAddress bound, Runnable drain) {
+  static void announce(SocketAddress bound, Runnable drain) {
     Runtime.getRuntime().addShutdownHook(new Thread(drain));
     System.out.println("listening on " + describe(bound));
   }

@@ -25,6 +25,7 @@ class ManualTest {
       """
     import io.pollux.core.*;
     import io.pollux.scheduler.*;
+      import java.awt.EventQueue;
       import java.io.*;
     import java.net.*;
     import java.nio.file.*;

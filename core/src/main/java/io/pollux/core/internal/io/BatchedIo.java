@@ -16,7 +16,7 @@ public final class BatchedIo implements SocketIo {
   public static final int WORTHWHILE_SIZE = 3;
 
   private final IoUring ring;
-  private final int smallestBatch;
+  private int smallestBatch;
 
   private BatchedIo(IoUring ring, int smallestBatch) {
     this.ring = ring;
@@ -80,6 +80,13 @@ public final class BatchedIo implements SocketIo {
       done = ring.submit(batch.results);
     }
     PlainIo.sendFrom(batch, done);
+  }
+
+  @Override
+  public void onEmbedded() {
+    if (smallestBatch == WORTHWHILE_SIZE) { // else the user has insisted on the ring
+      smallestBatch = Integer.MAX_VALUE;
+    }
   }
 
   @Override

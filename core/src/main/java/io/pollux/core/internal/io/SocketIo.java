@@ -6,5 +6,10 @@ public interface SocketIo {
 
   void send(Batch batch);
 
+  /**
+   * A host's thread will make the calls from now on, and may be under a seccomp filter of its own.
+   */
+  default void onEmbedded() {}
+
   default void close() {}
 }

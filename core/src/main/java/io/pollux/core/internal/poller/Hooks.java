@@ -21,6 +21,7 @@ public final class Hooks {
     List<Entry> extended = new ArrayList<>(entries);
     extended.add(new Entry(presence, callback));
     entries = extended;
+    loop.onWork(); // a prepare hook, too, may have something to do before the next wait
     return presence;
   }
 

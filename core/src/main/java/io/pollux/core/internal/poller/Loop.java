@@ -1,5 +1,6 @@
 package io.pollux.core.internal.poller;
 
+import io.pollux.linux.Descriptors;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
@@ -9,8 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One event loop: {@link #turn} is the whole of it. */
 public final class Loop {
-  private static final int TASKS_PER_PASS_MAX = 1024;
-  private static final int TIMERS_PER_TURN_MAX = 1024;
+
   private static final ThreadLocal<Boolean> RUNNING_HERE = ThreadLocal.withInitial(() -> false);
 
   private enum State {
@@ -27,34 +27,40 @@ public final class Loop {
   public final Hooks idleHooks = new Hooks(this, "an idle hook");
   public final Hooks prepareHooks = new Hooks(this, "a prepare hook");
   public final Hooks checkHooks = new Hooks(this, "a check hook");
-  public final JobQueue flushes = new JobQueue();
-  public final JobQueue immediates = new JobQueue();
-  public final JobQueue closes = new JobQueue();
+  public final JobQueue flushes = new JobQueue(Integer.MAX_VALUE, this::onWork);
+  public final JobQueue immediates;
+  public final JobQueue closes;
   public final Poller poller;
+  public final Ownership ownership;
 
   private final TaskQueue tasks = new TaskQueue();
 
   @SuppressWarnings("UnnecessaryLambda") // a method reference would be allocated on every turn
   private final Consumer<Runnable> taskRunner = task -> runCallback("a task", task);
 
-  private final JobQueue cleanUps = new JobQueue();
+  private final JobQueue cleanUps = new JobQueue(Integer.MAX_VALUE, () -> {});
   private final CompletableFuture<Void> termination = new CompletableFuture<>();
   private final Wakeup wakeup;
-  private final Thread owner;
+  private final int budget;
   private final BiConsumer<String, Throwable> errorHandler;
 
   private volatile State state = State.OPEN;
   private @Nullable Runnable onDrained;
-  private boolean running;
+  private @Nullable Backend backend;
+  private volatile boolean running;
   private boolean returnRequested;
   private boolean terminationRequested;
   private long nowNanos = Clock.now();
 
-  /** Any thread. */
-  public Loop(Thread owner, BiConsumer<String, Throwable> errorHandler) throws IOException {
-    this.owner = owner;
+  /** Any thread. The budget is the most items that one phase of a turn takes. */
+  public Loop(Thread owner, int budget, BiConsumer<String, Throwable> errorHandler)
+      throws IOException {
+    this.budget = budget;
     this.errorHandler = errorHandler;
-    poller = new Poller(resources);
+    ownership = new Ownership(owner);
+    immediates = new JobQueue(budget, this::onWork);
+    closes = new JobQueue(budget, this::onWork);
+    poller = new Poller(resources, budget);
     try {
       wakeup = new Wakeup(poller, this::runTasks);
     } catch (IOException e) {
@@ -74,6 +80,9 @@ public final class Loop {
     boolean outerLoopRuns = RUNNING_HERE.get();
     RUNNING_HERE.set(true);
     running = true;
+    if (backend != null) {
+      backend.beforeTurns();
+    }
     nowNanos = Clock.now();
     try {
       do {
@@ -86,8 +95,9 @@ public final class Loop {
       terminate(fatal); // callbacks are guarded, so this is a fault in the loop or in the JVM
       throw fatal;
     } finally {
-      running = false;
       returnRequested = false;
+      leaveToHost();
+      running = false;
       RUNNING_HERE.set(outerLoopRuns);
     }
   }
@@ -108,13 +118,13 @@ public final class Loop {
     closes.run();
 
     nowNanos = Clock.now();
-    timers.fireDue(nowNanos, TIMERS_PER_TURN_MAX);
+    timers.fireDue(nowNanos, budget);
     flushes.run();
     reportIfDrained();
   }
 
   private boolean runTasks() {
-    return tasks.run(TASKS_PER_PASS_MAX, taskRunner);
+    return tasks.run(budget, taskRunner);
   }
 
   /** Returns when the loop next has something to do, apart from I/O and posted tasks. */
@@ -161,13 +171,55 @@ public final class Loop {
   /** Makes {@link #run} return after the current turn. */
   public void requestReturn() {
     returnRequested = true;
+    onWork();
+  }
+
+  // Hosts
+
+  /** Returns the epoll descriptor, which from now on is readable whenever there is work. */
+  public int openBackend() throws IOException {
+    requireNotStopping();
+    if (backend == null) {
+      Backend opened = new Backend(poller, wakeup, timers);
+      backend = opened;
+      timers.onFirstChanged = opened::onNextDeadlineChanged;
+      onTermination(() -> Descriptors.close(opened.fd));
+      if (!running) {
+        leaveToHost();
+      }
+    }
+    return poller.fd();
+  }
+
+  /** Returns when a turn is next needed, apart from I/O: {@link Clock#NEVER} if none is. */
+  public long nextTurnNanos() {
+    return hasWorkNow() ? 0 : timers.nextDeadline();
+  }
+
+  private boolean hasWorkNow() {
+    return returnRequested || hasJobs() || !idleHooks.isEmpty() || !tasks.isEmpty();
+  }
+
+  private void leaveToHost() {
+    if (backend != null && !isStopping()) {
+      backend.afterTurns();
+      if (hasWorkNow()) {
+        backend.onWork();
+      }
+    }
+  }
+
+  void onWork() {
+    if (backend != null) {
+      backend.onWork();
+    }
   }
 
   // Threads
 
   /** Any thread. */
   public boolean isOwner() {
-    return Thread.currentThread() == owner;
+    return ownership.isCallers();
   }
 
   /** Any thread. Returns whether the caller is inside a callback of any loop. */
@@ -179,8 +231,8 @@ public final class Loop {
   public void requireOwner(String call) {
     if (!isOwner()) {
       throw new IllegalStateException(
-          "%s must be called on the loop's own thread, \"%s\", not on \"%s\": use loop.execute"
-              .formatted(call, owner.getName(), Thread.currentThread().getName()));
+          "%s must be called on the loop's own thread, %s, not on \"%s\": use loop.execute"
+              .formatted(call, ownership.describe(), Thread.currentThread().getName()));
     }
   }
 

@@ -13,9 +13,13 @@ public final class Poller {
   private final Epoll epoll;
   private int lastGeneration;
 
-  Poller(Resources resources) throws IOException {
+  Poller(Resources resources, int budget) throws IOException {
     this.resources = resources;
-    epoll = new Epoll(EVENTS_PER_TURN_MAX);
+    epoll = new Epoll(Math.min(budget, EVENTS_PER_TURN_MAX));
+  }
+
+  int fd() {
+    return epoll.fd();
   }
 
   /** Opens the operation on the loop. If this throws, the descriptor is still the caller's. */

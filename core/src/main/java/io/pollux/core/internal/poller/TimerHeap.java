@@ -16,18 +16,21 @@ public final class TimerHeap {
   private int size;
   private long nextSequence;
 
+  /** Hears that the earliest deadline may have changed. */
+  Runnable onFirstChanged = () -> {};
+
   /** Adds the alarm, or moves it if it is here already. */
   public void set(Alarm alarm, long deadlineNanos) {
+    boolean wasFirst = alarm.heapIndex == 0;
     alarm.deadlineNanos = deadlineNanos;
     alarm.sequence = nextSequence++;
-    if (alarm.heapIndex != Alarm.NOT_SET) {
-      settle(alarm, alarm.heapIndex);
-      return;
-    }
-    if (size == heap.length) {
+    if (alarm.heapIndex == Alarm.NOT_SET && size == heap.length) {
       heap = Arrays.copyOf(heap, size * 2);
     }
-    settle(alarm, size++);
+    settle(alarm, alarm.heapIndex == Alarm.NOT_SET ? size++ : alarm.heapIndex);
+    if (wasFirst || alarm.heapIndex == 0) {
+      onFirstChanged.run();
+    }
   }
 
   /** Does nothing if the alarm is not here. */
@@ -44,6 +47,9 @@ public final class TimerHeap {
     }
     if (heap.length > INITIAL_CAPACITY && size < heap.length / 4) {
       heap = Arrays.copyOf(heap, heap.length / 2);
+    }
+    if (index == 0) {
+      onFirstChanged.run();
     }
   }
 

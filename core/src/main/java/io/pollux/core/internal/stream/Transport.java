@@ -13,6 +13,7 @@ public final class Transport {
   public final Loop loop;
   public final ChunkPool pool = new ChunkPool();
   public final Window window = new Window();
+  public final SocketIo io;
   final MemoryBudget budget;
   final Sender sender;
   final Receiver receiver;
@@ -22,6 +23,7 @@ public final class Transport {
   /** Takes {@code io}. */
   public Transport(Loop loop, SocketIo io, long budgetBytes) throws IOException {
     this.loop = loop;
+    this.io = io;
     loop.onTermination(io::close);
     budget = new MemoryBudget(pool, budgetBytes);
     sender = new Sender(loop, io, allocate(loop, Sender.STAGING_BYTES), budget);

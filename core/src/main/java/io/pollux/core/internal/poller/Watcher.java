@@ -1,0 +1,121 @@
+package io.pollux.core.internal.poller;
+
+import io.pollux.linux.Descriptors;
+import io.pollux.linux.Errno;
+import io.pollux.linux.EventFd;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+
+/**
+ * A thread that waits for a loop's descriptor, and then has a host run one turn. It holds a single
+ * permit, which the turn gives back, so a host never has two. It touches no state of the loop.
+ */
+public final class Watcher {
+  private static final long RETRY_NANOS_MIN = 1_000_000;
+  private static final long RETRY_NANOS_MAX = 1_000_000_000;
+  private static final ThreadFactory THREADS =
+      Thread.ofPlatform().name("pollux-watcher-", 0).daemon().factory();
+
+  private final Executor host;
+  private final Runnable turn;
+  private final Consumer<Throwable> onRejected;
+  private final Semaphore permit = new Semaphore(1);
+  private final Thread thread = THREADS.newThread(this::watch);
+
+  /** A duplicate, so that the loop can end at any moment. */
+  private final int watchedFd;
+
+  private final int stopFd;
+  private volatile boolean stopped;
+
+  /** {@code turn} must end with {@link #returnPermit}. */
+  public Watcher(int backendFd, Executor host, Runnable turn, Consumer<Throwable> onRejected)
+      throws IOException {
+    this.host = host;
+    this.turn = turn;
+    this.onRejected = onRejected;
+    watchedFd = Errno.check(Descriptors.duplicate(backendFd), "dup");
+    stopFd = EventFd.create();
+    if (stopFd < 0) {
+      Descriptors.close(watchedFd);
+      throw Errno.exception(-stopFd, "eventfd");
+    }
+  }
+
+  public void start() {
+    try {
+      thread.start();
+    } catch (RuntimeException | Error e) {
+      closeDescriptors();
+      throw e;
+    }
+  }
+
+  /** Any thread. */
+  public void returnPermit() {
+    permit.release();
+  }
+
+  /** Any thread. */
+  public synchronized void stop() {
+    if (!stopped) {
+      stopped = true;
+      EventFd.signal(stopFd);
+      permit.release();
+      LockSupport.unpark(thread);
+    }
+  }
+
+  /** The wait is bounded, since the thread may be inside a host that is waiting for the caller. */
+  public void awaitEnd() {
+    try {
+      if (!thread.equals(Thread.currentThread())) {
+        thread.join(Duration.ofSeconds(1));
+      }
+    } catch (InterruptedException _) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private void watch() {
+    try {
+      while (!stopped) {
+        permit.acquireUninterruptibly();
+        while (!stopped && Descriptors.awaitReadable(watchedFd, stopFd) < 0) {
+          // A signal ended the wait.
+        }
+        postTurn();
+      }
+    } finally {
+      closeDescriptors();
+    }
+  }
+
+  /**
+   * A host whose queue is full may have room later. Only the first refusal in a row is reported.
+   */
+  private void postTurn() {
+    for (long pause = RETRY_NANOS_MIN; !stopped; pause = Math.min(2 * pause, RETRY_NANOS_MAX)) {
+      try {
+        host.execute(turn);
+        return;
+      } catch (RuntimeException rejected) {
+        if (pause == RETRY_NANOS_MIN) {
+          onRejected.accept(rejected);
+        }
+        LockSupport.parkNanos(pause);
+      }
+    }
+  }
+
+  private synchronized void closeDescriptors() {
+    stopped = true;
+    Descriptors.close(watchedFd);
+    Descriptors.close(stopFd);
+  }
+}
