@@ -21,6 +21,7 @@
     <module>ffi-linux</module>
     <module>core</module>
     <module>scheduler</module>
+    <module>http</module>
     <module>samples</module>
     <module>jcstress</module>
     <module>bench</module>
@@ -59,6 +60,11 @@
       <dependency>
         <groupId>io.pollux</groupId>
         <artifactId>pollux-scheduler</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.pollux</groupId>
+        <artifactId>pollux-http</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

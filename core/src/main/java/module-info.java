@@ -7,6 +7,7 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module io.pollux.core {
   requires io.pollux.linux;
+  requires jdk.jfr;
   requires static org.jspecify;
 
   exports io.pollux.core;

@@ -207,6 +207,19 @@ public final class Connection extends Handle {
     socket.inbound.offerAgain();
   }
 
+  /**
+   * Says how many bytes the handler has read and keeps, as of a message that is still arriving.
+   * Like unread ones, they count towards the loop's {@linkplain
+   * LoopOptions.Builder#bufferBudgetBytes budget}.
+   */
+  public void setKeptBytes(int bytes) {
+    owner.loop.requireOwner("setKeptBytes");
+    if (bytes < 0) {
+      throw new IllegalArgumentException("bytes must not be negative, and is " + bytes);
+    }
+    socket.inbound.setKeptBytes(bytes);
+  }
+
   // TLS
 
   /**

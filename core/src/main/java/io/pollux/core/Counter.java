@@ -19,7 +19,7 @@ public final class Counter extends Handle {
 
   Counter(EventLoop owner, LongConsumer callback) {
     super(owner);
-    this.presence = new Presence(owner.loop);
+    this.presence = new Presence(owner.loop, "a counter");
     this.callback = callback;
   }
 

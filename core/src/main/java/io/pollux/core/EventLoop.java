@@ -50,7 +50,10 @@ public final class EventLoop implements Executor, AutoCloseable {
       loop = new Loop(owner, options.workPerPhase, options.errorHandler);
       try {
         transport = new Transport(loop, options.io.open(), budgetBytes);
-      } catch (IOException | RuntimeException e) {
+        if (!grouped) {
+          options.startWatchdog(List.of(loop), Duration.ZERO, loop.termination());
+        }
+      } catch (IOException | RuntimeException | Error e) {
         loop.terminate(e);
         throw e;
       }
@@ -69,7 +72,8 @@ public final class EventLoop implements Executor, AutoCloseable {
 
   /**
    * Creates a loop that belongs to the calling thread, which must run it and should be a platform
-   * thread. It starts no thread of its own.
+   * thread. It starts no thread of its own, unless it is given a {@linkplain
+   * LoopOptions.Builder#watchdog watchdog}.
    *
    * @throws UnsupportedOperationException if this system or JVM cannot run Pollux
    * @throws UncheckedIOException if descriptors or memory are short
@@ -127,6 +131,20 @@ public final class EventLoop implements Executor, AutoCloseable {
   public boolean isAlive() {
     loop.requireOwner("isAlive");
     return loop.isAlive();
+  }
+
+  /**
+   * Describes each open handle that keeps this loop {@linkplain #isAlive alive}, in words for
+   * people.
+   */
+  public List<String> describeHandles() {
+    loop.requireOwner("describeHandles");
+    return loop.resources.describeReferenced();
+  }
+
+  /** Any thread. Returns what this loop is doing, even while it is blocked. */
+  public LoopStats stats() {
+    return new LoopStats(transport);
   }
 
   /** Any thread. Returns whether the caller is on this loop's thread. */

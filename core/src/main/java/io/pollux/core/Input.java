@@ -4,7 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.checkFromIndexSize;
 
 import io.pollux.core.internal.buffer.Window;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +20,11 @@ import org.jspecify.annotations.Nullable;
  * {@link IndexOutOfBoundsException}, and consumes nothing.
  */
 public final class Input {
+  private static final VarHandle WORDS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final long LOW_BITS = 0x0101010101010101L;
+  private static final long HIGH_BITS = 0x8080808080808080L;
+
   private final Window window;
 
   /** The thread that is inside the callback; no other can ever see itself here. */
@@ -78,7 +86,16 @@ public final class Input {
   /** Returns the index of the first {@code value} at or after {@code fromIndex}, or -1. */
   public int indexOf(byte value, int fromIndex) {
     byte[] bytes = require(fromIndex).bytes();
-    for (int i = window.start + fromIndex; i < window.end; i++) {
+    int i = window.start + fromIndex;
+    // Eight at a time: a byte that matches becomes zero, and the first of those borrows.
+    for (long pattern = (value & 0xff) * LOW_BITS; i <= window.end - Long.BYTES; i += Long.BYTES) {
+      long word = (long) WORDS.get(bytes, i) ^ pattern;
+      long zeros = (word - LOW_BITS) & ~word & HIGH_BITS;
+      if (zeros != 0) {
+        return i + Long.numberOfTrailingZeros(zeros) / Byte.SIZE - window.start;
+      }
+    }
+    for (; i < window.end; i++) {
       if (bytes[i] == value) {
         return i - window.start;
       }

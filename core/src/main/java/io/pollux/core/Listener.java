@@ -63,7 +63,8 @@ public final class Listener extends Handle {
 
   /**
    * Any thread. Stops accepting, and frees the port or deletes the socket's file. An abstract name
-   * is free after the loop's next turn. Accepted connections go on.
+   * is free after the loop's next turn. Connections go on, those that were waiting to be accepted
+   * included.
    */
   @Override
   public void close() {

@@ -24,6 +24,8 @@ import java.util.concurrent.atomic.AtomicInteger;
  * }
  */
 public final class LoopGroup implements AutoCloseable {
+  private static final Duration DEFAULT_WATCHDOG = Duration.ofSeconds(5);
+
   private final List<EventLoop> loops;
   private final List<LoopThread> threads;
   private final Shutdown shutdown;
@@ -67,11 +69,14 @@ public final class LoopGroup implements AutoCloseable {
         loops.add(member);
         threads.add(thread);
       }
+      LoopGroup group = new LoopGroup(loops, threads, options.shutdownTimeout);
+      options.startWatchdog(
+          loops.stream().map(member -> member.loop).toList(), DEFAULT_WATCHDOG, group.termination);
+      return group;
     } catch (RuntimeException | Error e) {
       new LoopGroup(loops, threads, Duration.ZERO).close();
       throw e;
     }
-    return new LoopGroup(loops, threads, options.shutdownTimeout);
   }
 
   /** Returns the loops. The list cannot be changed. */

@@ -1,14 +1,21 @@
 package io.pollux.core;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.pollux.core.internal.io.IoPath;
 import io.pollux.core.internal.io.SocketIo;
+import io.pollux.core.internal.poller.Clock;
+import io.pollux.core.internal.poller.ErrorLog;
+import io.pollux.core.internal.poller.Loop;
+import io.pollux.core.internal.poller.Watchdog;
 import java.io.IOException;
-import java.lang.System.Logger.Level;
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** Settings of an {@link EventLoop} or a {@link LoopGroup}. Immutable. */
 public final class LoopOptions {
@@ -21,6 +28,10 @@ public final class LoopOptions {
   final Duration shutdownTimeout;
   final BiConsumer<String, Throwable> errorHandler;
   final ThreadFactory threadFactory;
+
+  /** Zero for none; null for the default, which depends on whether there is a group. */
+  final @Nullable Duration watchdog;
+
   final IoFactory io;
 
   /** Where tests choose an I/O path, or put faults in one. */
@@ -35,6 +46,14 @@ public final class LoopOptions {
     errorHandler = builder.errorHandler;
     threadFactory = builder.threadFactory;
     io = builder.io;
+    watchdog = builder.watchdog;
+  }
+
+  void startWatchdog(List<Loop> loops, Duration byDefault, CompletableFuture<?> end) {
+    Duration limit = requireNonNullElse(watchdog, byDefault);
+    if (!limit.isZero()) {
+      Watchdog.start(loops, Clock.nanos(limit), end);
+    }
   }
 
   /** Returns the options with every setting at its default. */
@@ -52,8 +71,8 @@ public final class LoopOptions {
     private long bufferBudgetBytes = Runtime.getRuntime().maxMemory() / 4;
     private int workPerPhase = 1024;
     private Duration shutdownTimeout = Duration.ofSeconds(30);
-    private BiConsumer<String, Throwable> errorHandler =
-        (what, cause) -> System.getLogger("io.pollux").log(Level.WARNING, what, cause);
+    private BiConsumer<String, Throwable> errorHandler = new ErrorLog();
+    private @Nullable Duration watchdog;
     private ThreadFactory threadFactory = DEFAULT_THREADS;
     private IoFactory io = () -> IoPath.fromSystemProperty().open();
 
@@ -88,7 +107,8 @@ public final class LoopOptions {
     /**
      * Sets who hears of errors that have no caller to go to, such as an exception from a callback.
      * It gets what happened and the cause, usually on a loop's thread. Default: a warning on the
-     * {@link System.Logger} named {@code io.pollux}.
+     * {@link System.Logger} named {@code io.pollux}, and for errors from one place at most one in
+     * ten seconds.
      */
     public Builder onError(BiConsumer<String, Throwable> handler) {
       errorHandler = requireNonNull(handler, "handler");
@@ -101,6 +121,19 @@ public final class LoopOptions {
      */
     public Builder threadFactory(ThreadFactory factory) {
       threadFactory = requireNonNull(factory, "factory");
+      return this;
+    }
+
+    /**
+     * Sets how long a loop may go without looking for I/O before it is {@linkplain #onError
+     * reported} with its stack; zero for never. This takes one thread, which sleeps while the loops
+     * do. Default: 5 seconds for a group, and never for a loop that you run yourself.
+     */
+    public Builder watchdog(Duration limit) {
+      if (limit.isNegative()) {
+        throw new IllegalArgumentException("watchdog must not be negative, and is " + limit);
+      }
+      watchdog = limit;
       return this;
     }
 

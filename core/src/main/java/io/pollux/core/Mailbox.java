@@ -21,7 +21,7 @@ public final class Mailbox<T> extends Handle {
 
   Mailbox(EventLoop owner, int capacity, Consumer<? super T> callback) {
     super(owner);
-    this.presence = new Presence(owner.loop);
+    this.presence = new Presence(owner.loop, "a mailbox");
     this.callback = callback;
     this.room = new Semaphore(capacity);
   }

@@ -37,6 +37,11 @@ record StutteringIo(SocketIo real, Random random) implements SocketIo {
     real.close();
   }
 
+  @Override
+  public Choice choice() {
+    return real.choice();
+  }
+
   private int shorten(int length) {
     return Math.min(length, 1 + random.nextInt(1 << random.nextInt(16)));
   }

@@ -5,6 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.invoke.MethodHandle;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Every system call that Pollux makes, with its number on x86-64 and on aarch64.
@@ -52,6 +53,14 @@ enum Syscall {
   IO_URING_ENTER(426, 426),
   EPOLL_PWAIT2(441, 441);
 
+  /** Where tests put faults. It is set only while no call is being made. */
+  static @Nullable Interceptor interceptor;
+
+  /** Stands between Pollux and the kernel, which it reaches by {@link Syscall#invoke}. */
+  interface Interceptor {
+    long call(Syscall call, long a, long b, long c, long d, long e, long f);
+  }
+
   private final int x86Number;
   private final int armNumber;
 
@@ -86,6 +95,11 @@ enum Syscall {
 
   /** Returns the call's result, or -errno. */
   long callForLong(long a, long b, long c, long d, long e, long f) {
+    Interceptor between = interceptor;
+    return between == null ? invoke(a, b, c, d, e, f) : between.call(this, a, b, c, d, e, f);
+  }
+
+  long invoke(long a, long b, long c, long d, long e, long f) {
     Scratch scratch = Scratch.ofThisThread();
     long number = number(Arch.CURRENT);
     try {

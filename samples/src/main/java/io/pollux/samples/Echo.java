@@ -1,7 +1,6 @@
 package io.pollux.samples;
 
 import io.pollux.core.ConnectionOptions;
-import io.pollux.core.InheritedSocket;
 import io.pollux.core.Listener;
 import io.pollux.core.ListenerOptions;
 import io.pollux.core.LoopGroup;
@@ -10,7 +9,6 @@ import java.io.IOException;
 import java.net.SocketAddress;
 import java.net.UnixDomainSocketAddress;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -21,7 +19,7 @@ import picocli.CommandLine.Option;
 @Command(name = "echo", description = "Echoes bytes.")
 final class Echo implements Callable<Integer> {
   @Mixin ServerFlags server = new ServerFlags();
-  @Mixin TlsFlags tls = new TlsFlags();
+  @Mixin ListenerFlags listening = new ListenerFlags();
 
   @Option(names = "--unix", paramLabel = "PATH|@NAME", description = "Listen on a Unix socket.")
   @Nullable String unix;
@@ -45,14 +43,9 @@ final class Echo implements Callable<Integer> {
     return 0;
   }
 
-  /** A socket that systemd has passed goes before the flags. */
   private SocketAddress address() {
-    List<InheritedSocket> inherited = InheritedSocket.fromSystemd();
-    if (!inherited.isEmpty()) {
-      return inherited.getFirst();
-    }
     if (unix == null) {
-      return server.address();
+      return server.listenAddress();
     }
     return unix.startsWith("@")
         ? UnixAbstractAddress.of(unix.substring(1))
@@ -60,12 +53,11 @@ final class Echo implements Callable<Integer> {
   }
 
   private ListenerOptions options() throws IOException {
-    ConnectionOptions.Builder connections = ConnectionOptions.builder();
-    tls.load().ifPresent(connections::tls);
+    ConnectionOptions.Builder connections = listening.connections();
     if (idleSeconds != null) {
       connections.idleTimeout(Duration.ofNanos((long) (idleSeconds * 1e9)));
     }
-    ListenerOptions.Builder listener = ListenerOptions.builder().connections(connections.build());
+    ListenerOptions.Builder listener = listening.listener(connections);
     if (maxConnections != null) {
       listener.maxConnections(maxConnections);
     }

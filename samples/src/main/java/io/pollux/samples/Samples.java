@@ -1,5 +1,7 @@
 package io.pollux.samples;
 
+import static java.util.Objects.requireNonNull;
+
 import java.net.InetSocketAddress;
 import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +21,9 @@ import picocli.CommandLine.ScopeType;
       Proxy.class,
       Kv.class,
       KvClient.class,
+      Http.class,
+      HttpProxy.class,
+      Fetch.class,
       SwingChat.class,
       GlibEcho.class,
       Ipc.class
@@ -34,11 +39,13 @@ public final class Samples {
   private Samples() {}
 
   public static void main(String[] args) {
+    CommandLine commands = new CommandLine(new Samples());
+    // The words of a command for the store may begin with a dash.
+    requireNonNull(commands.getSubcommands().get("kv-client")).setStopAtPositional(true);
     System.exit(
-        new CommandLine(new Samples())
+        commands
             .setExpandAtFiles(false)
             .setCaseInsensitiveEnumValuesAllowed(true)
-            .setStopAtPositional(true)
             .registerConverter(InetSocketAddress.class, new HostAndPort())
             .setParameterExceptionHandler(
                 (e, _) -> fail(e.getMessage() + " (try --help)", ExitCode.USAGE))

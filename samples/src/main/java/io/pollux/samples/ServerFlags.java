@@ -1,10 +1,12 @@
 package io.pollux.samples;
 
+import io.pollux.core.InheritedSocket;
 import io.pollux.core.LoopGroup;
 import io.pollux.core.LoopOptions;
 import io.pollux.scheduler.Scheduler;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
+import java.util.List;
 import picocli.CommandLine.Option;
 
 /** The flags that every sample server takes, and the life that they all lead. */
@@ -17,6 +19,12 @@ final class ServerFlags {
 
   @Option(names = "--threads", description = "Number of loops (default: one per processor).")
   int threads = Runtime.getRuntime().availableProcessors();
+
+  /** A socket that systemd has passed goes before the flags. */
+  SocketAddress listenAddress() {
+    List<InheritedSocket> inherited = InheritedSocket.fromSystemd();
+    return inherited.isEmpty() ? address() : inherited.getFirst();
+  }
 
   InetSocketAddress address() {
     return new InetSocketAddress(host, port);

@@ -24,7 +24,8 @@ class ManualTest {
   private static final String SURROUNDINGS =
       """
     import io.pollux.core.*;
-    import io.pollux.scheduler.*;
+    import io.pollux.http.*;
+      import io.pollux.scheduler.*;
       import java.awt.EventQueue;
       import java.io.*;
     import java.net.*;

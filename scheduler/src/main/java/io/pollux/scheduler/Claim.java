@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import jdk.jfr.FlightRecorder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +33,7 @@ abstract class Claim<In, Out, R> implements Runnable {
   private volatile @Nullable Timer deadline;
   private Balancer<In, Out>.@Nullable Route route;
   private boolean resent;
+  private @Nullable PoolWaitEvent wait;
 
   Claim(Pool<In, Out> pool, long timeoutNanos) {
     this.pool = pool;
@@ -61,8 +63,26 @@ abstract class Claim<In, Out, R> implements Runnable {
     link = null;
     pool = next;
     String refusal = next.offer(this, first);
-    if (refusal != null && !moveOn(false)) {
-      fail(Phase.QUEUE, refusal, null);
+    if (refusal != null) {
+      count(Phase.QUEUE);
+      if (!moveOn(false)) {
+        endWith(Phase.QUEUE, refusal, null);
+      }
+    }
+  }
+
+  /** Under its pool's lock, as is {@link #onUnqueued}. */
+  final void onQueued() {
+    if (FlightRecorder.isInitialized()) {
+      wait = new PoolWaitEvent(pool.name);
+      wait.begin();
+    }
+  }
+
+  final void onUnqueued() {
+    if (wait != null) {
+      wait.commit();
+      wait = null;
     }
   }
 
@@ -82,6 +102,7 @@ abstract class Claim<In, Out, R> implements Runnable {
     if (!end(Balancer.Verdict.WORKS)) {
       return false;
     }
+    pool.tally.countReply();
     communicator.deliver(
         () -> {
           if (!future.complete(result)) {
@@ -92,6 +113,17 @@ abstract class Claim<In, Out, R> implements Runnable {
   }
 
   final void fail(Phase phase, String why, @Nullable Throwable cause) {
+    count(phase);
+    endWith(phase, why, cause);
+  }
+
+  private void count(Phase failedIn) {
+    if (!hasEnded()) {
+      pool.tally.countFailure(Tally.reason(failedIn, false));
+    }
+  }
+
+  private void endWith(Phase phase, String why, @Nullable Throwable cause) {
     if (end(Balancer.Verdict.NONE)) {
       communicator.complete(
           future, null, new RequestException(pool.name, phase, false, why, cause));
@@ -100,8 +132,9 @@ abstract class Claim<In, Out, R> implements Runnable {
 
   /** No connection could be made for it. */
   final void onUnreachable(Phase phase, Throwable cause) {
+    count(phase);
     if (!moveOn(true)) {
-      fail(phase, describe(cause), cause);
+      endWith(phase, describe(cause), cause);
     }
   }
 
@@ -113,6 +146,7 @@ abstract class Claim<In, Out, R> implements Runnable {
    */
   final void onLost(Phase phase, Throwable cause, boolean repeatable, boolean stale) {
     boolean unsent = phase == Phase.QUEUE;
+    count(unsent ? Phase.SEND : phase);
     if (repeatable && (unsent || !resent) && !hasEnded()) {
       resent |= !unsent;
       if (moveOn(!unsent)) {
@@ -125,7 +159,7 @@ abstract class Claim<In, Out, R> implements Runnable {
     } else if (route != null) {
       route.leave(Balancer.Verdict.FAILS);
     }
-    fail(unsent ? Phase.SEND : phase, describe(cause), cause);
+    endWith(unsent ? Phase.SEND : phase, describe(cause), cause);
   }
 
   /** Returns whether another member of its group has it now. */
@@ -159,6 +193,14 @@ abstract class Claim<In, Out, R> implements Runnable {
     return true;
   }
 
+  /** On its link's loop. */
+  final void restartDeadline() {
+    Timer timer = deadline;
+    if (timer != null && !hasEnded()) {
+      timer.reset(Duration.ofNanos(timeoutNanos));
+    }
+  }
+
   final void cancelDeadline() {
     Timer timer = deadline;
     if (timer != null) {
@@ -173,6 +215,7 @@ abstract class Claim<In, Out, R> implements Runnable {
    */
   private void abandon() {
     if (!hasEnded() && endOnly(Balancer.Verdict.NONE)) {
+      pool.tally.countFailure(Tally.CANCELLED);
       pool.withdraw(this, false, () -> {});
     }
   }
@@ -184,6 +227,7 @@ abstract class Claim<In, Out, R> implements Runnable {
       pool.withdraw(this, true, () -> {});
       return;
     }
+    at.tally.countFailure(Tally.reason(phase, true));
     String why =
         "its deadline of "
             + Durations.describe(timeoutNanos)

@@ -29,6 +29,7 @@ final class Closer {
   private final @Nullable LoopGroup ownedLoops;
   private long deadlineNanos;
   private boolean begun;
+  private volatile @Nullable Throwable loopFault;
 
   Closer(Communicator communicator, @Nullable LoopGroup ownedLoops) {
     this.communicator = communicator;
@@ -49,6 +50,14 @@ final class Closer {
     }
   }
 
+  /** Any thread. One of the loops has terminated, by a fault if there is one. */
+  void onLoopEnded(@Nullable Throwable fault) {
+    if (fault != null) {
+      loopFault = fault;
+    }
+    begin(Duration.ZERO);
+  }
+
   private void run() {
     try {
       endServices();
@@ -59,7 +68,7 @@ final class Closer {
       communicator.names.close();
       endThreads(files);
       endLoops();
-      ended.complete(null);
+      var _ = loopFault == null ? ended.complete(null) : ended.completeExceptionally(loopFault);
     } catch (Throwable thrown) {
       ended.completeExceptionally(thrown);
     }

@@ -23,4 +23,13 @@ public interface Codec<In, Out> {
 
   /** Appends one whole message. If it throws, nothing is sent. */
   void encode(Out message, Output output) throws Exception;
+
+  /**
+   * Returns a message that a service's client is waiting for before it sends the rest of its
+   * request, such as HTTP's {@code 100 Continue}. This is asked while a request is incomplete and
+   * all earlier ones are answered, so it should return each such message once. Default: none.
+   */
+  default @Nullable Out prompt() {
+    return null;
+  }
 }

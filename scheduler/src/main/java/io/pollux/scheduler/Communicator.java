@@ -41,7 +41,7 @@ final class Communicator {
   final Set<CompletableFuture<?>> pending = ConcurrentHashMap.newKeySet();
   final @Nullable ExecutorService handlerThreads;
 
-  private final Loops loops;
+  final Loops loops;
   private final Executor handlers;
   private final Executor completions;
   private final boolean servicesKeepJvmAlive;
@@ -121,7 +121,7 @@ final class Communicator {
   /** Waits, unless the end might itself be waiting for the caller. */
   void awaitIfSafe(CompletableFuture<Void> end) {
     if (!EventLoop.inCallback() && lanes.current() == null && !equals(HANDLING.get())) {
-      end.join();
+      end.handle((_, _) -> true).join(); // a failure is for those who ask the termination future
     }
   }
 

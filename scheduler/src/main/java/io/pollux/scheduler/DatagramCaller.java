@@ -40,6 +40,8 @@ final class DatagramCaller<In, Out> extends Caller<In, Out> {
         DatagramCaller<In, Out> caller = new DatagramCaller<>(serving, lane, datagram);
         if (!serving.isDraining() && serving.tryAcquire()) {
           caller.serve(datagram);
+        } else {
+          serving.tally.countFailure(Tally.REFUSED);
         }
       }
 
@@ -64,6 +66,7 @@ final class DatagramCaller<In, Out> extends Caller<In, Out> {
     } catch (Exception | StackOverflowError malformed) {
       // No error reply: the sender's address may be forged, or be another such service.
       report("a request could not be read", malformed);
+      serving.tally.countFailure(Tally.BAD_REQUEST);
       serving.release(0);
       return;
     }

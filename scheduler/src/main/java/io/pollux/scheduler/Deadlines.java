@@ -1,5 +1,7 @@
 package io.pollux.scheduler;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import io.pollux.core.EventLoop;
 import io.pollux.core.Timer;
 import io.pollux.scheduler.internal.Durations;
@@ -12,8 +14,15 @@ import java.time.Duration;
 final class Deadlines {
   private static final long NOT_SET = Long.MIN_VALUE;
 
-  private final long idleNanos;
+  /**
+   * A client that has just connected or been answered is likely to be sending a request already,
+   * which a close would lose. So in a drain a connection is idle after this long.
+   */
+  private static final long DRAIN_GRACE_NANOS = MILLISECONDS.toNanos(200);
+
+  private long idleNanos;
   private final long receiveNanos;
+  private boolean inGrace;
   private final Timer timer;
   private long activeNanos = System.nanoTime();
   private long messageStartNanos = NOT_SET;
@@ -60,6 +69,25 @@ final class Deadlines {
       }
       suspendedNanos = NOT_SET;
     }
+  }
+
+  void beginGrace() {
+    idleNanos = Math.min(idleNanos, DRAIN_GRACE_NANOS);
+    long left = idleNanos - (System.nanoTime() - activeNanos);
+    inGrace = left > 0;
+    if (inGrace) {
+      timer.reset(Duration.ofNanos(left));
+    }
+  }
+
+  boolean isInGrace() {
+    return inGrace;
+  }
+
+  /** Undoes {@link #cancel}, between messages. */
+  void restart() {
+    noteActivity();
+    timer.reset(Duration.ofNanos(Math.min(idleNanos, receiveNanos)));
   }
 
   void cancel() {

@@ -1,5 +1,7 @@
 package io.pollux.scheduler;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.pollux.core.Connection;
 import io.pollux.core.ConnectionHandler;
 import io.pollux.core.Input;
@@ -11,6 +13,10 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The requests and replies on one {@link Link}, and what becomes of them when it is lost. */
@@ -20,6 +26,7 @@ final class Exchange<In, Out> implements ConnectionHandler {
   private final Protocol<In, Out> protocol;
   private final Connection connection;
   private final Codec<In, Out> codec;
+  private final Intake<In> intake;
 
   /** By id, in the order they were written. */
   private final LinkedHashMap<Integer, Call<In, Out>> written = new LinkedHashMap<>();
@@ -48,6 +55,7 @@ final class Exchange<In, Out> implements ConnectionHandler {
     pool = link.pool;
     protocol = pool.settings.protocol();
     codec = protocol.newCodec();
+    intake = new Intake<>(connection, codec);
   }
 
   void logIn(Login<In, Out> steps, Runnable then) {
@@ -108,6 +116,9 @@ final class Exchange<In, Out> implements ConnectionHandler {
       if (connection.isOpen()) {
         call.endOffset = writtenBytes;
         written.put(call.id, call);
+        if (codec instanceof StreamingCodec<In, Out> streaming) {
+          writeRest(streaming, call);
+        }
         return;
       }
     }
@@ -116,6 +127,36 @@ final class Exchange<In, Out> implements ConnectionHandler {
     }
     pool.release(link, call);
     call.onLost(Phase.QUEUE, cause(), !forGood, hasWorked());
+  }
+
+  private void writeRest(StreamingCodec<In, Out> streaming, Call<In, Out> call) {
+    CompletionStage<?> rest;
+    try {
+      rest = streaming.writeRest(call.request, connection, call::restartDeadline);
+    } catch (Exception thrown) {
+      rest = CompletableFuture.failedFuture(thrown);
+    }
+    if (rest != null) {
+      var _ =
+          rest.whenComplete(
+              (_, cause) -> {
+                if (cause != null) {
+                  link.lane.run(() -> failToSend(call, cause));
+                }
+              });
+    }
+  }
+
+  private void failToSend(Call<In, Out> call, Throwable thrown) {
+    Throwable why =
+        thrown instanceof CompletionException
+            ? requireNonNullElse(thrown.getCause(), thrown)
+            : thrown;
+    if (call.equals(written.get(call.id))) {
+      pool.drop(link);
+      call.fail(Phase.SEND, "the rest of it could not be written: " + why.getMessage(), why);
+      fail(why);
+    }
   }
 
   /** Returns the message's id. */
@@ -150,7 +191,7 @@ final class Exchange<In, Out> implements ConnectionHandler {
       }
       heardAtOffset = writtenBytes;
       inMessage = true;
-      In message = codec.decode(input);
+      In message = intake.decode(input);
       if (message != null) {
         inMessage = false;
         route(message, input.available() > 0);
@@ -173,7 +214,12 @@ final class Exchange<In, Out> implements ConnectionHandler {
     boolean pushed =
         (protocol.isMultiplexed() && id == MultiplexedCodec.PUSH_ID)
             || (protocol.push != null && protocol.push.test(message));
-    if (protocol.last.test(message) || (hasMore && written.size() == 1 && !expectsPushes())) {
+    Function<Lease, ConnectionHandler> rest =
+        !pushed && codec instanceof StreamingCodec<In, Out> streaming
+            ? streaming.readRest(message)
+            : null;
+    if (protocol.last.test(message)
+        || (hasMore && rest == null && written.size() == 1 && !expectsPushes())) {
       pool.retire(link);
     }
     if (pushed) {
@@ -185,7 +231,13 @@ final class Exchange<In, Out> implements ConnectionHandler {
     }
     Call<In, Out> call =
         protocol.isMultiplexed() ? written.remove(id) : written.pollFirstEntry().getValue();
-    if (call != null) {
+    if (call != null && rest != null) {
+      worked = true;
+      Lease lease = link.lendTo(call, lent -> _ -> rest.apply(lent));
+      if (lease != null && !call.succeed(message, lease::close)) {
+        lease.close();
+      }
+    } else if (call != null) {
       worked = true;
       pool.release(link, call);
       call.succeed(message);
@@ -252,6 +304,17 @@ final class Exchange<In, Out> implements ConnectionHandler {
 
   @Override
   public void onEnd(Connection ended, Input unread) {
+    if (inMessage && codec instanceof StreamingCodec<In, Out> streaming) {
+      try {
+        In last = streaming.decodeAtEnd(unread);
+        pool.drop(link);
+        inMessage = false;
+        route(last, false);
+      } catch (Exception cutOff) {
+        fail(cutOff);
+        return;
+      }
+    }
     Throwable why =
         new EOFException(
             "the peer closed the connection" + (inMessage ? " in the middle of a reply" : ""));

@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.Connection;
 import io.pollux.core.ConnectionHandler;
+import io.pollux.core.HandlerFactory;
 import io.pollux.core.Timer;
 import io.pollux.scheduler.internal.Lane;
 import java.net.SocketException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One connection of a pool, from its look-up to its end. It lives on one loop. */
@@ -29,7 +31,7 @@ final class Link<In, Out> {
   private volatile @Nullable Exchange<In, Out> exchange;
   private volatile boolean connected;
   private @Nullable Timer timer;
-  private @Nullable LeaseClaim<In, Out> lessee;
+  private @Nullable Claim<In, Out, ?> lessee;
   private long bornNanos;
 
   Link(Pool<In, Out> pool, Lane lane) {
@@ -128,24 +130,30 @@ final class Link<In, Out> {
   // Leases
 
   void lend(LeaseClaim<In, Out> claim) {
-    Connection lent = requireNonNull(connection);
     if (claim.hasEnded() || !exchange().isUsable()) {
       pool.release(this, claim);
       claim.onLost(Phase.QUEUE, exchange().cause(), true, exchange().hasWorked());
 
       return;
     }
+    Lease lease = lendTo(claim, _ -> claim.handlers);
+    if (lease != null && !claim.succeed(lease, lease::close)) {
+      lease.close(); // its factory may have written something
+    }
+  }
+
+  /** The claim keeps its place until the lease is over. Returns null if it has failed instead. */
+  @Nullable Lease lendTo(Claim<In, Out, ?> claim, Function<Lease, HandlerFactory> handlers) {
+    Connection lent = requireNonNull(connection);
+    Lease lease = new Lease(lent, () -> lane.run(this::takeBack));
     lessee = claim;
     try {
-      lent.setHandler(claim.handlers.open(lent));
+      lent.setHandler(handlers.apply(lease).open(lent));
+      return lease;
     } catch (Throwable thrown) {
       lent.abort();
       claim.fail(Phase.SEND, "the lease's handler could not be made", thrown);
-      return;
-    }
-    Lease lease = new Lease(lent, () -> lane.run(this::takeBack));
-    if (!claim.succeed(lease, lease::close)) {
-      lease.close(); // its factory may have written something
+      return null;
     }
   }
 
@@ -161,7 +169,7 @@ final class Link<In, Out> {
   }
 
   private void endLease() {
-    LeaseClaim<In, Out> claim = lessee;
+    Claim<In, Out, ?> claim = lessee;
     if (claim != null) {
       lessee = null;
       pool.release(this, claim);

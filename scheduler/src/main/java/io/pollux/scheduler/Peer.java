@@ -2,6 +2,7 @@ package io.pollux.scheduler;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pollux.core.EventLoop;
 import java.net.SocketAddress;
 import java.util.HashMap;
 import java.util.Map;
@@ -26,6 +27,9 @@ public abstract class Peer<Out> {
 
   /** Returns the client's certificates and the like; null without TLS. */
   public abstract @Nullable SSLSession tlsSession();
+
+  /** Returns the loop that its connection belongs to. */
+  public abstract EventLoop loop();
 
   /** Returns this peer's one value of a type, which {@code initial} makes on first use. */
   public final synchronized <T> T state(Class<T> type, Supplier<? extends T> initial) {

@@ -26,6 +26,7 @@ final class Pool<In, Out> {
   final Settings<In, Out> settings;
   final SocketAddress address;
   final String name;
+  final Tally tally = Tally.ofTarget();
 
   /** How many requests one connection takes. */
   final int depth;
@@ -68,19 +69,20 @@ final class Pool<In, Out> {
     this.communicator = communicator;
     this.settings = settings;
     this.address = address;
-    name =
-        address instanceof InetSocketAddress inet
-            ? (inet.getHostString().contains(":")
-                    ? "[" + inet.getHostString() + "]"
-                    : inet.getHostString())
-                + ":"
-                + inet.getPort()
-            : address.toString();
+    name = nameOf(address);
     depth = settings.protocol.depth(settings.maxPerConnection);
     available =
         Stream.generate(LinkedHashSet<Link<In, Out>>::new)
             .limit(communicator.lanes.size())
             .toList();
+  }
+
+  static String nameOf(SocketAddress address) {
+    if (!(address instanceof InetSocketAddress inet)) {
+      return address.toString();
+    }
+    String host = inet.getHostString();
+    return (host.contains(":") ? "[" + host + "]" : host) + ":" + inet.getPort();
   }
 
   // Claims
@@ -107,6 +109,7 @@ final class Pool<In, Out> {
     }
     load++;
     demand += weight(claim);
+    claim.onQueued();
     if (first) {
       waiters.addFirst(claim);
     } else {
@@ -205,6 +208,7 @@ final class Pool<In, Out> {
   private void unqueue(Claim<In, Out, ?> claim) {
     waiters.remove(claim);
     demand -= weight(claim);
+    claim.onUnqueued();
   }
 
   private int weight(Claim<In, Out, ?> claim) {
@@ -340,8 +344,8 @@ final class Pool<In, Out> {
     return availableCount > 0;
   }
 
-  synchronized int connectionCount() {
-    return links.size();
+  synchronized RequestStats stats() {
+    return new RequestStats(name, links.size(), load - waiters.size(), waiters.size(), tally);
   }
 
   synchronized Phase phaseOf(Claim<In, Out, ?> claim) {

@@ -54,7 +54,12 @@ public final class Protocol<In, Out> {
 
   /** Returns a codec as a new connection would get it, for a test. */
   public Codec<In, Out> newCodec() {
-    return codecs.get();
+    Codec<In, Out> codec = codecs.get();
+    if (order != Order.ONE_AT_A_TIME && codec instanceof StreamingCodec) {
+      throw new IllegalStateException(
+          "a StreamingCodec needs a protocol with one request at a time");
+    }
+    return codec;
   }
 
   /** Lets a connection have many requests, whose replies come in the same order. */

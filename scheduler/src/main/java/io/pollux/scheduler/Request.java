@@ -59,9 +59,7 @@ final class Request<In, Out> extends Session<Out> implements Runnable {
 
   /** Ends a request whose handler threw, or will not run. */
   void failInstead(Throwable cause) {
-    if (!caller.serving.isForced()) {
-      caller.report("a handler failed", cause);
-    }
+    report("a handler failed", cause);
     end(null, cause, null);
     advance(RETURNED);
   }
@@ -78,8 +76,17 @@ final class Request<In, Out> extends Session<Out> implements Runnable {
 
   @Override
   public boolean fail(Throwable cause) {
-    caller.report("a handler failed", requireNonNull(cause, "cause"));
+    report("a handler failed", cause);
     return end(null, cause, null);
+  }
+
+  @Override
+  public void report(String what, Throwable cause) {
+    requireNonNull(cause, "cause");
+    if (!caller.serving.isOver()) { // else the shutdown has pulled the ground from under it
+      caller.report(what, cause);
+      caller.serving.tally.countFailure(Tally.HANDLER);
+    }
   }
 
   @Override
@@ -91,11 +98,22 @@ final class Request<In, Out> extends Session<Out> implements Runnable {
     return end(value, null, requireNonNull(next, "next"));
   }
 
+  @Override
+  public void handBack() {
+    caller.lane.post(() -> caller.onHandedBack(this));
+  }
+
+  @Override
+  public boolean isLast() {
+    return caller.isClosing();
+  }
+
   private boolean end(
       @Nullable Out value, @Nullable Throwable cause, @Nullable HandlerFactory next) {
     if ((advance(ENDED) & ENDED) != 0) {
       return false;
     }
+    caller.serving.tally.countReply();
     reply = value;
     failure = cause;
     successor = next;

@@ -61,6 +61,13 @@ public final class Scheduler implements AutoCloseable {
     return new Builder();
   }
 
+  /**
+   * Returns its loops, as for their {@linkplain EventLoop#stats stats}. The list cannot be changed.
+   */
+  public List<EventLoop> loops() {
+    return communicator.loops.all();
+  }
+
   // Services
 
   /** Serves {@code address} with the default settings: see {@link ServiceBuilder#serve}. */
@@ -164,7 +171,7 @@ public final class Scheduler implements AutoCloseable {
     return termination();
   }
 
-  /** Returns a future that completes when this scheduler has ended. */
+  /** Returns a future that completes when this scheduler has ended. It fails if a loop did. */
   public CompletableFuture<Void> termination() {
     return communicator.following(closer.ended);
   }
@@ -259,7 +266,7 @@ public final class Scheduler implements AutoCloseable {
               loops, handlers, new Names(resolver, lookUpNanos), shutdownTimeout, global);
       Closer closer = new Closer(communicator, owned);
       for (EventLoop loop : loops.all()) {
-        var _ = loop.termination().whenComplete((_, _) -> closer.begin(Duration.ZERO));
+        var _ = loop.termination().whenComplete((_, fault) -> closer.onLoopEnded(fault));
       }
       return new Scheduler(communicator, closer, global);
     }

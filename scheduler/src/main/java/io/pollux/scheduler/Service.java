@@ -30,14 +30,14 @@ public final class Service implements AutoCloseable {
     return address instanceof InetSocketAddress inet ? inet.getPort() : 0;
   }
 
-  /** Returns how many connections are open. */
-  public int connectionCount() {
-    return serving.roster.members().size();
-  }
-
-  /** Returns how many requests wait for their handler or for their reply. */
-  public int unfinishedCount() {
-    return serving.admission.unfinished();
+  /** Returns what this service is doing. */
+  public RequestStats stats() {
+    return new RequestStats(
+        Pool.nameOf(address),
+        serving.roster.members().size(),
+        serving.admission.unfinished(),
+        serving.admission.waiting(),
+        serving.tally);
   }
 
   /**

@@ -41,6 +41,7 @@ public final class ServiceBuilder<In, Out> {
   private long receiveNanos = SECONDS.toNanos(30);
   private Consumer<Peer<Out>> onConnect = _ -> {};
   private Function<Throwable, @Nullable Out> errorReply = _ -> null;
+  private @Nullable Function<Throwable, @Nullable Out> badRequestReply;
 
   ServiceBuilder(Communicator communicator, Protocol<In, Out> protocol) {
     this.communicator = communicator;
@@ -119,6 +120,15 @@ public final class ServiceBuilder<In, Out> {
     return this;
   }
 
+  /**
+   * Sets the last message for a client whose request was malformed or late, in place of {@link
+   * #errorReply}. Such requests are then not reported as errors, as suits a public port.
+   */
+  public ServiceBuilder<In, Out> badRequestReply(Function<Throwable, @Nullable Out> reply) {
+    badRequestReply = requireNonNull(reply, "reply");
+    return this;
+  }
+
   /** Binds {@code address}, and answers each request with what {@code handler} returns. */
   public Service serve(SocketAddress address, Handler<In, Out> handler) throws IOException {
     requireNonNull(handler, "handler");
@@ -151,7 +161,8 @@ public final class ServiceBuilder<In, Out> {
             idleNanos,
             receiveNanos,
             onConnect,
-            errorReply);
+            errorReply,
+            badRequestReply);
     Serving<In, Out> serving = new Serving<>(communicator, settings, handler, repliesByReturning);
     if (udp == null) {
       Listener bound = communicator.listen(address, listener, serving::open);

@@ -1,6 +1,7 @@
 package io.pollux.scheduler;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.pollux.core.Connection;
 import io.pollux.core.ConnectionHandler;
@@ -8,6 +9,7 @@ import io.pollux.core.Handle;
 import io.pollux.core.Listener;
 import io.pollux.core.Timer;
 import io.pollux.scheduler.internal.Admission;
+import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
@@ -19,6 +21,15 @@ import org.jspecify.annotations.Nullable;
  * What the connections of one service share, and its life from the bind to the end of its drain.
  */
 final class Serving<In, Out> {
+  /**
+   * How long a drain waits for connections that are accepted and not here yet, as in a TLS
+   * handshake.
+   */
+  private static final long ARRIVALS_NANOS = SECONDS.toNanos(1);
+
+  private static final Duration ARRIVALS_CHECK = Duration.ofMillis(10);
+
+  final Tally tally = Tally.ofService();
   final Communicator communicator;
   final Settings<In, Out> settings;
   final Admission admission;
@@ -34,6 +45,7 @@ final class Serving<In, Out> {
   private volatile @Nullable Handle endpoint;
   private volatile boolean draining;
   private volatile boolean forced;
+  private volatile boolean awaitsArrivals;
 
   record Settings<In, Out>(
       Protocol<In, Out> protocol,
@@ -44,7 +56,8 @@ final class Serving<In, Out> {
       long idleNanos,
       long receiveNanos,
       Consumer<Peer<Out>> onConnect,
-      Function<Throwable, @Nullable Out> errorReply) {}
+      Function<Throwable, @Nullable Out> errorReply,
+      @Nullable Function<Throwable, @Nullable Out> badRequestReply) {}
 
   Serving(
       Communicator communicator,
@@ -76,6 +89,7 @@ final class Serving<In, Out> {
     StreamCaller<In, Out> caller =
         new StreamCaller<>(this, requireNonNull(communicator.lanes.current()), connection);
     if (!roster.admit(caller, StreamCaller::evict) || forced) {
+      tally.countFailure(Tally.REFUSED);
       connection.abort();
       return caller;
     }
@@ -123,10 +137,26 @@ final class Serving<In, Out> {
   }
 
   @Nullable Out errorReply(Caller<In, Out> caller, Throwable failure) {
+    return apply(settings.errorReply, caller, failure);
+  }
+
+  /** Returns the last message for a client whose request was malformed or late. */
+  @Nullable Out badRequestReply(Caller<In, Out> caller, Throwable cause) {
+    tally.countFailure(
+        cause instanceof SocketTimeoutException ? Tally.RECEIVE_TIMEOUT : Tally.BAD_REQUEST);
+    if (settings.badRequestReply != null) {
+      return apply(settings.badRequestReply, caller, cause);
+    }
+    caller.report("a request could not be read", cause);
+    return errorReply(caller, cause);
+  }
+
+  private @Nullable Out apply(
+      Function<Throwable, @Nullable Out> reply, Caller<In, Out> caller, Throwable cause) {
     try {
-      return settings.errorReply.apply(failure);
+      return reply.apply(cause);
     } catch (RuntimeException thrown) {
-      caller.report("errorReply threw an exception", thrown);
+      caller.report("an error reply could not be made", thrown);
       return null;
     }
   }
@@ -137,8 +167,8 @@ final class Serving<In, Out> {
     return draining;
   }
 
-  boolean isForced() {
-    return forced;
+  boolean isOver() {
+    return forced || ended.isDone();
   }
 
   void shutdown(Duration timeout) {
@@ -153,13 +183,30 @@ final class Serving<In, Out> {
 
   void drain() {
     if (!draining) {
+      awaitsArrivals = true;
       draining = true;
       if (endpoint instanceof Listener listener) {
         listener.close();
       }
       roster.members().forEach(caller -> caller.connection().drain());
-      endIfDrained();
+      awaitArrivals(System.nanoTime() + ARRIVALS_NANOS);
     }
+  }
+
+  private void awaitArrivals(long deadlineNanos) {
+    if (!forced
+        && endpoint instanceof Listener listener
+        && listener.connectionCount() > 0
+        && deadlineNanos - System.nanoTime() > 0) {
+      try {
+        listener.loop().schedule(ARRIVALS_CHECK, () -> awaitArrivals(deadlineNanos));
+        return;
+      } catch (RejectedExecutionException _) {
+        // Its loop has stopped, and none will come.
+      }
+    }
+    awaitsArrivals = false;
+    endIfDrained();
   }
 
   void force() {
@@ -175,7 +222,9 @@ final class Serving<In, Out> {
   }
 
   private void endIfDrained() {
-    if (draining && roster.members().isEmpty() && (forced || admission.unfinished() == 0)) {
+    if (draining
+        && roster.members().isEmpty()
+        && (forced || (!awaitsArrivals && admission.unfinished() == 0))) {
       Handle bound = requireNonNull(endpoint);
       bound.close();
       ended.complete(null);

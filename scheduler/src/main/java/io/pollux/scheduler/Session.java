@@ -24,13 +24,28 @@ public abstract class Session<Out> {
   public abstract boolean fail(Throwable cause);
 
   /**
+   * Reports and counts a failure as {@link #fail} does, for a handler that goes on to reply itself.
+   */
+  public abstract void report(String what, Throwable cause);
+
+  /**
    * Ends the request, and gives the connection and its unread bytes to a handler of its own, on its
-   * loop. Earlier replies leave first. The connection stays under the service's limit and drain.
-   * Unless the protocol is one at a time, it must {@linkplain Protocol#mayTakeOverIf mark} the
-   * request.
+   * loop. Earlier replies leave first. The connection stays under the service's limit and drain. If
+   * this returns true, {@code next} is opened and its handler hears {@code onClose}, even if the
+   * connection has ended meanwhile. Unless the protocol is one at a time, it must {@linkplain
+   * Protocol#mayTakeOverIf mark} the request.
    *
    * @param reply the last message of the old protocol, or null
    * @throws IllegalStateException if the request is not marked, or came in a datagram
    */
   public abstract boolean takeOver(@Nullable Out reply, HandlerFactory next);
+
+  /**
+   * Undoes this session's {@link #takeOver}, soon: the service gets the connection and its unread
+   * bytes, and reads the next request. Until then the handler should leave them, and may pause.
+   */
+  public abstract void handBack();
+
+  /** Returns whether the connection is going to close, so that the reply can say so. */
+  public abstract boolean isLast();
 }

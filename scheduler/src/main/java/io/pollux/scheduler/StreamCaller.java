@@ -2,6 +2,7 @@ package io.pollux.scheduler;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pollux.core.CloseReason;
 import io.pollux.core.Connection;
 import io.pollux.core.ConnectionHandler;
 import io.pollux.core.HandlerFactory;
@@ -34,6 +35,9 @@ final class StreamCaller<In, Out> extends Caller<In, Out>
   private final Protocol<In, Out> protocol;
   private final Codec<In, Out> codec;
   private final Deadlines deadlines;
+  private final Intake<In> intake;
+  private final Permit permit;
+  private final Loan loan;
   private final ArrayDeque<Request<In, Out>> unfinished = new ArrayDeque<>(2);
   private @Nullable Turns<In, Out> turns;
   private volatile State state = State.SERVING;
@@ -42,21 +46,23 @@ final class StreamCaller<In, Out> extends Caller<In, Out>
   private @Nullable Request<In, Out> barrier;
 
   /** What to tell the peer about its bad input, after the replies that it is owed. */
-  private @Nullable Throwable complaint;
+  private @Nullable Out complaint;
 
-  private long messageBytes;
   private boolean hasUnread;
-  private boolean hasEnded;
+
   private boolean paused;
-  private boolean awaitsPermit;
-  private boolean hasPermit;
+
   private boolean listedAsSpare;
+  private volatile boolean closesAfterLoan;
 
   StreamCaller(Serving<In, Out> serving, Lane lane, Connection connection) {
     super(serving, lane);
     this.connection = connection;
     protocol = serving.settings.protocol();
     codec = protocol.newCodec();
+    intake = new Intake<>(connection, codec);
+    permit = new Permit(this, () -> hasRoom() && connection.isWritable(), this::proceed);
+    loan = new Loan(connection);
     deadlines =
         new Deadlines(
             lane.loop, serving.settings.idleNanos(), serving.settings.receiveNanos(), this);
@@ -75,7 +81,7 @@ final class StreamCaller<In, Out> extends Caller<In, Out>
   @Override
   public void onData(Input input) {
     hasUnread = true;
-    if (!hasRoom() || !takePermit()) {
+    if (!hasRoom() || !permit.take()) {
       paused = true;
       connection.pause();
       deadlines.setSuspended(true);
@@ -88,6 +94,7 @@ final class StreamCaller<In, Out> extends Caller<In, Out>
       if (state != State.SERVING) {
         proceed();
       }
+      promptIfDue();
       return;
     }
     unfinished.add(request);
@@ -102,33 +109,12 @@ final class StreamCaller<In, Out> extends Caller<In, Out>
     return state.compareTo(State.FINISHING) < 0
         && barrier == null
         && unfinished.size() < serving.depth
-        && !awaitsPermit;
-  }
-
-  private boolean takePermit() {
-    if (hasPermit || serving.tryAcquire()) {
-      hasPermit = false;
-      return true;
-    }
-    awaitsPermit = true;
-    serving.admission.await(() -> lane.post(this::onPermit));
-    return false;
-  }
-
-  private void onPermit() {
-    awaitsPermit = false;
-    hasPermit = hasRoom() && connection.isWritable();
-    if (!hasPermit) {
-      serving.release(0); // it would not be used soon
-    }
-    proceed();
+        && !permit.isAwaited();
   }
 
   private @Nullable Request<In, Out> decode(Input input) {
     try {
-      int before = input.available();
-      In message = codec.decode(input);
-      messageBytes += before - input.available();
+      In message = intake.decode(input);
       deadlines.setInMessage(message == null);
       if (message == null) {
         markSpare(false);
@@ -143,14 +129,21 @@ final class StreamCaller<In, Out> extends Caller<In, Out>
               this,
               message,
               protocol.decodedId(codec),
-              messageBytes,
+              intake.lastBytes(),
               marked || protocol.order == Protocol.Order.ONE_AT_A_TIME);
       barrier = marked ? request : null;
-      messageBytes = 0;
+
       return request;
     } catch (Exception | StackOverflowError malformed) {
       refuse(malformed);
       return null;
+    }
+  }
+
+  private void promptIfDue() {
+    Out prompt = deadlines.isInMessage() && unfinished.isEmpty() ? codec.prompt() : null;
+    if (prompt != null) {
+      var _ = send(MultiplexedCodec.PUSH_ID, prompt);
     }
   }
 
@@ -166,8 +159,7 @@ final class StreamCaller<In, Out> extends Caller<In, Out>
   }
 
   private void refuse(Throwable cause) {
-    report("a request could not be read", cause);
-    complaint = cause;
+    complaint = serving.badRequestReply(this, cause);
     deadlines.setInMessage(false);
     advanceTo(State.FINISHING);
   }
@@ -184,7 +176,11 @@ final class StreamCaller<In, Out> extends Caller<In, Out>
     while (!unfinished.isEmpty() && unfinished.element().ready) {
       answer(unfinished.remove());
     }
+    if (loan.isClosed()) {
+      handOver(request); // it ended just as its connection did
+    }
     proceed();
+    promptIfDue();
   }
 
   private void answer(Request<In, Out> request) {
@@ -197,9 +193,8 @@ final class StreamCaller<In, Out> extends Caller<In, Out>
     }
     if (failure != null && !sendErrorReply(request.id, failure) && !protocol.isMultiplexed()) {
       closeNow(); // the next reply would be taken for this one
-    } else if (failure == null && request.successor != null && state != State.DONE) {
-      handOver(request.successor);
     }
+    handOver(request);
     request.settle();
   }
 
@@ -223,31 +218,46 @@ final class StreamCaller<In, Out> extends Caller<In, Out>
     return null;
   }
 
-  private void handOver(HandlerFactory successor) {
+  private void handOver(Request<In, Out> request) {
+    HandlerFactory successor = request.successor;
+    if (successor == null) {
+      return;
+    }
+    request.successor = null;
+    Session<Out> borrower = state == State.DONE ? null : request;
+    closesAfterLoan = state != State.SERVING;
     leave();
     try {
-      connection.resume();
-      ConnectionHandler handler = successor.open(connection);
-      connection.setHandler(handler);
-      if (hasEnded) {
-        handler.onEnd(connection, Input.of(new byte[0]));
-      } else if (serving.isDraining()) {
-        connection.drain();
-      }
+      loan.begin(borrower, successor, serving.isDraining());
     } catch (Throwable thrown) {
       report("a take-over failed", thrown);
       connection.abort();
     }
   }
 
+  @Override
+  void onHandedBack(Request<In, Out> request) {
+    if (loan.end(request)) {
+      state = closesAfterLoan || serving.isDraining() ? State.FINISHING : State.SERVING;
+      paused = true;
+      hasUnread = false;
+      connection.setHandler(this);
+      deadlines.restart();
+      proceed();
+    }
+  }
+
   /** Does whatever the state now allows: closes, reads on, or offers itself for eviction. */
   private void proceed() {
-    if (state == State.DRAINING && !hasUnread && !deadlines.isInMessage()) {
+    if (state == State.DRAINING
+        && !hasUnread
+        && !deadlines.isInMessage()
+        && (!unfinished.isEmpty() || !deadlines.isInGrace())) {
       state = State.FINISHING;
     }
     if (state == State.FINISHING && unfinished.isEmpty()) {
       if (complaint != null) {
-        sendErrorReply(MultiplexedCodec.PUSH_ID, complaint);
+        var _ = send(MultiplexedCodec.PUSH_ID, complaint);
       }
       closeNow();
     }
@@ -280,7 +290,7 @@ final class StreamCaller<In, Out> extends Caller<In, Out>
 
   @Override
   public void onEnd(Connection ended, Input unread) {
-    hasEnded = true;
+    loan.noteEnd();
     if (deadlines.isInMessage()) {
       refuse(new EOFException("the connection ended in the middle of a message"));
     }
@@ -289,6 +299,9 @@ final class StreamCaller<In, Out> extends Caller<In, Out>
 
   @Override
   public void onShutdown(Connection draining) {
+    if (state == State.SERVING) {
+      deadlines.beginGrace();
+    }
     advanceTo(State.DRAINING);
   }
 
@@ -311,12 +324,15 @@ final class StreamCaller<In, Out> extends Caller<In, Out>
 
   /** Any thread. */
   void evict() {
+    serving.tally.countFailure(Tally.EVICTED);
     lane.post(
         () -> {
           if (deadlines.isInMessage() && unfinished.isEmpty()) {
             connection.abort(); // a graceful close would wait for a peer that is stalling
-          } else {
+          } else if (state == State.DONE) {
             connection.drain();
+          } else {
+            advanceTo(State.DRAINING);
           }
         });
   }
@@ -342,20 +358,32 @@ final class StreamCaller<In, Out> extends Caller<In, Out>
 
   private void leave() {
     state = State.DONE;
+    listedAsSpare = false;
     deadlines.cancel();
     serving.roster.markBusy(this, lane);
-    if (hasPermit) {
-      hasPermit = false;
-      serving.release(0);
-    }
+    permit.giveBack();
+  }
+
+  @Override
+  public void onClose(Connection closed, CloseReason reason, @Nullable Throwable cause) {
+    loan.noteClose(reason, cause);
   }
 
   private void onGone() {
     leave();
     while (!unfinished.isEmpty()) {
-      unfinished.remove().settle();
+      Request<In, Out> request = unfinished.remove();
+      request.settle();
+      if (request.ready) {
+        handOver(request);
+      }
     }
     serving.onGone(this);
+  }
+
+  @Override
+  boolean isClosing() {
+    return state == State.DONE ? closesAfterLoan || serving.isDraining() : state != State.SERVING;
   }
 
   // The peer, as handlers see it
@@ -390,7 +418,11 @@ final class StreamCaller<In, Out> extends Caller<In, Out>
 
   @Override
   public void close() {
-    lane.run(() -> advanceTo(State.FINISHING));
+    lane.run(
+        () -> {
+          closesAfterLoan = true;
+          advanceTo(State.FINISHING);
+        });
   }
 
   @Override

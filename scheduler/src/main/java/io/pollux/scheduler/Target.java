@@ -33,14 +33,9 @@ public final class Target<In, Out> extends Requester<In, Out> implements AutoClo
         CompletableFuture.allOf(pool.warmUp(count).toArray(CompletableFuture<?>[]::new)));
   }
 
-  /** Returns how many connections are open or being opened. */
-  public int connectionCount() {
-    return pool.connectionCount();
-  }
-
-  /** Returns how many requests and leases are waiting or under way. */
-  public int load() {
-    return pool.load();
+  /** Returns what this target is doing. */
+  public RequestStats stats() {
+    return pool.stats();
   }
 
   /**

@@ -29,12 +29,12 @@ class GroupTest extends Fixture {
       next(held).echo();
       get(call);
     }
-    assertThat(small.connectionCount()).isZero();
+    assertThat(small.stats().connections()).isZero();
 
     List<CompletableFuture<String>> calls =
         Stream.generate(() -> group.request("x")).limit(8).toList();
     assertThat(calls).noneMatch(Future::isDone);
-    assertThat(List.of(small.load(), large.load())).containsExactly(2, 6);
+    assertThat(List.of(small.pool.load(), large.pool.load())).containsExactly(2, 6);
   }
 
   @Test

@@ -60,7 +60,7 @@ class RetryTest extends Fixture {
     server.expect(request).send(partial).close();
     assertThat(failureOf(lost))
         .matches(failure -> !failure.isTimeout() && failure.phase() == Phase.REPLY);
-    assertThat(target.connectionCount()).isZero();
+    assertThat(target.stats().connections()).isZero();
   }
 
   @ParameterizedTest
@@ -70,7 +70,7 @@ class RetryTest extends Fixture {
     if (reply.equals("hi\n")) {
       server.close();
     }
-    until("it leaves the pool", () -> target.connectionCount() == 0);
+    until("it leaves the pool", () -> target.stats().connections() == 0);
     CompletableFuture<String> next = target.request("set 2");
     mock.accept().expect("set 2").send("ok\n");
     assertThat(get(next)).isEqualTo("ok");

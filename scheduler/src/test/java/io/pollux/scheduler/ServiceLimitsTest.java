@@ -28,7 +28,7 @@ class ServiceLimitsTest extends Fixture {
     LineSocket modest = connect(service).send("modest\n");
     letPass(100);
     assertThat(held).isEmpty();
-    assertThat(service.unfinishedCount()).isEqualTo(2);
+    assertThat(service.stats().inFlight()).isEqualTo(2);
     for (int i = 0; i < 2; i++) {
       admitted.remove().echo();
       admitted.add(next(held));

@@ -163,7 +163,7 @@ class ServiceTest extends Fixture {
     assertThat(peer.push("news")).isTrue();
     client.expect("news").channel.setOption(StandardSocketOptions.SO_LINGER, 0).close();
     get(peer.closed());
-    until("its permit is back", () -> service.unfinishedCount() == 0);
+    until("its permit is back", () -> service.stats().inFlight() == 0);
     assertThat(peer.push("late")).isFalse();
     assertThat(session.reply("late")).isFalse();
   }
@@ -211,7 +211,7 @@ class ServiceTest extends Fixture {
             .expect("MORE");
     connect(service).send("unmarked\n").expectEnd();
     assertThat(leaks.nextError()).hasMessageContaining("mayTakeOverIf");
-    until("only it is counted", () -> service.connectionCount() == 1);
+    until("only it is counted", () -> service.stats().connections() == 1);
     get(service.shutdown(ofDays(1)));
     client.expectEnd();
   }

@@ -56,8 +56,8 @@ class TargetTest extends Fixture {
         assertThat(get(replies.get(i))).isEqualTo("n" + i);
       }
     }
-    assertThat(service.connectionCount()).isBetween(1, 10);
-    assertThat(target.load()).isZero();
+    assertThat(service.stats().connections()).isBetween(1, 10);
+    assertThat(target.pool.load()).isZero();
   }
 
   @Test
@@ -72,7 +72,7 @@ class TargetTest extends Fixture {
                         + " "
                         + EventLoop.inCallback()
                         + " "
-                        + target.load());
+                        + target.pool.load());
     next(held).echo();
     assertThat(get(seen)).isEqualTo(!onLoop + " " + onLoop + " 0");
   }
@@ -89,13 +89,13 @@ class TargetTest extends Fixture {
             .idleTimeout(ofMillis(500))
             .target(service.address());
     get(target.warmUp(9));
-    assertThat(target.connectionCount()).isEqualTo(3);
+    assertThat(target.stats().connections()).isEqualTo(3);
     String newest = get(target.request(""));
     until(
         "the others retire",
         () -> {
           assertThat(get(target.request(""))).isEqualTo(newest);
-          return service.connectionCount() == 1 && target.connectionCount() == 1;
+          return service.stats().connections() == 1 && target.stats().connections() == 1;
         });
   }
 
@@ -143,7 +143,7 @@ class TargetTest extends Fixture {
     }
     answers.add("127.0.0.1");
     assertThat(get(target.request("second"))).isEqualTo("second");
-    assertThat(target.load()).isZero();
+    assertThat(target.pool.load()).isZero();
   }
 
   @Test
@@ -157,7 +157,7 @@ class TargetTest extends Fixture {
     Target<String, String> target = scheduler().client(LINES).target(silent.address());
     assertThat(failureOf(target.request("x".repeat(15_000_000), ofSeconds(1))).phase())
         .isEqualTo(Phase.SEND);
-    assertThat(target.connectionCount() + target.load()).isZero();
+    assertThat(target.stats().connections() + target.pool.load()).isZero();
     assertThat(
             failureOf(
                     scheduler()
@@ -195,7 +195,7 @@ class TargetTest extends Fixture {
     calls.get(1).cancel(false);
     server.send("A\nB\nC\n");
     assertThat(get(calls.get(0)) + get(calls.get(2))).isEqualTo("AC");
-    assertThat(pipelined.connectionCount()).isOne();
+    assertThat(pipelined.stats().connections()).isOne();
   }
 
   @ParameterizedTest
@@ -207,7 +207,8 @@ class TargetTest extends Fixture {
     CompletableFuture<String> call = target.request("a", ofMillis(500));
     mock.accept().read();
     call.cancel(false);
-    until("the connection is given up", () -> target.load() + target.connectionCount() == 0);
+    until(
+        "the connection is given up", () -> target.pool.load() + target.stats().connections() == 0);
   }
 
   @Test
@@ -253,7 +254,7 @@ class TargetTest extends Fixture {
     assertThat(failureOf(target.request("two\nlines")))
         .hasMessageContainingAll("SEND", "delimiter");
     assertThat(get(target.request("one"))).isEqualTo("one");
-    assertThat(target.connectionCount()).isOne();
+    assertThat(target.stats().connections()).isOne();
   }
 
   @Test
@@ -293,6 +294,6 @@ class TargetTest extends Fixture {
     next(held).echo();
     assertThat(get(calls.get(0)) + get(calls.get(1))).isEqualTo("ab");
     get(target.termination());
-    until("its connection has gone", () -> service.connectionCount() == 0);
+    until("its connection has gone", () -> service.stats().connections() == 0);
   }
 }

@@ -58,6 +58,10 @@ public final class Admission {
     return requests.get();
   }
 
+  public int waiting() {
+    return waiters.size();
+  }
+
   private boolean take() {
     for (int taken = requests.get();
         taken < maxRequests && bytes.get() < maxBytes;

@@ -66,9 +66,18 @@ public final class ChunkPool {
     }
   }
 
+  /** Counts memory that is held elsewhere as used, or with a negative change stops counting it. */
+  public void account(long changeBytes) {
+    usedBytes += changeBytes;
+  }
+
   /** Returns the capacity of all chunks that are out. */
   public long usedBytes() {
     return usedBytes;
+  }
+
+  public int idleBytes() {
+    return idleBytes;
   }
 
   /** Rounds up. */

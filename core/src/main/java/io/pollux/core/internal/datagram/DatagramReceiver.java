@@ -34,8 +34,7 @@ public final class DatagramReceiver {
     this.sender = sender;
     messages = new Messages(CAPACITY);
     loop.onTermination(messages::close);
-    NativeBuffer memory = NativeBuffer.allocate(CAPACITY * SLOT_STRIDE);
-    loop.onTermination(memory::close);
+    NativeBuffer memory = loop.allocate(CAPACITY * SLOT_STRIDE);
     for (int i = 0; i < CAPACITY; i++) {
       slots[i] = new Slot(memory, i * SLOT_STRIDE);
       messages.prepareReceive(i, slots[i].address(), Slot.BYTES);

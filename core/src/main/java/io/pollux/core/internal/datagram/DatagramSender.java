@@ -31,8 +31,7 @@ final class DatagramSender {
     this.loop = loop;
     messages = new Messages(CAPACITY);
     loop.onTermination(messages::close);
-    staging = NativeBuffer.allocate(STAGING_BYTES);
-    loop.onTermination(staging::close);
+    staging = loop.allocate(STAGING_BYTES);
   }
 
   /** Copies all its arguments. Returns false if the datagram is too large. Runs no callback. */

@@ -18,13 +18,21 @@ public final class BatchedIo implements SocketIo {
   private final IoUring ring;
   private int smallestBatch;
 
-  private BatchedIo(IoUring ring, int smallestBatch) {
+  private volatile Choice choice;
+
+  private BatchedIo(IoUring ring, int smallestBatch, String reason) {
     this.ring = ring;
     this.smallestBatch = smallestBatch;
+    choice = new Choice(IoPath.BATCHED, reason);
+  }
+
+  @Override
+  public Choice choice() {
+    return choice;
   }
 
   /** Sets up a ring for batches of {@code smallestBatch} sockets or more, and proves it works. */
-  public static BatchedIo open(int smallestBatch) throws IOException {
+  public static BatchedIo open(int smallestBatch, String reason) throws IOException {
     IoUring ring = new IoUring(Batch.CAPACITY);
     try {
       selfTest(ring);
@@ -32,7 +40,7 @@ public final class BatchedIo implements SocketIo {
       ring.close();
       throw e;
     }
-    return new BatchedIo(ring, smallestBatch);
+    return new BatchedIo(ring, smallestBatch, reason);
   }
 
   /** Returns false under a seccomp filter, some of which kill a process that tries io_uring. */
@@ -86,6 +94,7 @@ public final class BatchedIo implements SocketIo {
   public void onEmbedded() {
     if (smallestBatch == WORTHWHILE_SIZE) { // else the user has insisted on the ring
       smallestBatch = Integer.MAX_VALUE;
+      choice = new Choice(IoPath.PLAIN, "the loop is embedded");
     }
   }
 

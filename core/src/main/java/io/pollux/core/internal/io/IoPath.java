@@ -27,16 +27,18 @@ public enum IoPath {
     try {
       return switch (this) {
         case AUTO ->
-            BatchedIo.isSafeToTry() ? BatchedIo.open(BatchedIo.WORTHWHILE_SIZE) : new PlainIo();
-        case BATCHED -> BatchedIo.open(1);
-        case PLAIN -> new PlainIo();
+            BatchedIo.isSafeToTry()
+                ? BatchedIo.open(BatchedIo.WORTHWHILE_SIZE, "io_uring passed its self-test")
+                : new PlainIo("a seccomp filter is in force");
+        case BATCHED -> BatchedIo.open(1, "-D" + PROPERTY + " asks for it");
+        case PLAIN -> new PlainIo("-D" + PROPERTY + " asks for it");
       };
     } catch (IOException e) {
       if (this == BATCHED) {
         throw new IOException(
             "-D" + PROPERTY + "=batched needs io_uring, so try auto: " + e.getMessage(), e);
       }
-      return new PlainIo();
+      return new PlainIo("io_uring is not available: " + e.getMessage());
     }
   }
 }

@@ -4,6 +4,17 @@ import io.pollux.linux.Sockets;
 
 /** One system call per socket. */
 public final class PlainIo implements SocketIo {
+  private final Choice choice;
+
+  PlainIo(String reason) {
+    choice = new Choice(IoPath.PLAIN, reason);
+  }
+
+  @Override
+  public Choice choice() {
+    return choice;
+  }
+
   @Override
   public void receive(Batch batch) {
     receiveFrom(batch, 0);

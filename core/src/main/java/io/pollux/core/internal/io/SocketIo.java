@@ -2,6 +2,12 @@ package io.pollux.core.internal.io;
 
 /** Runs a batch of non-blocking socket calls. Each has its result when the method returns. */
 public interface SocketIo {
+  /** The path in use, and why. */
+  record Choice(IoPath path, String reason) {}
+
+  /** Any thread. */
+  Choice choice();
+
   void receive(Batch batch);
 
   void send(Batch batch);

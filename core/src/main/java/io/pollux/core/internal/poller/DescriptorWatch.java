@@ -76,4 +76,9 @@ public final class DescriptorWatch extends Operation {
       loop.poller.close(this);
     }
   }
+
+  @Override
+  public String toString() {
+    return "a watch, on a duplicate that is descriptor " + fd;
+  }
 }

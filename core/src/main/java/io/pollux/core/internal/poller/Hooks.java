@@ -17,7 +17,7 @@ public final class Hooks {
   }
 
   public Presence add(Runnable callback) {
-    Presence presence = new Presence(loop);
+    Presence presence = new Presence(loop, description);
     List<Entry> extended = new ArrayList<>(entries);
     extended.add(new Entry(presence, callback));
     entries = extended;

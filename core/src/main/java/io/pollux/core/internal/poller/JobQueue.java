@@ -21,6 +21,10 @@ public final class JobQueue {
     onWork.run();
   }
 
+  void clear() {
+    jobs.clear();
+  }
+
   boolean isEmpty() {
     return jobs.isEmpty();
   }

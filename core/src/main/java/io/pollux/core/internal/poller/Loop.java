@@ -1,9 +1,11 @@
 package io.pollux.core.internal.poller;
 
 import io.pollux.linux.Descriptors;
+import io.pollux.linux.NativeBuffer;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +35,8 @@ public final class Loop {
   public final Poller poller;
   public final Ownership ownership;
 
-  private final TaskQueue tasks = new TaskQueue();
+  public final TaskQueue tasks = new TaskQueue();
+  public final Meter meter = new Meter();
 
   @SuppressWarnings("UnnecessaryLambda") // a method reference would be allocated on every turn
   private final Consumer<Runnable> taskRunner = task -> runCallback("a task", task);
@@ -44,10 +47,13 @@ public final class Loop {
   private final int budget;
   private final BiConsumer<String, Throwable> errorHandler;
 
+  private final AtomicLong errorCount = new AtomicLong();
+  private final AtomicLong mappedBytes = new AtomicLong();
   private volatile State state = State.OPEN;
+  private volatile @Nullable Throwable fault;
   private @Nullable Runnable onDrained;
   private @Nullable Backend backend;
-  private volatile boolean running;
+  private volatile @Nullable Thread runner;
   private boolean returnRequested;
   private boolean terminationRequested;
   private long nowNanos = Clock.now();
@@ -71,7 +77,7 @@ public final class Loop {
 
   /** Runs turns until nothing is alive, a return is requested, or the deadline has passed. */
   public void run(long deadlineNanos, boolean oneTurn) {
-    if (running) {
+    if (isRunning()) {
       throw new IllegalStateException("the loop cannot be run from one of its own callbacks");
     }
     if (state == State.TERMINATED) {
@@ -79,11 +85,12 @@ public final class Loop {
     }
     boolean outerLoopRuns = RUNNING_HERE.get();
     RUNNING_HERE.set(true);
-    running = true;
+    runner = Thread.currentThread();
     if (backend != null) {
       backend.beforeTurns();
     }
     nowNanos = Clock.now();
+    meter.begin(nowNanos);
     try {
       do {
         turn(deadlineNanos);
@@ -97,7 +104,8 @@ public final class Loop {
     } finally {
       returnRequested = false;
       leaveToHost();
-      running = false;
+      meter.end(Clock.now());
+      runner = null;
       RUNNING_HERE.set(outerLoopRuns);
     }
   }
@@ -133,17 +141,19 @@ public final class Loop {
   }
 
   private int await(long untilNanos) {
+    long now = Clock.now();
+    meter.end(now);
     long timeoutNanos = 0;
     if (untilNanos > nowNanos) {
       wakeup.beforeSleep();
       if (tasks.isEmpty()) {
-        timeoutNanos =
-            untilNanos == Clock.NEVER ? Clock.NEVER : Math.max(0, untilNanos - Clock.now());
+        timeoutNanos = untilNanos == Clock.NEVER ? Clock.NEVER : Math.max(0, untilNanos - now);
       }
     }
     int ready = poller.await(timeoutNanos);
     wakeup.afterSleep();
     nowNanos = Clock.now();
+    meter.begin(nowNanos);
     return ready;
   }
 
@@ -160,7 +170,28 @@ public final class Loop {
   }
 
   public boolean isRunning() {
-    return running;
+    return runner != null;
+  }
+
+  @Nullable Thread runner() {
+    return runner;
+  }
+
+  /** Returns native memory that is freed when the loop terminates. */
+  public NativeBuffer allocate(int size) throws IOException {
+    NativeBuffer memory = NativeBuffer.allocate(size);
+    mappedBytes.addAndGet(size);
+    onTermination(
+        () -> {
+          memory.close();
+          mappedBytes.addAndGet(-size);
+        });
+    return memory;
+  }
+
+  /** Any thread. */
+  public long mappedBytes() {
+    return mappedBytes.get();
   }
 
   /** Returns the time at which this turn's wait ended or its timers began. */
@@ -184,7 +215,7 @@ public final class Loop {
       backend = opened;
       timers.onFirstChanged = opened::onNextDeadlineChanged;
       onTermination(() -> Descriptors.close(opened.fd));
-      if (!running) {
+      if (!isRunning()) {
         leaveToHost();
       }
     }
@@ -265,7 +296,19 @@ public final class Loop {
     }
   }
 
+  /** Any thread. */
+  public long errorCount() {
+    return errorCount.get();
+  }
+
+  /** Any thread. Returns what the loop died of, if it did. */
+  public @Nullable Throwable fault() {
+    return fault;
+  }
+
+  /** Any thread. */
   public void report(String what, Throwable cause) {
+    errorCount.incrementAndGet();
     try {
       errorHandler.accept(what, cause);
     } catch (Throwable thrown) {
@@ -335,6 +378,7 @@ public final class Loop {
     if (isStopping()) {
       return;
     }
+    fault = failure;
     state = State.STOPPING;
     try {
       tasks.close(taskRunner);
@@ -343,6 +387,9 @@ public final class Loop {
       }
       resources.forEach(Resource::stop);
       while (hasJobs()) {
+        if (failure != null) {
+          flushes.clear(); // a batch that was cut off in the middle would be sent twice
+        }
         flushes.run();
         immediates.run();
         closes.run();

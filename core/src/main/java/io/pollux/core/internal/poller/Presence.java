@@ -3,9 +3,11 @@ package io.pollux.core.internal.poller;
 /** The resource of a handle that has no descriptor or deadline: it is only open or closed. */
 public final class Presence extends Resource {
   private final Loop loop;
+  private final String description;
   private volatile boolean open = true;
 
-  public Presence(Loop loop) {
+  public Presence(Loop loop, String description) {
+    this.description = description;
     this.loop = loop;
     loop.requireNotStopping();
     loop.resources.add(this);
@@ -25,5 +27,10 @@ public final class Presence extends Resource {
   @Override
   protected void stop() {
     close();
+  }
+
+  @Override
+  public String toString() {
+    return description;
   }
 }

@@ -1,6 +1,7 @@
 package io.pollux.core.internal.poller;
 
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -50,6 +51,14 @@ public final class Resources {
 
   boolean anyReferenced() {
     return referencedCount > 0;
+  }
+
+  /** Describes what keeps the loop alive. */
+  public List<String> describeReferenced() {
+    return Arrays.stream(slots, 0, slotCount)
+        .filter(it -> it != null && it.referenced)
+        .map(String::valueOf)
+        .toList();
   }
 
   boolean anyDelaysShutdown() {

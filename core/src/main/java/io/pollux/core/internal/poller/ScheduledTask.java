@@ -87,4 +87,12 @@ public final class ScheduledTask extends Alarm {
       loop.resources.add(this);
     }
   }
+
+  @Override
+  public String toString() {
+    return "a timer, due in "
+        + Clock.describe(Math.max(0, dueNanos - Clock.now()))
+        + ", for "
+        + task.getClass().getName();
+  }
 }

@@ -11,15 +11,20 @@ import org.jspecify.annotations.Nullable;
  * into the same reference, so each task is either taken by the loop or refused: never both or
  * neither.
  */
-final class TaskQueue {
+public final class TaskQueue {
   private static final Node CLOSED = new Node(() -> {});
 
   private final AtomicReference<@Nullable Node> newest = new AtomicReference<>();
   private @Nullable Node taken;
+  private int takenCount;
+  private long completedCount;
 
   private static final class Node {
     final Runnable task;
     @Nullable Node next;
+
+    /** How many nodes the stack has with this one, so that counting takes no atomic of its own. */
+    int depth;
 
     Node(Runnable task) {
       this.task = task;
@@ -34,6 +39,7 @@ final class TaskQueue {
       if (node.next == CLOSED) {
         return false;
       }
+      node.depth = node.next == null ? 1 : node.next.depth + 1;
     } while (!newest.compareAndSet(node.next, node));
     return true;
   }
@@ -49,7 +55,7 @@ final class TaskQueue {
       return false;
     }
     if (taken == null) {
-      taken = reverse(newest.getAndSet(null));
+      take(newest.getAndSet(null));
     }
     runTaken(budget, runner);
     return true;
@@ -60,15 +66,33 @@ final class TaskQueue {
     Node last = newest.getAndSet(CLOSED);
     runTaken(Long.MAX_VALUE, runner);
     if (last != CLOSED) {
-      taken = reverse(last);
+      take(last);
       runTaken(Long.MAX_VALUE, runner);
     }
+  }
+
+  /** Any thread. */
+  public int pendingCount() {
+    Node node = newest.get();
+    return takenCount + (node == null ? 0 : node.depth);
+  }
+
+  /** Any thread, though others may see it late. */
+  public long completedCount() {
+    return completedCount;
+  }
+
+  private void take(@Nullable Node stack) {
+    takenCount = stack == null ? 0 : stack.depth;
+    taken = reverse(stack);
   }
 
   private void runTaken(long budget, Consumer<Runnable> runner) {
     for (Node node = taken; node != null && budget-- > 0; node = taken) {
       taken = node.next;
+      takenCount--;
       runner.accept(node.task);
+      completedCount++;
     }
   }
 

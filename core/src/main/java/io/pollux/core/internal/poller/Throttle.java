@@ -9,7 +9,10 @@ public final class Throttle {
   private final AtomicLong nextNanos = new AtomicLong();
 
   public boolean allows() {
-    long now = Clock.now();
+    return allows(Clock.now());
+  }
+
+  boolean allows(long now) {
     long next = nextNanos.get();
     return now >= next && nextNanos.compareAndSet(next, now + INTERVAL_NANOS);
   }

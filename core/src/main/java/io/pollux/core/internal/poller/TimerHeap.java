@@ -53,6 +53,11 @@ public final class TimerHeap {
     }
   }
 
+  /** Any thread, though others may see it late. */
+  public int size() {
+    return size;
+  }
+
   /** Returns the earliest deadline, or {@link Clock#NEVER}. */
   public long nextDeadline() {
     return size == 0 ? Clock.NEVER : at(0).deadlineNanos;

@@ -85,8 +85,22 @@ public final class Acceptor extends Operation {
   /** Any thread. */
   public void close() {
     open = false;
-    socket.stopListening();
+    socket.stopListening(this::admitLate);
     loop.runOrPost(this::stop);
+  }
+
+  /** Any thread. It is counted at once, so that a drain waits for it. */
+  private void admitLate(int accepted, byte[] remote) {
+    connections.incrementAndGet();
+    Runnable admission =
+        () -> {
+          admit(accepted, remote, connectionLimit + 1L);
+          connections.decrementAndGet();
+        };
+    if (!loop.post(admission)) {
+      Destination.refuse(accepted);
+      connections.decrementAndGet();
+    }
   }
 
   @Override
@@ -94,7 +108,7 @@ public final class Acceptor extends Operation {
     for (int i = 0; i < ACCEPTS_PER_TURN_MAX && open; i++) {
       int accepted = Sockets.accept(fd);
       if (accepted >= 0) {
-        admit(accepted, Sockets.lastAddress());
+        admit(accepted, Sockets.lastAddress(), connectionLimit);
       } else if (accepted == -Errno.EAGAIN) {
         return;
       } else if (open && !isPeersOwnError(-accepted)) {
@@ -137,12 +151,12 @@ public final class Acceptor extends Operation {
     loop.poller.setInterest(this, Epoll.EPOLLIN);
   }
 
-  private void admit(int accepted, byte[] remote) {
-    if (connections.get() >= connectionLimit) {
+  private void admit(int accepted, byte[] remote, long limit) {
+    if (connections.get() >= limit) {
       Destination.refuse(accepted);
       if (reports.allows()) {
-        String limit = "maxConnections (" + connectionLimit + ") is reached";
-        loop.report(socket + " is refusing connections", new IOException(limit));
+        String why = "maxConnections (" + connectionLimit + ") is reached";
+        loop.report(socket + " is refusing connections", new IOException(why));
       }
       return;
     }
@@ -186,6 +200,7 @@ public final class Acceptor extends Operation {
 
   @Override
   protected void drain() {
+    socket.stopListening((accepted, remote) -> admit(accepted, remote, connectionLimit));
     stop();
   }
 
@@ -196,5 +211,10 @@ public final class Acceptor extends Operation {
     loop.poller.remove(this);
     socket.close();
     closeSpare();
+  }
+
+  @Override
+  public String toString() {
+    return socket.toString();
   }
 }

@@ -179,4 +179,9 @@ public final class Dialer extends Operation {
   protected void stop() {
     fail(new SocketException(request.call() + ": the loop has stopped"));
   }
+
+  @Override
+  public String toString() {
+    return request.call();
+  }
 }

@@ -25,6 +25,9 @@ public final class Inbound {
   private @Nullable Chunk retained;
   private byte pauses;
 
+  /** What the handler has read of a message that is still arriving. */
+  private int keptBytes;
+
   /** Whether the handler has seen all the retained bytes and needs more to go on. */
   private boolean needsMore;
 
@@ -90,6 +93,19 @@ public final class Inbound {
     return retained == null ? 0 : retained.size();
   }
 
+  int keptBytes() {
+    return keptBytes;
+  }
+
+  public void setKeptBytes(int bytes) {
+    int counted = socket.isOpen() && !socket.isClosing() ? bytes : 0;
+    if (counted != keptBytes) {
+      socket.transport.pool.account((long) counted - keptBytes);
+      keptBytes = counted;
+      socket.transport.budget.update(socket, false);
+    }
+  }
+
   /** Takes the result of a {@code recv}. A callback may have paused or closed the socket since. */
   void onReceived(Slot slot, int result) {
     if (!socket.isOpen()) {
@@ -114,6 +130,7 @@ public final class Inbound {
 
   /** Drops the retained bytes: the socket is closing, and nobody will read them. */
   void discard() {
+    setKeptBytes(0);
     if (retained != null) {
       socket.transport.pool.release(retained);
       retained = null;

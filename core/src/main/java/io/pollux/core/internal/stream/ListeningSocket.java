@@ -9,10 +9,16 @@ import java.io.IOException;
 import java.net.SocketException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A bound, listening descriptor. Every method is for any thread. */
 public final class ListeningSocket {
+  /** More than a backlog holds, and an end to a flood that refills it. */
+  private static final int LATE_ACCEPTS_MAX = 65_536;
+
   final int fd;
   private final byte[] address;
   private final boolean inherited;
@@ -91,13 +97,24 @@ public final class ListeningSocket {
 
   /**
    * Frees the address at once, though only the loop may close the descriptor. An inherited socket
-   * is shared with another process, for which it must go on listening.
+   * is shared with another process, for which it must go on listening. Any other would reset the
+   * connections in its backlog, whose clients may have sent a request, so {@code taker} gets those.
    */
-  synchronized void stopListening() {
+  void stopListening(BiConsumer<Integer, byte[]> taker) {
+    takeBacklogAndStop().forEach(taker);
+  }
+
+  private synchronized Map<Integer, byte[]> takeBacklogAndStop() {
+    Map<Integer, byte[]> waiting = new LinkedHashMap<>();
     if (!closed && !inherited) {
       deleteFile();
+      int accepted;
+      while (waiting.size() < LATE_ACCEPTS_MAX && (accepted = Sockets.accept(fd)) >= 0) {
+        waiting.put(accepted, Sockets.lastAddress());
+      }
       Sockets.shutdown(fd, Sockets.SHUT_RD);
     }
+    return waiting;
   }
 
   synchronized void close() {

@@ -28,6 +28,11 @@ import org.jspecify.annotations.Nullable;
  * open until the close phase, so a batch that already names it cannot reach a stranger's socket.
  */
 public final class StreamSocket extends Operation {
+  /**
+   * Enough for every socket of a full loop to be polled, and a bound for a peer that never stops.
+   */
+  private static final int DRAIN_DELAY_TURNS_MAX = 64;
+
   public final Transport transport;
   public final Inbound inbound;
   public final Outbound outbound;
@@ -67,6 +72,7 @@ public final class StreamSocket extends Operation {
       throws IOException {
     StreamSocket socket = new StreamSocket(transport, fd, origin, remote);
     transport.loop.poller.add(socket, EPOLLIN);
+    transport.census.onOpened();
     return socket;
   }
 
@@ -217,7 +223,9 @@ public final class StreamSocket extends Operation {
   }
 
   long heldInputBytes() {
-    return inbound.retainedBytes() + (tls == null ? 0 : tls.reader.heldBytes());
+    return (long) inbound.retainedBytes()
+        + inbound.keptBytes()
+        + (tls == null ? 0 : tls.reader.heldBytes());
   }
 
   // Readiness
@@ -381,6 +389,7 @@ public final class StreamSocket extends Operation {
     if (tls != null) {
       tls.settle(result.cause);
     }
+    transport.census.onEnded(this, result.ending, result.cause);
     outbound.settleWaiters(result.cause);
     events().onClosed(result.ending, result.cause);
   }
@@ -403,8 +412,18 @@ public final class StreamSocket extends Operation {
 
   @Override
   public void drain() {
+    drainWithin(DRAIN_DELAY_TURNS_MAX);
+  }
+
+  /** The handler first gets what has already arrived, which may be a request. */
+  private void drainWithin(int turns) {
     enter();
-    if (isOpen() && !closing) {
+    if (!isOpen() || closing) {
+      return;
+    }
+    if (turns > 0 && inbound.wantsToRead() && Sockets.unreadBytes(fd) > 0) {
+      transport.loop.immediates.add(() -> drainWithin(turns - 1));
+    } else {
       events().onShutdown();
     }
   }
@@ -415,7 +434,8 @@ public final class StreamSocket extends Operation {
   }
 
   private IOException loopStopped() {
-    return new SocketException(this + " was still open when its loop stopped");
+    return new SocketException(
+        this + " was still open when its loop stopped", transport.loop.fault());
   }
 
   @Override

@@ -27,8 +27,7 @@ final class TlsWorkspace {
   final Handshakes handshakes;
 
   TlsWorkspace(Loop loop) throws IOException {
-    nativeBytes = NativeBuffer.allocate(Slot.BYTES);
-    loop.onTermination(nativeBytes::close);
+    nativeBytes = loop.allocate(Slot.BYTES);
     handshakes = new Handshakes(loop);
   }
 }

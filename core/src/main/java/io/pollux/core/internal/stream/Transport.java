@@ -4,7 +4,6 @@ import io.pollux.core.internal.buffer.ChunkPool;
 import io.pollux.core.internal.buffer.Window;
 import io.pollux.core.internal.io.SocketIo;
 import io.pollux.core.internal.poller.Loop;
-import io.pollux.linux.NativeBuffer;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +13,7 @@ public final class Transport {
   public final ChunkPool pool = new ChunkPool();
   public final Window window = new Window();
   public final SocketIo io;
+  public final Census census = new Census();
   final MemoryBudget budget;
   final Sender sender;
   final Receiver receiver;
@@ -26,8 +26,8 @@ public final class Transport {
     this.io = io;
     loop.onTermination(io::close);
     budget = new MemoryBudget(pool, budgetBytes);
-    sender = new Sender(loop, io, allocate(loop, Sender.STAGING_BYTES), budget);
-    receiver = new Receiver(loop, io, allocate(loop, Receiver.MEMORY_BYTES), sender, budget);
+    sender = new Sender(loop, io, loop.allocate(Sender.STAGING_BYTES), budget);
+    receiver = new Receiver(loop, io, loop.allocate(Receiver.MEMORY_BYTES), sender, budget);
   }
 
   TlsWorkspace tlsWorkspace() throws IOException {
@@ -35,11 +35,5 @@ public final class Transport {
       tlsWorkspace = new TlsWorkspace(loop);
     }
     return tlsWorkspace;
-  }
-
-  private static NativeBuffer allocate(Loop loop, int size) throws IOException {
-    NativeBuffer memory = NativeBuffer.allocate(size);
-    loop.onTermination(memory::close);
-    return memory;
   }
 }

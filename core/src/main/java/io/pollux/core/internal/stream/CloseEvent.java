@@ -1,0 +1,33 @@
+package io.pollux.core.internal.stream;
+
+import jdk.jfr.Category;
+import jdk.jfr.Event;
+import jdk.jfr.Label;
+import jdk.jfr.Name;
+import jdk.jfr.StackTrace;
+import org.jspecify.annotations.Nullable;
+
+@Name("io.pollux.Close")
+@Label("Connection Close")
+@Category("Pollux")
+@StackTrace(false)
+final class CloseEvent extends Event {
+  @Label("Connection")
+  @Nullable String connection;
+
+  @Label("Reason")
+  @Nullable String reason;
+
+  @Label("Cause")
+  @Nullable String cause;
+
+  static void record(StreamSocket socket, Ending ending, @Nullable Throwable cause) {
+    CloseEvent event = new CloseEvent();
+    if (event.isEnabled()) {
+      event.connection = socket.toString();
+      event.reason = ending.name();
+      event.cause = cause == null ? null : cause.toString();
+      event.commit();
+    }
+  }
+}

@@ -1,0 +1,159 @@
+package io.pollux.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The content of a request or a response. A <em>whole</em> body is in memory, and like a file it
+ * can be read and sent any number of times. A <em>streamed</em> body passes by once, no faster than
+ * it is taken: read it to its end, send it, or close it.
+ *
+ * <p>A body that was cut off never ends normally: reading it fails, and so does the message that it
+ * is sent in.
+ */
+public abstract class Body implements AutoCloseable {
+  /** The {@link #length} of a body that is known only at its end. */
+  public static final long UNKNOWN_LENGTH = -1;
+
+  Body() {}
+
+  /** Writes a body. */
+  @FunctionalInterface
+  public interface Producer {
+    /** An exception fails the body. */
+    void writeTo(BodyWriter writer) throws Exception;
+  }
+
+  /** Returns a body with no bytes. */
+  public static Body empty() {
+    return WholeBody.EMPTY;
+  }
+
+  /** Returns a whole body with {@code text} as UTF-8. */
+  public static Body of(String text) {
+    return new WholeBody(text.getBytes(UTF_8), Headers.NONE);
+  }
+
+  /** Returns a whole body with a copy of {@code bytes}. */
+  public static Body of(byte[] bytes) {
+    return new WholeBody(bytes.clone(), Headers.NONE);
+  }
+
+  /** Takes {@code source}, and returns a streamed body that a virtual thread reads from it. */
+  public static Body of(InputStream source) {
+    return StreamedBody.reading(requireNonNull(source, "source"));
+  }
+
+  /** Returns a body with all that a file has now. It is read only as it is sent. */
+  public static Body ofFile(Path file) throws IOException {
+    return ofFile(file, 0, Files.size(file));
+  }
+
+  /** Returns a body with {@code length} bytes of a file, from {@code position}. */
+  public static Body ofFile(Path file, long position, long length) throws IOException {
+    return FileBody.of(file, position, length);
+  }
+
+  /**
+   * Returns a streamed body that ends when {@code producer} returns. That runs on a virtual thread
+   * once the body is wanted, and is interrupted if the body is given up.
+   */
+  public static Body writtenBy(Producer producer) {
+    return writtenBy(UNKNOWN_LENGTH, producer);
+  }
+
+  /**
+   * Like {@link #writtenBy(Producer)}, and the body fails unless it gets exactly {@code length}
+   * bytes.
+   */
+  public static Body writtenBy(long length, Producer producer) {
+    if (length < UNKNOWN_LENGTH) {
+      throw new IllegalArgumentException("a body cannot have " + length + " bytes");
+    }
+    return StreamedBody.onThread(length, requireNonNull(producer, "producer"));
+  }
+
+  /**
+   * Returns a streamed body that takes no thread, and ends when its writer is closed. Once the body
+   * is wanted, {@code producer} gets that writer, to keep and {@linkplain BodyWriter#offer offer}
+   * bytes to. It may be called on a loop, and must not block.
+   */
+  public static Body fedBy(Producer producer) {
+    return StreamedBody.withoutThread(requireNonNull(producer, "producer"));
+  }
+
+  /** Returns the number of bytes, or {@link #UNKNOWN_LENGTH}. */
+  public abstract long length();
+
+  /**
+   * Returns all the bytes. Unless the body is whole this waits, and so throws {@link
+   * IllegalStateException} on a loop.
+   *
+   * @throws IOException if it is cut off, or too long to read whole
+   */
+  public byte[] bytes() throws IOException {
+    return open().readWhole();
+  }
+
+  /** Returns the {@link #bytes} as UTF-8. */
+  public final String text() throws IOException {
+    return new String(bytes(), UTF_8);
+  }
+
+  /**
+   * Returns the bytes as they come. Unless the body is whole, reading may wait: it is not for a
+   * loop.
+   */
+  public InputStream stream() {
+    return new BodyStream(open());
+  }
+
+  /**
+   * Gives {@code action} each piece as it comes, with no thread waiting in between. The next comes
+   * once the stage that it returns has completed, and a failure of that gives the body up. It may
+   * be called on a loop, as may the result's stages, so none must block.
+   *
+   * @return a future for the end of the body; cancelling it gives the body up
+   */
+  public final CompletableFuture<Void> forEach(
+      Function<byte[], ? extends CompletionStage<?>> action) {
+    return PieceByPiece.start(open(), requireNonNull(action, "action"));
+  }
+
+  /** Returns the fields that followed the body; none until it has been read to its end. */
+  public Headers trailers() {
+    return Headers.NONE;
+  }
+
+  /** Gives up what is left of a streamed body, which costs the connection that it comes over. */
+  @Override
+  public void close() {}
+
+  /** Starts the bytes flowing, and returns them. */
+  abstract Conduit open();
+
+  /** Returns what Content-Length is to say, if anything. */
+  long declaredLength() {
+    return length();
+  }
+
+  boolean isRepeatable() {
+    return true;
+  }
+
+  /**
+   * Returns the bytes if they are best sent in one write with the head. They must not be changed.
+   */
+  byte @Nullable [] inline() {
+    return null;
+  }
+}

@@ -1,0 +1,127 @@
+package io.pollux.http;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.pollux.http.internal.HttpDate;
+import java.io.IOException;
+import java.net.URLConnection;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a request for one file gets, by its conditions and its range: RFC 9110, sections 13 and 14.
+ */
+final class FileResponse {
+  private static final Pattern RANGE = Pattern.compile("(?i)bytes=[ \t]*(?:(\\d+)-(\\d*)|-(\\d+))");
+
+  private final Path file;
+  private final long size;
+  private final Instant modified;
+  private final String tag;
+
+  FileResponse(Path file) throws IOException {
+    BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
+    this.file = file;
+    size = attributes.size();
+    modified = attributes.lastModifiedTime().toInstant().truncatedTo(ChronoUnit.SECONDS);
+    tag =
+        "\""
+            + Long.toHexString(attributes.lastModifiedTime().to(NANOSECONDS))
+            + "-"
+            + Long.toHexString(size)
+            + "\"";
+  }
+
+  Response to(Request request) throws IOException {
+    Headers asked = request.headers();
+    if (failsPrecondition(asked)) {
+      return Response.error(412, null);
+    }
+    if (isUnchanged(asked)) {
+      return Response.of(304).withHeader("ETag", tag);
+    }
+    Response response =
+        Response.of(200)
+            .withHeaders(
+                Headers.of(
+                    "Content-Type",
+                    type(),
+                    "ETag",
+                    tag,
+                    "Last-Modified",
+                    HttpDate.format(modified),
+                    "Accept-Ranges",
+                    "bytes",
+                    "X-Content-Type-Options",
+                    "nosniff"));
+    // Several ranges get the whole file, as a server may always choose.
+    Matcher range = RANGE.matcher(requireNonNullElse(asked.first("Range"), ""));
+    return request.method().equals("GET")
+            && size > 0
+            && range.matches()
+            && isSameVersion(asked.first("If-Range"))
+        ? withRange(response, range)
+        : response.withBody(Body.ofFile(file, 0, size));
+  }
+
+  private boolean failsPrecondition(Headers asked) {
+    List<String> tags = asked.items("If-Match");
+    Instant since = HttpDate.parse(asked.first("If-Unmodified-Since"));
+    return tags.isEmpty()
+        ? since != null && modified.isAfter(since)
+        : !tags.contains("*") && !tags.contains(tag);
+  }
+
+  private boolean isUnchanged(Headers asked) {
+    List<String> tags = asked.items("If-None-Match");
+    Instant since = HttpDate.parse(asked.first("If-Modified-Since"));
+    return tags.isEmpty()
+        ? since != null && !modified.isAfter(since)
+        : tags.contains("*") || tags.contains(tag) || tags.contains("W/" + tag);
+  }
+
+  private boolean isSameVersion(@Nullable String validator) {
+    return validator == null || validator.equals(tag) || modified.equals(HttpDate.parse(validator));
+  }
+
+  private Response withRange(Response response, Matcher range) throws IOException {
+    boolean suffix = range.group(1) == null;
+    long first = suffix ? Math.max(0, size - number(range.group(3))) : number(range.group(1));
+    long last =
+        suffix || range.group(2).isEmpty() ? size - 1 : Math.min(size - 1, number(range.group(2)));
+    if (first > last) {
+      return Response.error(416, null).withHeader("Content-Range", "bytes */" + size);
+    }
+    return response
+        .withStatus(206)
+        .withHeader("Content-Range", "bytes " + first + "-" + last + "/" + size)
+        .withBody(Body.ofFile(file, first, last - first + 1));
+  }
+
+  private static long number(String digits) {
+    try {
+      return Long.parseLong(digits);
+    } catch (NumberFormatException _) {
+      return Long.MAX_VALUE;
+    }
+  }
+
+  private String type() {
+    String name = file.getFileName().toString();
+    // The JDK's table lacks modules, which browsers refuse under any other type.
+    String extension =
+        name.endsWith(".mjs") ? ".js" : name.substring(Math.max(0, name.lastIndexOf('.')));
+    String type =
+        requireNonNullElse(
+            URLConnection.guessContentTypeFromName(extension), "application/octet-stream");
+    return type.startsWith("text/") ? type + "; charset=utf-8" : type;
+  }
+}

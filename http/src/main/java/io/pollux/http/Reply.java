@@ -1,0 +1,32 @@
+package io.pollux.http;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.concurrent.CompletionStage;
+import java.util.function.UnaryOperator;
+
+/** What a handler returns: a {@link Response}, or the promise of one. */
+public abstract class Reply {
+  Reply() {}
+
+  /** Returns a reply for when {@code stage} completes. Its failure counts as the handler's. */
+  public static Reply later(CompletionStage<? extends Reply> stage) {
+    return new Later(requireNonNull(stage, "stage"));
+  }
+
+  /** Returns a reply with {@code change} applied to its response, now or when that comes. */
+  public abstract Reply map(UnaryOperator<Response> change);
+
+  static final class Later extends Reply {
+    final CompletionStage<? extends Reply> stage;
+
+    private Later(CompletionStage<? extends Reply> stage) {
+      this.stage = stage;
+    }
+
+    @Override
+    public Reply map(UnaryOperator<Response> change) {
+      return new Later(stage.thenApply(reply -> reply.map(change)));
+    }
+  }
+}

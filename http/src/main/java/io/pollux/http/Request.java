@@ -1,0 +1,221 @@
+package io.pollux.http;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pollux.http.internal.Percent;
+import io.pollux.http.internal.Syntax;
+import io.pollux.scheduler.Peer;
+import java.net.URI;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A request that a server has received, or that a client is to send. Immutable, apart from a
+ * streamed body: each {@code with} method returns a changed copy.
+ */
+public final class Request {
+  private final String method;
+
+  /** ASCII: a path with its query, or {@code *}, or the authority of a CONNECT. */
+  private final String target;
+
+  private final @Nullable Origin origin;
+  private final Headers headers;
+  private final Body body;
+  private final @Nullable Peer<?> peer;
+  private final Map<String, String> parameters;
+
+  Request(
+      String method,
+      String target,
+      @Nullable Origin origin,
+      Headers headers,
+      Body body,
+      @Nullable Peer<?> peer,
+      Map<String, String> parameters) {
+    this.method = method;
+    this.target = target;
+    this.origin = origin;
+    this.headers = headers;
+    this.body = body;
+    this.peer = peer;
+    this.parameters = parameters;
+  }
+
+  /** Returns a GET: see {@link #of(String, URI)}. */
+  public static Request get(String url) {
+    return of("GET", url);
+  }
+
+  /** Returns a POST: see {@link #of(String, URI)}. */
+  public static Request post(String url, Body body) {
+    return of("POST", url).withBody(body);
+  }
+
+  /** See {@link #of(String, URI)}. */
+  public static Request of(String method, String url) {
+    return of(method, URI.create(url));
+  }
+
+  /**
+   * Returns a request with no header or body.
+   *
+   * @param url an {@code http} or {@code https} URL; or just a path and query, for {@link Backends}
+   */
+  public static Request of(String method, URI url) {
+    Syntax.require(Syntax.TOKEN, method, "a method");
+    URI ascii = URI.create(url.toASCIIString());
+    Origin origin = url.isAbsolute() ? Origin.of(ascii) : null;
+    if (origin == null
+        && (ascii.getRawAuthority() != null || !ascii.getRawPath().startsWith("/"))) {
+      throw new IllegalArgumentException(
+          "a URL must begin with http://, https:// or one /, unlike " + ascii);
+    }
+    String path = ascii.getRawPath().isEmpty() ? "/" : ascii.getRawPath();
+    String query = ascii.getRawQuery() == null ? "" : "?" + ascii.getRawQuery();
+    return new Request(method, path + query, origin, Headers.NONE, Body.empty(), null, Map.of());
+  }
+
+  /** Returns the method, such as {@code GET}. */
+  public String method() {
+    return method;
+  }
+
+  /** Returns the path and query as they are on the wire; for CONNECT, the host and port. */
+  public String target() {
+    return target;
+  }
+
+  /**
+   * Returns the path, decoded. It may hold {@code ..}, so do not make a file's name of it.
+   *
+   * @throws HttpException with 400 if it is not percent-encoded UTF-8
+   */
+  public String path() {
+    return decode(rawPath());
+  }
+
+  /** Returns the first value of {@link #queries}, or null. */
+  public @Nullable String query(String name) {
+    List<String> values = queries(name);
+    return values.isEmpty() ? null : values.getFirst();
+  }
+
+  /**
+   * Returns each value that the query gives {@code name}, decoded as a form's is.
+   *
+   * @throws HttpException with 400 if one is not percent-encoded UTF-8
+   */
+  public List<String> queries(String name) {
+    int mark = target.indexOf('?');
+    return mark < 0
+        ? List.of()
+        : Stream.of(target.substring(mark + 1).replace('+', ' ').split("&", -1))
+            .map(pair -> pair.split("=", 2))
+            .filter(pair -> name.equals(Percent.decode(pair[0])))
+            .map(pair -> pair.length == 1 ? "" : decode(pair[1]))
+            .toList();
+  }
+
+  /**
+   * Returns the decoded part of the path that its {@linkplain Router route} calls {@code {name}}.
+   */
+  public String parameter(String name) {
+    String value = parameters.get(name);
+    if (value == null) {
+      throw new IllegalArgumentException(
+          "the route has no {" + name + "}, only " + parameters.keySet());
+    }
+    return value;
+  }
+
+  /**
+   * Returns the header fields. At a server, Host is that of an absolute target if there was one.
+   */
+  public Headers headers() {
+    return headers;
+  }
+
+  /** Returns the value of the first header with this name, or null. */
+  public @Nullable String header(String name) {
+    return headers.first(name);
+  }
+
+  /**
+   * Returns the body. At a server it is whole, unless the handler {@linkplain
+   * HttpHandler#streamsBody streams} it.
+   */
+  public Body body() {
+    return body;
+  }
+
+  /**
+   * Returns who sent this request: their address and TLS session, and state that lasts as long as
+   * their connection.
+   *
+   * @throws IllegalStateException if no server received it
+   */
+  public Peer<?> peer() {
+    if (peer == null) {
+      throw new IllegalStateException("only a request that a server has received has a peer");
+    }
+    return peer;
+  }
+
+  /** Returns a copy with this header in place of any others of its name. */
+  public Request withHeader(String name, String value) {
+    return withHeaders(headers.with(name, value));
+  }
+
+  /**
+   * Returns a copy with these headers in place of all. Pollux writes Content-Length and
+   * Transfer-Encoding itself.
+   */
+  public Request withHeaders(Headers fields) {
+    return new Request(
+        method, target, origin, requireNonNull(fields, "fields"), body, peer, parameters);
+  }
+
+  /** Returns a copy with this body. */
+  public Request withBody(Body content) {
+    return new Request(
+        method, target, origin, headers, requireNonNull(content, "content"), peer, parameters);
+  }
+
+  /** Returns a copy with this path and query, already encoded, as for a proxy that changes them. */
+  public Request withTarget(String pathAndQuery) {
+    if (!Syntax.require(Syntax.TARGET, pathAndQuery, "a target").startsWith("/")) {
+      throw new IllegalArgumentException("a target must begin with /, unlike " + pathAndQuery);
+    }
+    return new Request(method, pathAndQuery, origin, headers, body, peer, parameters);
+  }
+
+  Request withParameters(Map<String, String> values) {
+    return new Request(method, target, origin, headers, body, peer, values);
+  }
+
+  @Nullable Origin origin() {
+    return origin;
+  }
+
+  String rawPath() {
+    int mark = target.indexOf('?');
+    return mark < 0 ? target : target.substring(0, mark);
+  }
+
+  static String decode(String encoded) {
+    String decoded = Percent.decode(encoded);
+    if (decoded == null) {
+      throw new HttpException(400, "the target is not percent-encoded UTF-8");
+    }
+    return decoded;
+  }
+
+  /** Returns the method and the URL or target. */
+  @Override
+  public String toString() {
+    return method + " " + (origin == null ? "" : origin) + target;
+  }
+}

@@ -1,0 +1,138 @@
+package io.pollux.http;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pollux.core.HandlerFactory;
+import io.pollux.http.internal.Status;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A response that a server is to send, or that a client has received. Immutable, apart from a
+ * streamed body: each {@code with} method returns a changed copy.
+ */
+public final class Response extends Reply {
+  private static final Headers PLAIN_TEXT = Headers.of("Content-Type", "text/plain; charset=utf-8");
+  private static final Headers HTML = Headers.of("Content-Type", "text/html; charset=utf-8");
+  private static final Headers JSON = Headers.of("Content-Type", "application/json");
+
+  /** Who gets the connection after the head. */
+  final @Nullable HandlerFactory successor;
+
+  private final int status;
+  private final Headers headers;
+  private final Body body;
+
+  Response(int status, Headers headers, Body body, @Nullable HandlerFactory successor) {
+    this.status = status;
+    this.headers = headers;
+    this.body = body;
+    this.successor = successor;
+  }
+
+  /** Returns a response with no header or body, and a status from 200 to 599. */
+  public static Response of(int status) {
+    return new Response(checked(status), Headers.NONE, Body.empty(), null);
+  }
+
+  /** Returns a 200 with plain text. */
+  public static Response text(String text) {
+    return new Response(200, PLAIN_TEXT, Body.of(text), null);
+  }
+
+  /** Returns a 200 with a page. Escape whatever it holds of users' text. */
+  public static Response html(String page) {
+    return new Response(200, HTML, Body.of(page), null);
+  }
+
+  /** Returns a 200 with text that is already JSON. */
+  public static Response json(String json) {
+    return new Response(200, JSON, Body.of(json), null);
+  }
+
+  /**
+   * Returns a 101, after which the connection and its unread bytes go to {@code next}, on its loop.
+   * It stays under the server's connection limit and drain. A request that has not asked for {@code
+   * protocol} gets 426 instead.
+   */
+  public static Response upgrade(String protocol, HandlerFactory next) {
+    return new Response(
+        101, Headers.of("Upgrade", protocol), Body.empty(), requireNonNull(next, "next"));
+  }
+
+  /**
+   * Returns a 200 for a CONNECT, after which the connection goes to {@code next} as for an {@link
+   * #upgrade}.
+   */
+  public static Response tunnel(HandlerFactory next) {
+    return new Response(200, Headers.NONE, Body.empty(), requireNonNull(next, "next"));
+  }
+
+  /** No browser may take the text for a page, since it can quote a user. */
+  static Response error(int status, @Nullable String detail) {
+    return text(status + " " + Status.phrase(status) + (detail == null ? "" : ": " + detail) + "\n")
+        .withStatus(status)
+        .withHeader("X-Content-Type-Options", "nosniff");
+  }
+
+  private static int checked(int status) {
+    if (status < 200 || status > Status.MAX) {
+      throw new IllegalArgumentException("a status is from 200 to 599, not " + status);
+    }
+    return status;
+  }
+
+  /** Returns the status code. */
+  public int status() {
+    return status;
+  }
+
+  /** Returns the header fields. */
+  public Headers headers() {
+    return headers;
+  }
+
+  /** Returns the value of the first header with this name, or null. */
+  public @Nullable String header(String name) {
+    return headers.first(name);
+  }
+
+  /** Returns the body. It is not sent for HEAD, or with a status that has none. */
+  public Body body() {
+    return body;
+  }
+
+  /** Returns a copy with a status from 200 to 599. It neither upgrades nor tunnels. */
+  public Response withStatus(int code) {
+    return new Response(checked(code), headers, body, null);
+  }
+
+  /** Returns a copy with this header in place of any others of its name. */
+  public Response withHeader(String name, String value) {
+    return withHeaders(headers.with(name, value));
+  }
+
+  /**
+   * Returns a copy with these headers in place of all. Pollux writes Content-Length and
+   * Transfer-Encoding itself, and Date unless it is here.
+   */
+  public Response withHeaders(Headers fields) {
+    return new Response(status, requireNonNull(fields, "fields"), body, successor);
+  }
+
+  /** Returns a copy with this body. */
+  public Response withBody(Body content) {
+    return new Response(status, headers, requireNonNull(content, "content"), successor);
+  }
+
+  @Override
+  public Response map(UnaryOperator<Response> change) {
+    return change.apply(this);
+  }
+
+  /** Returns the status and its usual phrase. */
+  @Override
+  public String toString() {
+    return (status + " " + Status.phrase(status)).trim();
+  }
+}

@@ -1,0 +1,153 @@
+package io.pollux.http;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pollux.http.internal.Syntax;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Chooses a handler by method and path. Add every route before serving.
+ *
+ * {@snippet :
+ * Router router = new Router()
+ *     .get("/users/{id}", request -> Response.text("user " + request.parameter("id")))
+ *     .files("/static", Path.of("public"));
+ * }
+ *
+ * <p>In a pattern, {@code {name}} matches one segment and a final {@code {name...}} all the rest.
+ * Where several match, a literal segment wins over a parameter, from left to right. HEAD goes to
+ * the handler of GET unless it has its own. Any other request gets 404, or 405 if only its method
+ * is wrong.
+ */
+public final class Router implements HttpHandler {
+  private static final String ANY_METHOD = "";
+
+  /** Most specific first. */
+  private final Map<PathPattern, Map<String, Route>> routes = new TreeMap<>();
+
+  /** The patterns that a path can equal, so that most requests need one look-up. */
+  private final Map<String, Map<String, Route>> literal = new HashMap<>();
+
+  private record Route(PathPattern pattern, HttpHandler handler) {}
+
+  /** Creates a router with no routes. */
+  public Router() {}
+
+  /** Routes GET, and so HEAD. */
+  public Router get(String pattern, HttpHandler handler) {
+    return route("GET", pattern, handler);
+  }
+
+  /** Routes POST. */
+  public Router post(String pattern, HttpHandler handler) {
+    return route("POST", pattern, handler);
+  }
+
+  /** Routes PUT. */
+  public Router put(String pattern, HttpHandler handler) {
+    return route("PUT", pattern, handler);
+  }
+
+  /** Routes DELETE. */
+  public Router delete(String pattern, HttpHandler handler) {
+    return route("DELETE", pattern, handler);
+  }
+
+  /** Routes one method. */
+  public Router route(String method, String pattern, HttpHandler handler) {
+    return add(Syntax.require(Syntax.TOKEN, method, "a method"), pattern, handler);
+  }
+
+  /** Routes every method that has no route of its own with this pattern. */
+  public Router any(String pattern, HttpHandler handler) {
+    return add(ANY_METHOD, pattern, handler);
+  }
+
+  /**
+   * Serves the {@linkplain StaticFiles files} under {@code root} at the paths under {@code prefix}.
+   */
+  public Router files(String prefix, Path root) throws IOException {
+    StaticFiles files = StaticFiles.under(root);
+    return get(
+        prefix + (prefix.endsWith("/") ? "" : "/") + "{path...}",
+        request -> files.respond(request, request.parameter("path")));
+  }
+
+  private Router add(String method, String text, HttpHandler handler) {
+    PathPattern pattern = new PathPattern(text);
+    Route route = new Route(pattern, requireNonNull(handler, "handler"));
+    Map<String, Route> byMethod = routes.computeIfAbsent(pattern, _ -> new HashMap<>());
+    if (byMethod.putIfAbsent(method, route) != null) {
+      throw new IllegalArgumentException(
+          "there is a route for " + (method + " " + text).trim() + " already");
+    }
+    if (text.indexOf('{') < 0 && text.indexOf('%') < 0) {
+      literal.put(text, byMethod);
+    }
+    return this;
+  }
+
+  @Override
+  public Reply handle(Request request) throws Exception {
+    Route route = find(request);
+    if (route == null) {
+      return refuse(request);
+    }
+    return route.handler.handle(route.pattern.bind(request));
+  }
+
+  @Override
+  public boolean streamsBody(Request head) {
+    Route route = find(head);
+    // A client that asks first is spared sending a body that nobody will read.
+    return route == null
+        ? head.headers().has(Field.EXPECT)
+        : route.handler.streamsBody(route.pattern.bind(head));
+  }
+
+  private @Nullable Route find(Request request) {
+    Map<String, Route> exact = literal.get(request.rawPath());
+    Route found = exact == null ? null : choose(exact, request.method());
+    if (found != null) {
+      return found;
+    }
+    List<String> segments = PathPattern.segmentsOf(request);
+    for (Map.Entry<PathPattern, Map<String, Route>> entry : routes.entrySet()) {
+      found = entry.getKey().matches(segments) ? choose(entry.getValue(), request.method()) : null;
+      if (found != null) {
+        break;
+      }
+    }
+    return found;
+  }
+
+  private static @Nullable Route choose(Map<String, Route> byMethod, String method) {
+    Route route = byMethod.get(method);
+    if (route == null && method.equals("HEAD")) {
+      route = byMethod.get("GET");
+    }
+    return route == null ? byMethod.get(ANY_METHOD) : route;
+  }
+
+  private Response refuse(Request request) {
+    List<String> segments = PathPattern.segmentsOf(request);
+    Set<String> allowed = new TreeSet<>();
+    routes.forEach(
+        (pattern, byMethod) ->
+            allowed.addAll(pattern.matches(segments) ? byMethod.keySet() : Set.of()));
+    if (allowed.contains("GET")) {
+      allowed.add("HEAD");
+    }
+    return allowed.isEmpty()
+        ? Response.error(404, null)
+        : Response.error(405, null).withHeader("Allow", String.join(", ", allowed));
+  }
+}

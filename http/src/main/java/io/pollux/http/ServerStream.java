@@ -1,0 +1,242 @@
+package io.pollux.http;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pollux.core.CloseReason;
+import io.pollux.core.Connection;
+import io.pollux.core.ConnectionHandler;
+import io.pollux.core.EventLoop;
+import io.pollux.core.HandlerFactory;
+import io.pollux.core.Input;
+import io.pollux.core.Output;
+import io.pollux.http.internal.Limits;
+import io.pollux.scheduler.Session;
+import java.io.IOException;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A request whose body or whose response's is streamed. It takes the connection over from the
+ * service, and hands it back once both have passed. It lives on the connection's loop.
+ */
+final class ServerStream implements ConnectionHandler {
+  private final RequestHead head;
+  private final Session<Answer> session;
+  private final EventLoop loop;
+  private @Nullable Upload upload;
+  private @Nullable Connection connection;
+  private @Nullable BodyReceiver receiver;
+  private @Nullable BodySender sender;
+  private boolean owesContinue;
+  private boolean hasResponded;
+  private boolean mustClose;
+  private boolean finished;
+
+  private record Upload(BodyDecoder decoder, Conduit conduit, Duration timeout) {}
+
+  ServerStream(RequestHead head, Session<Answer> session) {
+    this.head = head;
+    this.session = session;
+    loop = session.peer().loop();
+  }
+
+  // The request's body
+
+  /** Any thread, before {@link #open}. Returns the body that {@code decoder} is going to read. */
+  Body receive(BodyDecoder decoder, Limits limits) {
+    Conduit conduit = new Conduit(decoder.length, loop, limits.maxBodyBytes(), fault -> fault);
+    upload = new Upload(decoder, conduit, limits.progressTimeout());
+    owesContinue = head.expectsContinue;
+    conduit.whenFailed(cause -> OnLoop.run(loop, () -> onUploadFailed(cause)));
+    return new StreamedBody(conduit, () -> OnLoop.run(loop, this::onWanted));
+  }
+
+  ConnectionHandler open(Connection taken) {
+    connection = taken;
+    if (upload != null) {
+      receiver = new BodyReceiver(taken, upload.decoder, upload.conduit, upload.timeout);
+    }
+    return this;
+  }
+
+  private void onWanted() {
+    sendContinueIfOwed();
+    if (receiver != null) {
+      receiver.onWanted();
+    }
+  }
+
+  private void sendContinueIfOwed() {
+    if (owesContinue && !hasResponded) {
+      owesContinue = false;
+      write(Answer.CONTINUE);
+    }
+  }
+
+  @Override
+  public void onData(Input input) {
+    if (receiver == null || finished) {
+      connection().pause(); // it is the next request
+    } else if (receiver.read(input)) {
+      BodyReceiver done = receiver;
+      receiver = null;
+      done.end();
+    }
+  }
+
+  private void onUploadFailed(IOException cause) {
+    if (receiver != null) {
+      receiver.fail(cause);
+    }
+    Answer refusal = Answer.refusing(head, cause);
+    if (refusal == null || finished) {
+      return; // the handler gave it up, and may still answer
+    }
+    if (hasResponded) {
+      connection().abort();
+    } else {
+      write(refusal);
+      finish(true);
+    }
+  }
+
+  /** Any thread. */
+  boolean wasFailedByClient() {
+    IOException failure = upload == null ? null : upload.conduit.failure();
+    return failure != null && (Answer.refusing(head, failure) != null || !connection().isOpen());
+  }
+
+  // The response
+
+  /** Any thread, once the connection has been asked for. */
+  void respond(Response response) {
+    if (!OnLoop.run(loop, () -> start(response))) {
+      response.body().close();
+    }
+  }
+
+  private void start(Response response) {
+    if (finished || !connection().isOpen()) {
+      response.body().close();
+      return;
+    }
+    if (response.successor != null) {
+      handOver(response, response.successor);
+      return;
+    }
+    Answer answer = Answer.to(head, response, mustClose || session.isLast());
+    if (answer.isWhole()) {
+      // With the request's body cut short here, the next request could not be found.
+      answer = Answer.to(head, response, answer.last() || receiver != null);
+      write(answer);
+      response.body().close();
+      finish(answer.last());
+    } else {
+      stream(answer);
+    }
+  }
+
+  private void stream(Answer answer) {
+    try {
+      sender = new BodySender(connection(), answer.response().body(), answer.mayChunk(), () -> {});
+    } catch (IllegalStateException usedBefore) {
+      report(usedBefore);
+      start(Response.error(500, null));
+      return;
+    }
+    if (answer.response().status() < 300) {
+      sendContinueIfOwed(); // the body's producer may read the request's later
+    }
+    write(answer);
+    hasResponded = true;
+    var _ =
+        sender.done.whenComplete(
+            (_, cause) -> {
+              if (cause == null) {
+                finish(answer.last());
+                return;
+              }
+              if (!wasFailedByClient()) {
+                report(cause);
+              }
+              connection().abort();
+            });
+    sender.start();
+  }
+
+  private void handOver(Response response, HandlerFactory successor) {
+    if (receiver != null) {
+      start(Response.error(400, "an upgrade cannot come before the end of the request's body"));
+      return;
+    }
+    write(Answer.to(head, response, false));
+    finished = true;
+    try {
+      connection().resume();
+      connection().setHandler(successor.open(connection()));
+      if (mustClose) {
+        connection().drain();
+      }
+    } catch (Exception thrown) {
+      report(thrown);
+      connection().abort();
+    }
+  }
+
+  private void write(Answer answer) {
+    Output output = new Output();
+    answer.writeTo(output);
+    connection().write(output);
+  }
+
+  private void report(Throwable cause) {
+    session.report("the response to " + head.method + " " + head.target + " failed", cause);
+  }
+
+  // Ending
+
+  private void finish(boolean last) {
+    finished = true;
+    if (last || mustClose || receiver != null) {
+      connection().close();
+      stop(new IOException("the response ended before the request's body had arrived"));
+    } else {
+      session.handBack();
+    }
+  }
+
+  private void stop(Throwable cause) {
+    if (receiver != null) {
+      receiver.fail(cause);
+    }
+    if (sender != null) {
+      sender.stop();
+    }
+  }
+
+  @Override
+  public void onEnd(Connection ended, Input unread) {
+    if (receiver != null) {
+      var _ = receiver.onEnd();
+    }
+    onShutdown(ended);
+  }
+
+  @Override
+  public void onShutdown(Connection draining) {
+    mustClose = true;
+    if (finished) {
+      draining.close();
+    }
+  }
+
+  @Override
+  public void onClose(Connection closed, CloseReason reason, @Nullable Throwable cause) {
+    finished = true;
+    stop(new IOException("the " + closed + " ended: " + reason, cause));
+  }
+
+  private Connection connection() {
+    return requireNonNull(connection);
+  }
+}

@@ -1,0 +1,73 @@
+package io.pollux.http;
+
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** A body in memory. */
+final class WholeBody extends Body {
+  static final WholeBody EMPTY = new WholeBody(new byte[0], Headers.NONE);
+
+  /** A longer body goes in pieces, so that a slow reader is not kept a copy of all of it. */
+  private static final int PIECE_BYTES = 64 * 1024;
+
+  private final byte[] bytes;
+  private final Headers trailers;
+
+  /** Takes {@code bytes}. */
+  WholeBody(byte[] bytes, Headers trailers) {
+    this.bytes = bytes;
+    this.trailers = trailers;
+  }
+
+  /** Trailers can follow only chunks, so with them the length is not declared. */
+  @Override
+  long declaredLength() {
+    return trailers.isEmpty() ? bytes.length : UNKNOWN_LENGTH;
+  }
+
+  @Override
+  public long length() {
+    return bytes.length;
+  }
+
+  @Override
+  public byte[] bytes() {
+    return bytes.clone();
+  }
+
+  @Override
+  public InputStream stream() {
+    return new ByteArrayInputStream(bytes);
+  }
+
+  @Override
+  public Headers trailers() {
+    return trailers;
+  }
+
+  @Override
+  byte @Nullable [] inline() {
+    return bytes.length <= PIECE_BYTES && trailers.isEmpty() ? bytes : null;
+  }
+
+  @Override
+  Conduit open() {
+    Conduit conduit = new Conduit(bytes.length);
+    feed(conduit, 0);
+    return conduit;
+  }
+
+  private void feed(Conduit conduit, int from) {
+    int to = from + Math.min(PIECE_BYTES, bytes.length - from);
+    if (!conduit.add(Arrays.copyOfRange(bytes, from, to))) {
+      return;
+    }
+    if (to == bytes.length) {
+      conduit.end(trailers);
+    } else {
+      conduit.whenRoom(() -> feed(conduit, to));
+    }
+  }
+}

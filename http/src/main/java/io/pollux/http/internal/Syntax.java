@@ -1,0 +1,115 @@
+package io.pollux.http.internal;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The character classes of RFC 9110 and RFC 3986. */
+public final class Syntax {
+  public static final int TOKEN = 1;
+
+  /** What a field's value may hold: anything but a control character other than a tab. */
+  public static final int VALUE = 2;
+
+  /** Wider than RFC 3986 allows, since browsers leave characters such as {@code |} as they are. */
+  public static final int TARGET = 4;
+
+  public static final int AUTHORITY = 8;
+  public static final int DIGIT = 16;
+
+  private static final byte[] CLASSES = new byte[256];
+
+  static {
+    for (int c = 0; c < CLASSES.length; c++) {
+      boolean plain = c < 128 && Character.isLetterOrDigit(c);
+      CLASSES[c] =
+          (byte)
+              ((plain || "!#$%&'*+-.^_`|~".indexOf(c) >= 0 ? TOKEN : 0)
+                  | ((c >= ' ' && c != 127) || c == '\t' ? VALUE : 0)
+                  | (c > ' ' && c < 127 && c != '#' ? TARGET : 0)
+                  | (plain || "-._~%!$&'()*+,;=:[]".indexOf(c) >= 0 ? AUTHORITY : 0)
+                  | (c >= '0' && c <= '9' ? DIGIT : 0));
+    }
+  }
+
+  private Syntax() {}
+
+  public static boolean is(int kind, byte value) {
+    return (CLASSES[value & 0xff] & kind) != 0;
+  }
+
+  /** Returns the index of the first byte at or after {@code from} that is not of the class. */
+  public static int skip(int kind, byte[] bytes, int from) {
+    int at = from;
+    while (at < bytes.length && is(kind, bytes[at])) {
+      at++;
+    }
+    return at;
+  }
+
+  public static boolean isAll(int kind, String text) {
+    return firstOutside(kind, text) < 0;
+  }
+
+  /** Refuses text that could change the meaning of the message that it is written into. */
+  public static String require(int kind, String text, String what) {
+    int at = firstOutside(kind, text);
+    if (at >= 0) {
+      throw new IllegalArgumentException(
+          "%s cannot hold U+%04X, which is at index %d".formatted(what, text.codePointAt(at), at));
+    }
+    if (text.isEmpty() && kind != VALUE) {
+      throw new IllegalArgumentException(what + " cannot be empty");
+    }
+    return text;
+  }
+
+  private static int firstOutside(int kind, String text) {
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
+      if (c >= CLASSES.length || (CLASSES[c] & kind) == 0) {
+        return i;
+      }
+    }
+    return -1;
+  }
+
+  /**
+   * Returns whether the bytes from {@code start} to {@code end} spell {@code word}, in any letter
+   * case.
+   */
+  public static boolean spells(byte[] bytes, int start, int end, String word) {
+    if (end - start != word.length()) {
+      return false;
+    }
+    for (int i = 0; i < word.length(); i++) {
+      int actual = bytes[start + i];
+      int wanted = word.charAt(i);
+      if (actual != wanted && lower(actual) != lower(wanted)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static int lower(int c) {
+    return c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c;
+  }
+
+  public static boolean isSpace(byte value) {
+    return value == ' ' || value == '\t';
+  }
+
+  public static String text(byte[] bytes, int start, int end) {
+    return new String(bytes, start, end - start, ISO_8859_1);
+  }
+
+  /** Returns the items of a comma-separated list, without the spaces around them or empty ones. */
+  public static List<String> items(String list) {
+    return Stream.of(list.split(",", -1))
+        .map(String::trim)
+        .filter(item -> !item.isEmpty())
+        .toList();
+  }
+}

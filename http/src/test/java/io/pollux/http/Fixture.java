@@ -1,0 +1,128 @@
+package io.pollux.http;
+
+import static io.pollux.testing.Waits.get;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import io.pollux.scheduler.Handlers;
+import io.pollux.scheduler.Scheduler;
+import io.pollux.testing.LeakCheck;
+import io.pollux.testing.Waits;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The base of the HTTP tests that use real loopback sockets. */
+abstract class Fixture {
+  static final InetSocketAddress ANY_PORT =
+      new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+  static final int MIB = 1024 * 1024;
+  static final HttpHandler ECHO = request -> Response.of(200).withBody(request.body());
+  static final HttpHandler TARGET = request -> Response.text(request.target());
+
+  @RegisterExtension final LeakCheck leaks = new LeakCheck();
+  @TempDir Path directory;
+  private Scheduler scheduler;
+
+  Handlers handlers() {
+    return Handlers.virtualThreads();
+  }
+
+  Scheduler scheduler() {
+    if (scheduler == null) {
+      scheduler =
+          leaks.closeLater(
+              Scheduler.builder()
+                  .loops(2)
+                  .handlers(handlers())
+                  .shutdownTimeout(Duration.ZERO)
+                  .resolver(_ -> List.of(InetAddress.getLoopbackAddress()))
+                  .loopOptions(options -> options.onError((_, cause) -> leaks.errors.add(cause)))
+                  .start());
+    }
+    return scheduler;
+  }
+
+  HttpServer.Builder server() {
+    return HttpServer.builder(scheduler());
+  }
+
+  HttpServer serve(HttpHandler handler) throws IOException {
+    return server().serve(ANY_PORT, handler);
+  }
+
+  HttpClient.Builder client() {
+    return HttpClient.builder(scheduler());
+  }
+
+  static String url(HttpServer server) {
+    return "http://127.0.0.1:" + server.port();
+  }
+
+  Wire connect(HttpServer server) throws IOException {
+    return leaks.closeLater(new Wire(new Socket(ANY_PORT.getAddress(), server.port())));
+  }
+
+  Wire open(HttpHandler handler) throws IOException {
+    return connect(serve(handler));
+  }
+
+  /** Returns a head with a Host, from a method and target and then header lines. */
+  static String head(String methodAndTarget, String... fields) {
+    return methodAndTarget
+        + " HTTP/1.1\r\nHost: test\r\n"
+        + Stream.of(fields).map(it -> it + "\r\n").collect(Collectors.joining())
+        + "\r\n";
+  }
+
+  Mock mock() throws IOException {
+    return new Mock(leaks.closeLater(new ServerSocket(0, 50, ANY_PORT.getAddress())), leaks);
+  }
+
+  /** A server that the test plays by hand. */
+  record Mock(ServerSocket socket, LeakCheck leaks) {
+    String url() {
+      return "http://127.0.0.1:" + socket.getLocalPort();
+    }
+
+    Wire accept() throws IOException {
+      socket.setSoTimeout(Waits.PATIENCE_SECONDS * 1000);
+      return leaks.closeLater(new Wire(socket.accept()));
+    }
+  }
+
+  static byte[] randomBytes(int length) {
+    byte[] bytes = new byte[length];
+    new Random(length).nextBytes(bytes);
+    return bytes;
+  }
+
+  static Throwable failureOf(Future<?> future) {
+    Throwable thrown = catchThrowable(() -> get(future));
+    assertThat(thrown).as("it fails").isInstanceOf(ExecutionException.class);
+    return thrown.getCause();
+  }
+
+  /** Waits until {@code count} has stood still for a fifth of a second, and returns it. */
+  long awaitStill(AtomicLong count) throws Exception {
+    long before;
+    do {
+      before = count.get();
+      get(scheduler().sleep(Duration.ofMillis(200)));
+    } while (before == 0 || count.get() != before);
+    return before;
+  }
+}

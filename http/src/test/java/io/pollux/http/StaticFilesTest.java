@@ -1,0 +1,121 @@
+package io.pollux.http;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pollux.http.internal.HttpDate;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class StaticFilesTest extends Fixture {
+  private static final String MODIFIED = "Sat, 05 Nov 2022 08:09:10 GMT";
+  private static final String EARLIER = "Sat, 05 Nov 2022 08:09:09 GMT";
+
+  private Path root;
+  private Wire wire;
+
+  @BeforeEach
+  void serveADirectory() throws IOException {
+    root = Files.createDirectory(directory.resolve("root"));
+    Files.writeString(directory.resolve("root-secret"), "secret");
+    Files.writeString(root.resolve(".env"), "secret");
+    Files.createSymbolicLink(root.resolve("out"), directory);
+    Files.setLastModifiedTime(
+        Files.writeString(root.resolve("a.txt"), "0123456789"),
+        FileTime.from(HttpDate.parse(MODIFIED)));
+    Files.writeString(Files.createDirectory(root.resolve("my site")).resolve("index.html"), "home");
+    wire = open(new Router().files("/f", root));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "../root-secret", "%2e%2e/root-secret", "..%2Froot-secret", "my%20site/../../root-secret",
+            "out/root-secret", ".env", "%2Eenv",
+        "/etc/passwd", "%2Fetc%2Fpasswd", "a.txt%00", "a.txt/b", "..%5Croot-secret", "missing", ""
+      })
+  void noPathLeavesTheRoot(String path) throws IOException {
+    wire.send(head("GET /f/" + path)).expect(404, "404 Not Found\n");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "a.css,text/css; charset=utf-8",
+    "a.mjs,text/javascript; charset=utf-8",
+    "a.PNG,image/png",
+    "a.json,application/json",
+    "a.svg,image/svg+xml",
+    "a.wasm,application/wasm",
+    "plain,application/octet-stream"
+  })
+  void theNameGivesTheType(String name, String type) throws IOException {
+    Files.createFile(root.resolve(name));
+    assertThat(wire.ask(head("GET /f/" + name)).fields())
+        .containsEntry("Content-Type", type)
+        .containsEntry("Content-Length", "0");
+  }
+
+  @Test
+  void aDirectoryIsItsIndex() throws IOException {
+    assertThat(wire.ask(head("GET /f/my%20site?a")).fields())
+        .containsEntry("Location", "./my%20site/?a");
+    wire.send(head("GET /f/my%20site/")).expect(200, "home");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "2-4|206|234|bytes 2-4/10",
+        "7-|206|789|bytes 7-9/10",
+        "-2|206|89|bytes 8-9/10",
+        "9-99999999999999999999|206|9|bytes 9-9/10",
+        "-99|206|0123456789|bytes 0-9/10",
+        "10-|416|416 Range Not Satisfiable|bytes */10",
+        "-0|416|416 Range Not Satisfiable|bytes */10",
+        "0-1,3-4|200|0123456789|",
+        "x|200|0123456789|"
+      })
+  void ranges(String range, int status, String body, String contentRange) throws IOException {
+    Wire.Message message = wire.ask(head("GET /f/a.txt", "Range: bytes=" + range));
+    assertThat(message.status()).isEqualTo(status);
+    assertThat(message.body().trim()).isEqualTo(body);
+    assertThat(message.fields().get("Content-Range")).isEqualTo(contentRange);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "If-None-Match: \"x\", TAG||304",
+        "If-None-Match: W/TAG||304",
+        "If-None-Match: \"x\"|If-Modified-Since: " + MODIFIED + "|200",
+        "If-Modified-Since: " + MODIFIED + "||304",
+        "If-Modified-Since: " + EARLIER + "||200",
+        "If-Modified-Since: soon||200",
+        "If-Match: TAG||200",
+        "If-Match: W/TAG||412",
+        "If-Unmodified-Since: " + EARLIER + "||412",
+        "If-Range: TAG|Range: bytes=0-0|206",
+        "If-Range: " + EARLIER + "|Range: bytes=0-0|200"
+      })
+  void conditions(String condition, String other, int status) throws IOException {
+    Map<String, String> fields = wire.ask(head("GET /f/a.txt")).fields();
+    assertThat(fields).containsEntry("Last-Modified", MODIFIED);
+    assertThat(
+            wire.ask(
+                    head(
+                        "GET /f/a.txt",
+                        condition.replace("TAG", fields.get("ETag")),
+                        other == null ? "X: 1" : other))
+                .status())
+        .isEqualTo(status);
+  }
+}

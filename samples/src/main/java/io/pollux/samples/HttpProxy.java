@@ -1,0 +1,87 @@
+package io.pollux.samples;
+
+import io.pollux.core.ListenerOptions;
+import io.pollux.http.Backends;
+import io.pollux.http.Headers;
+import io.pollux.http.HttpClient;
+import io.pollux.http.HttpException;
+import io.pollux.http.HttpHandler;
+import io.pollux.http.HttpServer;
+import io.pollux.http.Reply;
+import io.pollux.http.Request;
+import io.pollux.http.Response;
+import io.pollux.scheduler.Handlers;
+import io.pollux.scheduler.RequestException;
+import io.pollux.scheduler.Scheduler;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/**
+ * A reverse proxy. Bodies pass as streams, so the slower side sets the pace and nothing piles up.
+ */
+@Command(name = "http-proxy", description = "Balances HTTP requests over backends.")
+final class HttpProxy implements Callable<Integer> {
+  private static final int CONNECTIONS_PER_BACKEND = 1024;
+
+  @Mixin ServerFlags server = new ServerFlags();
+  @Mixin ListenerFlags listening = new ListenerFlags();
+
+  @Option(
+      names = "--to",
+      required = true,
+      split = ",",
+      paramLabel = "URL",
+      description = "The backends.")
+  List<String> urls = new ArrayList<>();
+
+  @Override
+  public Integer call() throws Exception {
+    try (Scheduler scheduler =
+        Scheduler.builder().loops(server.threads()).handlers(Handlers.onLoop()).start()) {
+      Backends backends =
+          HttpClient.builder(scheduler)
+              .target(target -> target.maxConnections(CONNECTIONS_PER_BACKEND))
+              .requestTimeout(Duration.ofMinutes(1))
+              .backends(urls);
+      ListenerOptions listener = listening.options();
+      HttpServer proxy =
+          HttpServer.builder(scheduler)
+              .service(service -> service.listener(listener))
+              .serve(
+                  server.listenAddress(),
+                  HttpHandler.streaming(request -> forward(request, backends)));
+      ServerFlags.serve(scheduler, proxy.address());
+    }
+    return 0;
+  }
+
+  private static Reply forward(Request request, Backends backends) {
+    if (request.method().equals("CONNECT")) {
+      throw new HttpException(501, "this is a reverse proxy");
+    }
+    Headers headers = request.headers().endToEnd().without("Expect").plus("Via", "1.1 pollux");
+    if (request.peer().address() instanceof InetSocketAddress client) {
+      headers = headers.with("X-Forwarded-For", client.getAddress().getHostAddress());
+    }
+    return Reply.later(
+        backends.stream(request.withHeaders(headers))
+            .handle(
+                (response, failure) ->
+                    failure == null
+                        ? response.withHeaders(response.headers().endToEnd())
+                        : gatewayError(request, failure)));
+  }
+
+  private static Response gatewayError(Request request, Throwable failure) {
+    request.peer().loop().report("no backend answered", failure);
+    return failure instanceof RequestException lost && lost.isTimeout()
+        ? Response.text("504 Gateway Timeout\n").withStatus(504)
+        : Response.text("502 Bad Gateway\n").withStatus(502);
+  }
+}
