@@ -23,6 +23,7 @@
     <module>scheduler</module>
     <module>http</module>
     <module>samples</module>
+    <module>trials</module>
     <module>jcstress</module>
     <module>bench</module>
   </modules>
@@ -33,6 +34,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <netty.version>4.2.21.Final</netty.version>
     <netty.platform>linux-x86_64</netty.platform>
+    <tests.seconds>600</tests.seconds>
     <!-- Who may make native calls while the tests run. -->
     <native.modules>io.pollux.linux</native.modules>
     <nullaway.flags>-Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true -XepOpt:NullAway:JSpecifyMode=true</nullaway.flags>
@@ -129,7 +131,7 @@
             <argLine>--enable-native-access=${native.modules}</argLine>
             <trimStackTrace>false</trimStackTrace>
             <!-- A test blocked in a socket call ignores its timeout's interrupt. -->
-            <forkedProcessTimeoutInSeconds>600</forkedProcessTimeoutInSeconds>
+            <forkedProcessTimeoutInSeconds>${tests.seconds}</forkedProcessTimeoutInSeconds>
             <properties>
               <configurationParameters>
                 junit.jupiter.execution.timeout.default=60s

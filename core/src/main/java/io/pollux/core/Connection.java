@@ -208,8 +208,8 @@ public final class Connection extends Handle {
   }
 
   /**
-   * Says how many bytes the handler has read and keeps, as of a message that is still arriving.
-   * Like unread ones, they count towards the loop's {@linkplain
+   * Says how many bytes the handler keeps for this connection, as of a message that is still
+   * arriving or leaving. Like unread ones, they count towards the loop's {@linkplain
    * LoopOptions.Builder#bufferBudgetBytes budget}.
    */
   public void setKeptBytes(int bytes) {

@@ -6,10 +6,14 @@ import static java.time.Duration.ofDays;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
@@ -103,7 +107,33 @@ class ShutdownTest extends SocketSuite {
     broken.set(true);
     peer.send("x");
     probe.assertClosed(CloseReason.LOOP_STOPPED);
+    assertThat(probe.cause).hasRootCauseMessage("broken");
     assertThatThrownBy(group::awaitTermination).hasRootCauseMessage("broken");
     assertThat(loops.nextError()).hasMessage("broken");
+  }
+
+  @Test
+  void whatHasArrivedOrWaitsInTheBacklogIsServedFirst() throws Exception {
+    assumeFalse(variant.isTls(), "a handshake needs the loop");
+    LoopGroup group = useGroup(1, options -> options);
+    Listener listener = listen(ECHO);
+    Peer accepted = connect(listener);
+    accepted.assertEchoes("hello");
+    CountDownLatch release = loops.hold(loop(), () -> {});
+    // More than one turn accepts.
+    List<Peer> peers = new ArrayList<>(List.of(accepted));
+    while (peers.size() < 100) {
+      peers.add(connect(listener));
+    }
+    for (Peer peer : peers) {
+      peer.send("last");
+    }
+    CompletableFuture<Void> ended = group.shutdown(ofDays(1));
+    release.countDown();
+    for (Peer peer : peers) {
+      peer.expect("last");
+      peer.expectEnd();
+    }
+    get(ended);
   }
 }

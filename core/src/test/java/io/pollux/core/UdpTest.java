@@ -10,8 +10,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofDays;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.pollux.testing.Tool;
 import java.io.IOException;
@@ -215,12 +213,7 @@ class UdpTest extends SocketSuite {
 
   @Test
   void wildcardBroadcastMulticastAndAFullBufferInANamespace() throws Exception {
-    Tool.assumeInstalled("ip");
-    if (System.getenv("CI") == null) {
-      assumeTrue(
-          catchThrowable(() -> Tool.run(directory, "unshare -rn true")) == null,
-          "network namespaces are not allowed");
-    }
+    Tool.assumeNamespaces(directory);
     String path =
         System.getProperty("jdk.module.path")
             + ":"

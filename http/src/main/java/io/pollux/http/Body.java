@@ -146,6 +146,13 @@ public abstract class Body implements AutoCloseable {
     return length();
   }
 
+  /**
+   * Returns the heap that is in use only because of this body's being sent. Each sender asks once.
+   */
+  int claimHeldBytes() {
+    return 0;
+  }
+
   boolean isRepeatable() {
     return true;
   }

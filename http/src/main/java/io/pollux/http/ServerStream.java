@@ -149,6 +149,7 @@ final class ServerStream implements ConnectionHandler {
     }
     write(answer);
     hasResponded = true;
+    connection().setKeptBytes(answer.response().body().claimHeldBytes());
     var _ =
         sender.done.whenComplete(
             (_, cause) -> {
@@ -197,6 +198,7 @@ final class ServerStream implements ConnectionHandler {
 
   private void finish(boolean last) {
     finished = true;
+    connection().setKeptBytes(0);
     if (last || mustClose || receiver != null) {
       connection().close();
       stop(new IOException("the response ended before the request's body had arrived"));

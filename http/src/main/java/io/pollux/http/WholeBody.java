@@ -12,8 +12,12 @@ final class WholeBody extends Body {
   /** A longer body goes in pieces, so that a slow reader is not kept a copy of all of it. */
   private static final int PIECE_BYTES = 64 * 1024;
 
+  /** One body that is larger than a loop's whole budget must still get through. */
+  private static final int CLAIM_BYTES_MAX = 4 * 1024 * 1024;
+
   private final byte[] bytes;
   private final Headers trailers;
+  private boolean claimed;
 
   /** Takes {@code bytes}. */
   WholeBody(byte[] bytes, Headers trailers) {
@@ -57,6 +61,14 @@ final class WholeBody extends Body {
     Conduit conduit = new Conduit(bytes.length);
     feed(conduit, 0);
     return conduit;
+  }
+
+  /** One that is sent again is being kept by somebody anyway. */
+  @Override
+  synchronized int claimHeldBytes() {
+    int held = claimed ? 0 : Math.min(bytes.length, CLAIM_BYTES_MAX);
+    claimed = true;
+    return held;
   }
 
   private void feed(Conduit conduit, int from) {

@@ -40,9 +40,7 @@ class InteropTest extends Fixture {
 
   @BeforeEach
   void makeFiles() throws Exception {
-    Tool.run(
-        directory,
-        "openssl req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN=localhost -addext subjectAltName=DNS:localhost -keyout key.pem -out cert.pem");
+    Tool.makeCertificate(directory);
     certificate = directory.resolve("cert.pem");
     Files.write(directory.resolve("content"), content);
   }

@@ -4,6 +4,8 @@ import static io.pollux.testing.Waits.until;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pollux.testing.Client;
+import io.pollux.testing.Program;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.time.Duration;

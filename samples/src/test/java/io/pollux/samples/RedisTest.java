@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.pollux.scheduler.Scheduler;
 import io.pollux.scheduler.TargetGroup;
 import io.pollux.testing.LeakCheck;
+import io.pollux.testing.Program;
 import io.pollux.testing.Tool;
 import java.io.IOException;
 import java.net.InetAddress;

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
@@ -38,9 +39,26 @@ public final class Tool implements AutoCloseable {
   public static void assumeInstalled(String program) {
     assumeTrue(
         System.getenv("CI") != null
+            || program.startsWith("/")
             || Stream.of(System.getenv("PATH").split(":"))
                 .anyMatch(directory -> Files.isExecutable(Path.of(directory).resolve(program))),
         program + " is not installed");
+  }
+
+  /** Skips the test where namespaces cannot be made, except in CI. */
+  public static void assumeNamespaces(Path directory) {
+    assumeInstalled("ip");
+    assumeTrue(
+        System.getenv("CI") != null
+            || catchThrowable(() -> run(directory, "unshare -rnm true")) == null,
+        "namespaces are not allowed");
+  }
+
+  /** Writes {@code cert.pem}, a self-signed certificate for localhost, and its {@code key.pem}. */
+  public static void makeCertificate(Path directory) throws Exception {
+    run(
+        directory,
+        "openssl req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN=localhost -addext subjectAltName=DNS:localhost -keyout key.pem -out cert.pem");
   }
 
   public static String run(Path directory, String words) throws Exception {

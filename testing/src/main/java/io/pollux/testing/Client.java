@@ -1,4 +1,4 @@
-package io.pollux.samples;
+package io.pollux.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -8,27 +8,27 @@ import java.net.InetAddress;
 import java.net.Socket;
 
 /** One of the JDK's sockets, talking to a sample on loopback. */
-record Client(Socket socket) implements AutoCloseable {
-  static Client connect(int port) throws IOException {
+public record Client(Socket socket) implements AutoCloseable {
+  public static Client connect(int port) throws IOException {
     Socket socket = new Socket(InetAddress.getLoopbackAddress(), port);
     socket.setSoTimeout(20_000);
     return new Client(socket);
   }
 
-  void send(String text) throws IOException {
+  public void send(String text) throws IOException {
     socket.getOutputStream().write(text.getBytes(UTF_8));
   }
 
-  void expect(String text) throws IOException {
+  public void expect(String text) throws IOException {
     assertThat(socket.getInputStream().readNBytes(text.length())).asString(UTF_8).isEqualTo(text);
   }
 
-  void assertEchoes(String text) throws IOException {
+  public void assertEchoes(String text) throws IOException {
     send(text);
     expect(text);
   }
 
-  void expectEnd() throws IOException {
+  public void expectEnd() throws IOException {
     assertThat(socket.getInputStream().read()).isEqualTo(-1);
   }
 

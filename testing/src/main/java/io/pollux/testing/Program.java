@@ -1,4 +1,4 @@
-package io.pollux.samples;
+package io.pollux.testing;
 
 import static java.time.Duration.ofSeconds;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -16,34 +16,52 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
 
 /** A child process, most often the samples' jar, whose output is gathered line by line. */
-final class Program implements AutoCloseable {
+public final class Program implements AutoCloseable {
   private static final Duration PATIENCE = ofSeconds(30);
 
-  final Process process;
-  final List<String> errors = new CopyOnWriteArrayList<>();
+  public final Process process;
+  public final List<String> errors = new CopyOnWriteArrayList<>();
   private final BlockingQueue<String> output = new LinkedBlockingQueue<>();
   private final List<Thread> readers;
 
-  Program(List<String> command) throws IOException {
+  public Program(List<String> command) throws IOException {
     process = new ProcessBuilder(command).start();
     readers = List.of(gather(process.inputReader(), output), gather(process.errorReader(), errors));
   }
 
   /** Returns the command that runs a sample. JVM flags may lead the space-separated words. */
-  static List<String> command(String words) {
+  public static List<String> command(String words) {
     List<String> command = new ArrayList<>(List.of(words.split(" ")));
     int sample = (int) command.stream().takeWhile(word -> word.startsWith("-")).count();
-    command.addAll(sample, List.of("-jar", "target/pollux-samples.jar"));
+    command.addAll(sample, List.of("-jar", "../samples/target/pollux-samples.jar"));
     command.addFirst(System.getProperty("java.home") + "/bin/java");
     return command;
   }
 
-  static Program sample(String words) throws IOException {
+  /**
+   * Returns the command that runs a class of the tests. JVM flags may lead the space-separated
+   * words.
+   */
+  public static List<String> command(Class<?> main, String words) {
+    List<String> command = command(words);
+    int jar = command.indexOf("-jar");
+    command.subList(jar, jar + 2).clear();
+    command.addAll(
+        jar,
+        List.of(
+            "--enable-native-access=ALL-UNNAMED",
+            "-cp",
+            System.getProperty("java.class.path"),
+            main.getName()));
+    return command;
+  }
+
+  public static Program sample(String words) throws IOException {
     return new Program(command(words));
   }
 
   /** Starts a program that we did not write. Skips the test if it is missing, except in CI. */
-  static Program tool(String words) {
+  public static Program tool(String words) {
     try {
       return new Program(List.of(words.split(" ")));
     } catch (IOException missing) {
@@ -52,30 +70,30 @@ final class Program implements AutoCloseable {
     }
   }
 
-  void type(String line) throws IOException {
+  public void type(String line) throws IOException {
     process.outputWriter().append(line).append('\n').flush();
   }
 
-  static void assertFails(String words, String... parts) throws Exception {
+  public static void assertFails(String words, String... parts) throws Exception {
     try (Program program = sample(words)) {
       assertThat(program.awaitExit()).isNotZero();
       assertThat(program.errors).singleElement().asString().startsWith("error: ").contains(parts);
     }
   }
 
-  String nextLine() throws InterruptedException {
+  public String nextLine() throws InterruptedException {
     String line = output.poll(PATIENCE.toSeconds(), SECONDS);
     assertThat(line).as("a line of output; errors: %s", errors).isNotNull();
     return line;
   }
 
-  int awaitPort() throws InterruptedException {
+  public int awaitPort() throws InterruptedException {
     String line = nextLine();
     assertThat(line).matches("listening on 127\\.0\\.0\\.1:\\d+");
     return Integer.parseInt(line.substring(line.indexOf(':') + 1));
   }
 
-  int awaitExit() throws InterruptedException {
+  public int awaitExit() throws InterruptedException {
     assertThat(process.waitFor(PATIENCE.toSeconds(), SECONDS)).as("it exits").isTrue();
     for (Thread reader : readers) {
       reader.join();
@@ -84,7 +102,7 @@ final class Program implements AutoCloseable {
   }
 
   /** Sends SIGTERM, and unlike {@link Process#destroy} leaves the output open. */
-  void terminate() {
+  public void terminate() {
     process.toHandle().destroy();
   }
 

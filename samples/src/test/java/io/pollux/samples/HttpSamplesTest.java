@@ -1,0 +1,183 @@
+package io.pollux.samples;
+
+import static io.pollux.testing.Waits.get;
+import static io.pollux.testing.Waits.until;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.pollux.http.Body;
+import io.pollux.http.HttpClient;
+import io.pollux.http.Request;
+import io.pollux.http.Response;
+import io.pollux.scheduler.Protocols;
+import io.pollux.scheduler.Scheduler;
+import io.pollux.scheduler.Service;
+import io.pollux.testing.LeakCheck;
+import io.pollux.testing.LineSocket;
+import io.pollux.testing.Program;
+import io.pollux.testing.Tool;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.zip.CRC32;
+import java.util.zip.CheckedInputStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class HttpSamplesTest {
+  private static final int MIB = 1 << 20;
+
+  @RegisterExtension final LeakCheck leaks = new LeakCheck();
+  @TempDir Path directory;
+
+  private String start(String words) throws Exception {
+    return "http://127.0.0.1:"
+        + leaks
+            .closeLater(Program.sample(words.replaceFirst("http\\S*", "$0 --port 0 --threads 1")))
+            .awaitPort();
+  }
+
+  private String curl(String words) throws Exception {
+    return Tool.run(directory, "curl --noproxy * -4sS " + words);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"loop", "pool", "virtual"})
+  void everyRouteAnswersDirectlyAndThroughTheProxy(String handlers) throws Exception {
+    Files.writeString(directory.resolve("a.txt"), "a file");
+    String server = start("http --handlers " + handlers + " --root " + directory);
+    for (String url : List.of(server, start("http-proxy --to " + server))) {
+      assertThat(curl("-i " + url + "/plaintext"))
+          .contains("Date: ", "Content-Type: text/plain")
+          .endsWith("\r\n\r\nHello, World!");
+      assertThat(curl("-d one " + url + "/echo " + url + "/")).isEqualTo("oneone");
+      assertThat(curl(url + "/delay?ms=10 " + url + "/delay?ms=-1"))
+          .startsWith("waited 10 ms400 Bad Request: ms must be");
+      assertThat(curl("-r 2- " + url + "/files/a.txt " + url + "/other"))
+          .isEqualTo("file404 Not Found\n");
+      assertThat(curl("-I " + url + "/files/a.txt")).contains("Content-Length: 6\r\n");
+    }
+    assertThat(curl(server + "/metrics"))
+        .contains(
+            "# TYPE pollux_replies_total counter\npollux_replies_total{name=\""
+                + server.substring(7)
+                + "\"} 16\n")
+        .containsPattern("\npollux_loop_connections\\{loop=\"0\"} [1-9]");
+  }
+
+  @Test
+  void theProxyPassesADeadBackendOverAndSaysWhenNoneIsLeft() throws Exception {
+    Program first = leaks.closeLater(Program.sample("http --port 0"));
+    Program second = leaks.closeLater(Program.sample("http --port 0"));
+    String url =
+        start(
+                "http-proxy --to http://127.0.0.1:%d,http://localhost:%d"
+                    .formatted(first.awaitPort(), second.awaitPort()))
+            + "/plaintext ";
+    assertThat(curl(url.repeat(4))).isEqualTo("Hello, World!".repeat(4));
+    first.close();
+    assertThat(curl(url.repeat(4))).isEqualTo("Hello, World!".repeat(4));
+    second.close();
+    assertThat(curl(url)).isEqualTo("502 Bad Gateway\n");
+  }
+
+  @Test
+  void aGibibytePassesEachWayThroughSmallHeapsToASlowReader() throws Exception {
+    String url = start("-Xmx64m http-proxy --to " + start("-Xmx64m http"));
+    Scheduler scheduler = leaks.closeLater(Scheduler.builder().loops(1).start());
+    CRC32 sent = new CRC32();
+    AtomicLong sentBytes = new AtomicLong();
+    Body body =
+        Body.writtenBy(
+            out -> {
+              byte[] block = new byte[MIB];
+              new Random(1).nextBytes(block);
+              for (int i = 0; i < 1024; i++) {
+                ByteBuffer.wrap(block).putInt(i);
+                sent.update(block);
+                sentBytes.addAndGet(MIB);
+                out.write(block);
+              }
+            });
+    Response response =
+        get(HttpClient.builder(scheduler).build().stream(Request.post(url + "/echo", body)));
+    try (var in = new CheckedInputStream(response.body().stream(), new CRC32())) {
+      for (long read = 0; read < 1024L * MIB; read += 64 * MIB) {
+        get(scheduler.sleep(Duration.ofMillis(200)));
+        assertThat(sentBytes.get() - read).as("bytes on their way").isLessThan(256 * MIB);
+        in.skipNBytes(64 * MIB);
+      }
+      assertThat(in.read()).isEqualTo(-1);
+      assertThat(in.getChecksum().getValue()).isEqualTo(sent.getValue());
+    }
+  }
+
+  @Test
+  void fetchChecksTheCertificateAndShowsProgressOnlyOnATerminal() throws Exception {
+    Tool.makeCertificate(directory);
+    Files.write(directory.resolve("large"), new byte[3 * MIB]);
+    String url =
+        start("http --tls-cert %s/cert.pem --tls-key %1$s/key.pem --root %1$s".formatted(directory))
+            .replace("http://127.0.0.1", "https://localhost");
+    String fetch = "fetch --ca " + directory + "/cert.pem " + url;
+    try (Program piped = Program.sample(fetch + "/plaintext")) {
+      assertThat(piped.nextLine()).isEqualTo("Hello, World!");
+      assertThat(piped.awaitExit()).isZero();
+      assertThat(piped.errors).isEmpty();
+    }
+    String onTerminal =
+        String.join(" ", Program.command(fetch + "/files/large -o copy"))
+            .replace("../", Path.of("..").toAbsolutePath() + "/");
+    assertThat(
+            leaks
+                .closeLater(new Tool(directory, List.of("script", "-qec", onTerminal, "/dev/null")))
+                .finish())
+        .contains("3.0 MiB of 3.0 MiB (100%)");
+    assertThat(directory.resolve("copy")).hasSameBinaryContentAs(directory.resolve("large"));
+    Program.assertFails("fetch " + url, "phase HANDSHAKE");
+    Program.assertFails(fetch + "/missing", "404 Not Found");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "http --port 0 --root missing, missing: not a directory",
+    "http-proxy --port 0 --to localhost:80, http://",
+    "fetch ftp://localhost, https://"
+  })
+  void aWrongFlagGivesOneClearLine(String words, String named) throws Exception {
+    Program.assertFails(words, named);
+  }
+
+  @Test
+  void micrometerFollowsTheStats() throws Exception {
+    Scheduler scheduler = leaks.closeLater(Scheduler.builder().loops(1).start());
+    Service service =
+        scheduler.serve(
+            new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+            Protocols.lines(),
+            (line, _) -> line);
+    SimpleMeterRegistry registry = new SimpleMeterRegistry();
+    new MicrometerBinding(scheduler.loops(), List.of(service::stats)).bindTo(registry);
+    System.gc();
+    LineSocket client =
+        leaks.closeLater(LineSocket.connect(service.address())).send("a\nb\n").expect("a", "b");
+    assertThat(registry.get("pollux.replies").functionCounter().count()).isEqualTo(2);
+    assertThat(registry.get("pollux.loop.connections").gauge().value()).isOne();
+    client.close();
+    until(
+        "the close is counted",
+        () ->
+            registry.get("pollux.loop.closes").tag("reason", "FINISHED").functionCounter().count()
+                == 1);
+  }
+}

@@ -1,0 +1,88 @@
+package io.pollux.trials;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pollux.core.ClientTls;
+import io.pollux.core.Identity;
+import io.pollux.core.ServerTls;
+import io.pollux.core.Trust;
+import io.pollux.linux.NativeBuffer;
+import io.pollux.testing.LeakCheck;
+import io.pollux.testing.Tool;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * Under any seed each stream is a prefix of what was sent, everything ends once, and nothing leaks.
+ */
+class FaultsTest {
+  private static final int SEEDS_PER_TEST = 100;
+  private static final long FIRST = Long.getLong("first.seed", 0);
+  private static final long END = FIRST + Long.getLong("seeds", 600);
+  private static final byte[] CONTENT = new byte[1 << 19];
+
+  @TempDir static Path directory;
+  private static ServerTls serverTls;
+  private static ClientTls clientTls;
+
+  @RegisterExtension final LeakCheck leaks = new LeakCheck();
+
+  @BeforeAll
+  static void makeFiles() throws Exception {
+    new Random(1).nextBytes(CONTENT);
+    Files.write(directory.resolve("leak-checked"), CONTENT);
+    Tool.makeCertificate(directory);
+    Identity identity =
+        Identity.fromPem(directory.resolve("cert.pem"), directory.resolve("key.pem"));
+    serverTls = ServerTls.builder(identity).handshakeExecutor(Runnable::run).build();
+    clientTls =
+        ClientTls.builder()
+            .trust(Trust.of(identity.chain()))
+            .handshakeExecutor(Runnable::run)
+            .build();
+  }
+
+  static LongStream firstSeeds() {
+    return LongStream.iterate(FIRST, seed -> seed < END, seed -> seed + SEEDS_PER_TEST);
+  }
+
+  @ParameterizedTest(name = "seeds from {0}")
+  @MethodSource("firstSeeds")
+  void survives(long first) throws IOException {
+    List<String> descriptors = LeakCheck.descriptors();
+    int injected = 0;
+    for (long seed = first; seed < Math.min(END, first + SEEDS_PER_TEST); seed++) {
+      try {
+        injected += run(seed);
+        assertThat(LeakCheck.descriptors()).isEqualTo(descriptors);
+        assertThat(NativeBuffer.mappedBytes()).as("native bytes").isZero();
+      } catch (Throwable failure) {
+        throw new AssertionError(
+            "seed " + seed + " failed; trials/faults 1 " + seed + " runs it again", failure);
+      }
+    }
+    assertThat(injected).as("faults injected").isPositive();
+  }
+
+  private static int run(long seed) throws IOException {
+    try (Trial trial = new Trial(seed)) {
+      StreamTrial streams = new StreamTrial(trial, directory.resolve("leak-checked"), CONTENT);
+      switch (Math.floorMod(seed, 4)) {
+        case 0 -> streams.run(null, null);
+        case 1 -> streams.run(serverTls, clientTls);
+        case 2 -> RequestTrial.frames(trial);
+        default -> RequestTrial.http(trial);
+      }
+      return trial.injected();
+    }
+  }
+}
