@@ -4,7 +4,7 @@
 
   <groupId>io.pollux</groupId>
   <artifactId>pollux-parent</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>0.1.0</version>
   <packaging>pom</packaging>
 
   <name>Pollux</name>

@@ -4,7 +4,7 @@
   <parent>
     <groupId>io.pollux</groupId>
     <artifactId>pollux-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>pollux-bench</artifactId>
@@ -18,7 +18,7 @@
   <dependencies>
     <dependency>
       <groupId>io.pollux</groupId>
-      <artifactId>pollux-scheduler</artifactId>
+      <artifactId>pollux-http</artifactId>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
@@ -31,7 +31,7 @@
     </dependency>
     <dependency>
       <groupId>io.netty</groupId>
-      <artifactId>netty-handler</artifactId>
+      <artifactId>netty-codec-http</artifactId>
       <version>${netty.version}</version>
     </dependency>
     <dependency>

@@ -11,7 +11,12 @@ import picocli.CommandLine.Parameters;
 /** The entry point of {@code bench/run}. */
 @Command(name = "bench/run", description = "Measures Pollux beside its peers, on loopback.")
 public final class Bench implements Callable<Integer> {
-  @Parameters(paramLabel = "SCENARIO", description = "Names, or their beginnings (default: all).")
+  /** It takes as long as all the others together. */
+  static final String ON_REQUEST = "soak";
+
+  @Parameters(
+      paramLabel = "SCENARIO",
+      description = "Names, or their beginnings (default: all but soak).")
   List<String> names = List.of();
 
   @Option(names = "--rounds", description = "Turns that each gets (default: ${DEFAULT-VALUE}).")
@@ -34,10 +39,7 @@ public final class Bench implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    List<Scenario> chosen =
-        Scenarios.all().stream()
-            .filter(it -> names.isEmpty() || names.stream().anyMatch(it.name()::startsWith))
-            .toList();
+    List<Scenario> chosen = Scenarios.all().stream().filter(this::isChosen).toList();
     if (chosen.isEmpty() || rounds < 1 || seconds < 1) {
       System.err.println("error: name a scenario from --list, with at least one round and second");
       return CommandLine.ExitCode.USAGE;
@@ -51,5 +53,11 @@ public final class Bench implements Callable<Integer> {
       }
     }
     return 0;
+  }
+
+  private boolean isChosen(Scenario scenario) {
+    return names.isEmpty()
+        ? list || !scenario.name().equals(ON_REQUEST)
+        : names.stream().anyMatch(scenario.name()::startsWith);
   }
 }

@@ -50,6 +50,12 @@ final class Child implements AutoCloseable {
     return process.info().totalCpuDuration().orElseThrow().toNanos();
   }
 
+  long descriptors() throws IOException {
+    try (Stream<Path> open = Files.list(proc().resolve("fd"))) {
+      return open.count();
+    }
+  }
+
   long residentBytes() throws IOException {
     return 1024 * number(Files.readString(proc().resolve("status")), "VmRSS:\\s*(\\d+)");
   }

@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.IntFunction;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -14,14 +15,18 @@ import org.HdrHistogram.Histogram;
  * Servers under one load. A shared machine's speed drifts, so they take turns, and the lead is the
  * median of the ratios within each round.
  */
-record Comparison(List<Contender> contenders, Load load) implements Scenario.Measurement {
+record Comparison(List<Contender> contenders, IntFunction<Load> loads)
+    implements Scenario.Measurement {
+  Comparison(List<Contender> contenders, Load load) {
+    this(contenders, _ -> load);
+  }
 
   @Override
   public void print(int rounds, Duration turn) throws Exception {
     List<Rig> servers = new ArrayList<>();
     try {
       for (Contender contender : contenders) {
-        servers.add(new Rig(new Child(contender), load));
+        servers.add(new Rig(new Child(contender), loads.apply(servers.size())));
         servers.getLast().warmUp();
       }
       Turn[][] turns = new Turn[servers.size()][rounds];

@@ -2,6 +2,8 @@ package io.pollux.bench;
 
 import io.pollux.bench.loads.Load;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -33,17 +35,44 @@ record Contender(String name, List<String> command) {
     return new Contender(name, command).with(arguments);
   }
 
-  /** Redis does not say which port it took, so a shell does, once it answers there. */
   static Contender redis() throws IOException {
     int port = Load.freeAddress().getPort();
+    return announced(
+        "Redis",
+        port,
+        "redis-server --bind 127.0.0.1 --port " + port + " --save '' --appendonly no");
+  }
+
+  /** One process with no log, which keeps its connections. It takes directives for two places. */
+  static Contender nginx(String inHttp, String inLocation) throws IOException {
+    int port = Load.freeAddress().getPort();
+    Path home = Files.createTempDirectory(Path.of("bench/target").toAbsolutePath(), "nginx");
+    Files.writeString(
+        home.resolve("nginx.conf"),
+        """
+        daemon off; master_process off; error_log stderr; pid nginx.pid;
+        events { worker_connections 4096; }
+        http {
+          access_log off; server_tokens off; keepalive_requests 1000000000;
+          client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
+          %s
+          server { listen 127.0.0.1:%d backlog=4096; location / { %s } }
+        }
+        """
+            .formatted(inHttp, port, inLocation));
+    return announced("nginx", port, "nginx -p '" + home + "' -c nginx.conf");
+  }
+
+  /** These programs do not say when they listen, so a shell does. */
+  private static Contender announced(String name, int port, String command) {
     String script =
         """
-        (until redis-cli -p %1$d ping >/dev/null 2>&1 || [ ! -d /proc/$$ ]; do sleep 0.05; done
-         echo listening on redis:%1$d) &
-        exec redis-server --bind 127.0.0.1 --port %1$d --save '' --appendonly no >/dev/null
+        (until (: </dev/tcp/127.0.0.1/%1$d) 2>/dev/null; do [ -d /proc/$$ ] || exit; sleep 0.05; done
+         echo listening on 127.0.0.1:%1$d) &
+        exec %2$s >/dev/null
         """
-            .formatted(port);
-    return new Contender("Redis", List.of("sh", "-c", script));
+            .formatted(port, command);
+    return new Contender(name, List.of("bash", "-c", script));
   }
 
   Contender with(String... arguments) {

@@ -13,6 +13,9 @@ import java.util.Locale;
 record IdleCost(List<Contender> contenders, ConnectionOptions options, int connections)
     implements Scenario.Measurement {
 
+  /** Pollux's watchdog looks once more, five seconds after the last work. */
+  private static final Duration SETTLING = Duration.ofSeconds(6);
+
   @Override
   public void print(int rounds, Duration turn) throws Exception {
     System.out.println("| Server | Heap B/connection | RSS MiB | Wake-ups/s |\n|---|--:|--:|--:|");
@@ -25,6 +28,7 @@ record IdleCost(List<Contender> contenders, ConnectionOptions options, int conne
         long heapBefore = server.liveHeapBytes();
         new EchoLoad(options, connections, 64).startOnce(loop, server.address(), tally);
         long heapBytes = server.liveHeapBytes() - heapBefore;
+        loop.runFor(SETTLING);
         long wakeUpsBefore = server.wakeUps();
         loop.runFor(turn);
         System.out.printf(

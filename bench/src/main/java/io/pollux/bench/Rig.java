@@ -57,7 +57,7 @@ final class Rig implements AutoCloseable {
     return turn;
   }
 
-  private void stopLoad() {
+  void stopLoad() {
     if (loop != null) {
       loop.close();
       loop = null;

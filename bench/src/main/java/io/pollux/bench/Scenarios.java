@@ -5,19 +5,22 @@ import io.pollux.bench.loads.DatagramLoad;
 import io.pollux.bench.loads.EchoLoad;
 import io.pollux.bench.loads.HandshakeLoad;
 import io.pollux.bench.loads.Load;
+import io.pollux.bench.loads.RelayLoad;
 import io.pollux.bench.loads.RespLoad;
 import io.pollux.bench.loads.StampLoad;
-import io.pollux.bench.loads.TunnelLoad;
 import io.pollux.bench.peers.HostedStopwatch;
 import io.pollux.bench.peers.NettyEcho;
 import io.pollux.bench.peers.NettyPoolClient;
 import io.pollux.bench.peers.NettyTlsEcho;
 import io.pollux.bench.peers.NettyTunnel;
 import io.pollux.bench.peers.NettyUdpEcho;
+import io.pollux.bench.peers.ObservedEcho;
 import io.pollux.bench.peers.PoolClient;
 import io.pollux.bench.peers.VirtualThreadEcho;
 import io.pollux.core.ConnectionOptions;
 import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -29,7 +32,15 @@ final class Scenarios {
   private Scenarios() {}
 
   static List<Scenario> all() throws IOException {
-    return Stream.of(tcp(), tls(), udpAndTunnel(), scheduler(), embedding())
+    TestCertificate files = TestCertificate.make();
+    return Stream.of(
+            tcp(),
+            tls(files),
+            udpAndTunnel(),
+            scheduler(),
+            embedding(),
+            HttpScenarios.all(files),
+            production(files))
         .flatMap(List::stream)
         .toList();
   }
@@ -58,8 +69,7 @@ final class Scenarios {
             new IdleCost(echo, tcp, IDLE_CONNECTIONS)));
   }
 
-  private static List<Scenario> tls() throws IOException {
-    TestCertificate files = TestCertificate.make();
+  private static List<Scenario> tls(TestCertificate files) throws IOException {
     String certificate = files.certificate().toString();
     String key = files.key().toString();
     List<Contender> echo =
@@ -113,7 +123,7 @@ final class Scenarios {
         new Scenario(
             "client",
             "a client with 256 requests of one line under way, over a pool of 64 connections",
-            new Comparison(clients, new BackendLoad())),
+            new Comparison(clients, new BackendLoad(EchoLoad::answer))),
         new Scenario(
             "overload",
             "1 KiB requests offered ten times faster than four handlers of 1 ms finish",
@@ -145,18 +155,36 @@ final class Scenarios {
             "64 B datagrams from 128 sockets",
             new Comparison(udp, new DatagramLoad(128, 64))),
         new Scenario(
-            "tunnel",
-            "1 MiB echoes through a TCP tunnel, on 8 connections",
-            (rounds, turn) -> {
-              TunnelLoad load =
-                  new TunnelLoad(
-                      Load.freeAddress(), new EchoLoad(ConnectionOptions.defaults(), 8, 1 << 20));
-              String port = Integer.toString(load.backend().getPort());
-              List<Contender> tunnels =
-                  List.of(
-                      Contender.sample("Pollux", "proxy", "--to", "127.0.0.1:" + port),
-                      Contender.peer("Netty epoll", NettyTunnel.class, port));
-              new Comparison(tunnels, load).print(rounds, turn);
-            }));
+            "tunnel", "1 MiB echoes through a TCP tunnel, on 8 connections", Scenarios::tunnel));
+  }
+
+  private static void tunnel(int rounds, Duration turn) throws Exception {
+    InetSocketAddress ours = Load.freeAddress();
+    InetSocketAddress theirs = Load.freeAddress();
+    List<Contender> tunnels =
+        List.of(
+            Contender.sample("Pollux", "proxy", "--to", "127.0.0.1:" + ours.getPort()),
+            Contender.peer("Netty epoll", NettyTunnel.class, Integer.toString(theirs.getPort())));
+    Load echoes = new EchoLoad(ConnectionOptions.defaults(), 8, 1 << 20);
+    new Comparison(tunnels, i -> new RelayLoad(i == 0 ? ours : theirs, EchoLoad::answer, echoes))
+        .print(rounds, turn);
+  }
+
+  private static List<Scenario> production(TestCertificate files) {
+    List<Contender> echo =
+        List.of(
+            Contender.peer("Not observed", ObservedEcho.class, "off"),
+            Contender.peer("Observed", ObservedEcho.class, "on"));
+    return List.of(
+        new Scenario(
+            "observing",
+            "64 B echoes on 256 connections, with the watchdog, Flight Recorder and ten snapshots a second",
+            new Comparison(echo, new EchoLoad(ConnectionOptions.defaults(), CONNECTIONS, 64))),
+        new Scenario(
+            "growth", "the cost of an item among some, and among ten times as many", new Growth()),
+        new Scenario(
+            Bench.ON_REQUEST,
+            "HTTP on 256 connections beside bad clients, for three minutes a round",
+            new Soak(files)));
   }
 }

@@ -39,8 +39,8 @@ class ObservingTest {
     assertThat(blocked.timers()).isOne();
     release.countDown();
     Loops.assertSleeps(loop);
+    until("no task waits", () -> loop.stats().pendingTasks() == 0);
     LoopStats after = loop.stats();
-    assertThat(after.pendingTasks()).isZero();
     assertThat(after.completedTasks()).isGreaterThanOrEqualTo(completed + 6);
     assertThat(after.lag()).isGreaterThanOrEqualTo(blocked.lag());
     assertThat(after.busyTime()).isGreaterThanOrEqualTo(blocked.lag());

@@ -29,7 +29,8 @@ final class ServerStream implements ConnectionHandler {
   private @Nullable BodySender sender;
   private boolean owesContinue;
   private boolean hasResponded;
-  private boolean mustClose;
+  private boolean draining;
+  private boolean inputEnded;
   private boolean finished;
 
   private record Upload(BodyDecoder decoder, Conduit conduit, Duration timeout) {}
@@ -124,7 +125,7 @@ final class ServerStream implements ConnectionHandler {
       handOver(response, response.successor);
       return;
     }
-    Answer answer = Answer.to(head, response, mustClose || session.isLast());
+    Answer answer = Answer.to(head, response, draining || inputEnded || session.isLast());
     if (answer.isWhole()) {
       // With the request's body cut short here, the next request could not be found.
       answer = Answer.to(head, response, answer.last() || receiver != null);
@@ -175,7 +176,7 @@ final class ServerStream implements ConnectionHandler {
     try {
       connection().resume();
       connection().setHandler(successor.open(connection()));
-      if (mustClose) {
+      if (draining || inputEnded) {
         connection().drain();
       }
     } catch (Exception thrown) {
@@ -199,11 +200,14 @@ final class ServerStream implements ConnectionHandler {
   private void finish(boolean last) {
     finished = true;
     connection().setKeptBytes(0);
-    if (last || mustClose || receiver != null) {
+    if (last || inputEnded || receiver != null) {
       connection().close();
       stop(new IOException("the response ended before the request's body had arrived"));
     } else {
       session.handBack();
+      if (draining) {
+        connection().drain(); // the response said that the connection stays, so the service decides
+      }
     }
   }
 
@@ -221,14 +225,17 @@ final class ServerStream implements ConnectionHandler {
     if (receiver != null) {
       var _ = receiver.onEnd();
     }
-    onShutdown(ended);
+    inputEnded = true;
+    if (finished) {
+      ended.close();
+    }
   }
 
   @Override
-  public void onShutdown(Connection draining) {
-    mustClose = true;
+  public void onShutdown(Connection asked) {
+    draining = true;
     if (finished) {
-      draining.close();
+      asked.drain(); // it is on its way back to the service, which must hear of this
     }
   }
 

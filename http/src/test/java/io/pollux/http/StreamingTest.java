@@ -181,4 +181,15 @@ class StreamingTest extends Fixture {
     assertThat(wire.send("b").read(3)).isEqualTo("ab");
     get(ended);
   }
+
+  @Test
+  void aDrainAnswersTheRequestThatFollowsAStreamWhichPromisedMore() throws Exception {
+    HttpServer server = serve(HttpHandler.streaming(ECHO));
+    Wire wire = connect(server).send(head("PUT /", "Content-Length: 2") + "a");
+    assertThat(wire.readHead().fields()).doesNotContainKey("Connection");
+    CompletableFuture<Void> ended = server.shutdown(Duration.ofMinutes(1));
+    assertThat(wire.send("b" + head("GET /")).read(2)).isEqualTo("ab");
+    wire.expectLast(200);
+    get(ended);
+  }
 }

@@ -36,7 +36,7 @@ final class Client {
   }
 
   int load() {
-    return targets.stream().mapToInt(Target::load).sum();
+    return targets.stream().mapToInt(target -> target.pool.load()).sum();
   }
 
   /** Runs the loop until the condition holds, or for so long that it clearly never will. */

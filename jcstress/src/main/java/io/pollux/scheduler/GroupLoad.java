@@ -23,13 +23,13 @@ public class GroupLoad {
   @Actor
   public void requestOnTheLoop(II_Result result) {
     Client client = Client.OF_ACTOR.get();
-    int before = client.pool.load();
+    int before = client.load();
     race.start(client.group);
     CompletableFuture<String> own = client.group.request("a");
     race.awaitOther();
-    result.r1 = client.pool.load() - before;
+    result.r1 = client.load() - before;
     Client.runUntil(() -> own.isDone() && other.isDone());
-    result.r2 = client.pool.load() - before;
+    result.r2 = client.load() - before;
   }
 
   @Actor

@@ -30,7 +30,7 @@ public class ReplyAgainstTimeoutAgainstCancel {
     race.start(reply);
     Client.runUntil(reply::isDone);
     race.awaitOther();
-    Client.runUntil(() -> client.pool.load() <= 0);
+    Client.runUntil(() -> client.load() <= 0);
     result.r1 =
         reply.isCancelled()
             ? "cancelled"
@@ -39,7 +39,7 @@ public class ReplyAgainstTimeoutAgainstCancel {
                     failure ->
                         ((RequestException) failure).isTimeout() ? "timeout" : failure.toString())
                 .getNow("never");
-    result.r3 = client.pool.load();
+    result.r3 = client.load();
   }
 
   @Actor

@@ -24,6 +24,9 @@ final class Request<In, Out> extends Session<Out> implements Runnable {
   @Nullable Throwable failure;
   @Nullable HandlerFactory successor;
 
+  /** Whether its handler was told that the connection stays, and so may have told the peer. */
+  boolean promisedMore;
+
   /** Whether the loop has been told. */
   boolean ready;
 
@@ -105,7 +108,8 @@ final class Request<In, Out> extends Session<Out> implements Runnable {
 
   @Override
   public boolean isLast() {
-    return caller.isClosing();
+    promisedMore = !caller.isClosing();
+    return !promisedMore;
   }
 
   private boolean end(

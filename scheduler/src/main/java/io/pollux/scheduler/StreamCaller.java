@@ -25,6 +25,8 @@ final class StreamCaller<In, Out> extends Caller<In, Out>
     SERVING,
     /** Requests that have begun to arrive are still taken. */
     DRAINING,
+    /** Like {@link #FINISHING}, unless a reply tells the peer that it may send more. */
+    ANSWERING,
     /** No request is taken, and the connection closes after the last reply. */
     FINISHING,
     /** It has been closed or taken over: nothing more is written here. */
@@ -106,7 +108,7 @@ final class StreamCaller<In, Out> extends Caller<In, Out>
   }
 
   private boolean hasRoom() {
-    return state.compareTo(State.FINISHING) < 0
+    return state.compareTo(State.ANSWERING) < 0
         && barrier == null
         && unfinished.size() < serving.depth
         && !permit.isAwaited();
@@ -194,8 +196,18 @@ final class StreamCaller<In, Out> extends Caller<In, Out>
     if (failure != null && !sendErrorReply(request.id, failure) && !protocol.isMultiplexed()) {
       closeNow(); // the next reply would be taken for this one
     }
+    if (request.promisedMore && state == State.ANSWERING && request.successor == null) {
+      drainAfresh();
+    }
     handOver(request);
     request.settle();
+  }
+
+  /** The peer has only now been answered, so its next request may be on its way. */
+  private void drainAfresh() {
+    state = State.DRAINING;
+    deadlines.noteActivity();
+    deadlines.beginGrace();
   }
 
   private boolean sendErrorReply(int id, Throwable failure) {
@@ -225,7 +237,7 @@ final class StreamCaller<In, Out> extends Caller<In, Out>
     }
     request.successor = null;
     Session<Out> borrower = state == State.DONE ? null : request;
-    closesAfterLoan = state != State.SERVING;
+    closesAfterLoan = state == State.FINISHING || (state != State.SERVING && !request.promisedMore);
     leave();
     try {
       loan.begin(borrower, successor, serving.isDraining());
@@ -238,11 +250,14 @@ final class StreamCaller<In, Out> extends Caller<In, Out>
   @Override
   void onHandedBack(Request<In, Out> request) {
     if (loan.end(request)) {
-      state = closesAfterLoan || serving.isDraining() ? State.FINISHING : State.SERVING;
+      state = closesAfterLoan ? State.FINISHING : State.SERVING;
       paused = true;
       hasUnread = false;
       connection.setHandler(this);
       deadlines.restart();
+      if (!closesAfterLoan && serving.isDraining()) {
+        drainAfresh();
+      }
       proceed();
     }
   }
@@ -253,9 +268,9 @@ final class StreamCaller<In, Out> extends Caller<In, Out>
         && !hasUnread
         && !deadlines.isInMessage()
         && (!unfinished.isEmpty() || !deadlines.isInGrace())) {
-      state = State.FINISHING;
+      state = State.ANSWERING;
     }
-    if (state == State.FINISHING && unfinished.isEmpty()) {
+    if ((state == State.ANSWERING || state == State.FINISHING) && unfinished.isEmpty()) {
       if (complaint != null) {
         var _ = send(MultiplexedCodec.PUSH_ID, complaint);
       }
@@ -330,6 +345,7 @@ final class StreamCaller<In, Out> extends Caller<In, Out>
           if (deadlines.isInMessage() && unfinished.isEmpty()) {
             connection.abort(); // a graceful close would wait for a peer that is stalling
           } else if (state == State.DONE) {
+            closesAfterLoan = true;
             connection.drain();
           } else {
             advanceTo(State.DRAINING);

@@ -260,4 +260,21 @@ class ServiceTest extends Fixture {
     assertThat(UTF_8.decode(reply.flip()).toString()).isEqualTo("udp\n");
     get(ended);
   }
+
+  @Test
+  void aDrainWaitsForTheRequestAfterAReplyThatWasNotToBeTheLast() throws Exception {
+    Service service = holding(LINES);
+    LineSocket client = connect(service).send("a\n");
+    Held first = next(held);
+    assertThat(first.session().isLast()).isFalse();
+    CompletableFuture<Void> ended = service.shutdown(ofDays(1));
+    letPass(300); // longer than the grace of a connection that was active
+    client.send("b\n");
+    first.echo();
+    Held second = next(held);
+    assertThat(second.session().isLast()).isTrue();
+    second.echo();
+    client.expect("a", "b").expectEnd();
+    get(ended);
+  }
 }

@@ -114,5 +114,6 @@ public final class Program implements AutoCloseable {
   public void close() throws InterruptedException {
     process.toHandle().destroyForcibly();
     awaitExit();
+    process.destroy(); // which closes the pipes now, and not when the JDK's reaper comes to it
   }
 }

@@ -1,6 +1,8 @@
 package io.pollux.bench.loads;
 
+import io.pollux.core.ConnectionHandler;
 import io.pollux.core.EventLoop;
+import io.pollux.core.HandlerFactory;
 import io.pollux.core.Listener;
 import io.pollux.core.Output;
 import java.io.IOException;
@@ -8,16 +10,17 @@ import java.net.InetSocketAddress;
 import java.net.Socket;
 
 /**
- * The server for a contender that is a client: it tells the client its port, and echoes. The
+ * The server for a contender that is a client: it tells the client its port, and answers. The
  * latency that it records is from one reply to the connection's next request.
  */
-public record BackendLoad() implements Load {
+public record BackendLoad(HandlerFactory answers) implements Load {
   @Override
   public void start(EventLoop loop, InetSocketAddress client, Tally tally) throws IOException {
     Listener backend =
         loop.listen(
             new InetSocketAddress(client.getAddress(), 0),
             connection -> {
+              ConnectionHandler answering = answers.open(connection);
               long[] repliedNanos = {System.nanoTime()};
               var _ =
                   connection
@@ -28,7 +31,7 @@ public record BackendLoad() implements Load {
                 long now = System.nanoTime();
                 tally.reply(now - repliedNanos[0]);
                 repliedNanos[0] = now;
-                connection.write(input);
+                answering.onData(input);
               };
             });
     try (Socket control = new Socket(client.getAddress(), client.getPort())) {

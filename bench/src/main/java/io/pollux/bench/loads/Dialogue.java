@@ -8,28 +8,30 @@ import io.pollux.core.EventLoop;
 import io.pollux.core.Input;
 import java.io.IOException;
 import java.net.SocketAddress;
-import java.util.Arrays;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** One connection's part in a load: a request, the reply it must get, and again. */
 final class Dialogue implements ConnectionHandler {
+  /** A cold JVM on one core can take over ten seconds for hundreds of TLS handshakes at once. */
+  private static final int WAVE = 32;
+
   private final Connection connection;
   private final Script script;
   private final Tally tally;
-  private final byte[] piece;
-  private int received;
+
   private long sentNanos;
   private long done;
 
   /** What to send, what to expect, and how many times. */
   @SuppressWarnings("ArrayRecordComponent") // never changed or compared
-  record Script(byte[] request, byte[] reply, long times) {}
+  record Script(byte[] request, Expectation reply, long times) {}
 
   private Dialogue(Connection connection, Script script, Tally tally) {
     this.connection = connection;
     this.script = script;
     this.tally = tally;
-    piece = new byte[script.reply.length];
+
     send();
   }
 
@@ -41,6 +43,22 @@ final class Dialogue implements ConnectionHandler {
             .whenComplete((_, failure) -> tally.fail(failure));
   }
 
+  /** Returns once each of the connections has had its first reply. */
+  static void startAll(
+      EventLoop loop,
+      SocketAddress server,
+      ConnectionOptions options,
+      int connections,
+      IntFunction<Script> scripts,
+      Tally tally) {
+    for (int i = 0; i < connections; i++) {
+      start(loop, server, options, scripts.apply(i), tally);
+      if (i % WAVE == WAVE - 1 || i == connections - 1) {
+        tally.awaitReady(loop);
+      }
+    }
+  }
+
   private void send() {
     sentNanos = System.nanoTime();
     connection.write(script.request);
@@ -48,14 +66,7 @@ final class Dialogue implements ConnectionHandler {
 
   @Override
   public void onData(Input input) throws IOException {
-    int length = input.available();
-    input.read(piece, 0, length);
-    if (!Arrays.equals(piece, 0, length, script.reply, received, received + length)) {
-      throw new IOException("a reply is not what was expected");
-    }
-    received += length;
-    if (received == script.reply.length) {
-      received = 0;
+    if (script.reply.take(input)) {
       tally.reply(System.nanoTime() - sentNanos);
       if (++done == 1) {
         tally.ready();

@@ -1,5 +1,7 @@
 package io.pollux.bench.loads;
 
+import io.pollux.core.Connection;
+import io.pollux.core.ConnectionHandler;
 import io.pollux.core.ConnectionOptions;
 import io.pollux.core.EventLoop;
 import java.net.InetSocketAddress;
@@ -8,9 +10,6 @@ import java.util.Random;
 /** Connections that each keep one message of their own in flight. */
 public record EchoLoad(ConnectionOptions options, int connections, int messageBytes)
     implements Load {
-
-  /** A cold JVM on one core can take over ten seconds for hundreds of TLS handshakes at once. */
-  private static final int WAVE = 32;
 
   @Override
   public void start(EventLoop loop, InetSocketAddress server, Tally tally) {
@@ -23,13 +22,21 @@ public record EchoLoad(ConnectionOptions options, int connections, int messageBy
   }
 
   private void start(EventLoop loop, InetSocketAddress server, Tally tally, long times) {
-    for (int i = 0; i < connections; i++) {
-      byte[] message = new byte[messageBytes];
-      new Random(i).nextBytes(message);
-      Dialogue.start(loop, server, options, new Dialogue.Script(message, message, times), tally);
-      if (i % WAVE == WAVE - 1 || i == connections - 1) {
-        tally.awaitReady(loop);
-      }
-    }
+    Dialogue.startAll(
+        loop,
+        server,
+        options,
+        connections,
+        i -> {
+          byte[] message = new byte[messageBytes];
+          new Random(i).nextBytes(message);
+          return new Dialogue.Script(message, Expectation.exactly(message), times);
+        },
+        tally);
+  }
+
+  /** A backend for tunnels and clients. */
+  public static ConnectionHandler answer(Connection connection) {
+    return input -> connection.write(input);
   }
 }

@@ -41,7 +41,8 @@ public record RespLoad(int connections, int depth, boolean gets, boolean sets) i
         loop,
         server,
         ConnectionOptions.defaults(),
-        new Dialogue.Script(request.getBytes(US_ASCII), reply.getBytes(US_ASCII), times),
+        new Dialogue.Script(
+            request.getBytes(US_ASCII), Expectation.exactly(reply.getBytes(US_ASCII)), times),
         tally);
   }
 }

@@ -37,7 +37,7 @@ final class ClientScript {
     }
   }
 
-  private static void repeat(Function<String, CompletableFuture<String>> client, String line) {
+  static void repeat(Function<String, CompletableFuture<String>> client, String line) {
     var _ =
         client
             .apply(line)

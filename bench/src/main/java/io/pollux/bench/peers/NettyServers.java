@@ -13,14 +13,29 @@ import io.netty.channel.uring.IoUringFixedBufferRingAllocator;
 import io.netty.channel.uring.IoUringIoHandler;
 import io.netty.channel.uring.IoUringIoHandlerConfig;
 import io.netty.channel.uring.IoUringServerSocketChannel;
+import io.netty.handler.ssl.SslContext;
+import io.netty.handler.ssl.SslContextBuilder;
+import io.netty.handler.ssl.SslProvider;
+import java.io.File;
 import java.net.InetAddress;
 import java.util.function.Consumer;
+import javax.net.ssl.SSLException;
 
 /** Netty on one event loop, which also accepts. */
 final class NettyServers {
   private static final short BUFFER_GROUP = 1;
 
   private NettyServers() {}
+
+  static ServerBootstrap on(String transport) {
+    return transport.equals("epoll") ? epoll() : ioUring();
+  }
+
+  static SslContext tls(String provider, String certificate, String key) throws SSLException {
+    return SslContextBuilder.forServer(new File(certificate), new File(key))
+        .sslProvider(SslProvider.valueOf(provider))
+        .build();
+  }
 
   static ServerBootstrap epoll() {
     return new ServerBootstrap()
@@ -29,7 +44,7 @@ final class NettyServers {
   }
 
   /** A buffer ring turns multishot receives on. */
-  static ServerBootstrap ioUring() {
+  private static ServerBootstrap ioUring() {
     IoUringBufferRingConfig buffers =
         IoUringBufferRingConfig.builder()
             .bufferGroupId(BUFFER_GROUP)

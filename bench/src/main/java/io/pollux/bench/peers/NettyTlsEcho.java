@@ -1,9 +1,6 @@
 package io.pollux.bench.peers;
 
 import io.netty.handler.ssl.SslContext;
-import io.netty.handler.ssl.SslContextBuilder;
-import io.netty.handler.ssl.SslProvider;
-import java.io.File;
 import javax.net.ssl.SSLException;
 
 /**
@@ -13,10 +10,7 @@ public final class NettyTlsEcho {
   private NettyTlsEcho() {}
 
   public static void main(String[] args) throws SSLException {
-    SslContext tls =
-        SslContextBuilder.forServer(new File(args[1]), new File(args[2]))
-            .sslProvider(SslProvider.valueOf(args[0]))
-            .build();
+    SslContext tls = NettyServers.tls(args[0], args[1], args[2]);
     NettyEcho echo = new NettyEcho();
     NettyServers.serve(
         NettyServers.epoll(),

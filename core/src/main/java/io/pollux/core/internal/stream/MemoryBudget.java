@@ -12,6 +12,9 @@ final class MemoryBudget {
   /** The sockets with unread input or blocked output; the one stalled longest comes first. */
   private final LinkedHashSet<StreamSocket> holders = new LinkedHashSet<>();
 
+  /** What the handlers of the sockets that were ended in this turn keep until they hear of it. */
+  private long lingeringBytes;
+
   MemoryBudget(ChunkPool pool, long limitBytes) {
     this.pool = pool;
     this.limitBytes = limitBytes;
@@ -41,7 +44,17 @@ final class MemoryBudget {
     return true;
   }
 
+  /** Returns whether new input should wait for the close phase, which frees much memory. */
+  boolean awaitsCloses() {
+    return lingeringBytes > limitBytes / 4;
+  }
+
   void end(StreamSocket socket) {
+    int keptBytes = socket.inbound.keptBytes();
+    if (keptBytes > 0) {
+      lingeringBytes += keptBytes;
+      socket.transport.loop.closes.add(() -> lingeringBytes -= keptBytes);
+    }
     socket.fail(
         Ending.MEMORY_BUDGET,
         new IOException(

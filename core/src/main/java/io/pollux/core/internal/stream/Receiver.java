@@ -43,6 +43,9 @@ final class Receiver {
 
   /** The descriptor stays the socket's until the close phase, whatever callbacks do before it. */
   void add(Inbound reader, int fd) {
+    if (budget.awaitsCloses()) {
+      return; // epoll reports it again in the next turn
+    }
     batch.add(fd, slots[batch.size].address(), Slot.BYTES);
     readers.add(reader);
     if (batch.size >= batchSize) {

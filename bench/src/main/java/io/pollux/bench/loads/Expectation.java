@@ -1,0 +1,58 @@
+package io.pollux.bench.loads;
+
+import io.pollux.core.Input;
+import java.io.IOException;
+import java.util.Arrays;
+
+/** Checks the replies on one connection as they arrive. */
+interface Expectation {
+  /** Takes all of {@code input}, and returns whether that completes a reply. */
+  boolean take(Input input) throws IOException;
+
+  static Expectation exactly(byte[] reply) {
+    byte[] piece = new byte[reply.length];
+    return new Expectation() {
+      private int received;
+
+      @Override
+      public boolean take(Input input) throws IOException {
+        int length = input.available();
+        input.read(piece, 0, length);
+        if (!Arrays.equals(piece, 0, length, reply, received, received + length)) {
+          throw new IOException("a reply is not what was expected");
+        }
+        received = (received + length) % reply.length;
+        return received == 0;
+      }
+    };
+  }
+
+  /** Servers differ in their headers, so this checks the status and the body of each response. */
+  static Expectation responses(int count, String body) {
+    return new Expectation() {
+      private String rest = "";
+      private int received;
+
+      @Override
+      public boolean take(Input input) throws IOException {
+        String text = rest.concat(input.readString(input.available()));
+        int start = 0;
+        for (int blank;
+            (blank = text.indexOf("\r\n\r\n", start)) >= 0
+                && blank + 4 + body.length() <= text.length();
+            start = blank + 4 + body.length()) {
+          if (!text.startsWith("HTTP/1.1 200 ", start) || !text.startsWith(body, blank + 4)) {
+            throw new IOException("a response is not what was expected: " + text);
+          }
+          received++;
+        }
+        rest = text.substring(start);
+        if (received < count) {
+          return false;
+        }
+        received -= count;
+        return true;
+      }
+    };
+  }
+}
