@@ -17,6 +17,7 @@
   </licenses>
 
   <modules>
+    <module>bom</module>
     <module>testing</module>
     <module>ffi-linux</module>
     <module>core</module>
@@ -107,6 +108,10 @@
         <plugin>
           <artifactId>maven-resources-plugin</artifactId>
           <version>3.5.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-install-plugin</artifactId>
+          <version>3.2.0</version>
         </plugin>
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
@@ -212,6 +217,42 @@
       <id>arm</id>
       <activation><os><arch>aarch64</arch></os></activation>
       <properties><netty.platform>linux-aarch_64</netty.platform></properties>
+    </profile>
+    <!-- The libraries, which are the named modules, come with their sources and Javadoc. -->
+    <profile>
+      <id>library</id>
+      <activation><file><exists>${basedir}/src/main/java/module-info.java</exists></file></activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <executions>
+              <execution>
+                <phase>verify</phase>
+                <goals><goal>jar-no-fork</goal></goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <!-- missing: it wants a tag for each parameter, which would only repeat the sentence. -->
+              <doclint>all,-missing</doclint>
+              <failOnWarnings>true</failOnWarnings>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <quiet>true</quiet>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>verify</phase>
+                <goals><goal>jar</goal></goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <!-- Spotless and Error Prone on all code; NullAway on the source alone. -->
     <profile>

@@ -11,6 +11,7 @@
   <description>One short program per feature, in one executable jar.</description>
 
   <properties>
+    <maven.install.skip>true</maven.install.skip>
     <main.class>io.pollux.samples.Samples</main.class>
     <native.modules>ALL-UNNAMED</native.modules>
   </properties>
@@ -36,7 +37,7 @@
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
-  <dependency>
+    <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-transport-native-epoll</artifactId>
       <version>${netty.version}</version>

@@ -1,8 +1,11 @@
 package io.pollux.bench;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -13,6 +16,8 @@ import picocli.CommandLine.Parameters;
 public final class Bench implements Callable<Integer> {
   /** It takes as long as all the others together. */
   static final String ON_REQUEST = "soak";
+
+  static final String HEADING = "### ";
 
   @Parameters(
       paramLabel = "SCENARIO",
@@ -28,6 +33,9 @@ public final class Bench implements Callable<Integer> {
   @Option(names = "--list", description = "List the scenarios.")
   boolean list;
 
+  @Option(names = "--chart", paramLabel = "REPORT", description = "Draw a report's leads, as SVG.")
+  @Nullable Path report;
+
   @Option(names = "--help", usageHelp = true, description = "Show this help.")
   boolean help;
 
@@ -39,15 +47,20 @@ public final class Bench implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
+    if (report != null) {
+      System.out.println(Chart.of(Files.readAllLines(report)));
+      return 0;
+    }
     List<Scenario> chosen = Scenarios.all().stream().filter(this::isChosen).toList();
     if (chosen.isEmpty() || rounds < 1 || seconds < 1) {
       System.err.println("error: name a scenario from --list, with at least one round and second");
       return CommandLine.ExitCode.USAGE;
     }
     for (Scenario scenario : chosen) {
-      System.out.printf("%s: %s%n", scenario.name(), scenario.description());
-      if (!list) {
-        System.out.println();
+      if (list) {
+        System.out.printf("%s: %s%n", scenario.name(), scenario.description());
+      } else {
+        System.out.printf("%s%s%n%n%s%n%n", HEADING, scenario.name(), scenario.description());
         scenario.measurement().print(rounds, Duration.ofSeconds(seconds));
         System.out.println();
       }

@@ -3,18 +3,19 @@ package io.pollux.bench;
 import io.pollux.bench.loads.BackendLoad;
 import io.pollux.bench.loads.DatagramLoad;
 import io.pollux.bench.loads.EchoLoad;
-import io.pollux.bench.loads.HandshakeLoad;
 import io.pollux.bench.loads.Load;
+import io.pollux.bench.loads.PacedLoad;
 import io.pollux.bench.loads.RelayLoad;
 import io.pollux.bench.loads.RespLoad;
 import io.pollux.bench.loads.StampLoad;
+import io.pollux.bench.loads.VisitLoad;
 import io.pollux.bench.peers.HostedStopwatch;
 import io.pollux.bench.peers.NettyEcho;
 import io.pollux.bench.peers.NettyPoolClient;
 import io.pollux.bench.peers.NettyTlsEcho;
 import io.pollux.bench.peers.NettyTunnel;
 import io.pollux.bench.peers.NettyUdpEcho;
-import io.pollux.bench.peers.ObservedEcho;
+import io.pollux.bench.peers.PolluxEcho;
 import io.pollux.bench.peers.PoolClient;
 import io.pollux.bench.peers.VirtualThreadEcho;
 import io.pollux.core.ConnectionOptions;
@@ -27,7 +28,7 @@ import java.util.stream.Stream;
 /** What is measured, and against whom. The first contender of each list is the one compared. */
 final class Scenarios {
   private static final int CONNECTIONS = 256;
-  private static final int IDLE_CONNECTIONS = 10_000;
+  private static final int MANY_CONNECTIONS = 10_000;
 
   private Scenarios() {}
 
@@ -53,6 +54,7 @@ final class Scenarios {
             Contender.peer("Netty epoll", NettyEcho.class, "epoll"),
             Contender.peer("Netty io_uring", NettyEcho.class, "io_uring"),
             Contender.peer("JDK virtual threads", VirtualThreadEcho.class));
+    List<Contender> loops = List.of(echo.get(0), echo.get(2), echo.get(3));
     ConnectionOptions tcp = ConnectionOptions.defaults();
     return List.of(
         new Scenario(
@@ -64,9 +66,33 @@ final class Scenarios {
             "16 KiB echoes on 256 connections",
             new Comparison(echo, new EchoLoad(tcp, CONNECTIONS, 16 * 1024))),
         new Scenario(
+            "echo-many",
+            "64 B echoes on 10,000 connections",
+            new Comparison(loops, new EchoLoad(tcp, MANY_CONNECTIONS, 64))),
+        new Scenario(
+            "echo-paced",
+            "40,000 echoes of 64 B a second on 256 connections, timed from when each was due",
+            new Comparison(loops, new PacedLoad(CONNECTIONS, 40_000))),
+        new Scenario(
+            "accept",
+            "a new connection and one echo, 64 at a time",
+            new Comparison(loops, new VisitLoad(() -> tcp, 64))),
+        new Scenario(
+            "start-up",
+            "from starting the JVM to its first echo",
+            new StartUp(
+                List.of(
+                    Contender.peer("Pollux", PolluxEcho.class, "plain"),
+                    echo.get(2),
+                    echo.get(3)))),
+        new Scenario(
+            "calls",
+            "a task posted from another thread, and a timer set and cancelled among 10,000 (JMH, both cores)",
+            new Micro()),
+        new Scenario(
             "idle",
             "10,000 connections that have each had one echo",
-            new IdleCost(echo, tcp, IDLE_CONNECTIONS)));
+            new IdleCost(echo, tcp, MANY_CONNECTIONS)));
   }
 
   private static List<Scenario> tls(TestCertificate files) throws IOException {
@@ -90,7 +116,7 @@ final class Scenarios {
         new Scenario(
             "tls-handshake",
             "a full handshake (X25519, ECDSA P-256) and one echo, 32 at a time",
-            new Comparison(echo, new HandshakeLoad(files.certificate(), 32))),
+            new Comparison(echo, VisitLoad.withTls(files.certificate(), 32))),
         new Scenario(
             "tls-idle",
             "2,000 TLS connections that have each had one echo",
@@ -173,8 +199,8 @@ final class Scenarios {
   private static List<Scenario> production(TestCertificate files) {
     List<Contender> echo =
         List.of(
-            Contender.peer("Not observed", ObservedEcho.class, "off"),
-            Contender.peer("Observed", ObservedEcho.class, "on"));
+            Contender.peer("Not observed", PolluxEcho.class, "unobserved"),
+            Contender.peer("Observed", PolluxEcho.class, "observed"));
     return List.of(
         new Scenario(
             "observing",

@@ -20,7 +20,6 @@ import java.io.IOException;
 import java.net.SocketAddress;
 import java.net.SocketException;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
@@ -141,7 +140,7 @@ public final class Connection extends Handle {
 
   /** Any thread. Writes the whole of a file: see {@link #sendFile(Path, long, long)}. */
   public boolean sendFile(Path file) throws IOException {
-    return sendFile(file, 0, Files.size(file));
+    return socket.write(FileRange.open(file, 0, FileRange.WHOLE));
   }
 
   /**
@@ -200,7 +199,10 @@ public final class Connection extends Handle {
     socket.call(() -> socket.inbound.resume(Pause.USER));
   }
 
-  /** Sends all further callbacks to {@code handler}, which is offered the unread bytes too. */
+  /**
+   * Sends all further callbacks to {@code handler}, which is offered the unread bytes too. On a
+   * {@linkplain #pipe piped} connection that is only {@code onClose}.
+   */
   public void setHandler(ConnectionHandler handler) {
     owner.loop.requireOwner("setHandler");
     ((HandlerAdapter) socket.events()).setHandler(requireNonNull(handler, "handler"));

@@ -13,7 +13,7 @@ public interface DatagramHandler {
 
   /**
    * One datagram could not be sent, or a connected socket's peer is not there. The socket goes on
-   * working. By default this goes to the loop's error handler, once in ten seconds at most.
+   * working. By default this goes to the loop's error handler.
    */
   default void onError(UdpSocket socket, IOException error) throws Exception {
     socket.report("a datagram failed", error);

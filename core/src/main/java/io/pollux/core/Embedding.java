@@ -102,7 +102,8 @@ public final class Embedding implements AutoCloseable {
   /**
    * Detaches the loop, which keeps all that is open on it, and belongs to its maker again. A turn
    * that is under way finishes first, and this waits for it unless it is called from there. It may
-   * be attached again.
+   * be attached again. Other tasks of the host are not waited for, so if any may be using the loop,
+   * call this on the host.
    */
   @Override
   public void close() {

@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -376,7 +377,8 @@ public final class EventLoop implements Executor, AutoCloseable {
   /**
    * Any thread. Starts a {@link #shutdown} with the options' timeout. On the loop's thread and
    * outside its callbacks, it also runs the loop until it has terminated, unless it is attached to
-   * a host, which does that.
+   * a host, which does that. On any other thread that is not a loop's, it waits for that if the
+   * loop is being run, until the timeout at most.
    */
   @Override
   public void close() {
@@ -385,6 +387,11 @@ public final class EventLoop implements Executor, AutoCloseable {
       while (!loop.isStopping()) {
         loop.run(Clock.NEVER, false);
       }
+    } else if (!loop.ownership.isLent() && loop.isRunning() && !loop.isOwner() && !inCallback()) {
+      loop.termination()
+          .handle((_, _) -> true)
+          .completeOnTimeout(false, Clock.nanos(shutdownTimeout), TimeUnit.NANOSECONDS)
+          .join();
     }
   }
 

@@ -25,6 +25,8 @@ final class HandlerAdapter implements StreamEvents {
       ConnectionHandler first = requireNonNull(factory.open(connection), "the handler is null");
       if (handler.equals(NOT_YET_CHOSEN)) { // else the factory has called setHandler
         handler = first;
+      } else if (handler instanceof Pipe pipe && NOT_YET_CHOSEN.equals(pipe.replaced)) {
+        pipe.replaced = first;
       }
       return null;
     } catch (Throwable thrown) {
@@ -38,7 +40,11 @@ final class HandlerAdapter implements StreamEvents {
   }
 
   void setHandler(ConnectionHandler next) {
-    handler = next;
+    if (handler instanceof Pipe pipe) {
+      pipe.replaced = next;
+    } else {
+      handler = next;
+    }
   }
 
   @Override

@@ -123,6 +123,23 @@ public final class Input {
     return readNumber(Long.BYTES);
   }
 
+  /** Reads the four bytes of IEEE 754. */
+  public float readFloat() {
+    return Float.intBitsToFloat(readInt());
+  }
+
+  /** Reads the eight bytes of IEEE 754. */
+  public double readDouble() {
+    return Double.longBitsToDouble(readLong());
+  }
+
+  /**
+   * Reads all that is available as UTF-8. On a stream, that may end in the middle of a character.
+   */
+  public String readString() {
+    return readString(available());
+  }
+
   /** Reads all the unread bytes. */
   public byte[] readBytes() {
     return readBytes(available());

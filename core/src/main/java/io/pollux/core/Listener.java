@@ -35,7 +35,7 @@ public final class Listener extends Handle {
         servers.stream().map(to -> Opening.accepting(to, options.tls, handlers)).toList();
     ListeningSocket socket =
         address instanceof InheritedSocket inherited
-            ? ListeningSocket.adopt(inherited.fd)
+            ? ListeningSocket.adopt(inherited.fd, options.settings)
             : ListeningSocket.bind(Addresses.encode(address), options.settings);
     return new Listener(
         owner, socket, Acceptor.start(owner.loop, socket, options.settings, destinations));

@@ -26,7 +26,12 @@ public final class ListenerOptions {
 
   /** Returns the default options, with TLS. */
   public static ListenerOptions of(ServerTls tls) {
-    return builder().connections(ConnectionOptions.builder().tls(tls).build()).build();
+    return DEFAULTS.withTls(tls);
+  }
+
+  /** Returns a copy whose connections speak TLS. */
+  public ListenerOptions withTls(ServerTls tls) {
+    return new ListenerOptions(settings, requireNonNull(tls, "tls"));
   }
 
   /**

@@ -39,6 +39,16 @@ public final class Output {
     return writeNumber(value, Long.BYTES);
   }
 
+  /** Appends the four bytes of IEEE 754. */
+  public Output writeFloat(float value) {
+    return writeInt(Float.floatToRawIntBits(value));
+  }
+
+  /** Appends the eight bytes of IEEE 754. */
+  public Output writeDouble(double value) {
+    return writeLong(Double.doubleToRawLongBits(value));
+  }
+
   /** Appends {@code value} in decimal digits, as text protocols write numbers. */
   public Output writeDecimal(long value) {
     if (value < 0) {

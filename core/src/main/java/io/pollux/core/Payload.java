@@ -34,4 +34,9 @@ public final class Payload {
   public int size() {
     return bytes.length;
   }
+
+  /** Returns a copy of the bytes. */
+  public byte[] toByteArray() {
+    return bytes.clone();
+  }
 }

@@ -15,7 +15,9 @@ final class Pipe implements ConnectionHandler {
   private final Connection source;
   private final Connection sink;
   private final Outcome outcome;
-  private @Nullable ConnectionHandler replaced;
+
+  /** The user's handler, which still hears of the close. */
+  @Nullable ConnectionHandler replaced;
 
   /** The end of both connections, and the first failure. They may be on different loops. */
   private record Outcome(
@@ -58,12 +60,21 @@ final class Pipe implements ConnectionHandler {
       source.owner.loop.closes.add(this::passOnEarlierEnding);
       return;
     }
-    replaced = ((HandlerAdapter) socket.events()).handler();
+    ConnectionHandler current = ((HandlerAdapter) socket.events()).handler();
+    if (current instanceof Pipe) {
+      outcome.future.completeExceptionally(
+          new IllegalStateException("the " + source + " is piped already"));
+      return;
+    }
+    replaced = current;
     source.setHandler(this);
     socket.pipeTo(sink.socket);
     socket.inbound.resume(Pause.USER);
     if (socket.inbound.hasReportedEnd()) {
       sink.shutdownOutput();
+    }
+    if (source.isWritable()) {
+      onWritable(source); // the other half may have paused for an event that the old handler got
     }
   }
 

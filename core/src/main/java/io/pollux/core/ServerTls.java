@@ -31,10 +31,14 @@ public final class ServerTls extends Tls {
   private final TlsSettings settings;
   private volatile SSLContext context;
 
+  /** Whether the context is the user's, whose trust cannot be carried over to another. */
+  private boolean foreign;
+
   private ServerTls(Builder builder, SSLContext context) {
     super(builder);
     this.context = context;
     clients = builder.clients;
+    foreign = builder.foreign;
     failureHandler = builder.failureHandler;
     settings =
         settings(false, name -> configure(this.context.createSSLEngine(name, -1), false, _ -> {}));
@@ -52,13 +56,14 @@ public final class ServerTls extends Tls {
    */
   public static Builder builder(Identity... identities) {
     List<Credential> credentials = credentials(identities);
-    return new Builder(clients -> context(credentials, clients));
+    return new Builder(false, clients -> context(credentials, clients));
   }
 
   /** Returns a builder for a server whose keys and trust are those of {@code context}. */
   public static Builder builder(SSLContext context) {
     requireNonNull(context, "context");
     return new Builder(
+        true,
         clients -> {
           if (clients != null) {
             throw new IllegalArgumentException(
@@ -68,14 +73,24 @@ public final class ServerTls extends Tls {
         });
   }
 
-  /** Replaces the identities for all later handshakes. Earlier sessions are not resumed. */
-  public void setIdentities(Identity... identities) {
+  /**
+   * Replaces the identities for all later handshakes. Earlier sessions are not resumed.
+   *
+   * @throws IllegalStateException if it has been given an {@link SSLContext}, whose trust would be
+   *     lost
+   */
+  public synchronized void setIdentities(Identity... identities) {
+    if (foreign) {
+      throw new IllegalStateException(
+          "this server has an SSLContext, with a trust of its own: use setContext");
+    }
     context = context(credentials(identities), clients);
   }
 
   /** Replaces the keys and the trust for all later handshakes. */
-  public void setContext(SSLContext next) {
+  public synchronized void setContext(SSLContext next) {
     context = requireNonNull(next, "next");
+    foreign = true;
   }
 
   private static List<Credential> credentials(Identity... identities) {
@@ -105,11 +120,13 @@ public final class ServerTls extends Tls {
 
   /** Builds a {@link ServerTls}. For one thread at a time. */
   public static final class Builder extends Tls.Builder<Builder> {
+    private final boolean foreign;
     private final Function<@Nullable Trust, SSLContext> contexts;
     private @Nullable Trust clients;
     private @Nullable BiConsumer<SocketAddress, Throwable> failureHandler;
 
-    private Builder(Function<@Nullable Trust, SSLContext> contexts) {
+    private Builder(boolean foreign, Function<@Nullable Trust, SSLContext> contexts) {
+      this.foreign = foreign;
       this.contexts = contexts;
     }
 

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.internal.datagram.DatagramPort;
 import io.pollux.core.internal.poller.Resource;
-import io.pollux.core.internal.poller.Throttle;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -16,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * A bound UDP socket. Every method is for any thread.
  *
  * <p>A send copies, never blocks, and leaves with the others of its turn, in order. One that finds
- * no room is dropped and {@linkplain #droppedCount counted}; one that fails is also passed to
+ * no room is dropped and {@linkplain #droppedSends counted}; one that fails is also passed to
  * {@link DatagramHandler#onError}. It returns false if that is known at once, or if the socket is
  * closed.
  *
@@ -24,9 +23,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class UdpSocket extends Handle {
   final DatagramPort port;
-
-  /** Anyone can send a datagram that makes a handler throw, and should not fill the log by it. */
-  private final Throttle reports = new Throttle();
 
   private UdpSocket(EventLoop owner, DatagramPort port) {
     super(owner);
@@ -46,6 +42,11 @@ public final class UdpSocket extends Handle {
   /** Returns the bound address, with the port that the kernel chose for port 0. */
   public InetSocketAddress address() {
     return port.address;
+  }
+
+  /** Returns the port of {@link #address}. */
+  public int port() {
+    return port.address.getPort();
   }
 
   /** Sends to the peer of a {@linkplain UdpOptions.Builder#connectTo connected} socket. */
@@ -68,6 +69,11 @@ public final class UdpSocket extends Handle {
     return send(output.array(), 0, output.size(), to, null);
   }
 
+  /** Sends what {@code output} holds to {@code to}, from the local address {@code from}. */
+  public boolean send(Output output, InetSocketAddress to, InetSocketAddress from) {
+    return send(output.array(), 0, output.size(), to, from);
+  }
+
   /**
    * Sends {@code length} bytes, starting at {@code offset}.
    *
@@ -88,8 +94,8 @@ public final class UdpSocket extends Handle {
   }
 
   /** Returns how many datagrams were given to this socket and not sent. */
-  public long droppedCount() {
-    return port.droppedCount();
+  public long droppedSends() {
+    return port.droppedSends();
   }
 
   /** Starts to hear a multicast group on one interface. Bind the wildcard address for this. */
@@ -119,9 +125,7 @@ public final class UdpSocket extends Handle {
   }
 
   void report(String what, Throwable cause) {
-    if (reports.allows()) {
-      owner.loop.report(what + " on " + this, cause);
-    }
+    owner.loop.report(what + " on " + this, cause);
   }
 
   @Override

@@ -88,7 +88,7 @@ final class IsolatedNetwork {
   /** Datagrams for a neighbour that does not answer ARP stay in the socket's buffer. */
   private void sendsPastAFullBufferAreDroppedAndCounted() throws Exception {
     UdpSocket socket = client("10.1.0.1", UdpOptions.builder().sendBufferBytes(8192));
-    FutureTask<Long> dropped = new FutureTask<>(socket::droppedCount);
+    FutureTask<Long> dropped = new FutureTask<>(socket::droppedSends);
     loop.execute(
         () -> {
           for (int i = 0; i < 1000; i++) {

@@ -88,7 +88,7 @@ class UdpTest extends SocketSuite {
     assertSleeps(loop());
     assertThat(inbox.arrivals).isEmpty();
     assertThat(inbox.errors).hasSize(1);
-    assertThat(socket.droppedCount()).isOne();
+    assertThat(socket.droppedSends()).isOne();
   }
 
   @Test
@@ -128,7 +128,7 @@ class UdpTest extends SocketSuite {
             .filter(_ -> flooder.send(new byte[60_000], flooder.address()))
             .count();
     assertThat(accepted).isBetween(60L, 80L);
-    assertThat(flooder.droppedCount()).isEqualTo(1000 - accepted);
+    assertThat(flooder.droppedSends()).isEqualTo(1000 - accepted);
     release.countDown();
     assertThat(inbox.take().text() + inbox.take().text()).isEqualTo("12");
     assertThat(next(own.closed)).isSameAs(socket);

@@ -15,6 +15,9 @@ public final class Descriptors {
   static final int FD_CLOEXEC = 1;
   static final int AT_FDCWD = -100;
 
+  // <unistd.h>
+  static final int SEEK_END = 2;
+
   // <poll.h>
   static final int POLLIN = 1;
 
@@ -75,5 +78,10 @@ public final class Descriptors {
     Scratch scratch = Scratch.ofThisThread();
     int result = Syscall.READ.call(fd, scratch.address, Long.BYTES);
     return result < 0 ? result : scratch.bytes.getLong(0);
+  }
+
+  /** Returns the size of an open file, or -errno. It moves the file's offset. */
+  public static long size(int fd) {
+    return Syscall.LSEEK.callForLong(fd, 0, SEEK_END, 0, 0, 0);
   }
 }

@@ -18,6 +18,7 @@ enum Syscall {
   READ(0, 63),
   WRITE(1, 64),
   CLOSE(3, 57),
+  LSEEK(8, 62),
   MMAP(9, 222),
   MUNMAP(11, 215),
   IOCTL(16, 29),

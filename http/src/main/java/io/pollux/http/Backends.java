@@ -57,6 +57,20 @@ public final class Backends extends HttpRequester {
     return this;
   }
 
+  /** Returns the origins that are members now. */
+  public synchronized List<String> members() {
+    return members.keySet().stream().map(Origin::toString).toList();
+  }
+
+  /** Returns the members that are set aside now. */
+  public synchronized List<String> membersSetAside() {
+    var aside = group.membersSetAside();
+    return members.entrySet().stream()
+        .filter(it -> aside.contains(it.getValue()))
+        .map(it -> it.getKey().toString())
+        .toList();
+  }
+
   /** Returns the state of each member's pool. */
   public List<RequestStats> stats() {
     return group.members().stream().map(Target::stats).toList();

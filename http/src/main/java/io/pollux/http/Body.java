@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
@@ -33,6 +34,16 @@ public abstract class Body implements AutoCloseable {
     void writeTo(BodyWriter writer) throws Exception;
   }
 
+  /** Feeds a body. */
+  @FunctionalInterface
+  public interface Feeder {
+    /**
+     * Takes the feed, to keep. This may run on a loop, and must not block. An exception fails the
+     * body.
+     */
+    void start(BodyFeed feed) throws Exception;
+  }
+
   /** Returns a body with no bytes. */
   public static Body empty() {
     return WholeBody.EMPTY;
@@ -53,14 +64,18 @@ public abstract class Body implements AutoCloseable {
     return StreamedBody.reading(requireNonNull(source, "source"));
   }
 
-  /** Returns a body with all that a file has now. It is read only as it is sent. */
+  /**
+   * Returns a body with all that a file has now. It is read only as it is sent, and fails if
+   * another has taken its name by then.
+   */
   public static Body ofFile(Path file) throws IOException {
     return ofFile(file, 0, Files.size(file));
   }
 
   /** Returns a body with {@code length} bytes of a file, from {@code position}. */
   public static Body ofFile(Path file, long position, long length) throws IOException {
-    return FileBody.of(file, position, length);
+    return FileBody.of(
+        file, Files.readAttributes(file, BasicFileAttributes.class), position, length);
   }
 
   /**
@@ -83,12 +98,10 @@ public abstract class Body implements AutoCloseable {
   }
 
   /**
-   * Returns a streamed body that takes no thread, and ends when its writer is closed. Once the body
-   * is wanted, {@code producer} gets that writer, to keep and {@linkplain BodyWriter#offer offer}
-   * bytes to. It may be called on a loop, and must not block.
+   * Returns a streamed body that takes no thread. {@code feeder} is called once the body is wanted.
    */
-  public static Body fedBy(Producer producer) {
-    return StreamedBody.withoutThread(requireNonNull(producer, "producer"));
+  public static Body fedBy(Feeder feeder) {
+    return StreamedBody.withoutThread(requireNonNull(feeder, "feeder"));
   }
 
   /** Returns the number of bytes, or {@link #UNKNOWN_LENGTH}. */
@@ -151,6 +164,14 @@ public abstract class Body implements AutoCloseable {
    */
   int claimHeldBytes() {
     return 0;
+  }
+
+  /**
+   * Returns this for a reader that asked for a stream, and must not come to rely on its having all
+   * arrived.
+   */
+  Body asArrivedEarly() {
+    return this;
   }
 
   boolean isRepeatable() {

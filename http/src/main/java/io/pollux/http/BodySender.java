@@ -3,6 +3,7 @@ package io.pollux.http;
 import io.pollux.core.Connection;
 import io.pollux.core.Output;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +14,7 @@ final class BodySender {
   /** How much is written before other connections get their turn. */
   private static final int BYTES_PER_TURN_MAX = 256 * 1024;
 
+  private static final Duration FILE_PROGRESS_CHECK = Duration.ofMillis(100);
   private static final byte[] CRLF = {'\r', '\n'};
 
   /**
@@ -27,6 +29,7 @@ final class BodySender {
   private final Runnable onProgress;
   private long sentBytes;
   private boolean stopped;
+  private boolean watchesFiles;
 
   /** Opens the body, so that it can be refused before a head is written. */
   BodySender(Connection connection, Body body, boolean mayChunk, Runnable onProgress) {
@@ -37,6 +40,12 @@ final class BodySender {
     chunked = mayChunk && body.declaredLength() == Body.UNKNOWN_LENGTH;
   }
 
+  /** Like {@link #start}, and a file's progress is told too, at the cost of a timer. */
+  void startWatched() {
+    watchesFiles = true;
+    start();
+  }
+
   void start() {
     if (conduit != null) {
       send(conduit);
@@ -44,11 +53,30 @@ final class BodySender {
     }
     try {
       ((FileBody) body).sendTo(connection);
+      if (watchesFiles) {
+        watchFile(Long.MAX_VALUE);
+      }
+      sentBytes = body.length();
       // Waiting keeps a client that asks for many files and reads none to one descriptor.
       afterFlush(() -> done.complete(null));
     } catch (IOException | RuntimeException e) {
       done.completeExceptionally(e);
     }
+  }
+
+  /** A file is one write, so its progress shows only in how much is still queued. */
+  private void watchFile(long queuedBefore) {
+    long queued = connection.queuedBytes();
+    if (queued < queuedBefore) {
+      onProgress.run();
+    }
+    if (queued > 0 && !stopped && !done.isDone()) {
+      connection.loop().schedule(FILE_PROGRESS_CHECK, () -> watchFile(queued)).unref();
+    }
+  }
+
+  long sentBytes() {
+    return sentBytes;
   }
 
   /** Returns whether the peer is owed no more bytes, though the body may have yet to say so. */

@@ -28,6 +28,7 @@ final class ClientCodec implements StreamingCodec<ClientCodec.Outcome, Question>
   private @Nullable Connection connection;
   private @Nullable BodySender sender;
   private @Nullable ClientStream stream;
+  private @Nullable BodySender unfinished;
 
   /**
    * A response, and what is to become of its connection.
@@ -81,7 +82,7 @@ final class ClientCodec implements StreamingCodec<ClientCodec.Outcome, Question>
               }
             });
     sender = started;
-    started.start();
+    started.startWatched();
     return started.done;
   }
 
@@ -111,16 +112,23 @@ final class ClientCodec implements StreamingCodec<ClientCodec.Outcome, Question>
     boolean last = head.fields.closes(head.http10) || requireNonNull(question).closes();
     question = null;
     Connection from = requireNonNull(connection);
+    boolean readsOn = !last && head.status < 300;
+    unfinished = null;
     if (arrival.rest() == null) {
-      return new Outcome(
-          head.toResponse(arrival.body()), last || !BodySender.isThrough(sender, from));
+      boolean through = BodySender.isThrough(sender, from);
+      unfinished = !through && readsOn ? sender : null;
+      return new Outcome(head.toResponse(arrival.body()), last || (!through && unfinished == null));
     }
-    stream = new ClientStream(from, arrival.rest(), limits, sender);
+    stream = new ClientStream(from, arrival.rest(), limits, sender, readsOn);
     return new Outcome(head.toResponse(stream.body), last);
   }
 
   @Override
   public @Nullable Function<Lease, ConnectionHandler> readRest(Outcome outcome) {
+    BodySender upload = unfinished;
+    if (upload != null) {
+      return lease -> UploadRest.finish(upload, lease);
+    }
     return stream == null ? null : stream::open;
   }
 }

@@ -22,10 +22,19 @@ final class ClientStream implements ConnectionHandler {
   private final Conduit conduit;
   private final BodyReceiver receiver;
   private final @Nullable BodySender upload;
+
+  /** Whether the server is going to read the rest of the request, should its response end first. */
+  private final boolean readsOn;
+
   private @Nullable Lease lease;
 
   ClientStream(
-      Connection connection, BodyDecoder decoder, Limits limits, @Nullable BodySender upload) {
+      Connection connection,
+      BodyDecoder decoder,
+      Limits limits,
+      @Nullable BodySender upload,
+      boolean readsOn) {
+    this.readsOn = readsOn;
     this.connection = connection;
     this.upload = upload;
     conduit =
@@ -59,7 +68,7 @@ final class ClientStream implements ConnectionHandler {
   @Override
   public void onData(Input input) {
     if (lease != null && receiver.read(input)) {
-      finish(input.available() == 0 && BodySender.isThrough(upload, connection));
+      finish(input.available() == 0);
     }
   }
 
@@ -71,11 +80,13 @@ final class ClientStream implements ConnectionHandler {
   }
 
   /** The connection is back in its pool before the reader hears of the end. */
-  private void finish(boolean reusable) {
+  private void finish(boolean quiet) {
     Lease over = requireNonNull(lease);
     lease = null;
-    if (reusable) {
+    if (quiet && BodySender.isThrough(upload, connection)) {
       over.release();
+    } else if (quiet && readsOn && upload != null) {
+      connection.setHandler(UploadRest.finish(upload, over));
     } else {
       over.close();
     }

@@ -37,6 +37,12 @@ final class Conduit {
   private final CompletableFuture<IOException> failed = new CompletableFuture<>();
   private long addedBytes;
   private int queuedBytes;
+
+  /**
+   * What completes a declared length waits for the end, or a body that then fails would look whole.
+   */
+  private byte @Nullable [] lastPiece;
+
   private @Nullable Headers trailers;
   private @Nullable IOException failure;
   private @Nullable Runnable onReadable;
@@ -69,9 +75,10 @@ final class Conduit {
       }
       addedBytes += piece.length;
       fits = length == Body.UNKNOWN_LENGTH || addedBytes <= length;
-      if (fits && piece.length > 0) {
-        pieces.add(piece);
-        queuedBytes += piece.length;
+      if (addedBytes == length && piece.length > 0) {
+        lastPiece = piece;
+      } else if (fits && piece.length > 0) {
+        enqueue(piece);
       }
     }
     if (!fits) {
@@ -81,12 +88,21 @@ final class Conduit {
     return fits;
   }
 
+  private void enqueue(byte[] piece) {
+    pieces.add(piece);
+    queuedBytes += piece.length;
+  }
+
   void end(Headers fields) {
     long added;
     synchronized (this) {
       added = addedBytes;
       if (added >= length && failure == null && trailers == null) {
         trailers = fields;
+        if (lastPiece != null) {
+          enqueue(lastPiece);
+          lastPiece = null;
+        }
       }
     }
     if (added < length) {
@@ -240,9 +256,13 @@ final class Conduit {
    */
   void requireMayBlock() {
     if (EventLoop.inCallback() || (loop != null && loop.inLoop())) {
-      throw new IllegalStateException(
-          "waiting for a streamed body would hang the loop: use Body.forEach or BodyWriter.offer");
+      throw wouldHang();
     }
+  }
+
+  static IllegalStateException wouldHang() {
+    return new IllegalStateException(
+        "waiting for a streamed body would hang the loop: use Body.forEach or Body.fedBy");
   }
 
   void block(Consumer<Runnable> until) throws InterruptedIOException {

@@ -4,19 +4,20 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.pollux.http.internal.Limits;
 import io.pollux.scheduler.Session;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
 
 /** One request at a server, from the call of its handler to the start of its response. */
 final class Dispatch {
   private final RequestHead head;
   private final Session<Answer> session;
+  private final Limits limits;
 
   /** There from the start if the request's body is streamed. */
   private final @Nullable ServerStream stream;
 
-  private Dispatch(RequestHead head, Session<Answer> session, @Nullable ServerStream stream) {
+  private Dispatch(
+      RequestHead head, Session<Answer> session, Limits limits, @Nullable ServerStream stream) {
+    this.limits = limits;
     this.head = head;
     this.session = session;
     this.stream = stream;
@@ -28,13 +29,13 @@ final class Dispatch {
     Body body = arrival.body();
     ServerStream stream = null;
     if (arrival.rest() != null) {
-      stream = new ServerStream(head, session);
-      body = stream.receive(arrival.rest(), limits);
+      stream = new ServerStream(head, session, limits);
+      body = stream.receive(arrival.rest());
       if (!session.takeOver(null, stream::open)) {
         return;
       }
     }
-    Dispatch dispatch = new Dispatch(head, session, stream);
+    Dispatch dispatch = new Dispatch(head, session, limits, stream);
     Reply reply;
     try {
       reply = handler.handle(head.toRequest(body, session.peer()));
@@ -59,13 +60,9 @@ final class Dispatch {
   }
 
   private Response responseTo(Throwable thrown) {
-    Throwable cause = thrown;
-    while ((cause instanceof CompletionException || cause instanceof ExecutionException)
-        && cause.getCause() != null) {
-      cause = cause.getCause();
-    }
+    Throwable cause = Reply.unwrap(thrown);
     if (cause instanceof HttpException refused) {
-      return Response.error(refused.status(), refused.getMessage());
+      return refused.toResponse();
     }
     // A handler whose client failed it in mid-body is not at fault.
     if (stream == null || !stream.wasFailedByClient()) {
@@ -103,7 +100,7 @@ final class Dispatch {
       session.reply(answer);
       response.body().close();
     } else {
-      ServerStream sending = new ServerStream(head, session);
+      ServerStream sending = new ServerStream(head, session, limits);
       if (session.takeOver(null, sending::open)) {
         sending.respond(response);
       } else {

@@ -75,6 +75,9 @@ final class Errand {
               + client.maxRedirects()
               + ")");
     }
-    await(next, client.ask(next, timeout.minusNanos(System.nanoTime() - startNanos)));
+    await(
+        next,
+        client.ask(
+            next, next.streams() ? timeout : timeout.minusNanos(System.nanoTime() - startNanos)));
   }
 }

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Collections;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -23,15 +24,18 @@ final class FileResponse {
   private static final Pattern RANGE = Pattern.compile("(?i)bytes=[ \t]*(?:(\\d+)-(\\d*)|-(\\d+))");
 
   private final Path file;
+  private final BasicFileAttributes attributes;
   private final long size;
   private final Instant modified;
   private final String tag;
 
   FileResponse(Path file) throws IOException {
-    BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
+    attributes = Files.readAttributes(file, BasicFileAttributes.class);
     this.file = file;
     size = attributes.size();
-    modified = attributes.lastModifiedTime().toInstant().truncatedTo(ChronoUnit.SECONDS);
+    modified =
+        Collections.min(List.of(attributes.lastModifiedTime().toInstant(), Instant.now()))
+            .truncatedTo(ChronoUnit.SECONDS);
     tag =
         "\""
             + Long.toHexString(attributes.lastModifiedTime().to(NANOSECONDS))
@@ -69,7 +73,7 @@ final class FileResponse {
             && range.matches()
             && isSameVersion(asked.first("If-Range"))
         ? withRange(response, range)
-        : response.withBody(Body.ofFile(file, 0, size));
+        : response.withBody(FileBody.of(file, attributes, 0, size));
   }
 
   private boolean failsPrecondition(Headers asked) {
@@ -103,7 +107,7 @@ final class FileResponse {
     return response
         .withStatus(206)
         .withHeader("Content-Range", "bytes " + first + "-" + last + "/" + size)
-        .withBody(Body.ofFile(file, first, last - first + 1));
+        .withBody(FileBody.of(file, attributes, first, last - first + 1));
   }
 
   private static long number(String digits) {

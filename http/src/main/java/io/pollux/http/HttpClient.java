@@ -3,8 +3,10 @@ package io.pollux.http;
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.ClientTls;
+import io.pollux.core.ConnectionOptions;
 import io.pollux.http.internal.Limits;
 import io.pollux.scheduler.Pollux;
+import io.pollux.scheduler.Protocols;
 import io.pollux.scheduler.RequestStats;
 import io.pollux.scheduler.Scheduler;
 import io.pollux.scheduler.Target;
@@ -132,11 +134,33 @@ public final class HttpClient extends HttpRequester {
       return this;
     }
 
-    /**
-     * Changes the target below each origin: its connections, its limits and their lifetimes. Set
-     * TLS and the deadline here instead.
-     */
-    public Builder target(Consumer<TargetBuilder<?, ?>> change) {
+    /** Sets the options of the connections, apart from {@link #tls}. */
+    public Builder connections(ConnectionOptions options) {
+      return change(target -> target.connections(options));
+    }
+
+    /** Sets the size of each origin's pool. Default: 200. */
+    public Builder maxConnections(int count) {
+      return change(target -> target.maxConnections(count));
+    }
+
+    /** See {@link TargetBuilder#maxWaiting}, which holds for each origin. */
+    public Builder maxWaiting(int requests) {
+      return change(target -> target.maxWaiting(requests));
+    }
+
+    /** See {@link TargetBuilder#idleTimeout}. */
+    public Builder idleTimeout(Duration timeout) {
+      return change(target -> target.idleTimeout(timeout));
+    }
+
+    /** See {@link TargetBuilder#maxLifetime}. */
+    public Builder maxLifetime(Duration age) {
+      return change(target -> target.maxLifetime(age));
+    }
+
+    private Builder change(Consumer<TargetBuilder<?, ?>> change) {
+      change.accept(scheduler.client(Protocols.lines())); // so that a bad value is refused now
       changes = changes.andThen(change);
       return this;
     }
@@ -151,7 +175,8 @@ public final class HttpClient extends HttpRequester {
     }
 
     /**
-     * Sets how long a streamed response's body may stand still, or lie unread. Default: 60 seconds.
+     * Sets how long a streamed response's body may stand still, or wait for its first reader.
+     * Default: 60 seconds.
      */
     public Builder progressTimeout(Duration timeout) {
       limits = limits.withProgress(timeout);

@@ -29,4 +29,8 @@ public final class HttpException extends RuntimeException {
   public int status() {
     return status;
   }
+
+  Response toResponse() {
+    return Response.error(status, getMessage());
+  }
 }

@@ -46,8 +46,8 @@ public abstract class HttpRequester implements AutoCloseable {
   }
 
   /**
-   * Refuses new requests, lets the others finish, and then closes the connections. It does not
-   * wait.
+   * Refuses new requests and redirects, lets the others finish, and then closes the connections. It
+   * does not wait.
    */
   @Override
   public abstract void close();

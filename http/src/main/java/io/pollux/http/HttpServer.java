@@ -7,6 +7,7 @@ import io.pollux.core.ServerTls;
 import io.pollux.http.internal.Limits;
 import io.pollux.scheduler.Pollux;
 import io.pollux.scheduler.Protocol;
+import io.pollux.scheduler.Protocols;
 import io.pollux.scheduler.RequestStats;
 import io.pollux.scheduler.Scheduler;
 import io.pollux.scheduler.Service;
@@ -97,20 +98,43 @@ public final class HttpServer implements AutoCloseable {
       this.scheduler = scheduler;
     }
 
-    /**
-     * Serves HTTPS. To set other options of the listener as well, give them all to {@link
-     * #service}.
-     */
+    /** Serves HTTPS, whatever the listener's options say. */
     public Builder tls(ServerTls settings) {
-      ListenerOptions options = ListenerOptions.of(settings);
-      return service(service -> service.listener(options));
+      return change(service -> service.tls(settings));
     }
 
-    /**
-     * Changes the service below: its listener, its limits on connections and requests, and its
-     * timeouts.
-     */
-    public Builder service(Consumer<ServiceBuilder<?, ?>> change) {
+    /** Sets the options of the listener and its connections. */
+    public Builder listener(ListenerOptions options) {
+      return change(service -> service.listener(options));
+    }
+
+    /** See {@link ServiceBuilder#maxConnections}. */
+    public Builder maxConnections(int count) {
+      return change(service -> service.maxConnections(count));
+    }
+
+    /** See {@link ServiceBuilder#maxUnfinished}. */
+    public Builder maxUnfinished(int requests) {
+      return change(service -> service.maxUnfinished(requests));
+    }
+
+    /** See {@link ServiceBuilder#maxUnfinishedBytes}. */
+    public Builder maxUnfinishedBytes(long bytes) {
+      return change(service -> service.maxUnfinishedBytes(bytes));
+    }
+
+    /** See {@link ServiceBuilder#idleTimeout}. */
+    public Builder idleTimeout(Duration timeout) {
+      return change(service -> service.idleTimeout(timeout));
+    }
+
+    /** See {@link ServiceBuilder#receiveTimeout}. A slower request gets 408. */
+    public Builder receiveTimeout(Duration timeout) {
+      return change(service -> service.receiveTimeout(timeout));
+    }
+
+    private Builder change(Consumer<ServiceBuilder<?, ?>> change) {
+      change.accept(scheduler.service(Protocols.lines())); // so that a bad value is refused now
       changes = changes.andThen(change);
       return this;
     }
@@ -134,8 +158,8 @@ public final class HttpServer implements AutoCloseable {
     }
 
     /**
-     * Sets how long a streamed request's body may stand still before it gets 408. Default: 60
-     * seconds.
+     * Sets how long a streamed request's body may stand still before it gets 408, and a streamed
+     * response once its client has ended its output. Default: 60 seconds.
      */
     public Builder progressTimeout(Duration timeout) {
       limits = limits.withProgress(timeout);
@@ -157,8 +181,18 @@ public final class HttpServer implements AutoCloseable {
                   address, (arrival, session) -> Dispatch.run(handler, fixed, arrival, session)));
     }
 
-    private static boolean streamsBody(HttpHandler handler, RequestHead head) {
-      return handler.streamsBody(head.toRequest(Body.empty(), null));
+    private boolean streamsBody(HttpHandler handler, RequestHead head) {
+      try {
+        return handler.streamsBody(head.toRequest(Body.empty(), null));
+      } catch (HttpException refused) {
+        throw refused;
+      } catch (RuntimeException thrown) {
+        scheduler
+            .loops()
+            .getFirst()
+            .report("streamsBody of " + head.method + " " + head.target + " failed", thrown);
+        throw new HttpException(500, "the handler failed");
+      }
     }
 
     private static Answer refuse(Throwable cause) {

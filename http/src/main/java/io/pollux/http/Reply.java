@@ -2,7 +2,10 @@ package io.pollux.http;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
 /** What a handler returns: a {@link Response}, or the promise of one. */
@@ -16,6 +19,28 @@ public abstract class Reply {
 
   /** Returns a reply with {@code change} applied to its response, now or when that comes. */
   public abstract Reply map(UnaryOperator<Response> change);
+
+  /**
+   * Returns a reply that, should this one come {@link #later} and fail, is what {@code fallback}
+   * makes of the cause.
+   */
+  public final Reply recover(Function<Throwable, ? extends Reply> fallback) {
+    return this instanceof Later later
+        ? new Later(
+            later.stage.handle(
+                (reply, thrown) ->
+                    thrown == null ? reply.recover(fallback) : fallback.apply(unwrap(thrown))))
+        : this;
+  }
+
+  static Throwable unwrap(Throwable thrown) {
+    Throwable cause = thrown;
+    while ((cause instanceof CompletionException || cause instanceof ExecutionException)
+        && cause.getCause() != null) {
+      cause = cause.getCause();
+    }
+    return cause;
+  }
 
   static final class Later extends Reply {
     final CompletionStage<? extends Reply> stage;

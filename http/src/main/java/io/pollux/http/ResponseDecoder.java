@@ -55,7 +55,7 @@ final class ResponseDecoder {
     if (body == null) {
       return null;
     }
-    Arrival arrival = new Arrival(head, body, null);
+    Arrival arrival = new Arrival(head, question.streams() ? body.asArrivedEarly() : body, null);
     head = null;
     decoder = null;
     return arrival;

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +30,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Router implements HttpHandler {
   private static final String ANY_METHOD = "";
+
+  /**
+   * These reach a file by a path that a more specific route, such as one that guards it, would not
+   * match.
+   */
+  private static final Pattern SECOND_SPELLING = Pattern.compile("//|%2[fF]");
 
   /** Most specific first. */
   private final Map<PathPattern, Map<String, Route>> routes = new TreeMap<>();
@@ -78,7 +85,10 @@ public final class Router implements HttpHandler {
     StaticFiles files = StaticFiles.under(root);
     return get(
         prefix + (prefix.endsWith("/") ? "" : "/") + "{path...}",
-        request -> files.respond(request, request.parameter("path")));
+        request ->
+            SECOND_SPELLING.matcher(request.rawPath()).find()
+                ? Response.error(404, null)
+                : files.respond(request, request.parameter("path")));
   }
 
   private Router add(String method, String text, HttpHandler handler) {

@@ -52,8 +52,10 @@ final class ServerCodec implements Codec<ServerCodec.Arrival, Answer> {
     }
     head = fresh;
     decoder = new BodyDecoder(fresh.fields, limits);
-    if (!decoder.isAllIn(input) && streamsBody.test(fresh)) {
-      return arrive(fresh, Body.empty(), decoder);
+    if (streamsBody.test(fresh)) {
+      return decoder.isAllIn(input)
+          ? arrive(fresh, requireNonNull(decoder.readWhole(input)).asArrivedEarly(), null)
+          : arrive(fresh, Body.empty(), decoder);
     }
     owesContinue = fresh.expectsContinue;
     return readBody(fresh, decoder, input);
@@ -91,6 +93,11 @@ final class ServerCodec implements Codec<ServerCodec.Arrival, Answer> {
   }
 
   @Override
+  public boolean isBetweenMessages() {
+    return !hasBegun;
+  }
+
+  @Override
   public @Nullable Answer prompt() {
     boolean owed = owesContinue;
     owesContinue = false;
@@ -99,9 +106,8 @@ final class ServerCodec implements Codec<ServerCodec.Arrival, Answer> {
 
   @Override
   public void encode(Answer answer, Output output) {
-    // A refusal with no request to refuse comes of an empty line after the last one.
-    if (answer.request() != null || hasBegun) {
-      answer.writeTo(output);
-    }
+    // A refusal of a HEAD, like any answer to one, has no body.
+    (answer.request() == null && answer.last() ? new Answer(head, answer.response(), true) : answer)
+        .writeTo(output);
   }
 }

@@ -9,10 +9,10 @@ import io.pollux.core.EventLoop;
 import io.pollux.core.HandlerFactory;
 import io.pollux.core.Input;
 import io.pollux.core.Output;
+import io.pollux.core.Timer;
 import io.pollux.http.internal.Limits;
 import io.pollux.scheduler.Session;
 import java.io.IOException;
-import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,8 +23,10 @@ final class ServerStream implements ConnectionHandler {
   private final RequestHead head;
   private final Session<Answer> session;
   private final EventLoop loop;
+  private final Limits limits;
   private @Nullable Upload upload;
-  private @Nullable Connection connection;
+  private volatile @Nullable Connection connection;
+  private @Nullable Timer patience;
   private @Nullable BodyReceiver receiver;
   private @Nullable BodySender sender;
   private boolean owesContinue;
@@ -33,10 +35,11 @@ final class ServerStream implements ConnectionHandler {
   private boolean inputEnded;
   private boolean finished;
 
-  private record Upload(BodyDecoder decoder, Conduit conduit, Duration timeout) {}
+  private record Upload(BodyDecoder decoder, Conduit conduit) {}
 
-  ServerStream(RequestHead head, Session<Answer> session) {
+  ServerStream(RequestHead head, Session<Answer> session, Limits limits) {
     this.head = head;
+    this.limits = limits;
     this.session = session;
     loop = session.peer().loop();
   }
@@ -44,18 +47,23 @@ final class ServerStream implements ConnectionHandler {
   // The request's body
 
   /** Any thread, before {@link #open}. Returns the body that {@code decoder} is going to read. */
-  Body receive(BodyDecoder decoder, Limits limits) {
+  Body receive(BodyDecoder decoder) {
     Conduit conduit = new Conduit(decoder.length, loop, limits.maxBodyBytes(), fault -> fault);
-    upload = new Upload(decoder, conduit, limits.progressTimeout());
+    upload = new Upload(decoder, conduit);
     owesContinue = head.expectsContinue;
-    conduit.whenFailed(cause -> OnLoop.run(loop, () -> onUploadFailed(cause)));
-    return new StreamedBody(conduit, () -> OnLoop.run(loop, this::onWanted));
+    conduit.whenFailed(cause -> onLoop(() -> onUploadFailed(cause)));
+    return new StreamedBody(conduit, () -> onLoop(this::onWanted));
+  }
+
+  /** Any thread. The take-over may still be in the loop's queue, and nothing may overtake it. */
+  private boolean onLoop(Runnable task) {
+    return connection == null ? OnLoop.post(loop, task) : OnLoop.run(loop, task);
   }
 
   ConnectionHandler open(Connection taken) {
     connection = taken;
     if (upload != null) {
-      receiver = new BodyReceiver(taken, upload.decoder, upload.conduit, upload.timeout);
+      receiver = new BodyReceiver(taken, upload.decoder, upload.conduit, limits.progressTimeout());
     }
     return this;
   }
@@ -104,14 +112,15 @@ final class ServerStream implements ConnectionHandler {
   /** Any thread. */
   boolean wasFailedByClient() {
     IOException failure = upload == null ? null : upload.conduit.failure();
-    return failure != null && (Answer.refusing(head, failure) != null || !connection().isOpen());
+    return failure != null
+        && (Answer.refusing(head, failure) != null || (connection != null && !connection.isOpen()));
   }
 
   // The response
 
   /** Any thread, once the connection has been asked for. */
   void respond(Response response) {
-    if (!OnLoop.run(loop, () -> start(response))) {
+    if (!onLoop(() -> start(response))) {
       response.body().close();
     }
   }
@@ -212,6 +221,9 @@ final class ServerStream implements ConnectionHandler {
   }
 
   private void stop(Throwable cause) {
+    if (patience != null) {
+      patience.cancel();
+    }
     if (receiver != null) {
       receiver.fail(cause);
     }
@@ -228,6 +240,18 @@ final class ServerStream implements ConnectionHandler {
     inputEnded = true;
     if (finished) {
       ended.close();
+    } else {
+      requireProgress(-1);
+    }
+  }
+
+  /** The client has most likely gone, and a response that stays quiet would never find that out. */
+  private void requireProgress(long sentBefore) {
+    long sent = sender == null ? 0 : sender.sentBytes();
+    if (sent == sentBefore && connection().queuedBytes() == 0) {
+      connection().abort();
+    } else {
+      patience = loop.schedule(limits.progressTimeout(), () -> requireProgress(sent));
     }
   }
 

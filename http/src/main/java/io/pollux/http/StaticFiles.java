@@ -44,6 +44,8 @@ public final class StaticFiles {
       if (file != null && !request.rawPath().endsWith("/")) {
         return addSlash(request);
       }
+    } else if (path.endsWith("/")) {
+      file = null; // only a directory has a slash after its name
     }
     if (file == null || !Files.isRegularFile(file) || !Files.isReadable(file)) {
       return Response.error(404, null);

@@ -27,18 +27,30 @@ final class StreamedBody extends Body {
           Thread thread =
               PRODUCERS.newThread(
                   () -> {
-                    BodyWriter writer = new BodyWriter(conduit, false);
-                    produce(producer, writer);
-                    writer.end();
+                    BodyWriter writer = new BodyWriter(conduit);
+                    try {
+                      producer.writeTo(writer);
+                      writer.end();
+                    } catch (Throwable thrown) {
+                      conduit.fail(thrown);
+                    }
                   });
           thread.start();
           conduit.whenFailed(_ -> thread.interrupt());
         });
   }
 
-  static StreamedBody withoutThread(Producer producer) {
+  static StreamedBody withoutThread(Feeder feeder) {
     Conduit conduit = new Conduit(UNKNOWN_LENGTH);
-    return new StreamedBody(conduit, () -> produce(producer, new BodyWriter(conduit, true)));
+    return new StreamedBody(
+        conduit,
+        () -> {
+          try {
+            feeder.start(new BodyFeed(conduit));
+          } catch (Throwable thrown) {
+            conduit.fail(thrown);
+          }
+        });
   }
 
   static StreamedBody reading(InputStream source) {
@@ -64,14 +76,6 @@ final class StreamedBody extends Body {
                     })
                 .start());
     return body;
-  }
-
-  private static void produce(Producer producer, BodyWriter writer) {
-    try {
-      producer.writeTo(writer);
-    } catch (Throwable thrown) {
-      writer.fail(thrown);
-    }
   }
 
   @Override

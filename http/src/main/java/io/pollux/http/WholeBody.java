@@ -1,5 +1,6 @@
 package io.pollux.http;
 
+import io.pollux.core.EventLoop;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.util.Arrays;
@@ -18,6 +19,7 @@ final class WholeBody extends Body {
   private final byte[] bytes;
   private final Headers trailers;
   private boolean claimed;
+  private boolean standsForStream;
 
   /** Takes {@code bytes}. */
   WholeBody(byte[] bytes, Headers trailers) {
@@ -38,11 +40,13 @@ final class WholeBody extends Body {
 
   @Override
   public byte[] bytes() {
+    requireMayRead();
     return bytes.clone();
   }
 
   @Override
   public InputStream stream() {
+    requireMayRead();
     return new ByteArrayInputStream(bytes);
   }
 
@@ -80,6 +84,19 @@ final class WholeBody extends Body {
       conduit.end(trailers);
     } else {
       conduit.whenRoom(() -> feed(conduit, to));
+    }
+  }
+
+  /** It has not left the loop yet. */
+  @Override
+  Body asArrivedEarly() {
+    standsForStream = true;
+    return this;
+  }
+
+  private void requireMayRead() {
+    if (standsForStream && EventLoop.inCallback()) {
+      throw Conduit.wouldHang();
     }
   }
 }

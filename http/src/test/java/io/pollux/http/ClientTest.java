@@ -38,7 +38,7 @@ class ClientTest extends Fixture {
   @BeforeEach
   void start() throws IOException {
     mock = mock();
-    client = client().target(it -> it.maxConnections(1)).build();
+    client = client().maxConnections(1).build();
   }
 
   private CompletableFuture<Response> call(Request request) {

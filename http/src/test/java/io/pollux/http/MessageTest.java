@@ -127,7 +127,7 @@ class MessageTest {
 
   @Test
   void aFedBodyDropsAReaderThatIsFarBehind() throws Exception {
-    CompletableFuture<BodyWriter> writer = new CompletableFuture<>();
+    CompletableFuture<BodyFeed> writer = new CompletableFuture<>();
     InputStream unread = Body.fedBy(writer::complete).stream();
     int accepted = 0;
     while (accepted < 100 && get(writer).offer(new byte[1 << 20])) {

@@ -245,11 +245,11 @@ class ServerTest extends Fixture {
   @Test
   void aSlowRequestGets408AndAnIdleConnectionNothing() throws Exception {
     Duration brief = Duration.ofMillis(100);
-    HttpServer server = server().service(it -> it.receiveTimeout(brief)).serve(ANY_PORT, ECHO);
+    HttpServer server = server().receiveTimeout(brief).serve(ANY_PORT, ECHO);
     connect(server).send("GET / HT").expectLast(408);
     connect(server).send(head("POST /", "Content-Length: 2") + "a").expectLast(408);
     connect(server).send(head("GET /") + "\r\n").expect(200, "").expectEnd();
-    connect(server().service(it -> it.idleTimeout(brief)).serve(ANY_PORT, ECHO)).expectEnd();
+    connect(server().idleTimeout(brief).serve(ANY_PORT, ECHO)).expectEnd();
   }
 
   @ParameterizedTest

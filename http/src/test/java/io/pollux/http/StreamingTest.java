@@ -80,7 +80,7 @@ class StreamingTest extends Fixture {
 
   @Test
   void eventsLeaveAsTheyAreOffered() throws Exception {
-    CompletableFuture<BodyWriter> writer = new CompletableFuture<>();
+    CompletableFuture<BodyFeed> writer = new CompletableFuture<>();
     Wire wire = open(_ -> Response.of(200).withBody(Body.fedBy(writer::complete)));
     assertThat(wire.send(head("GET /")).readHead().fields())
         .containsEntry("Transfer-Encoding", "chunked");
@@ -88,8 +88,7 @@ class StreamingTest extends Fixture {
       assertThat(get(writer).offer(event)).isTrue();
       assertThat(wire.readChunk()).isEqualTo(event);
     }
-    get(writer).setTrailers(Headers.of("Count", "2"));
-    get(writer).close();
+    get(writer).finish(Headers.of("Count", "2"));
     assertThat(wire.read(15)).isEqualTo("0\r\nCount: 2\r\n\r\n");
   }
 

@@ -1,6 +1,5 @@
 package io.pollux.samples;
 
-import io.pollux.core.ListenerOptions;
 import io.pollux.http.Headers;
 import io.pollux.http.HttpException;
 import io.pollux.http.HttpHandler;
@@ -50,10 +49,10 @@ final class Http implements Callable<Integer> {
       if (root != null) {
         router.files("/files", root);
       }
-      ListenerOptions listener = listening.options();
+
       HttpServer http =
           HttpServer.builder(scheduler)
-              .service(service -> service.listener(listener))
+              .listener(listening.options())
               .serve(server.listenAddress(), router);
       metrics.add(http::stats);
       ServerFlags.serve(scheduler, http.address());

@@ -1,6 +1,5 @@
 package io.pollux.samples;
 
-import io.pollux.core.ListenerOptions;
 import io.pollux.http.Backends;
 import io.pollux.http.Headers;
 import io.pollux.http.HttpClient;
@@ -46,13 +45,13 @@ final class HttpProxy implements Callable<Integer> {
         Scheduler.builder().loops(server.threads()).handlers(Handlers.onLoop()).start()) {
       Backends backends =
           HttpClient.builder(scheduler)
-              .target(target -> target.maxConnections(CONNECTIONS_PER_BACKEND))
+              .maxConnections(CONNECTIONS_PER_BACKEND)
               .requestTimeout(Duration.ofMinutes(1))
               .backends(urls);
-      ListenerOptions listener = listening.options();
+
       HttpServer proxy =
           HttpServer.builder(scheduler)
-              .service(service -> service.listener(listener))
+              .listener(listening.options())
               .serve(
                   server.listenAddress(),
                   HttpHandler.streaming(request -> forward(request, backends)));
@@ -66,7 +65,7 @@ final class HttpProxy implements Callable<Integer> {
       throw new HttpException(501, "this is a reverse proxy");
     }
     Headers headers = request.headers().endToEnd().without("Expect").plus("Via", "1.1 pollux");
-    if (request.peer().address() instanceof InetSocketAddress client) {
+    if (request.peer().remoteAddress() instanceof InetSocketAddress client) {
       headers = headers.with("X-Forwarded-For", client.getAddress().getHostAddress());
     }
     return Reply.later(

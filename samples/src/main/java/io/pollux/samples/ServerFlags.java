@@ -51,9 +51,9 @@ final class ServerFlags {
     loops.awaitTermination();
   }
 
-  static void serve(Scheduler scheduler, SocketAddress bound) {
+  static void serve(Scheduler scheduler, SocketAddress bound) throws InterruptedException {
     announce(bound, scheduler::close);
-    scheduler.termination().join();
+    scheduler.awaitTermination();
   }
 
   static void announce(SocketAddress bound, Runnable drain) {

@@ -33,7 +33,7 @@ final class Balancer<In, Out> {
     }
 
     boolean isAside() {
-      return failures >= failuresAllowed;
+      return failures >= failuresAllowed || target.pool.isClosed();
     }
 
     /** Less is better: the load for its capacity, and then whether a connection is ready. */
@@ -83,6 +83,7 @@ final class Balancer<In, Out> {
       // Only a fresh request makes the trial: one that has failed before may have no second chance.
       if (route.visited.isEmpty()
           && member.isAside()
+          && !member.target.pool.isClosed()
           && member.trial == null
           && System.nanoTime() - member.asideUntilNanos >= 0) {
         member.trial = route;

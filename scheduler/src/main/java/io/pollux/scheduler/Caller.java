@@ -29,6 +29,6 @@ abstract class Caller<In, Out> extends Peer<Out> {
   }
 
   final void report(String what, Throwable cause) {
-    lane.loop.report(what + ", for the client at " + address(), cause);
+    lane.loop.report(what + ", for the client at " + remoteAddress(), cause);
   }
 }

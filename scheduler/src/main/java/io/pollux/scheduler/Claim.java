@@ -8,6 +8,7 @@ import io.pollux.scheduler.internal.Lane;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import jdk.jfr.FlightRecorder;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,7 @@ abstract class Claim<In, Out, R> implements Runnable {
   private volatile @Nullable Timer deadline;
   private Balancer<In, Out>.@Nullable Route route;
   private boolean resent;
+  private boolean replaced;
   private @Nullable PoolWaitEvent wait;
 
   Claim(Pool<In, Out> pool, long timeoutNanos) {
@@ -49,7 +51,7 @@ abstract class Claim<In, Out, R> implements Runnable {
   /** With a route, it goes on to other members of a group when one fails it. */
   final CompletableFuture<R> start(Balancer<In, Out>.@Nullable Route through) {
     route = through;
-    var _ = future.whenComplete((_, _) -> abandon());
+    var _ = future.whenComplete((_, failure) -> abandon(failure));
     try {
       deadline = home.loop.schedule(Duration.ofNanos(timeoutNanos), this::expire);
       submit(pool, false);
@@ -149,10 +151,11 @@ abstract class Claim<In, Out, R> implements Runnable {
     count(unsent ? Phase.SEND : phase);
     if (repeatable && (unsent || !resent) && !hasEnded()) {
       resent |= !unsent;
-      if (moveOn(!unsent)) {
+      if (moveOn(!unsent && !stale)) {
         return;
       }
-      if (stale) {
+      if (stale || (unsent && !replaced && !pool.isClosed())) {
+        replaced |= !stale; // once, or a server that resets every new connection would cause a spin
         submit(pool, true);
         return;
       }
@@ -213,8 +216,9 @@ abstract class Claim<In, Out, R> implements Runnable {
   /**
    * The deadline stays set while a dropped reply is awaited, or a dead peer would keep the place.
    */
-  private void abandon() {
-    if (!hasEnded() && endOnly(Balancer.Verdict.NONE)) {
+  private void abandon(@Nullable Throwable why) {
+    boolean late = why instanceof TimeoutException && link != null; // as from orTimeout
+    if (!hasEnded() && endOnly(late ? Balancer.Verdict.FAILS : Balancer.Verdict.NONE)) {
       pool.tally.countFailure(Tally.CANCELLED);
       pool.withdraw(this, false, () -> {});
     }

@@ -23,6 +23,9 @@ final class Closer {
   /** How long forced connections get to end, and a handler to heed its interrupt. */
   private static final long GRACE_NANOS = SECONDS.toNanos(2);
 
+  /** How soon a wait for handlers sees that the deadline has been brought forward. */
+  private static final long DEADLINE_CHECK_NANOS = 50_000_000;
+
   final CompletableFuture<Void> ended = new CompletableFuture<>();
 
   private final Communicator communicator;
@@ -118,7 +121,10 @@ final class Closer {
     ExecutorService handlers = communicator.handlerThreads;
     if (handlers != null) {
       handlers.shutdown();
-      if (!handlers.awaitTermination(nanosLeft(), NANOSECONDS)) {
+      while (!handlers.isTerminated() && nanosLeft() > 0) {
+        handlers.awaitTermination(Math.min(nanosLeft(), DEADLINE_CHECK_NANOS), NANOSECONDS);
+      }
+      if (!handlers.isTerminated()) {
         handlers.shutdownNow();
         awaitOrReport(handlers, GRACE_NANOS, "a handler ignored its interrupt, and runs on");
       }

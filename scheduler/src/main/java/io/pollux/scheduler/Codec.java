@@ -32,4 +32,13 @@ public interface Codec<In, Out> {
   default @Nullable Out prompt() {
     return null;
   }
+
+  /**
+   * Returns whether the last {@link #decode}, which read all it was offered and returned null, only
+   * skipped something such as a heartbeat. A service then does not wait for the rest of a request.
+   * Default: false.
+   */
+  default boolean isBetweenMessages() {
+    return false;
+  }
 }

@@ -6,6 +6,7 @@ import io.pollux.core.Datagram;
 import io.pollux.core.DatagramHandler;
 import io.pollux.core.Input;
 import io.pollux.core.Output;
+import io.pollux.core.Payload;
 import io.pollux.core.UdpSocket;
 import io.pollux.scheduler.internal.Lane;
 import java.net.InetSocketAddress;
@@ -63,7 +64,7 @@ final class DatagramCaller<In, Out> extends Caller<In, Out> {
       }
       request =
           new Request<>(this, message, serving.settings.protocol().decodedId(codec), size, false);
-    } catch (Exception | StackOverflowError malformed) {
+    } catch (Throwable malformed) {
       // No error reply: the sender's address may be forged, or be another such service.
       report("a request could not be read", malformed);
       serving.tally.countFailure(Tally.BAD_REQUEST);
@@ -75,26 +76,33 @@ final class DatagramCaller<In, Out> extends Caller<In, Out> {
 
   @Override
   void onEnded(Request<In, Out> request) {
-    Out reply = request.failure == null ? request.reply : serving.errorReply(this, request.failure);
-    if (reply != null) {
-      send(request.id, reply);
+    Throwable failure = request.failure;
+    if (failure == null && request.reply != null) {
+      failure = send(request.id, request.reply);
+    }
+    Out apology = failure == null ? null : serving.errorReply(this, failure);
+    if (apology != null) {
+      var _ = send(request.id, apology);
     }
     request.settle();
     serving.communicator.complete(gone, null, null);
   }
 
-  private void send(int id, Out message) {
+  /** Returns what the encoder threw. */
+  private @Nullable Throwable send(int id, Out message) {
     try {
       Output output = lane.output();
       serving.settings.protocol().encode(codec, id, message, output);
-      socket.send(output.toByteArray(), 0, output.size(), sender, local);
-    } catch (Exception thrown) {
+      socket.send(output, sender, local);
+      return null;
+    } catch (Throwable thrown) {
       report("a message could not be encoded", thrown);
+      return thrown;
     }
   }
 
   @Override
-  public SocketAddress address() {
+  public SocketAddress remoteAddress() {
     return sender;
   }
 
@@ -106,8 +114,26 @@ final class DatagramCaller<In, Out> extends Caller<In, Out> {
   @Override
   public boolean push(Out message) {
     requireNonNull(message, "message");
-    return socket.isOpen() && lane.run(() -> send(MultiplexedCodec.PUSH_ID, message));
+    return socket.isOpen()
+        && lane.run(
+            () -> {
+              var _ = send(MultiplexedCodec.PUSH_ID, message);
+            });
   }
+
+  @Override
+  public boolean pushEncoded(Payload message) {
+    return socket.send(message.toByteArray(), 0, message.size(), sender, local);
+  }
+
+  /** A datagram leaves with its turn, or is dropped. */
+  @Override
+  public CompletableFuture<Void> flushed() {
+    return serving.communicator.following(CompletableFuture.completedFuture(null));
+  }
+
+  @Override
+  public void abort() {}
 
   @Override
   public boolean isWritable() {

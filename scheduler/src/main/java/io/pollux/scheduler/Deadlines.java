@@ -22,6 +22,7 @@ final class Deadlines {
 
   private long idleNanos;
   private final long receiveNanos;
+  private boolean draining;
   private boolean inGrace;
   private final Timer timer;
   private long activeNanos = System.nanoTime();
@@ -72,12 +73,17 @@ final class Deadlines {
   }
 
   void beginGrace() {
+    draining = true;
     idleNanos = Math.min(idleNanos, DRAIN_GRACE_NANOS);
     long left = idleNanos - (System.nanoTime() - activeNanos);
     inGrace = left > 0;
     if (inGrace) {
       timer.reset(Duration.ofNanos(left));
     }
+  }
+
+  boolean isDraining() {
+    return draining;
   }
 
   boolean isInGrace() {

@@ -46,6 +46,9 @@ final class Exchange<In, Out> implements ConnectionHandler {
   private boolean worked;
   private boolean inMessage;
   private boolean hasAbandoned;
+  private boolean hasForgottenId;
+  private boolean heardLast;
+  private @Nullable CompletableFuture<?> sending;
   private boolean draining;
   private boolean forGood;
 
@@ -75,7 +78,17 @@ final class Exchange<In, Out> implements ConnectionHandler {
   }
 
   boolean isUsable() {
-    return cause == null && connection.isOpen();
+    return cause == null && !heardLast && connection.isOpen();
+  }
+
+  /** Returns whether nothing of an earlier message or request can still arrive. */
+  boolean isQuiet() {
+    return !inMessage && !hasForgottenId;
+  }
+
+  /** Returns whether the last request is not all written, so that the next would land inside it. */
+  boolean isSending() {
+    return sending != null && (!sending.isDone() || sending.isCompletedExceptionally());
   }
 
   boolean hasWorked() {
@@ -108,7 +121,7 @@ final class Exchange<In, Out> implements ConnectionHandler {
     if (!call.hasEnded() && isUsable()) {
       try {
         call.id = write(call.request);
-      } catch (Exception | StackOverflowError thrown) {
+      } catch (Throwable thrown) {
         pool.release(link, call);
         call.fail(Phase.SEND, "it could not be encoded: " + thrown.getMessage(), thrown);
         return;
@@ -122,7 +135,7 @@ final class Exchange<In, Out> implements ConnectionHandler {
         return;
       }
     }
-    if (!isUsable()) {
+    if (!isUsable() && !heardLast) { // with that, it retires after the replies that are owed
       pool.drop(link);
     }
     pool.release(link, call);
@@ -133,9 +146,10 @@ final class Exchange<In, Out> implements ConnectionHandler {
     CompletionStage<?> rest;
     try {
       rest = streaming.writeRest(call.request, connection, call::restartDeadline);
-    } catch (Exception thrown) {
+    } catch (Throwable thrown) {
       rest = CompletableFuture.failedFuture(thrown);
     }
+    sending = rest == null ? null : rest.toCompletableFuture();
     if (rest != null) {
       var _ =
           rest.whenComplete(
@@ -196,7 +210,7 @@ final class Exchange<In, Out> implements ConnectionHandler {
         inMessage = false;
         route(message, input.available() > 0);
       }
-    } catch (Exception | StackOverflowError malformed) {
+    } catch (Throwable malformed) {
       fail(malformed);
     }
   }
@@ -218,7 +232,10 @@ final class Exchange<In, Out> implements ConnectionHandler {
         !pushed && codec instanceof StreamingCodec<In, Out> streaming
             ? streaming.readRest(message)
             : null;
-    if (protocol.last.test(message)
+    boolean last = protocol.last.test(message);
+    heardLast |= last;
+    if (last
+        || (rest == null && !pushed && isSending())
         || (hasMore && rest == null && written.size() == 1 && !expectsPushes())) {
       pool.retire(link);
     }
@@ -248,9 +265,10 @@ final class Exchange<In, Out> implements ConnectionHandler {
   }
 
   private void onPush(In message) {
+    pool.noteUse(link);
     try {
       pool.settings.onPush().accept(message);
-    } catch (RuntimeException thrown) {
+    } catch (Throwable thrown) {
       link.lane.loop.report("onPush of " + pool.name + " threw an exception", thrown);
     }
   }
@@ -281,6 +299,7 @@ final class Exchange<In, Out> implements ConnectionHandler {
     }
     hasAbandoned = true;
     if (late && protocol.isMultiplexed() && heardAtOffset >= call.endOffset && hasIdsToSpare()) {
+      hasForgottenId = true;
       written.remove(call.id); // the peer is alive, and only this request is slow
       pool.release(link, call);
     } else if (late || pool.depth == 1) {
@@ -310,7 +329,7 @@ final class Exchange<In, Out> implements ConnectionHandler {
         pool.drop(link);
         inMessage = false;
         route(last, false);
-      } catch (Exception cutOff) {
+      } catch (Throwable cutOff) {
         fail(cutOff);
         return;
       }
@@ -382,7 +401,7 @@ final class Exchange<In, Out> implements ConnectionHandler {
   private boolean isIdempotent(Out request) {
     try {
       return protocol.idempotent.test(request);
-    } catch (RuntimeException thrown) {
+    } catch (Throwable thrown) {
       link.lane.loop.report("idempotentIf of " + pool.name + " threw an exception", thrown);
       return false;
     }

@@ -77,7 +77,7 @@ final class Link<In, Out> {
   }
 
   private void logIn() {
-    Login<In, Out> login = settings.protocol().login;
+    Login<In, Out> login = settings.protocol().effectiveLogin();
     if (login == null) {
       becomeReady();
     } else {
@@ -136,7 +136,20 @@ final class Link<In, Out> {
 
       return;
     }
+    if (!exchange().isQuiet()) {
+      pool.retire(this);
+      pool.release(this, claim);
+      claim.onLost(
+          Phase.QUEUE,
+          new SocketException("the connection was not quiet enough to lend"),
+          true,
+          true);
+      return;
+    }
     Lease lease = lendTo(claim, _ -> claim.handlers);
+    if (lease != null && pool.isClosed()) {
+      drainLease();
+    }
     if (lease != null && !claim.succeed(lease, lease::close)) {
       lease.close(); // its factory may have written something
     }
@@ -148,7 +161,10 @@ final class Link<In, Out> {
     Lease lease = new Lease(lent, () -> lane.run(this::takeBack));
     lessee = claim;
     try {
-      lent.setHandler(handlers.apply(lease).open(lent));
+      ConnectionHandler handler = handlers.apply(lease).open(lent);
+      if (claim.equals(lessee)) { // else it has been released already
+        lent.setHandler(handler);
+      }
       return lease;
     } catch (Throwable thrown) {
       lent.abort();
@@ -159,7 +175,7 @@ final class Link<In, Out> {
 
   private void takeBack() {
     Connection lent = requireNonNull(connection);
-    if (lent.isWritable()) {
+    if (lent.isWritable() && !exchange().isSending()) {
       lent.setHandler(exchange());
       lent.resume();
       endLease();

@@ -31,6 +31,10 @@ final class Loan {
     replayClose = handler -> handler.onClose(connection, reason, cause);
   }
 
+  boolean hasInputEnded() {
+    return inputEnded;
+  }
+
   boolean isClosed() {
     return replayClose != null;
   }

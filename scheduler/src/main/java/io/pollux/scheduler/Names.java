@@ -1,5 +1,7 @@
 package io.pollux.scheduler;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pollux.core.EventLoop;
 import io.pollux.core.Timer;
 import io.pollux.scheduler.internal.Durations;
@@ -72,7 +74,8 @@ final class Names {
       return;
     }
     try {
-      List<InetAddress> addresses = List.copyOf(resolver.resolve(host));
+      List<InetAddress> addresses =
+          List.copyOf(requireNonNull(resolver.resolve(host), "the resolver's answer"));
       if (addresses.isEmpty()) {
         fail(host, result, "it has no address");
       } else {

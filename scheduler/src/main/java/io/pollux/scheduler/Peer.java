@@ -3,6 +3,7 @@ package io.pollux.scheduler;
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.EventLoop;
+import io.pollux.core.Payload;
 import java.net.SocketAddress;
 import java.util.HashMap;
 import java.util.Map;
@@ -23,7 +24,7 @@ public abstract class Peer<Out> {
   Peer() {}
 
   /** Returns where the client is. */
-  public abstract SocketAddress address();
+  public abstract SocketAddress remoteAddress();
 
   /** Returns the client's certificates and the like; null without TLS. */
   public abstract @Nullable SSLSession tlsSession();
@@ -44,13 +45,33 @@ public abstract class Peer<Out> {
     return type.cast(value);
   }
 
-  /** Sends a message that answers no request. Returns false if the peer is known to have gone. */
+  /**
+   * Sends a message that answers no request. It is encoded later, on the loop, so it must not
+   * change, and one that cannot be is reported there. Returns false if the peer is known to have
+   * gone.
+   */
   public abstract boolean push(Out message);
 
   /**
-   * Returns false while the peer is behind in reading. Pushing on regardless ends its connection.
+   * Like {@link #push}, for a message from {@link Protocol#encodePush}, which any number of peers
+   * can share.
+   */
+  public abstract boolean pushEncoded(Payload message);
+
+  /**
+   * Returns false while pushes are piling up, or the peer has gone. Pushing on regardless ends its
+   * connection.
    */
   public abstract boolean isWritable();
+
+  /**
+   * Returns a future that completes when all that was pushed so far has left, and fails if it never
+   * will.
+   */
+  public abstract CompletableFuture<Void> flushed();
+
+  /** Drops whatever is unsent, and resets the connection. */
+  public abstract void abort();
 
   /** Takes no more requests, and closes the connection after the replies to those it has. */
   public abstract void close();

@@ -50,7 +50,7 @@ final class Pool<In, Out> {
 
   private volatile int load;
   private volatile int availableCount;
-  private boolean closed;
+  private volatile boolean closed;
 
   record Settings<In, Out>(
       Protocol<In, Out> protocol,
@@ -228,7 +228,12 @@ final class Pool<In, Out> {
 
   /** Opens links until there are {@code count}, and returns the futures of those not ready yet. */
   synchronized List<CompletableFuture<Void>> warmUp(int count) {
-    while (!closed && links.size() < Math.min(count, settings.maxConnections)) {
+    if (closed) {
+      return List.of(
+          CompletableFuture.failedFuture(
+              new RequestException(name, Phase.QUEUE, false, "the target is closed", null)));
+    }
+    while (links.size() < Math.min(count, settings.maxConnections)) {
       open(communicator.lanes.next());
     }
     return opening.stream().map(link -> link.ready).toList();
@@ -272,6 +277,10 @@ final class Pool<In, Out> {
     link.retiring = true;
     reconsider(link);
     serveWaiters();
+  }
+
+  synchronized void noteUse(Link<In, Out> link) {
+    link.usedNanos = System.nanoTime();
   }
 
   /** Retires the link if it has been unused for too long, and else returns when to ask again. */
@@ -338,6 +347,10 @@ final class Pool<In, Out> {
   /** Returns how many claims are here, waiting or placed. */
   int load() {
     return load;
+  }
+
+  boolean isClosed() {
+    return closed;
   }
 
   boolean isWarm() {

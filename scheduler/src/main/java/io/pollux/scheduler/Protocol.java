@@ -3,6 +3,7 @@ package io.pollux.scheduler;
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.Output;
+import io.pollux.core.Payload;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -62,6 +63,23 @@ public final class Protocol<In, Out> {
     return codec;
   }
 
+  /**
+   * Encodes a push once, for {@link Peer#pushEncoded}. A new codec does that, so it suits only
+   * those whose encoding does not depend on what a connection has seen.
+   *
+   * @throws IllegalArgumentException if the codec refuses the message
+   */
+  public Payload encodePush(Out message) {
+    Output output = new Output();
+    try {
+      encode(newCodec(), MultiplexedCodec.PUSH_ID, message, output);
+    } catch (Exception refused) {
+      throw new IllegalArgumentException(
+          "a push could not be encoded: " + refused.getMessage(), refused);
+    }
+    return Payload.of(output.toByteArray());
+  }
+
   /** Lets a connection have many requests, whose replies come in the same order. */
   public Protocol<In, Out> pipelined() {
     if (order == Order.MULTIPLEXED) {
@@ -100,7 +118,10 @@ public final class Protocol<In, Out> {
     return with(copy -> copy.login = requireNonNull(steps, "steps"));
   }
 
-  /** Sets what a service sends first on each new connection. */
+  /**
+   * Sets what a service sends first on each new connection. A client with no login or pushes of its
+   * own skips it.
+   */
   public Protocol<In, Out> withGreeting(Out message) {
     return with(copy -> copy.greeting = requireNonNull(message, "message"));
   }
@@ -115,6 +136,13 @@ public final class Protocol<In, Out> {
     copy.greeting = greeting;
     change.accept(copy);
     return copy;
+  }
+
+  /** A greeting that nothing else would take must not pass for the first reply. */
+  @Nullable Login<In, Out> effectiveLogin() {
+    return login == null && greeting != null && push == null && !isMultiplexed()
+        ? Login.Conversation::receive
+        : login;
   }
 
   boolean isMultiplexed() {

@@ -30,6 +30,9 @@ final class Request<In, Out> extends Session<Out> implements Runnable {
   /** Whether the loop has been told. */
   boolean ready;
 
+  /** Whether the loop has been asked to take the connection back. */
+  boolean handedBack;
+
   private final Caller<In, Out> caller;
   private final long sizeBytes;
   private final boolean mayTakeOver;

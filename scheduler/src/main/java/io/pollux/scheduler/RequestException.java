@@ -19,7 +19,8 @@ public final class RequestException extends IOException {
   /** Whether its deadline passed. */
   private final boolean timeout;
 
-  RequestException(
+  /** Makes one as Pollux does, for a test of your own handling. */
+  public RequestException(
       String target, Phase phase, boolean timeout, String why, @Nullable Throwable cause) {
     super("request to " + target + " failed in phase " + phase + ": " + why, cause);
     this.target = target;

@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -37,8 +38,8 @@ import org.jspecify.annotations.Nullable;
  * }
  *
  * <p>Its futures complete on virtual threads, where their stages may block, unless the handlers are
- * {@linkplain Handlers#onLoop on the loops}. Once it has closed, starting anything on it throws
- * {@link RejectedExecutionException}.
+ * {@linkplain Handlers#onLoop on the loops}. Once it has closed, making anything on it throws
+ * {@link RejectedExecutionException}, and the futures of requests and file operations fail.
  */
 public final class Scheduler implements AutoCloseable {
   final Closer closer;
@@ -174,6 +175,19 @@ public final class Scheduler implements AutoCloseable {
   /** Returns a future that completes when this scheduler has ended. It fails if a loop did. */
   public CompletableFuture<Void> termination() {
     return communicator.following(closer.ended);
+  }
+
+  /**
+   * Waits until another thread has closed this scheduler, and it has ended.
+   *
+   * @throws IllegalStateException on a loop's thread, or if a loop failed
+   */
+  public void awaitTermination() throws InterruptedException {
+    try {
+      termination().get();
+    } catch (ExecutionException e) {
+      throw new IllegalStateException("the scheduler failed", e.getCause());
+    }
   }
 
   /**

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.pollux.core.Listener;
 import io.pollux.core.ListenerOptions;
+import io.pollux.core.ServerTls;
 import io.pollux.core.UdpOptions;
 import io.pollux.core.UdpSocket;
 import io.pollux.scheduler.internal.Durations;
@@ -32,6 +33,7 @@ public final class ServiceBuilder<In, Out> {
   private final Communicator communicator;
   private final Protocol<In, Out> protocol;
   private ListenerOptions listener = ListenerOptions.defaults();
+  private @Nullable ServerTls tls;
   private @Nullable UdpOptions udp;
   private int maxConnections;
   private int maxUnfinished = 16_384;
@@ -39,7 +41,7 @@ public final class ServiceBuilder<In, Out> {
   private int maxPerConnection = 128;
   private long idleNanos = SECONDS.toNanos(60);
   private long receiveNanos = SECONDS.toNanos(30);
-  private Consumer<Peer<Out>> onConnect = _ -> {};
+  private Consumer<? super Peer<Out>> onConnect = _ -> {};
   private Function<Throwable, @Nullable Out> errorReply = _ -> null;
   private @Nullable Function<Throwable, @Nullable Out> badRequestReply;
 
@@ -51,6 +53,15 @@ public final class ServiceBuilder<In, Out> {
   /** Sets the options of the listener and its connections, TLS among them. */
   public ServiceBuilder<In, Out> listener(ListenerOptions options) {
     listener = requireNonNull(options, "options");
+    return this;
+  }
+
+  /**
+   * Turns TLS on, whatever the listener's options say and whenever they are set. Default: as they
+   * say.
+   */
+  public ServiceBuilder<In, Out> tls(ServerTls settings) {
+    tls = requireNonNull(settings, "settings");
     return this;
   }
 
@@ -105,7 +116,7 @@ public final class ServiceBuilder<In, Out> {
   }
 
   /** Sets who hears of each new connection, before its first request. It runs on the loop. */
-  public ServiceBuilder<In, Out> onConnect(Consumer<Peer<Out>> callback) {
+  public ServiceBuilder<In, Out> onConnect(Consumer<? super Peer<Out>> callback) {
     onConnect = requireNonNull(callback, "callback");
     return this;
   }
@@ -165,12 +176,17 @@ public final class ServiceBuilder<In, Out> {
             badRequestReply);
     Serving<In, Out> serving = new Serving<>(communicator, settings, handler, repliesByReturning);
     if (udp == null) {
-      Listener bound = communicator.listen(address, listener, serving::open);
+      Listener bound =
+          communicator.listen(
+              address, tls == null ? listener : listener.withTls(tls), serving::open);
       serving.start(bound);
       return new Service(serving, bound.address());
     }
     if (!(address instanceof InetSocketAddress inet)) {
       throw new IllegalArgumentException("UDP needs an IP address, not " + address);
+    }
+    if (tls != null) {
+      throw new IllegalArgumentException("TLS needs connections, and cannot go with UDP");
     }
     Lane lane = communicator.lanes.next();
     UdpSocket bound = lane.loop.bindUdp(inet, udp, DatagramCaller.handler(serving, lane));

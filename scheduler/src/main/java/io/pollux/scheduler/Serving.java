@@ -55,7 +55,7 @@ final class Serving<In, Out> {
       int maxPerConnection,
       long idleNanos,
       long receiveNanos,
-      Consumer<Peer<Out>> onConnect,
+      Consumer<? super Peer<Out>> onConnect,
       Function<Throwable, @Nullable Out> errorReply,
       @Nullable Function<Throwable, @Nullable Out> badRequestReply) {}
 
@@ -155,7 +155,7 @@ final class Serving<In, Out> {
       Function<Throwable, @Nullable Out> reply, Caller<In, Out> caller, Throwable cause) {
     try {
       return reply.apply(cause);
-    } catch (RuntimeException thrown) {
+    } catch (Throwable thrown) {
       caller.report("an error reply could not be made", thrown);
       return null;
     }
@@ -188,7 +188,7 @@ final class Serving<In, Out> {
       if (endpoint instanceof Listener listener) {
         listener.close();
       }
-      roster.members().forEach(caller -> caller.connection().drain());
+      roster.members().forEach(caller -> caller.connection.drain());
       awaitArrivals(System.nanoTime() + ARRIVALS_NANOS);
     }
   }
@@ -212,7 +212,7 @@ final class Serving<In, Out> {
   void force() {
     forced = true;
     drain();
-    roster.members().forEach(caller -> caller.connection().abort());
+    roster.members().forEach(StreamCaller::abort);
     endIfDrained();
   }
 

@@ -1,7 +1,5 @@
 package io.pollux.scheduler;
 
-import static java.util.Objects.requireNonNull;
-
 import io.pollux.core.CloseReason;
 import io.pollux.core.Connection;
 import io.pollux.core.ConnectionHandler;
@@ -9,17 +7,14 @@ import io.pollux.core.HandlerFactory;
 import io.pollux.core.Input;
 import io.pollux.scheduler.internal.Lane;
 import java.io.EOFException;
-import java.net.SocketAddress;
 import java.net.SocketTimeoutException;
 import java.util.ArrayDeque;
-import java.util.concurrent.CompletableFuture;
-import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One connection of a service: it decodes requests as far as the limits allow, and writes replies.
  */
-final class StreamCaller<In, Out> extends Caller<In, Out>
+final class StreamCaller<In, Out> extends StreamPeer<In, Out>
     implements ConnectionHandler, Deadlines.Owner {
   private enum State {
     SERVING,
@@ -33,7 +28,6 @@ final class StreamCaller<In, Out> extends Caller<In, Out>
     DONE
   }
 
-  private final Connection connection;
   private final Protocol<In, Out> protocol;
   private final Codec<In, Out> codec;
   private final Deadlines deadlines;
@@ -58,8 +52,7 @@ final class StreamCaller<In, Out> extends Caller<In, Out>
   private volatile boolean closesAfterLoan;
 
   StreamCaller(Serving<In, Out> serving, Lane lane, Connection connection) {
-    super(serving, lane);
-    this.connection = connection;
+    super(serving, lane, connection);
     protocol = serving.settings.protocol();
     codec = protocol.newCodec();
     intake = new Intake<>(connection, codec);
@@ -87,6 +80,7 @@ final class StreamCaller<In, Out> extends Caller<In, Out>
       paused = true;
       connection.pause();
       deadlines.setSuspended(true);
+      markBusy();
       return;
     }
     Request<In, Out> request = decode(input);
@@ -101,7 +95,13 @@ final class StreamCaller<In, Out> extends Caller<In, Out>
     }
     unfinished.add(request);
     dispatch(request);
-    if (!unfinished.isEmpty() && listedAsSpare) {
+    if (!unfinished.isEmpty()) {
+      markBusy();
+    }
+  }
+
+  private void markBusy() {
+    if (listedAsSpare) {
       listedAsSpare = false;
       serving.roster.markBusy(this, lane);
     }
@@ -117,7 +117,8 @@ final class StreamCaller<In, Out> extends Caller<In, Out>
   private @Nullable Request<In, Out> decode(Input input) {
     try {
       In message = intake.decode(input);
-      deadlines.setInMessage(message == null);
+      deadlines.setInMessage(
+          message == null && !(input.available() == 0 && codec.isBetweenMessages()));
       if (message == null) {
         markSpare(false);
         return null;
@@ -136,7 +137,7 @@ final class StreamCaller<In, Out> extends Caller<In, Out>
       barrier = marked ? request : null;
 
       return request;
-    } catch (Exception | StackOverflowError malformed) {
+    } catch (Throwable malformed) {
       refuse(malformed);
       return null;
     }
@@ -222,7 +223,7 @@ final class StreamCaller<In, Out> extends Caller<In, Out>
     }
     try {
       protocol.encode(codec, id, message, lane.output());
-    } catch (Exception | StackOverflowError thrown) {
+    } catch (Throwable thrown) {
       report("a message could not be encoded", thrown);
       return thrown;
     }
@@ -245,10 +246,14 @@ final class StreamCaller<In, Out> extends Caller<In, Out>
       report("a take-over failed", thrown);
       connection.abort();
     }
+    if (request.handedBack) {
+      request.handBack(); // that was asked while this waited behind an earlier reply
+    }
   }
 
   @Override
   void onHandedBack(Request<In, Out> request) {
+    request.handedBack = true;
     if (loan.end(request)) {
       state = closesAfterLoan ? State.FINISHING : State.SERVING;
       paused = true;
@@ -306,6 +311,7 @@ final class StreamCaller<In, Out> extends Caller<In, Out>
   @Override
   public void onEnd(Connection ended, Input unread) {
     loan.noteEnd();
+    deadlines.noteActivity();
     if (deadlines.isInMessage()) {
       refuse(new EOFException("the connection ended in the middle of a message"));
     }
@@ -320,9 +326,13 @@ final class StreamCaller<In, Out> extends Caller<In, Out>
     advanceTo(State.DRAINING);
   }
 
+  /**
+   * A peer that has ended its output has most likely gone, so its replies get no longer than
+   * idleness does.
+   */
   @Override
   public boolean isBusy() {
-    return !unfinished.isEmpty();
+    return !unfinished.isEmpty() && (!loan.hasInputEnded() || deadlines.isDraining());
   }
 
   @Override
@@ -353,11 +363,6 @@ final class StreamCaller<In, Out> extends Caller<In, Out>
         });
   }
 
-  /** Any thread. */
-  Connection connection() {
-    return connection;
-  }
-
   private void advanceTo(State next) {
     if (state.compareTo(next) < 0) {
       state = next;
@@ -383,6 +388,9 @@ final class StreamCaller<In, Out> extends Caller<In, Out>
   @Override
   public void onClose(Connection closed, CloseReason reason, @Nullable Throwable cause) {
     loan.noteClose(reason, cause);
+    if (reason == CloseReason.OUTPUT_LIMIT && cause != null) {
+      report("replies or pushes came faster than they were read", cause);
+    }
   }
 
   private void onGone() {
@@ -402,34 +410,24 @@ final class StreamCaller<In, Out> extends Caller<In, Out>
     return state == State.DONE ? closesAfterLoan || serving.isDraining() : state != State.SERVING;
   }
 
-  // The peer, as handlers see it
+  // Calls from handlers
 
   @Override
-  public SocketAddress address() {
-    return connection.remoteAddress();
+  boolean takesPushes() {
+    return state != State.DONE;
   }
 
   @Override
-  public @Nullable SSLSession tlsSession() {
-    return connection.tlsSession();
+  int sendPush(Out message) {
+    long before = connection.queuedBytes();
+    var _ = send(MultiplexedCodec.PUSH_ID, message);
+    return Math.clamp(connection.queuedBytes() - before, 0, Integer.MAX_VALUE);
   }
 
   @Override
-  public boolean push(Out message) {
-    requireNonNull(message, "message");
-    return state != State.DONE
-        && connection.isOpen()
-        && lane.run(
-            () -> {
-              var _ = send(MultiplexedCodec.PUSH_ID, message);
-              deadlines.noteActivity();
-              deadlines.setSuspended(paused || !connection.isWritable());
-            });
-  }
-
-  @Override
-  public boolean isWritable() {
-    return connection.isWritable();
+  void onPushed() {
+    deadlines.noteActivity();
+    deadlines.setSuspended(paused || !connection.isWritable());
   }
 
   @Override
@@ -439,13 +437,5 @@ final class StreamCaller<In, Out> extends Caller<In, Out>
           closesAfterLoan = true;
           advanceTo(State.FINISHING);
         });
-  }
-
-  @Override
-  public CompletableFuture<Void> closed() {
-    CompletableFuture<Void> gone = lane.loop.newFuture();
-    var _ =
-        connection.closed().whenComplete((_, _) -> serving.communicator.complete(gone, null, null));
-    return gone;
   }
 }

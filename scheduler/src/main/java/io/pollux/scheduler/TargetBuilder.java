@@ -89,7 +89,7 @@ public final class TargetBuilder<In, Out> {
     return this;
   }
 
-  /** Sets how long a connection is kept with no request. Default: 60 seconds. */
+  /** Sets how long a connection is kept with no request and no push. Default: 60 seconds. */
   public TargetBuilder<In, Out> idleTimeout(Duration timeout) {
     idleNanos = Durations.positiveNanos(timeout, "idleTimeout");
     return this;

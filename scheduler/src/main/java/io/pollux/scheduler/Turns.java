@@ -39,6 +39,7 @@ final class Turns<In, Out> implements Runnable {
   public void run() {
     for (int runs = 0; runs < RUNS_PER_JOB_MAX; runs++) {
       queue.remove().run();
+      Thread.interrupted(); // one handler's interrupt is not for the next
       if (unfinished.decrementAndGet() == 0) {
         return;
       }

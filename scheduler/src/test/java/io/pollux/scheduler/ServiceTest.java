@@ -159,7 +159,7 @@ class ServiceTest extends Fixture {
     Peer<String> peer = next(peers);
     Session<String> session = next(held).session();
     assertThat(peer).isSameAs(session.peer());
-    assertThat(peer.address()).isEqualTo(client.channel.getLocalAddress());
+    assertThat(peer.remoteAddress()).isEqualTo(client.channel.getLocalAddress());
     assertThat(peer.push("news")).isTrue();
     client.expect("news").channel.setOption(StandardSocketOptions.SO_LINGER, 0).close();
     get(peer.closed());

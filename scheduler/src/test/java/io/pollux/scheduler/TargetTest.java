@@ -81,7 +81,8 @@ class TargetTest extends Fixture {
   void warmConnectionsAreUsedNewestFirstAndRetireWhenIdle() throws Exception {
     use(builder().loops(1));
     Service service =
-        scheduler().serve(ANY_PORT, LINES, (_, session) -> session.peer().address().toString());
+        scheduler()
+            .serve(ANY_PORT, LINES, (_, session) -> session.peer().remoteAddress().toString());
     Target<String, String> target =
         scheduler()
             .client(LINES)

@@ -78,7 +78,8 @@ final class RequestTrial {
             .serve(Trial.ANY_PORT, trial.random.nextBoolean() ? HttpHandler.streaming(echo) : echo);
     HttpClient client =
         HttpClient.builder(trial.scheduler())
-            .target(it -> it.maxConnections(3).connections(trial.options().build()))
+            .maxConnections(3)
+            .connections(trial.options().build())
             .build();
     trial.beginFaults();
     List<Runnable> checks = new ArrayList<>();
@@ -91,7 +92,7 @@ final class RequestTrial {
               : Body.fedBy(
                   out -> {
                     out.offer(content);
-                    out.close();
+                    out.finish();
                   });
       Request request =
           Request.of(i % 2 == 0 ? "PUT" : "POST", "http://127.0.0.1:" + server.port())

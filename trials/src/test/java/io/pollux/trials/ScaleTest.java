@@ -211,7 +211,7 @@ class ScaleTest {
                                       : new byte[MIB / 2]))
                   .port()
               : HttpServer.builder(scheduler)
-                  .service(it -> it.listener(options))
+                  .listener(options)
                   .serve(
                       Trial.ANY_PORT,
                       request ->

@@ -16,6 +16,12 @@ public record EchoLoad(ConnectionOptions options, int connections, int messageBy
     start(loop, server, tally, Long.MAX_VALUE);
   }
 
+  /** One process could not have so many connections open for each of several contenders. */
+  @Override
+  public boolean canPause() {
+    return connections <= 1000;
+  }
+
   /** Has one echo on each connection, and leaves them open. */
   public void startOnce(EventLoop loop, InetSocketAddress server, Tally tally) {
     start(loop, server, tally, 1);

@@ -17,6 +17,7 @@ public final class ByteQueue {
   private @Nullable Slot borrowed;
   private long size;
   private long fileBytes;
+  private int files;
 
   public ByteQueue(ChunkPool pool) {
     this.pool = pool;
@@ -86,6 +87,12 @@ public final class ByteQueue {
     link(place);
     size += file.remaining();
     fileBytes += file.remaining();
+    files++;
+  }
+
+  /** Returns how many files are queued, each of which holds a descriptor. */
+  public int files() {
+    return files;
   }
 
   /** Takes everything from {@code source}. This queue must be empty. */
@@ -99,6 +106,8 @@ public final class ByteQueue {
     source.tail = null;
     source.size = 0;
     source.fileBytes = 0;
+    files = source.files;
+    source.files = 0;
   }
 
   /** Returns the file that the next bytes come from, if they do. */
@@ -161,6 +170,7 @@ public final class ByteQueue {
         pool.release(chunk);
       } else {
         file.close();
+        files--;
       }
     }
     tail = null;

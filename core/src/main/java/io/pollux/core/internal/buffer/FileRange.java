@@ -13,6 +13,9 @@ import java.nio.file.attribute.BasicFileAttributes;
 
 /** The part of an open file that is still to be sent. Whoever holds it must close it. */
 public final class FileRange {
+  /** In place of a length: all that the file has when it is opened. */
+  public static final long WHOLE = -1;
+
   private final Path path;
   private final int fd;
   private long position;
@@ -28,21 +31,24 @@ public final class FileRange {
   /** Any thread. Opens a regular file that has all of the range now. */
   public static FileRange open(Path path, long position, long length) throws IOException {
     // toFile refuses a path of another file system, whose text would name the wrong file.
-    BasicFileAttributes file =
-        Files.readAttributes(path.toFile().toPath(), BasicFileAttributes.class);
-    if (!file.isRegularFile()) {
+    if (!Files.readAttributes(path.toFile().toPath(), BasicFileAttributes.class).isRegularFile()) {
       throw new FileSystemException(path.toString(), null, "not a regular file");
     }
-    if (length > file.size() - position) {
-      throw new EOFException(
-          "%s has %d bytes, so not %d from position %d"
-              .formatted(path, file.size(), length, position));
-    }
+
     int fd = Descriptors.openToRead(path);
     if (fd < 0) {
       throw new FileSystemException(path.toString(), null, Errno.describe(-fd));
     }
-    return new FileRange(path, fd, position, length);
+    long size = Descriptors.size(fd); // not by the path, which may lead to another file by now
+    if (size < 0 || length > size - position) {
+      Descriptors.close(fd);
+      throw size < 0
+          ? new FileSystemException(path.toString(), null, Errno.describe((int) -size))
+          : new EOFException(
+              "%s has %d bytes, so not %d from position %d"
+                  .formatted(path, size, length, position));
+    }
+    return new FileRange(path, fd, position, length == WHOLE ? size : length);
   }
 
   public long remaining() {

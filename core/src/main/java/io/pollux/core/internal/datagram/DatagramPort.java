@@ -207,7 +207,7 @@ public final class DatagramPort extends Operation {
   // State
 
   /** Any thread. */
-  public long droppedCount() {
+  public long droppedSends() {
     return dropped.get();
   }
 

@@ -13,7 +13,6 @@ import java.net.InetSocketAddress;
 /** Receives a batch for one socket at a time, and describes the datagram that is on offer. */
 public final class DatagramReceiver {
   private static final int CAPACITY = 32;
-  private static final int BATCHES_PER_TURN_MAX = 8;
 
   /** The extra cache line keeps the starts of the slots out of one cache set. */
   private static final int SLOT_STRIDE = Slot.BYTES + 64;
@@ -25,11 +24,13 @@ public final class DatagramReceiver {
   private final Slot[] slots = new Slot[CAPACITY];
   private final byte[] peer = new byte[SockAddr.IN6_BYTES];
   private final byte[] local = new byte[SockAddr.IN6_BYTES];
+  private final int batchesPerTurn;
   private int current;
 
   DatagramReceiver(Loop loop, Window window, AddressCache addresses, DatagramSender sender)
       throws IOException {
     this.window = window;
+    batchesPerTurn = Math.ceilDiv(loop.budget, CAPACITY);
     this.addresses = addresses;
     this.sender = sender;
     messages = new Messages(CAPACITY);
@@ -43,9 +44,7 @@ public final class DatagramReceiver {
 
   void receive(DatagramPort socket) {
     int count = CAPACITY;
-    for (int batch = 0;
-        batch < BATCHES_PER_TURN_MAX && count == CAPACITY && socket.isOpen();
-        batch++) {
+    for (int batch = 0; batch < batchesPerTurn && count == CAPACITY && socket.isOpen(); batch++) {
       count = messages.receive(socket.fd);
       if (count < 0 && count != -Errno.EAGAIN && count != -Errno.EINTR) {
         socket.report(Errno.exception(-count, "receive on " + socket));

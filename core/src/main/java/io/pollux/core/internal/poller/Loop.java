@@ -34,6 +34,7 @@ public final class Loop {
   public final JobQueue closes;
   public final Poller poller;
   public final Ownership ownership;
+  public final int budget;
 
   public final TaskQueue tasks = new TaskQueue();
   public final Meter meter = new Meter();
@@ -44,7 +45,7 @@ public final class Loop {
   private final JobQueue cleanUps = new JobQueue(Integer.MAX_VALUE, () -> {});
   private final CompletableFuture<Void> termination = new CompletableFuture<>();
   private final Wakeup wakeup;
-  private final int budget;
+
   private final BiConsumer<String, Throwable> errorHandler;
 
   private final AtomicLong errorCount = new AtomicLong();

@@ -2,7 +2,9 @@ package io.pollux.core.internal.stream;
 
 import io.pollux.core.internal.poller.Loop;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
@@ -30,9 +32,9 @@ final class Handshakes {
   private final Loop loop;
   private final LinkedHashSet<TlsLayer> waiting = new LinkedHashSet<>();
   private final LinkedHashSet<TlsLayer> underWay = new LinkedHashSet<>();
+  private final Set<TlsLayer> computing = new HashSet<>();
   private final ExecutorService helper = Executors.newSingleThreadExecutor(this::newThread);
   private volatile @Nullable Thread helperThread;
-  private int computing;
 
   Handshakes(Loop loop) {
     this.loop = loop;
@@ -41,7 +43,7 @@ final class Handshakes {
 
   /** Returns whether a server's handshake may begin now. If not, it is told when. */
   boolean admit(TlsLayer handshake) {
-    if (computing >= COMPUTING_MAX) {
+    if (computing.size() >= COMPUTING_MAX) {
       waiting.add(handshake);
       return false;
     }
@@ -55,20 +57,32 @@ final class Handshakes {
   void forget(TlsLayer handshake) {
     waiting.remove(handshake);
     underWay.remove(handshake);
+    if (computing.remove(handshake)) { // its executor may never get to it
+      loop.immediates.add(this::admitWaiting);
+    }
   }
 
   /** Runs {@code work} elsewhere, and then tells {@code then}, on the loop, what it threw. */
-  void compute(@Nullable Executor executor, Runnable work, Consumer<@Nullable Throwable> then) {
+  void compute(
+      TlsLayer handshake,
+      @Nullable Executor executor,
+      Runnable work,
+      Consumer<@Nullable Throwable> then) {
     var _ =
         CompletableFuture.runAsync(work, executor == null ? helper : executor)
-            .whenComplete((_, thrown) -> loop.post(() -> onComputed(then, thrown)));
-    computing++;
+            .whenComplete((_, thrown) -> loop.post(() -> onComputed(handshake, then, thrown)));
+    computing.add(handshake);
   }
 
-  private void onComputed(Consumer<@Nullable Throwable> then, @Nullable Throwable thrown) {
-    computing--;
+  private void onComputed(
+      TlsLayer handshake, Consumer<@Nullable Throwable> then, @Nullable Throwable thrown) {
+    computing.remove(handshake);
     then.accept(thrown == null ? null : thrown.getCause());
-    while (computing < COMPUTING_MAX && !waiting.isEmpty()) {
+    admitWaiting();
+  }
+
+  private void admitWaiting() {
+    while (computing.size() < COMPUTING_MAX && !waiting.isEmpty()) {
       waiting.removeFirst().proceed();
     }
   }

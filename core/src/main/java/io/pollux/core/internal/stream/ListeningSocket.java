@@ -11,6 +11,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 public final class ListeningSocket {
   /** More than a backlog holds, and an end to a flood that refills it. */
   private static final int LATE_ACCEPTS_MAX = 65_536;
+
+  /** A second listener would close the number again, when it has become another file's. */
+  private static final Set<Integer> ADOPTED = ConcurrentHashMap.newKeySet();
 
   final int fd;
   private final byte[] address;
@@ -36,6 +41,9 @@ public final class ListeningSocket {
   public static ListeningSocket bind(byte[] address, ListenSettings settings) throws IOException {
     int family = SockAddr.family(address);
     String call = "listen on " + SockAddr.describe(address);
+    if (SocketFile.pathOf(address) == null) {
+      requireNoPermissions(settings, call);
+    }
     int fd = Errno.check(Sockets.open(family, Sockets.SOCK_STREAM), call);
     SocketFile file = null;
     try {
@@ -63,6 +71,13 @@ public final class ListeningSocket {
     }
   }
 
+  private static void requireNoPermissions(ListenSettings settings, String call) {
+    if (settings.permissions() != null) {
+      throw new IllegalArgumentException(
+          call + ": permissions need a socket file of the listener's own");
+    }
+  }
+
   private static void configure(int fd, int family, ListenSettings settings) throws IOException {
     if (family == Sockets.AF_UNIX) {
       return;
@@ -76,14 +91,19 @@ public final class ListeningSocket {
   }
 
   /** Takes a descriptor that is listening already, unless this throws. */
-  public static ListeningSocket adopt(int fd) throws IOException {
+  public static ListeningSocket adopt(int fd, ListenSettings settings) throws IOException {
     String call = "listen on inherited descriptor " + fd;
+    requireNoPermissions(settings, call);
     if (Errno.check(SocketOption.SO_TYPE.get(fd), call) != Sockets.SOCK_STREAM
         || SocketOption.SO_ACCEPTCONN.get(fd) != 1) {
       throw new SocketException(call + ": it is not a listening stream socket");
     }
     Errno.check(Descriptors.adopt(fd), call);
-    return new ListeningSocket(fd, true, null);
+    ListeningSocket adopted = new ListeningSocket(fd, true, null);
+    if (!ADOPTED.add(fd)) {
+      throw new SocketException(call + ": a listener has it already");
+    }
+    return adopted;
   }
 
   public byte[] address() {
@@ -121,6 +141,7 @@ public final class ListeningSocket {
     if (!closed) {
       closed = true;
       deleteFile();
+      ADOPTED.remove(fd);
       Descriptors.close(fd);
     }
   }

@@ -12,6 +12,9 @@ public final class Outbound {
   /** A call that has to read the disk holds the loop up, so none is long. */
   private static final int SENDFILE_BYTES_MAX = 512 * 1024;
 
+  /** What a queued file adds for the water marks, or small ones could use up the descriptors. */
+  private static final int DESCRIPTOR_WEIGHT_BYTES = 16 * 1024;
+
   private enum State {
     OPEN,
     /** Writes are refused, and the output ends once the queue has been sent. */
@@ -50,10 +53,14 @@ public final class Outbound {
   }
 
   public void endWrite() {
-    if (queuedBytes() > socket.settings().highWaterBytes()) {
+    if (waterLevel() > socket.settings().highWaterBytes()) {
       becomeUnwritable();
     }
     scheduleUnlessBlocked();
+  }
+
+  private long waterLevel() {
+    return queuedBytes() + (long) queue.files() * DESCRIPTOR_WEIGHT_BYTES;
   }
 
   /** Completes the future, in a flush, once everything written so far is with the kernel. */
@@ -213,7 +220,7 @@ public final class Outbound {
     if (waiters != null) {
       waiters.completeReached();
     }
-    if (unwritable && queuedBytes() <= socket.settings().lowWaterBytes()) {
+    if (unwritable && waterLevel() <= socket.settings().lowWaterBytes()) {
       unwritable = false;
       socket.inbound.resume(Pause.BACK_PRESSURE);
       if (state == State.OPEN) {

@@ -70,7 +70,7 @@ public final class TlsLayer extends Alarm {
       socket.tls = layer;
       socket.outbound.sendQueuedInTheClear(layer.writer);
       loop.timers.set(layer, Clock.plus(Clock.now(), settings.timeoutNanos()));
-      loop.immediates.add(layer::proceed);
+      loop.immediates.add(layer::proceedUnlessWaiting);
     } catch (IOException e) {
       socket.fail(Ending.IO_FAILED, e);
       loop.closes.add(() -> handshake.completeExceptionally(e));
@@ -157,6 +157,7 @@ public final class TlsLayer extends Alarm {
 
   private void delegate(SSLEngine running) {
     workspace.handshakes.compute(
+        this,
         settings.executor(),
         () -> {
           Runnable task;
@@ -256,6 +257,13 @@ public final class TlsLayer extends Alarm {
     if (!isEstablished()) {
       handshake.completeExceptionally(
           cause != null ? cause : new SSLHandshakeException(socket + " was closed"));
+    }
+  }
+
+  /** Input may have come first, and the helper then holds the engine's lock. */
+  private void proceedUnlessWaiting() {
+    if (!waiting) {
+      proceed();
     }
   }
 

@@ -26,6 +26,10 @@ public final class PemFile {
   private static final int BYTES_MAX = 4 * 1024 * 1024;
   private static final Pattern BEGIN = Pattern.compile("-----BEGIN ([A-Z0-9 #]{1,40})-----");
 
+  /** What is left of a block whose first line is damaged or cut off. */
+  private static final Pattern STRAY =
+      Pattern.compile("(?m)^[ \t]*-+(?:BEGIN|END)\\b|^-{1,5}(?:B|BE|BEG|BEGI)\\z");
+
   private final Path path;
   private final List<Block> blocks = new ArrayList<>();
 
@@ -39,6 +43,7 @@ public final class PemFile {
     Matcher begin = BEGIN.matcher(text);
     int from = 0;
     while (begin.find(from)) {
+      requireNoStray(text.substring(from, begin.start()));
       String label = begin.group(1);
       from = text.indexOf("-----", begin.end());
       String end = "-----END " + label + "-----";
@@ -53,6 +58,14 @@ public final class PemFile {
           text.contains("\0")
               ? "it is binary (DER, PKCS#12 or UTF-16), not PEM text"
               : "it has no -----BEGIN line, so it is not PEM");
+    }
+    requireNoStray(text.substring(from));
+  }
+
+  private void requireNoStray(String between) throws IOException {
+    if (STRAY.matcher(between).find()) {
+      throw error(
+          "the BEGIN line of its block number " + (blocks.size() + 1) + " is damaged or cut off");
     }
   }
 
@@ -95,6 +108,10 @@ public final class PemFile {
   public List<X509Certificate> certificates() throws IOException {
     List<X509Certificate> found = new ArrayList<>();
     for (Block block : blocks) {
+      if (block.label.equals("TRUSTED CERTIFICATE")) {
+        throw error(
+            "it has a TRUSTED CERTIFICATE, whose rules only OpenSSL reads: convert it with openssl x509 -clrtrust");
+      }
       if (block.label.equals("CERTIFICATE") || block.label.equals("X509 CERTIFICATE")) {
         try {
           found.add(

@@ -1,0 +1,30 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <!-- It has no parent, so that importing it sets the versions of Pollux and of nothing else. -->
+  <groupId>io.pollux</groupId>
+  <artifactId>pollux-bom</artifactId>
+  <version>0.1.0</version>
+  <packaging>pom</packaging>
+  <description>The versions of Pollux's libraries.</description>
+
+  <dependencyManagement>
+    <dependencies>
+      <dependency><groupId>io.pollux</groupId><artifactId>pollux-ffi-linux</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>io.pollux</groupId><artifactId>pollux-core</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>io.pollux</groupId><artifactId>pollux-scheduler</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>io.pollux</groupId><artifactId>pollux-http</artifactId><version>${project.version}</version></dependency>
+    </dependencies>
+  </dependencyManagement>
+
+  <build>
+    <pluginManagement>
+      <plugins>
+        <plugin><artifactId>maven-clean-plugin</artifactId><version>3.5.0</version></plugin>
+        <plugin><artifactId>maven-install-plugin</artifactId><version>3.2.0</version></plugin>
+        <plugin><groupId>com.diffplug.spotless</groupId><artifactId>spotless-maven-plugin</artifactId><version>3.11.0</version></plugin>
+      </plugins>
+    </pluginManagement>
+  </build>
+</project>

@@ -1,0 +1,98 @@
+package io.pollux.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * Where a streamed body gets its bytes from code that never waits. Every method is for any thread.
+ * End it with {@link #finish} or {@link #fail}.
+ *
+ * @see Body#fedBy
+ */
+public final class BodyFeed {
+  private static final int BACKLOG_BYTES_MAX = 16 * 1024 * 1024;
+
+  private final Conduit conduit;
+  private final CompletableFuture<Void> closed = new CompletableFuture<>();
+  private final Queue<Runnable> due = new ConcurrentLinkedQueue<>();
+  private final AtomicInteger dueCount = new AtomicInteger();
+
+  BodyFeed(Conduit conduit) {
+    this.conduit = conduit;
+    conduit.whenFailed(closed::completeExceptionally);
+  }
+
+  /** Offers {@code text} as UTF-8. */
+  public boolean offer(String text) {
+    return offer(text.getBytes(UTF_8));
+  }
+
+  /**
+   * Adds a copy of {@code bytes}. Returns false if the body has ended or failed, as it does when
+   * its reader has gone or is more than 16 MiB behind.
+   */
+  public boolean offer(byte[] bytes) {
+    if (conduit.heldBytes() > BACKLOG_BYTES_MAX) {
+      fail(new IOException("the body's reader is more than 16 MiB behind"));
+    }
+    return conduit.add(bytes.clone());
+  }
+
+  /**
+   * Runs {@code action} once, when the reader is ready for more, which may be now; and never if the
+   * body is {@link #closed} first. It may run on a loop, and must not block. Its exception fails
+   * the body.
+   */
+  public void whenWritable(Runnable action) {
+    requireNonNull(action, "action");
+    conduit.whenRoom(() -> runInTurn(action));
+  }
+
+  /** An action that becomes due inside another waits for it, so that the stack does not grow. */
+  private void runInTurn(Runnable action) {
+    due.add(action);
+    if (dueCount.getAndIncrement() > 0) {
+      return;
+    }
+    do {
+      Runnable next = due.remove();
+      try {
+        if (!closed.isDone()) {
+          next.run();
+        }
+      } catch (Throwable thrown) {
+        fail(thrown);
+      }
+    } while (dueCount.decrementAndGet() > 0);
+  }
+
+  /** Ends the body. */
+  public void finish() {
+    finish(Headers.NONE);
+  }
+
+  /** Ends the body, with fields that follow it. */
+  public void finish(Headers trailers) {
+    conduit.end(requireNonNull(trailers, "trailers"));
+    closed.complete(null);
+  }
+
+  /** Fails the body, so that its reader does not take it for complete. */
+  public void fail(Throwable cause) {
+    conduit.fail(requireNonNull(cause, "cause"));
+  }
+
+  /**
+   * Returns a future that completes at {@link #finish}, and fails if the body does first. Its
+   * stages must not block.
+   */
+  public CompletableFuture<Void> closed() {
+    return closed.copy();
+  }
+}

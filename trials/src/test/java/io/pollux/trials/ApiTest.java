@@ -1,0 +1,134 @@
+package io.pollux.trials;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.lang.reflect.Member;
+import java.lang.reflect.Modifier;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.spi.ToolProvider;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Holds the libraries to the listings in {@code api}, which may only grow. */
+class ApiTest {
+  private static final Pattern PACKAGE = Pattern.compile("\\b(?:[a-z]\\w*\\.)+(?=[A-Z])");
+
+  @ParameterizedTest
+  @ValueSource(strings = {"core", "scheduler", "http"})
+  void whatIsPublicIsAsListed(String module) throws Exception {
+    Path file = Path.of("../api", module + ".txt");
+    List<String> listed = Files.readAllLines(file);
+    SortedSet<String> entries = new TreeSet<>();
+    try (Stream<Path> sources =
+        Files.list(Path.of("..", module, "src/main/java/io/pollux", module))) {
+      for (String name : sources.map(it -> it.getFileName().toString()).toList()) {
+        if (name.matches("\\w+\\.java")) {
+          describe(
+              Class.forName(
+                  "io.pollux." + module + "." + name.replace(".java", ""),
+                  false,
+                  getClass().getClassLoader()),
+              entries);
+        }
+      }
+    }
+
+    assertThat(listed.stream().filter(entry -> !entries.contains(entry)))
+        .as("gone or changed")
+        .isEmpty();
+    List<String> added = entries.stream().filter(entry -> !listed.contains(entry)).toList();
+    assertThat(added)
+        .as("new methods that users' classes would have to implement")
+        .noneMatch(
+            entry ->
+                entry.endsWith(" to implement")
+                    && listed.stream().anyMatch(it -> typeOf(it).equals(typeOf(entry))));
+    if (Boolean.getBoolean("api.add")) {
+      Files.write(file, entries);
+    } else {
+      assertThat(added).as("not listed; -Dapi.add promises them for good").isEmpty();
+    }
+  }
+
+  private static String typeOf(String entry) {
+    return entry.substring(0, entry.indexOf(':'));
+  }
+
+  private static void describe(Class<?> type, Set<String> entries) {
+    if (!Modifier.isPublic(type.getModifiers())) {
+      return;
+    }
+    List<String> lines = new ArrayList<>(List.of(type.toGenericString()));
+    Stream.concat(
+            Stream.ofNullable(type.getGenericSuperclass()), Stream.of(type.getGenericInterfaces()))
+        .filter(parent -> !parent.equals(Object.class))
+        .forEach(parent -> lines.add("is a " + parent.getTypeName()));
+    Stream.of(type.getDeclaredFields())
+        .filter(ApiTest::isVisible)
+        .forEach(field -> lines.add(field.toGenericString()));
+    Stream.concat(Stream.of(type.getDeclaredConstructors()), Stream.of(type.getDeclaredMethods()))
+        .filter(ApiTest::isVisible)
+        .forEach(
+            call ->
+                lines.add(
+                    call.toGenericString()
+                        + (type.isInterface()
+                                && !type.isSealed()
+                                && Modifier.isAbstract(call.getModifiers())
+                            ? " to implement"
+                            : "")));
+    for (String line : lines) {
+      // These modifiers may come and go without breaking a program.
+      String entry =
+          type.getName()
+              + ": "
+              + line.replace(type.getName() + ".", "")
+                  .replaceAll("\\b(public|abstract|synchronized) ", "");
+      entries.add(PACKAGE.matcher(entry).replaceAll("").replace('$', '.'));
+    }
+    Stream.of(type.getDeclaredClasses()).forEach(nested -> describe(nested, entries));
+  }
+
+  private static boolean isVisible(Member member) {
+    return !member.isSynthetic()
+        && (member.getModifiers() & (Modifier.PUBLIC | Modifier.PROTECTED)) != 0;
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"core", "scheduler", "http"})
+  void noPackageDependsOnItselfThroughOthers(String module) {
+    StringWriter report = new StringWriter();
+    PrintWriter out = new PrintWriter(report);
+    String libraries =
+        "../ffi-linux/target/classes:../core/target/classes:../scheduler/target/classes";
+    int status =
+        ToolProvider.findFirst("jdeps")
+            .orElseThrow()
+            .run(out, out, "--module-path", libraries, "../" + module + "/target/classes");
+    assertThat(status).as(report.toString()).isZero();
+    Map<String, Set<String>> uses = new HashMap<>();
+    Pattern.compile("(?m)^ +(io\\.pollux\\S+) +-> (io\\.pollux\\S+)")
+        .matcher(report.toString())
+        .results()
+        .forEach(use -> uses.computeIfAbsent(use.group(1), _ -> new HashSet<>()).add(use.group(2)));
+    assertThat(uses).isNotEmpty();
+    for (int layers = uses.size(); layers > 0; layers--) {
+      uses.values().removeIf(used -> Collections.disjoint(used, uses.keySet()));
+    }
+    assertThat(uses).as("packages in or above a cycle").isEmpty();
+  }
+}
