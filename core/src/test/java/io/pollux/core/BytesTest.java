@@ -79,4 +79,14 @@ class BytesTest {
     input.lend();
     return input;
   }
+
+  @Test
+  void floatingPointIsIeee754() {
+    byte[] bytes = new Output().writeFloat(1.5f).writeDouble(-0.25).write("é").toByteArray();
+    assertThat(bytes).startsWith(ByteBuffer.allocate(12).putFloat(1.5f).putDouble(-0.25).array());
+    Input input = input(bytes);
+    assertThat(input.readFloat()).isEqualTo(1.5f);
+    assertThat(input.readDouble()).isEqualTo(-0.25);
+    assertThat(input.readString()).isEqualTo("é");
+  }
 }

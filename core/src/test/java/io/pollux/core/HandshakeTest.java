@@ -314,4 +314,26 @@ class HandshakeTest extends TlsSuite {
     assertThat(handshakeFailures).singleElement().asString().contains("1024 newer");
     get(group.shutdown(ofDays(1)));
   }
+
+  @Test
+  void swappingIdentitiesDoesNotDropAContextsTrust() {
+    ServerTls tls = ServerTls.builder(Certificates.jdkContext("rsa")).build();
+    assertThatThrownBy(() -> tls.setIdentities(Certificates.identity("localhost")))
+        .hasMessageContaining("use setContext");
+  }
+
+  @Test
+  void anExecutorThatLosesItsTasksDoesNotStopOtherHandshakes() throws Exception {
+    Listener stuck =
+        listen(
+            server("localhost").handshakeTimeout(ofMillis(300)).handshakeExecutor(_ -> {}), ECHO);
+    byte[] hello = clientHello();
+    for (int i = 0; i < 20; i++) {
+      connectInTheClear(stuck).send(hello);
+    }
+    for (int i = 0; i < 20; i++) {
+      next(handshakeFailures);
+    }
+    connect(listen(ECHO)).assertEchoes("served");
+  }
 }

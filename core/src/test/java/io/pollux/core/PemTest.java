@@ -105,6 +105,8 @@ class PemTest {
             "not PEM",
             "0\0\1",
             "binary",
+            good + good.substring(8),
+            "damaged or cut off",
             "x".repeat((4 << 20) + 1),
             "over 4 MiB")
         .forEach(
@@ -145,5 +147,13 @@ class PemTest {
 
   private Path write(String text) throws IOException {
     return Files.writeString(directory.resolve("written.pem"), text);
+  }
+
+  @Test
+  void aCertificateWithOpenSslsTrustRulesIsNotPassedOver() throws Exception {
+    Path file =
+        write(
+            text("ca.pem") + text("stranger-ca.pem").replace("CERTIFICATE", "TRUSTED CERTIFICATE"));
+    assertThatThrownBy(() -> Trust.fromPem(file)).hasMessageContaining("-clrtrust");
   }
 }

@@ -130,4 +130,19 @@ class PipeTest extends SocketSuite {
     get(terminated);
     left.assertClosed(CloseReason.ABORTED);
   }
+
+  @Test
+  void aPipeOutlastsANewHandlerAndASecondPipe() throws Exception {
+    openBoth(true);
+    var _ = pipe();
+    Probe successor = new Probe();
+    successor.connection = left.connection;
+    loop().execute(() -> left.connection.setHandler(successor));
+    leftPeer.send("through");
+    rightPeer.expect("through");
+    assertThatThrownBy(() -> get(Connection.pipe(left.connection, right.connection)))
+        .hasMessageContaining("piped already");
+    left.connection.abort();
+    successor.assertClosed(CloseReason.ABORTED);
+  }
 }

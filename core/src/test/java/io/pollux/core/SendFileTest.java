@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.concurrent.Callable;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -94,5 +95,23 @@ class SendFileTest extends SocketSuite {
     get(connection.flushed());
     connection.write("first");
     peer.expect("first");
+  }
+
+  @Test
+  void tinyFilesMakeAConnectionUnwritableBeforeDescriptorsRunOut() throws Exception {
+    Peer peer = open(probe);
+    int sent =
+        on(
+            loop(),
+            () -> {
+              int count = 0;
+              for (; count < 1000 && probe.connection.isWritable(); count++) {
+                probe.connection.sendFile(file, count, 1);
+              }
+              return count;
+            });
+    assertThat(sent).isBetween(2, 64);
+    peer.expect(Arrays.copyOf(content, sent));
+    probe.awaitEvent("writable");
   }
 }

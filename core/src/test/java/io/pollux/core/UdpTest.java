@@ -151,6 +151,7 @@ class UdpTest extends SocketSuite {
     next(kept);
     assertThatThrownBy(next(kept)::sender).hasMessageContaining("only inside its callback");
     assertThat(loops.nextError()).hasMessage("bad handler");
+    assertThat(loops.nextError()).hasMessage("bad handler");
   }
 
   @Test

@@ -171,4 +171,23 @@ class UnixTest extends SocketSuite {
         .containsExactly("3web", "4admin");
     assertThat(InheritedSocket.from(environment, 8)).isEmpty();
   }
+
+  @Test
+  void aDescriptorIsAdoptedOnce() throws Exception {
+    int fd = Sockets.open(Sockets.AF_INET, Sockets.SOCK_STREAM);
+    Sockets.bind(fd, SockAddr.encode(ANY_PORT));
+    Sockets.listen(fd, 8);
+    Listener first = loop().listen(InheritedSocket.of(fd), ECHO);
+    assertThatThrownBy(() -> loop().listen(InheritedSocket.of(fd), ECHO))
+        .hasMessageContaining("has it already");
+    connect(first).assertEchoes("still mine");
+  }
+
+  @Test
+  void permissionsThatWouldGuardNothingAreRefused() {
+    ListenerOptions owner =
+        ListenerOptions.builder().permissions(PosixFilePermissions.fromString("rw-------")).build();
+    assertThatThrownBy(() -> loop().listen(UnixAbstractAddress.of(uniqueName()), owner, ECHO))
+        .hasMessageContaining("need a socket file");
+  }
 }

@@ -20,7 +20,7 @@ import picocli.CommandLine.ScopeType;
       UdpEcho.class,
       Proxy.class,
       Kv.class,
-      KvClient.class,
+      KvClient.class, Broker.class, Game.class,
       Http.class,
       HttpProxy.class,
       Fetch.class,
