@@ -2,6 +2,8 @@ package io.pollux.http;
 
 import static io.pollux.testing.Waits.get;
 import static io.pollux.testing.Waits.next;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pollux.scheduler.RequestException;
 import java.io.IOException;
@@ -13,8 +15,7 @@ import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 /** A body that did not end well never looks whole, and one that has no reader does not linger. */
 class BodyEndsTest extends Fixture {
   private final BlockingQueue<BodyFeed> feeds = new LinkedBlockingQueue<>();
@@ -41,7 +42,9 @@ class BodyEndsTest extends Fixture {
 
   @Test
   void aQuietFeedLearnsThatItsClientHasLeft() throws Exception {
-    Wire wire = connect(server().progressTimeout(Duration.ofMillis(100)).serve(ANY_PORT, fed)).send(head("GET /"));
+    Wire wire =
+        connect(server().progressTimeout(Duration.ofMillis(100)).serve(ANY_PORT, fed))
+            .send(head("GET /"));
     wire.readHead();
     wire.close();
     assertThat(failureOf(next(feeds).closed())).isInstanceOf(IOException.class);
@@ -50,13 +53,15 @@ class BodyEndsTest extends Fixture {
   @Test
   void aProducerThatFailsAfterItsLastByteFailsTheBody() throws Exception {
     Body body =
-        Body.writtenBy(2,
+        Body.writtenBy(
+            2,
             out -> {
               out.write("ab");
               get(scheduler().sleep(Duration.ofMillis(100))); // time for the bytes to leave
               throw new IOException("bad checksum");
             });
-    var response = client().build().send(Request.get(url(serve(_ -> Response.of(200).withBody(body)))));
+    var response =
+        client().build().send(Request.get(url(serve(_ -> Response.of(200).withBody(body)))));
     assertThat(failureOf(response)).isInstanceOf(RequestException.class);
     assertThat(leaks.nextError()).hasStackTraceContaining("bad checksum");
   }
@@ -65,9 +70,13 @@ class BodyEndsTest extends Fixture {
   void aFileThatWasReplacedDoesNotPassForTheOldOne() throws Exception {
     Path file = Files.writeString(directory.resolve("page"), "old");
     Body body = Body.ofFile(file);
-    Files.move(Files.writeString(directory.resolve("next"), "new and longer"), file, StandardCopyOption.ATOMIC_MOVE);
+    Files.move(
+        Files.writeString(directory.resolve("next"), "new and longer"),
+        file,
+        StandardCopyOption.ATOMIC_MOVE);
     assertThatThrownBy(body::bytes).hasMessageContaining("replaced");
-    var response = client().build().send(Request.get(url(serve(_ -> Response.of(200).withBody(body)))));
+    var response =
+        client().build().send(Request.get(url(serve(_ -> Response.of(200).withBody(body)))));
     assertThat(failureOf(response)).isInstanceOf(RequestException.class);
     assertThat(leaks.nextError()).hasMessageContaining("replaced");
   }

@@ -1,6 +1,8 @@
 package io.pollux.http;
 
 import static io.pollux.testing.Waits.get;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pollux.scheduler.Handlers;
 import java.io.IOException;
@@ -11,8 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 /** Filters, guarded routes and settings do what they seem to. */
 class GuardsTest extends Fixture {
   @Override
@@ -24,9 +25,19 @@ class GuardsTest extends Fixture {
   void aFilterSeesARefusalAsAResponse() throws Exception {
     Router router =
         new Router()
-            .get("/now", _ -> { throw new HttpException(403, "no"); })
-            .get("/later", _ -> Reply.later(CompletableFuture.failedFuture(new HttpException(403, "no"))));
-    Wire wire = open(router.filteredBy((request, next) -> next.handle(request).map(it -> it.withHeader("Seen", "" + it.status()))));
+            .get(
+                "/now",
+                _ -> {
+                  throw new HttpException(403, "no");
+                })
+            .get(
+                "/later",
+                _ -> Reply.later(CompletableFuture.failedFuture(new HttpException(403, "no"))));
+    Wire wire =
+        open(
+            router.filteredBy(
+                (request, next) ->
+                    next.handle(request).map(it -> it.withHeader("Seen", "" + it.status()))));
     assertThat(wire.ask(head("GET /now")).fields()).containsEntry("Seen", "403");
     assertThat(wire.ask(head("GET /later")).fields()).containsEntry("Seen", "403");
   }
@@ -34,8 +45,11 @@ class GuardsTest extends Fixture {
   @Test
   void recoverGetsTheCauseUnwrapped() throws Exception {
     CompletableFuture<Response> failed = CompletableFuture.failedFuture(new IOException("down"));
-    open(_ -> Reply.later(failed.thenApply(it -> it)).recover(cause -> Response.text(cause.getMessage())))
-        .send(head("GET /")).expect(200, "down");
+    open(_ ->
+            Reply.later(failed.thenApply(it -> it))
+                .recover(cause -> Response.text(cause.getMessage())))
+        .send(head("GET /"))
+        .expect(200, "down");
   }
 
   @ParameterizedTest
@@ -74,7 +88,8 @@ class GuardsTest extends Fixture {
   @Test
   void aBadSettingIsRefusedWhereItIsGiven() {
     assertThatThrownBy(() -> server().maxConnections(0)).hasMessageContaining("maxConnections");
-    assertThatThrownBy(() -> client().idleTimeout(Duration.ZERO)).hasMessageContaining("idleTimeout");
+    assertThatThrownBy(() -> client().idleTimeout(Duration.ZERO))
+        .hasMessageContaining("idleTimeout");
   }
 
   @Test

@@ -1,5 +1,8 @@
 package io.pollux.samples;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import io.pollux.core.Payload;
 import io.pollux.scheduler.Peer;
 import io.pollux.scheduler.Protocol;
@@ -15,15 +18,15 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.concurrent.TimeUnit.SECONDS;
+
 /**
  * Calls and topics on one connection. A frame is an id, a length and text. Handlers block, so
  * replies overtake one another.
  */
 @Command(name = "broker", description = "Serves SLEEP MILLIS, SUB TOPIC and PUB TOPIC TEXT.")
 final class Broker implements Callable<Integer> {
-  private static final Protocol<byte[], byte[]> FRAMES = Protocols.withIds(Protocols.lengthPrefixed(64 * 1024));
+  private static final Protocol<byte[], byte[]> FRAMES =
+      Protocols.withIds(Protocols.lengthPrefixed(64 * 1024));
   private static final int PATIENCE_SECONDS = 2;
 
   private final Map<String, Set<Peer<byte[]>>> topics = new ConcurrentHashMap<>();
@@ -38,7 +41,10 @@ final class Broker implements Callable<Integer> {
               .service(FRAMES)
               .idleTimeout(Duration.ofHours(1)) // a subscriber may have nothing to say or hear
               .errorReply(cause -> ("ERR " + cause.getMessage()).getBytes(UTF_8))
-              .serve(server.address(), (frame, session) -> answer(new String(frame, UTF_8), session.peer()).getBytes(UTF_8));
+              .serve(
+                  server.address(),
+                  (frame, session) ->
+                      answer(new String(frame, UTF_8), session.peer()).getBytes(UTF_8));
       ServerFlags.serve(scheduler, service.address());
     }
     return 0;
@@ -75,7 +81,8 @@ final class Broker implements Callable<Integer> {
   }
 
   private void unsubscribe(String topic, Peer<byte[]> peer) {
-    topics.computeIfPresent(topic, (_, peers) -> peers.remove(peer) && peers.isEmpty() ? null : peers);
+    topics.computeIfPresent(
+        topic, (_, peers) -> peers.remove(peer) && peers.isEmpty() ? null : peers);
   }
 
   /** Answers with the number of subscribers that it went to. They all share one copy. */

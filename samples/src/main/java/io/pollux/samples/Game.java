@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+
 /**
  * A game on the main thread, so its state needs no lock. A player sends two bytes, its speed in x
  * and y. Each tick it gets the tick's number and everyone's position, and at the end an empty
@@ -49,7 +50,9 @@ final class Game implements Callable<Integer>, DatagramHandler {
   public Integer call() throws Exception {
     try (EventLoop loop = EventLoop.create()) {
       Scheduler scheduler = Scheduler.builder().loop(loop).handlers(Handlers.onLoop()).start();
-      HttpServer health = HttpServer.builder(scheduler).serve(server.address(), new Router().get("/health", _ -> health()));
+      HttpServer health =
+          HttpServer.builder(scheduler)
+              .serve(server.address(), new Router().get("/health", _ -> health()));
       UdpSocket socket = loop.bindUdp((InetSocketAddress) health.address(), this);
       loop.scheduleAtFixedRate(TICK, TICK, () -> advance(socket));
       ServerFlags.announce(socket.address(), loop::close);

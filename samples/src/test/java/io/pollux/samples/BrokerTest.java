@@ -1,6 +1,8 @@
 package io.pollux.samples;
 
 import static io.pollux.testing.Waits.until;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pollux.core.Output;
 import io.pollux.testing.Client;
@@ -15,8 +17,7 @@ import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class BrokerTest {
   @RegisterExtension final LeakCheck leaks = new LeakCheck();
 
@@ -40,7 +41,9 @@ class BrokerTest {
 
   private Member join() throws IOException {
     Socket socket = leaks.closeLater(Client.connect(port)).socket();
-    return new Member(new DataInputStream(socket.getInputStream()), new DataOutputStream(socket.getOutputStream()));
+    return new Member(
+        new DataInputStream(socket.getInputStream()),
+        new DataOutputStream(socket.getOutputStream()));
   }
 
   private Member subscriber(String topic) throws IOException {
@@ -73,7 +76,8 @@ class BrokerTest {
 
     assertThat(publisher.send(3, "PUB news second").next()).isEqualTo("3:OK 999");
     for (Member reader : readers) {
-      assertThat(List.of(reader.next(), reader.next())).containsExactly("0:news first", "0:news second");
+      assertThat(List.of(reader.next(), reader.next()))
+          .containsExactly("0:news first", "0:news second");
     }
   }
 }

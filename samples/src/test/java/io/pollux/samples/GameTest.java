@@ -1,6 +1,8 @@
 package io.pollux.samples;
 
 import static io.pollux.testing.Waits.until;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pollux.testing.Client;
 import io.pollux.testing.LeakCheck;
@@ -14,8 +16,7 @@ import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class GameTest {
   @RegisterExtension final LeakCheck leaks = new LeakCheck();
 

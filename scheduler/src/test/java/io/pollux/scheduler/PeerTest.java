@@ -122,7 +122,7 @@ class PeerTest extends Fixture {
     client.write(UTF_8.encode("boom out\n"));
     ByteBuffer reply = ByteBuffer.allocate(64);
     client.read(reply);
-    assertThat(UTF_8.decode(reply.flip())).hasToString("sorry\n");
+    assertThat(UTF_8.decode(reply.flip()).toString()).isEqualTo("sorry\n");
     assertThat(leaks.nextError()).hasMessage("boom out");
   }
 

@@ -31,6 +31,7 @@ import org.openjdk.jmh.annotations.TearDown;
 @OperationsPerInvocation(LoopCalls.BATCH)
 public class LoopCalls {
   static final int BATCH = 10_000;
+
   @SuppressWarnings("UnnecessaryLambda") // one object for both libraries
   private static final Runnable NOTHING = () -> {};
 
