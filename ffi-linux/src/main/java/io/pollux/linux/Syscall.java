@@ -104,7 +104,7 @@ enum Syscall {
     Scratch scratch = Scratch.ofThisThread();
     long number = number(Arch.CURRENT);
     try {
-      long result = (long) Libc.SYSCALL.invokeExact(scratch.callState, number, a, b, c, d, e, f);
+      long result = (long) Libc.syscall.invokeExact(scratch.callState, number, a, b, c, d, e, f);
       return result == -1 ? -scratch.errno() : result;
     } catch (RuntimeException | Error unchecked) {
       throw unchecked;
@@ -115,7 +115,11 @@ enum Syscall {
 
   /** Linked on the first call, so that {@link Platform#require} gets to speak first. */
   private static final class Libc {
-    static final MethodHandle SYSCALL = link();
+    /**
+     * Not final, so that the JIT compiles the handle by itself. Inlined into a deep caller, it can
+     * pass the inlining limit, and then a slice that it makes of the call state becomes garbage.
+     */
+    static MethodHandle syscall = link();
 
     @SuppressWarnings("restricted")
     private static MethodHandle link() {

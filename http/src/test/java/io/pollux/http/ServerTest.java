@@ -248,8 +248,10 @@ class ServerTest extends Fixture {
     HttpServer server = server().receiveTimeout(brief).serve(ANY_PORT, ECHO);
     connect(server).send("GET / HT").expectLast(408);
     connect(server).send(head("POST /", "Content-Length: 2") + "a").expectLast(408);
-    connect(server).send(head("GET /") + "\r\n").expect(200, "").expectEnd();
-    connect(server().idleTimeout(brief).serve(ANY_PORT, ECHO)).expectEnd();
+    HttpServer impatient = server().idleTimeout(brief).serve(ANY_PORT, ECHO);
+    connect(impatient).expectEnd();
+    // An empty line begins no request, so the connection is idle.
+    connect(impatient).send(head("GET /") + "\r\n").expect(200, "").expectEnd();
   }
 
   @ParameterizedTest
