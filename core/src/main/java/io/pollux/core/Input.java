@@ -65,7 +65,8 @@ public final class Input {
 
   /** Returns the byte at {@code index}. */
   public byte peekByte(int index) {
-    return (byte) peekNumber(index, Byte.BYTES);
+    checkFromIndexSize(index, Byte.BYTES, available());
+    return window.bytes()[window.start + index];
   }
 
   /** Returns the two bytes at {@code index}. */

@@ -147,7 +147,7 @@ final class BodyDecoder {
       }
       remaining = remaining << 4 | HexFormat.fromHexDigit(line[digits]);
     }
-    int end = Syntax.skip(Syntax.VALUE, line, digits);
+    int end = Syntax.skipValue(line, digits);
     if (digits == 0
         || end != lineFeed - 1
         || line[end] != '\r'

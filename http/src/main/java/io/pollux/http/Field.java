@@ -13,7 +13,7 @@ enum Field {
   TRANSFER_ENCODING("Transfer-Encoding"),
   OTHER("");
 
-  private static final Field[] ALL = values();
+  private static final int LOWER_CASE = 0x20;
 
   final String title;
 
@@ -25,11 +25,16 @@ enum Field {
   }
 
   static Field named(byte[] bytes, int start, int end) {
-    for (Field field : ALL) {
-      if (Syntax.spells(bytes, start, end, field.title)) {
-        return field;
-      }
-    }
-    return OTHER;
+    Field candidate =
+        switch (bytes[start] | LOWER_CASE) {
+          case 'h' -> HOST;
+          case 'd' -> DATE;
+          case 'e' -> EXPECT;
+          case 'u' -> UPGRADE;
+          case 'c' -> end - start == CONNECTION.title.length() ? CONNECTION : CONTENT_LENGTH;
+          case 't' -> TRANSFER_ENCODING;
+          default -> OTHER;
+        };
+    return Syntax.spells(bytes, start, end, candidate.title) ? candidate : OTHER;
   }
 }

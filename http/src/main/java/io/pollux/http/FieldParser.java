@@ -30,7 +30,7 @@ final class FieldParser {
       if (colon == line || head[colon] != ':') {
         throw new BadMessage("a header line does not begin with a name and a colon");
       }
-      int lineEnd = Syntax.skip(Syntax.VALUE, head, colon + 1);
+      int lineEnd = Syntax.skipValue(head, colon + 1);
       if (head[lineEnd] != '\r' || head[lineEnd + 1] != '\n') {
         throw new BadMessage("a header's value holds a control character");
       }

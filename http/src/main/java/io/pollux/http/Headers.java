@@ -205,7 +205,7 @@ public final class Headers {
   }
 
   private int next(int line) {
-    return Syntax.skip(Syntax.VALUE, bytes, line) + 2;
+    return Syntax.skipValue(bytes, line) + 2;
   }
 
   private String valueAt(int line) {

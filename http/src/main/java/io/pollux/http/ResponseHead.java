@@ -16,7 +16,7 @@ final class ResponseHead {
   /** Takes {@code head}. */
   ResponseHead(byte[] head) throws BadMessage {
     http10 = FieldParser.isHttp10(head, 0);
-    int lineEnd = Syntax.skip(Syntax.VALUE, head, 0);
+    int lineEnd = Syntax.skipValue(head, 0);
     if (head[STATUS_START - 1] != ' '
         || Syntax.skip(Syntax.DIGIT, head, STATUS_START) != STATUS_END
         || (lineEnd > STATUS_END && head[STATUS_END] != ' ')

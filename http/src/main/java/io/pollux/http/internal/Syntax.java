@@ -2,6 +2,9 @@ package io.pollux.http.internal;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -19,6 +22,10 @@ public final class Syntax {
   public static final int DIGIT = 16;
 
   private static final byte[] CLASSES = new byte[256];
+  private static final VarHandle WORDS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final long LOW_BITS = 0x0101010101010101L;
+  private static final long HIGH_BITS = 0x8080808080808080L;
 
   static {
     for (int c = 0; c < CLASSES.length; c++) {
@@ -46,6 +53,22 @@ public final class Syntax {
       at++;
     }
     return at;
+  }
+
+  /** Like {@code skip(VALUE, ...)}, but eight bytes at a time, as values are most of a head. */
+  public static int skipValue(byte[] bytes, int from) {
+    int at = from;
+    for (; at <= bytes.length - Long.BYTES; at += Long.BYTES) {
+      long word = (long) WORDS.get(bytes, at);
+      // The first byte under a space borrows, and DEL carries. A tab is left to the table.
+      long suspects =
+          ((word - ' ' * LOW_BITS) | ((word & ~HIGH_BITS) + LOW_BITS)) & ~word & HIGH_BITS;
+      if (suspects != 0) {
+        at += Long.numberOfTrailingZeros(suspects) / Byte.SIZE;
+        break;
+      }
+    }
+    return skip(VALUE, bytes, at);
   }
 
   public static boolean isAll(int kind, String text) {
