@@ -8,6 +8,8 @@ import io.pollux.core.EventLoop;
 import io.pollux.core.Input;
 import java.io.IOException;
 import java.net.SocketAddress;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -31,19 +33,13 @@ final class Dialogue implements ConnectionHandler {
     this.connection = connection;
     this.script = script;
     this.tally = tally;
-
-    send();
+    sendIfDue();
   }
 
-  static void start(
-      EventLoop loop, SocketAddress server, ConnectionOptions options, Script script, Tally tally) {
-    tally.expect();
-    var _ =
-        loop.connect(server, options, connection -> new Dialogue(connection, script, tally))
-            .whenComplete((_, failure) -> tally.fail(failure));
-  }
-
-  /** Returns once each of the connections has had its first reply. */
+  /**
+   * Returns once each of the connections has had its first reply. Only then do they go on, or each
+   * wave would wait behind the traffic of all those before it.
+   */
   static void startAll(
       EventLoop loop,
       SocketAddress server,
@@ -51,17 +47,31 @@ final class Dialogue implements ConnectionHandler {
       int connections,
       IntFunction<Script> scripts,
       Tally tally) {
+    List<Dialogue> all = new ArrayList<>();
     for (int i = 0; i < connections; i++) {
-      start(loop, server, options, scripts.apply(i), tally);
+      Script script = scripts.apply(i);
+      tally.expect();
+      var _ =
+          loop.connect(
+                  server,
+                  options,
+                  connection -> {
+                    all.add(new Dialogue(connection, script, tally));
+                    return all.getLast();
+                  })
+              .whenComplete((_, failure) -> tally.fail(failure));
       if (i % WAVE == WAVE - 1 || i == connections - 1) {
         tally.awaitReady(loop);
       }
     }
+    all.forEach(Dialogue::sendIfDue);
   }
 
-  private void send() {
-    sentNanos = System.nanoTime();
-    connection.write(script.request);
+  private void sendIfDue() {
+    if (done < script.times) {
+      sentNanos = System.nanoTime();
+      connection.write(script.request);
+    }
   }
 
   @Override
@@ -70,9 +80,8 @@ final class Dialogue implements ConnectionHandler {
       tally.reply(System.nanoTime() - sentNanos);
       if (++done == 1) {
         tally.ready();
-      }
-      if (done < script.times) {
-        send();
+      } else {
+        sendIfDue();
       }
     }
   }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import io.pollux.core.ConnectionOptions;
 import io.pollux.core.EventLoop;
 import java.net.InetSocketAddress;
+import java.util.function.IntFunction;
 
 /**
  * Redis's commands. Each connection has a key, and sends SET, GET or both, {@code depth} times
@@ -13,36 +14,37 @@ import java.net.InetSocketAddress;
 public record RespLoad(int connections, int depth, boolean gets, boolean sets) implements Load {
   @Override
   public void start(EventLoop loop, InetSocketAddress server, Tally tally) {
-    for (int i = 0; i < connections; i++) {
-      String key = "$8\r\nkey:%04d\r\n".formatted(i);
-      String value = "$64\r\n%064d\r\n".formatted(i);
-      String set = "*3\r\n$3\r\nSET\r\n" + key + value;
-      String get = "*2\r\n$3\r\nGET\r\n" + key;
-      converse(loop, server, tally, set, "+OK\r\n", 1);
-      tally.awaitReady(loop);
-      converse(
-          loop,
-          server,
-          tally,
-          ((sets ? set : "") + (gets ? get : "")).repeat(depth),
-          ((sets ? "+OK\r\n" : "") + (gets ? value : "")).repeat(depth),
-          Long.MAX_VALUE);
-    }
-  }
-
-  private static void converse(
-      EventLoop loop,
-      InetSocketAddress server,
-      Tally tally,
-      String request,
-      String reply,
-      long times) {
-    Dialogue.start(
+    converse(loop, server, tally, i -> script(set(i), "+OK\r\n", 1));
+    converse(
         loop,
         server,
-        ConnectionOptions.defaults(),
-        new Dialogue.Script(
-            request.getBytes(US_ASCII), Expectation.exactly(reply.getBytes(US_ASCII)), times),
-        tally);
+        tally,
+        i ->
+            script(
+                ((sets ? set(i) : "") + (gets ? "*2\r\n$3\r\nGET\r\n" + key(i) : "")).repeat(depth),
+                ((sets ? "+OK\r\n" : "") + (gets ? value(i) : "")).repeat(depth),
+                Long.MAX_VALUE));
+  }
+
+  private void converse(
+      EventLoop loop, InetSocketAddress server, Tally tally, IntFunction<Dialogue.Script> scripts) {
+    Dialogue.startAll(loop, server, ConnectionOptions.defaults(), connections, scripts, tally);
+  }
+
+  private static Dialogue.Script script(String request, String reply, long times) {
+    return new Dialogue.Script(
+        request.getBytes(US_ASCII), Expectation.exactly(reply.getBytes(US_ASCII)), times);
+  }
+
+  private static String set(int i) {
+    return "*3\r\n$3\r\nSET\r\n" + key(i) + value(i);
+  }
+
+  private static String key(int i) {
+    return "$8\r\nkey:%04d\r\n".formatted(i);
+  }
+
+  private static String value(int i) {
+    return "$64\r\n%064d\r\n".formatted(i);
   }
 }
