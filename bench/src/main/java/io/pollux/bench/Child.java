@@ -19,6 +19,10 @@ import java.util.stream.Stream;
 final class Child implements AutoCloseable {
   private static final Pattern LISTENING = Pattern.compile("listening on \\S+:(\\d+)");
 
+  /** Gaps that the collector left, rather than move what follows them. */
+  private static final Pattern FILLER =
+      Pattern.compile(" (\\d+) +\\S*jdk\\.internal\\.vm\\.Filler");
+
   private final Process process;
   private final InetSocketAddress address;
 
@@ -66,7 +70,9 @@ final class Child implements AutoCloseable {
         new ProcessBuilder(jdkTool("jcmd"), Long.toString(process.pid()), "GC.class_histogram")
             .start();
     try (InputStream histogram = jcmd.getInputStream()) {
-      return number(new String(histogram.readAllBytes(), UTF_8), "Total\\s+\\d+\\s+(\\d+)");
+      String table = new String(histogram.readAllBytes(), UTF_8);
+      return number(table, "Total\\s+\\d+\\s+(\\d+)")
+          - FILLER.matcher(table).results().mapToLong(row -> Long.parseLong(row.group(1))).sum();
     }
   }
 
