@@ -135,6 +135,7 @@
           <configuration>
             <argLine>--enable-native-access=${native.modules}</argLine>
             <trimStackTrace>false</trimStackTrace>
+            <runOrder>alphabetical</runOrder>
             <!-- A test blocked in a socket call ignores its timeout's interrupt. -->
             <forkedProcessTimeoutInSeconds>${tests.seconds}</forkedProcessTimeoutInSeconds>
             <properties>

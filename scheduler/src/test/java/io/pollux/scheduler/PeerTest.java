@@ -11,12 +11,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.pollux.core.Input;
 import io.pollux.core.Output;
 import io.pollux.core.Payload;
+import io.pollux.core.ServerTls;
 import io.pollux.core.UdpOptions;
 import io.pollux.testing.LineSocket;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.DatagramChannel;
 import java.util.concurrent.CompletableFuture;
+import javax.net.ssl.SSLContext;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -164,5 +166,31 @@ class PeerTest extends Fixture {
     for (int i = 0; i < 20; i++) {
       client.expect("inherited false");
     }
+  }
+
+  @Test
+  void aHandBackThatComesBeforeItsTakeOverIsKept() throws Exception {
+    LineSocket client = connect(holding(PIPELINED.mayTakeOverIf("lend"::equals)));
+    client.send("first\nlend\n");
+    Held first = next(held);
+    Session<String> borrower = next(held).session();
+    borrower.takeOver("lent", connection -> _ -> connection.pause());
+    borrower.handBack();
+    first.echo();
+    client.expect("first", "lent");
+    client.send("again\n");
+    next(held).echo();
+    client.expect("again");
+  }
+
+  @Test
+  void tlsOverUdpIsRefused() throws Exception {
+    var service =
+        scheduler()
+            .service(LINES)
+            .udp(UdpOptions.defaults())
+            .tls(ServerTls.builder(SSLContext.getDefault()).build());
+    assertThatThrownBy(() -> service.serve(ANY_PORT, (it, _) -> it))
+        .hasMessageContaining("cannot go with UDP");
   }
 }

@@ -36,8 +36,10 @@ public final class Meter {
     if (watcher != null) {
       watcher.onBusy();
     }
-    if (FlightRecorder.isInitialized()) {
-      event = new SlowTurnEvent();
+    if (event == null && FlightRecorder.isInitialized()) {
+      event = new SlowTurnEvent(); // one for all turns, which make no garbage
+    }
+    if (event != null) {
       event.begin();
     }
   }
@@ -59,8 +61,8 @@ public final class Meter {
     busyNanos += nowNanos - since;
     busySinceNanos = NOT_BUSY;
     if (event != null) {
+      event.end();
       event.commit();
-      event = null;
     }
   }
 
