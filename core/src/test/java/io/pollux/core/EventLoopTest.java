@@ -112,6 +112,14 @@ class EventLoopTest {
   }
 
   @Test
+  void runOnceRunsATaskThatCameJustBeforeTheWait() {
+    EventLoop loop = loops.manual();
+    loop.onPrepare(() -> loop.execute(() -> log.add("posted")));
+    loop.runOnce();
+    assertThat(log).containsExactly("posted");
+  }
+
+  @Test
   void runForReturnsAtItsDeadline() {
     EventLoop loop = loops.manual();
     loop.schedule(ofDays(1), () -> {});

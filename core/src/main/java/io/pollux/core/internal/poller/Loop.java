@@ -147,9 +147,10 @@ public final class Loop {
     long timeoutNanos = 0;
     if (untilNanos > nowNanos) {
       wakeup.beforeSleep();
-      if (tasks.isEmpty()) {
-        timeoutNanos = untilNanos == Clock.NEVER ? Clock.NEVER : Math.max(0, untilNanos - now);
+      if (!tasks.isEmpty()) {
+        wakeup.signal(); // its poster found the loop awake; this way it still runs in this turn
       }
+      timeoutNanos = untilNanos == Clock.NEVER ? Clock.NEVER : Math.max(0, untilNanos - now);
     }
     int ready = poller.await(timeoutNanos);
     wakeup.afterSleep();
