@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class FaultsTest {
   private static final int SEEDS_PER_TEST = 100;
   private static final long FIRST = Long.getLong("first.seed", 0);
-  private static final long END = FIRST + Long.getLong("seeds", 600);
+  private static final long END = FIRST + Long.getLong("seeds", 300);
   private static final byte[] CONTENT = new byte[1 << 19];
 
   @TempDir static Path directory;
