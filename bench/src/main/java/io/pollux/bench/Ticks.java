@@ -85,6 +85,7 @@ record Ticks() implements Scenario.Measurement {
                   tasks.incrementAndGet();
                   host.execute(task);
                 })) {
+      jdk.submit(() -> {}).get(); // or loading its classes would shift its grid
       Thread.sleep(turn);
       int whileIdle = tasks.get();
       // Half a period apart, so that neither delays the other.

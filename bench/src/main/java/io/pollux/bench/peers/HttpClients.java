@@ -19,7 +19,8 @@ import java.util.function.Supplier;
  * An HTTP client with its futures on its one I/O thread. Argument: {@code pollux} or {@code jdk}.
  */
 public final class HttpClients {
-  private static final Duration DEADLINE = Duration.ofSeconds(30);
+  /** Long enough for requests to stand still while the other client warms up. */
+  private static final Duration DEADLINE = Duration.ofMinutes(10);
 
   private HttpClients() {}
 

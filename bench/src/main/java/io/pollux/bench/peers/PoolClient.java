@@ -5,6 +5,7 @@ import io.pollux.scheduler.Protocols;
 import io.pollux.scheduler.Scheduler;
 import io.pollux.scheduler.Target;
 import java.io.IOException;
+import java.time.Duration;
 
 /** Pollux's client, with its futures on its one loop as Netty's are. */
 public final class PoolClient {
@@ -16,6 +17,7 @@ public final class PoolClient {
         scheduler
             .client(Protocols.lines())
             .maxConnections(ClientScript.CONNECTIONS)
+            .requestTimeout(Duration.ofMinutes(10)) // requests stand still while the peer warms up
             .target(ClientScript.awaitBackend());
     ClientScript.run(target::request);
   }
