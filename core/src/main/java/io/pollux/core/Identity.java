@@ -5,6 +5,7 @@ import io.pollux.core.internal.tls.PemFile;
 import io.pollux.core.internal.tls.PemKey;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.security.KeyException;
 import java.security.KeyStore;
 import java.security.PrivateKey;
 import java.security.cert.X509Certificate;
@@ -45,8 +46,12 @@ public final class Identity {
    * Pairs a key with a chain that starts with its certificate, as a {@link KeyStore} gives them.
    */
   public static Identity of(PrivateKey key, List<X509Certificate> chain) {
-    if (chain.isEmpty() || !Credential.belongTogether(key, chain.getFirst().getPublicKey())) {
-      throw new IllegalArgumentException("the private key does not match the first certificate");
+    try {
+      if (chain.isEmpty() || !Credential.belongTogether(key, chain.getFirst().getPublicKey())) {
+        throw new IllegalArgumentException("the private key does not match the first certificate");
+      }
+    } catch (KeyException unusable) {
+      throw new IllegalArgumentException(unusable.getMessage(), unusable);
     }
     return new Identity(new Credential(key, List.copyOf(chain)));
   }

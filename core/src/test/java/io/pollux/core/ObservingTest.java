@@ -94,7 +94,7 @@ class ObservingTest {
       assertThat(loops.nextError())
           .hasMessageContaining("has not looked for I/O")
           .hasStackTraceContaining("CountDownLatch.await");
-            until("it has been blocked for twice as long", () -> loop.stats().lag().toMillis() > 1100);
+      until("it has been blocked for twice as long", () -> loop.stats().lag().toMillis() > 1100);
       release.countDown();
       Loops.assertSleeps(loop); // a task that came before the next wait would be the same block
     }

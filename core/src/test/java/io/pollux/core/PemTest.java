@@ -71,6 +71,16 @@ class PemTest {
     assertThat(identity.credential.names()).containsExactly("plain.test");
   }
 
+  @Test
+  void curveThatTheJdkLacksIsNotCalledAMismatch() throws Exception {
+    Tool.run(directory, "openssl ecparam -genkey -name secp256k1 -out key");
+    Tool.run(directory, "openssl req -x509 -key key -subj /CN=a -out certificate");
+    assertThatThrownBy(
+            () -> Identity.fromPem(directory.resolve("certificate"), directory.resolve("key")))
+        .isInstanceOf(IOException.class)
+        .hasMessageContainingAll("cannot sign", "secp256k1");
+  }
+
   @ParameterizedTest
   @CsvSource({
     "localhost.pem, alice.key, does not match the certificate in",

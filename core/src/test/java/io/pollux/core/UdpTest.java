@@ -110,6 +110,16 @@ class UdpTest extends SocketSuite {
   }
 
   @Test
+  void sourceOfAnotherIpVersionIsRefusedRatherThanIgnored() throws Exception {
+    UdpSocket socket = loop().bindUdp(ANY_PORT, inbox);
+    socket.send(new Output().write("lost"), socket.address(), new InetSocketAddress("::1", 0));
+    socket.send(new Output().write("any"), socket.address(), new InetSocketAddress("::", 0));
+    assertThat(inbox.take().text()).isEqualTo("any");
+    assertThat(next(inbox.errors)).hasMessageContaining("another IP version");
+    assertThat(socket.droppedSends()).isOne();
+  }
+
+  @Test
   void sendsFromOtherThreadsAreBoundedKeepTheirOrderAndPrecedeAClose() throws Exception {
     UdpSocket sink = loops.running().bindUdp(ANY_PORT, inbox);
     Inbox own = new Inbox();

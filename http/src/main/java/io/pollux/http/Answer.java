@@ -58,7 +58,8 @@ record Answer(@Nullable RequestHead request, Response response, boolean last) {
   }
 
   boolean sendsBody() {
-    return !Status.isBodiless(request == null ? "" : request.method, response.status());
+    return response.status() != Status.RESET_CONTENT
+        && !Status.isBodiless(request == null ? "" : request.method, response.status());
   }
 
   /** Returns whether {@link #writeTo} writes all of it. */
@@ -96,6 +97,9 @@ record Answer(@Nullable RequestHead request, Response response, boolean last) {
 
   /** HEAD may say how long the body of a GET would be, which a proxy knows only from the header. */
   private long lengthOfOmittedBody() {
+    if (response.status() == Status.RESET_CONTENT) {
+      return 0;
+    }
     if (response.successor != null
         || Status.isBodiless("GET", response.status())
         || request == null

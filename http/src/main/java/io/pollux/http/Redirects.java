@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import java.net.ProtocolException;
 import java.net.URI;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -59,10 +61,29 @@ final class Redirects {
                 ? base.origin() + base.target()
                 : location;
     try {
-      return Request.of(method, encode(base.origin() + base.target()).resolve(encode(reference)));
+      return withoutDotSegments(
+          Request.of(method, encode(base.origin() + base.target()).resolve(encode(reference))));
     } catch (IllegalArgumentException malformed) {
       throw new ProtocolException("a redirect cannot be followed: " + malformed.getMessage());
     }
+  }
+
+  /** RFC 3986, section 5.2.4. {@link URI#normalize} keeps a leading "..", and merges slashes. */
+  private static Request withoutDotSegments(Request request) {
+    String path = request.rawPath();
+    Deque<String> kept = new ArrayDeque<>();
+    for (String segment : path.substring(1).split("/", -1)) {
+      switch (segment) {
+        case "." -> {}
+        case ".." -> kept.pollLast();
+        default -> kept.add(segment);
+      }
+    }
+    if (path.endsWith("/.") || path.endsWith("/..")) {
+      kept.add("");
+    }
+    return request.withTarget(
+        "/" + String.join("/", kept) + request.target().substring(path.length()));
   }
 
   private static URI encode(String url) {

@@ -26,6 +26,10 @@ class RedirectTest extends Fixture {
     "POST,307,https://b:1/x,POST https://b:1/x",
     "POST,308,/a b|Ã©,POST http://a/a%20b%7C%C3%A9",
     "GET,302,#z,GET http://a/b/c?d",
+    "GET,302,../../../x,GET http://a/x",
+    "GET,302,/x/./y/../z?q=/../,GET http://a/x/z?q=/../",
+    "GET,302,//b/x//y/..,GET http://b/x//",
+    "GET,302,/x/..y/.,GET http://a/x/..y/",
     "GET,300,/x,null",
     "GET,201,/x,null"
   })

@@ -131,6 +131,8 @@ class ServerTest extends Fixture {
     assertThat(wire.send(head("GET /204")).readHead().fields()).doesNotContainKey("Content-Length");
     assertThat(wire.send(head("GET /304")).readHead().firstLine())
         .isEqualTo("HTTP/1.1 304 Not Modified");
+    assertThat(wire.send(head("GET /205")).readHead().fields())
+        .containsEntry("Content-Length", "0");
     wire.send(head("GET /201")).expect(201, "12345");
   }
 

@@ -12,6 +12,9 @@ public final class Status {
   public static final int MIN = 100;
   public static final int MAX = 599;
 
+  /** It must have no content, and yet is framed as if it could: RFC 9110, section 15.3.6. */
+  public static final int RESET_CONTENT = 205;
+
   private static final Map<Integer, String> PHRASES =
       Stream.of(
               """

@@ -10,6 +10,7 @@ import io.pollux.linux.Errno;
 import io.pollux.linux.SockAddr;
 import io.pollux.linux.Sockets;
 import java.io.IOException;
+import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketException;
@@ -31,7 +32,7 @@ public final class DatagramPort extends Operation {
   final int maxDatagramBytes;
   private final Loop loop;
   private final String description;
-  private final boolean connected;
+  private final @Nullable InetSocketAddress remote;
   private final AtomicLong dropped = new AtomicLong();
   private @Nullable DatagramEvents events;
   private DatagramTransport.@Nullable Parts parts;
@@ -49,8 +50,7 @@ public final class DatagramPort extends Operation {
     byte[] local = Sockets.lastAddress();
     address = (InetSocketAddress) SockAddr.decode(local);
     maxDatagramBytes = settings.maxDatagramBytes();
-    InetSocketAddress remote = settings.remote();
-    connected = remote != null;
+    remote = settings.remote();
     description =
         "UDP socket "
             + SockAddr.describe(local)
@@ -153,11 +153,25 @@ public final class DatagramPort extends Operation {
                   offset,
                   length,
                   to == null ? null : parts.addresses().encode(to),
-                  from == null ? null : parts.addresses().encode(from));
-    } catch (IOException unresolved) {
-      drop(unresolved);
+                  from == null ? null : parts.addresses().encode(checkSource(from, to)));
+    } catch (IOException unusable) {
+      drop(unusable);
       return false;
     }
+  }
+
+  /** The kernel would pass over such a source in silence, and choose another. */
+  private InetSocketAddress checkSource(InetSocketAddress from, @Nullable InetSocketAddress to)
+      throws SocketException {
+    InetSocketAddress peer = to == null ? requireNonNull(remote) : to;
+    InetAddress source = from.getAddress();
+    if (source != null
+        && !source.isAnyLocalAddress()
+        && (source instanceof Inet4Address) != (peer.getAddress() instanceof Inet4Address)) {
+      throw new SocketException(
+          "send to %s on %s: the source %s is of another IP version".formatted(peer, this, from));
+    }
+    return from;
   }
 
   private synchronized boolean post(Runnable call, int bytes) {
@@ -213,7 +227,7 @@ public final class DatagramPort extends Operation {
 
   /** Any thread. */
   public boolean isConnected() {
-    return connected;
+    return remote != null;
   }
 
   /** Any thread. */

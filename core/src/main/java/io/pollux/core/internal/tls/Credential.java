@@ -3,6 +3,7 @@ package io.pollux.core.internal.tls;
 import static java.util.Objects.requireNonNullElse;
 
 import java.security.GeneralSecurityException;
+import java.security.KeyException;
 import java.security.Principal;
 import java.security.PrivateKey;
 import java.security.PublicKey;
@@ -26,14 +27,21 @@ public record Credential(PrivateKey key, List<X509Certificate> chain) {
   private static final int DNS_NAME = 2; // RFC 5280, section 4.2.1.6
   private static final Pattern COMMON_NAME = Pattern.compile("(?:^|,)CN=([^,]+)");
 
-  public static boolean belongTogether(PrivateKey key, PublicKey partner) {
+  /**
+   * Returns whether {@code partner} verifies what {@code key} signs.
+   *
+   * @throws KeyException if the key cannot sign at all
+   */
+  public static boolean belongTogether(PrivateKey key, PublicKey partner) throws KeyException {
     if (key.getAlgorithm().equals("RSASSA-PSS")) {
       return key instanceof RSAKey ours
           && partner instanceof RSAKey theirs
           && ours.getModulus().equals(theirs.getModulus());
     }
+    Signature signature;
+    byte[] signed;
     try {
-      Signature signature =
+      signature =
           Signature.getInstance(
               switch (key.getAlgorithm()) {
                 case "RSA" -> "SHA256withRSA";
@@ -41,7 +49,11 @@ public record Credential(PrivateKey key, List<X509Certificate> chain) {
                 default -> key.getAlgorithm();
               });
       signature.initSign(key);
-      byte[] signed = signature.sign();
+      signed = signature.sign();
+    } catch (GeneralSecurityException e) {
+      throw new KeyException("the JDK cannot sign with the private key: " + e.getMessage(), e);
+    }
+    try {
       signature.initVerify(partner);
       return signature.verify(signed);
     } catch (GeneralSecurityException _) {

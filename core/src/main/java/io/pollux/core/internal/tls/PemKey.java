@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.security.GeneralSecurityException;
+import java.security.KeyException;
 import java.security.KeyFactory;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -120,8 +121,12 @@ public final class PemKey {
     for (X509Certificate candidate : all) {
       PrivateKey key = readAsPartnerOf(candidate.getPublicKey());
       readable |= key != null;
-      if (key != null && Credential.belongTogether(key, candidate.getPublicKey())) {
-        return new Credential(key, Credential.chainFrom(candidate, all));
+      try {
+        if (key != null && Credential.belongTogether(key, candidate.getPublicKey())) {
+          return new Credential(key, Credential.chainFrom(candidate, all));
+        }
+      } catch (KeyException unusable) {
+        throw file.error(String.valueOf(unusable.getMessage()), unusable);
       }
     }
     String hint =
