@@ -6,15 +6,22 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pollux.core.ClientTls;
+import io.pollux.core.Connection;
+import io.pollux.core.ConnectionHandler;
 import io.pollux.core.Identity;
+import io.pollux.core.Input;
 import io.pollux.core.ListenerOptions;
+import io.pollux.core.Output;
 import io.pollux.core.ServerTls;
 import io.pollux.core.Trust;
 import io.pollux.testing.LineSocket;
 import io.pollux.testing.Tool;
+import java.io.EOFException;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -74,6 +81,67 @@ class RetryTest extends Fixture {
     CompletableFuture<String> next = target.request("set 2");
     mock.accept().expect("set 2").send("ok\n");
     assertThat(get(next)).isEqualTo("ok");
+  }
+
+  @Test
+  void requestThatIsHeldBackBehindALastReplyGoesToANewConnection() throws Exception {
+    mock = mock();
+    target = scheduler().client(GETS.pipelined()).maxConnections(1).target(mock.address());
+    String large = "x".repeat(12 << 20);
+    CompletableFuture<String> first = target.request("hello");
+    CompletableFuture<String> second = target.request(large);
+    CompletableFuture<String> heldBack = target.request("set 3");
+    LineSocket server = mock.accept().expect("hello");
+    until("the second has begun", () -> server.channel.socket().getInputStream().available() > 0);
+    server.send("bye\n");
+    get(first);
+    assertThat(server.read()).hasSameSizeAs(large);
+    server.send("two\n").expectEnd();
+    server.close();
+    assertThat(get(second)).isEqualTo("two");
+    mock.accept().expect("set 3").send("ok\n");
+    assertThat(get(heldBack)).isEqualTo("ok");
+  }
+
+  @Test
+  void connectionWhoseReplyOvertookItsRequestIsNotUsedAgain() throws Exception {
+    mock = mock();
+    target = scheduler().client(Protocol.of(EndlessRequests::new)).target(mock.address());
+    CompletableFuture<String> early = target.request("a");
+    LineSocket server = mock.accept().expect("a").send("enough\n");
+    assertThat(get(early)).isEqualTo("enough");
+    CompletableFuture<String> next = target.request("b");
+    server.expectEnd();
+    mock.accept().expect("b").send("ok\n");
+    assertThat(get(next)).isEqualTo("ok");
+  }
+
+  /** Each request is a line, and then a rest that is never all written. */
+  private static final class EndlessRequests implements StreamingCodec<String, String> {
+    @Override
+    public void encode(String line, Output output) {
+      output.write(line + "\n");
+    }
+
+    @Override
+    public CompletionStage<?> writeRest(String line, Connection connection, Runnable restart) {
+      return new CompletableFuture<>();
+    }
+
+    @Override
+    public String decode(Input input) {
+      return input.readLine();
+    }
+
+    @Override
+    public Function<Lease, ConnectionHandler> readRest(String reply) {
+      return null;
+    }
+
+    @Override
+    public String decodeAtEnd(Input unread) throws EOFException {
+      throw new EOFException();
+    }
   }
 
   @Test

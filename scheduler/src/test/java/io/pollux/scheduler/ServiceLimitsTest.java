@@ -72,6 +72,25 @@ class ServiceLimitsTest extends Fixture {
   }
 
   @Test
+  void connectionWhoseRequestWaitsForItsTurnIsNotEvicted() throws Exception {
+    Service service =
+        use(builder().loops(1))
+            .service(LINES)
+            .maxConnections(2)
+            .maxUnfinished(1)
+            .serveAsync(ANY_PORT, this::hold);
+    LineSocket waiting = served(service);
+    connect(service).send("busy\n");
+    Held busy = next(held);
+    waiting.send("patient\n");
+    until("it waits", () -> service.stats().waiting() == 1);
+    assertThatThrownBy(() -> connect(service).read()).hasMessageContaining("reset");
+    busy.echo();
+    next(held).echo();
+    waiting.expect("patient");
+  }
+
+  @Test
   void tricklerMeetsTheReceiveDeadlineThoughBytesKeepComing() throws Exception {
     Service service =
         scheduler()
