@@ -257,11 +257,13 @@ class ParserTest {
             System.getProperty("java.home") + "/bin/java",
             "--enable-native-access=ALL-UNNAMED",
             "-XX:+EnableDynamicAgentLoading",
+            "-XX:TieredStopAtLevel=1", // its start is one long run of cold code
             "-cp",
             System.getProperty("java.class.path"),
             "com.code_intelligence.jazzer.Jazzer",
             "--target_class=" + Parsing.class.getName(),
             "--instrumentation_includes=io.pollux.**",
+            "--custom_hook_includes=io.pollux.**", // hooking the whole JDK is most of its start
             "-seed=1",
             "-max_len=512",
             "-max_total_time=5",

@@ -26,7 +26,7 @@ public final class ScheduledTask extends Alarm {
   /** Any thread. Replaces the time of the next run. */
   public void start(long deadlineNanos) {
     loop.requireNotStopping();
-    dueNanos = deadlineNanos;
+    DUE_NANOS.lazySet(this, deadlineNanos); // whoever races this updates the heap afterwards too
     if (!updateHeapOnLoop()) {
       dueNanos = NOT_DUE;
       throw Loop.stopped();

@@ -12,6 +12,11 @@ import org.jspecify.annotations.Nullable;
 public final class TimerHeap {
   private static final int INITIAL_CAPACITY = 64;
 
+  /**
+   * Half the levels of a binary heap, and so half the moves, each of which the collector tracks.
+   */
+  private static final int CHILDREN = 4;
+
   private @Nullable Alarm[] heap = new Alarm[INITIAL_CAPACITY];
   private int size;
   private long nextSequence;
@@ -75,15 +80,13 @@ public final class TimerHeap {
 
   /** Moves the hole at {@code index} up or down until {@code alarm} fits in it. */
   private void settle(Alarm alarm, int index) {
-    while (index > 0 && precedes(alarm, at((index - 1) / 2))) {
-      int parent = (index - 1) / 2;
+    while (index > 0 && precedes(alarm, at((index - 1) / CHILDREN))) {
+      int parent = (index - 1) / CHILDREN;
       place(at(parent), index);
       index = parent;
     }
-    for (int child = 2 * index + 1; child < size; child = 2 * index + 1) {
-      if (child + 1 < size && precedes(at(child + 1), at(child))) {
-        child++;
-      }
+    while ((long) CHILDREN * index + 1 < size) {
+      int child = earliestOfSiblings(CHILDREN * index + 1);
       if (!precedes(at(child), alarm)) {
         break;
       }
@@ -91,6 +94,16 @@ public final class TimerHeap {
       index = child;
     }
     place(alarm, index);
+  }
+
+  private int earliestOfSiblings(int first) {
+    int earliest = first;
+    for (int i = first + 1; i < Math.min(first + CHILDREN, size); i++) {
+      if (precedes(at(i), at(earliest))) {
+        earliest = i;
+      }
+    }
+    return earliest;
   }
 
   private static boolean precedes(Alarm a, Alarm b) {
