@@ -24,8 +24,8 @@ public final class Loop {
     TERMINATED
   }
 
-  public final Resources resources = new Resources();
   public final TimerHeap timers = new TimerHeap();
+  public final Resources resources = new Resources(timers);
   public final Hooks idleHooks = new Hooks(this, "an idle hook");
   public final Hooks prepareHooks = new Hooks(this, "a prepare hook");
   public final Hooks checkHooks = new Hooks(this, "a check hook");

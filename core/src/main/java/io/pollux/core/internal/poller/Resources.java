@@ -2,17 +2,37 @@ package io.pollux.core.internal.poller;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Everything that is open on a loop, in numbered slots that epoll's events refer to. */
+/**
+ * Everything that is open on a loop: in numbered slots that epoll's events refer to, or else in the
+ * heap of timers.
+ */
 public final class Resources {
+  private static final int IN_HEAP = -2;
+
+  private final TimerHeap timers;
   private @Nullable Resource[] slots = new Resource[64];
   private int[] freeSlots = new int[64];
   private int freeCount;
   private int slotCount;
   private int referencedCount;
   private int delayingCount;
+
+  Resources(TimerHeap timers) {
+    this.timers = timers;
+  }
+
+  /** Like {@link #add}, for an alarm that is in the heap for as long as it is open. */
+  void addTimer(Alarm alarm) {
+    if (alarm.slot == Resource.NOT_OPEN) {
+      alarm.slot = IN_HEAP;
+      count(alarm, 1);
+    }
+  }
 
   /** Does nothing if the resource is open already. */
   public void add(Resource resource) {
@@ -31,8 +51,10 @@ public final class Resources {
   /** Does nothing if the resource is not open. */
   public void remove(Resource resource) {
     if (resource.slot != Resource.NOT_OPEN) {
-      slots[resource.slot] = null;
-      freeSlots[freeCount++] = resource.slot;
+      if (resource.slot != IN_HEAP) {
+        slots[resource.slot] = null;
+        freeSlots[freeCount++] = resource.slot;
+      }
       resource.slot = Resource.NOT_OPEN;
       count(resource, -1);
     }
@@ -55,10 +77,7 @@ public final class Resources {
 
   /** Describes what keeps the loop alive. */
   public List<String> describeReferenced() {
-    return Arrays.stream(slots, 0, slotCount)
-        .filter(it -> it != null && it.referenced)
-        .map(String::valueOf)
-        .toList();
+    return open().stream().filter(it -> it.referenced).map(String::valueOf).toList();
   }
 
   boolean anyDelaysShutdown() {
@@ -67,11 +86,18 @@ public final class Resources {
 
   /** Visits what is open now, except what the action itself removes on the way. */
   void forEach(Consumer<Resource> action) {
-    for (Resource resource : Arrays.copyOf(slots, slotCount)) {
-      if (resource != null && resource.slot != Resource.NOT_OPEN) {
+    for (Resource resource : open()) {
+      if (resource.slot != Resource.NOT_OPEN) {
         action.accept(resource);
       }
     }
+  }
+
+  private List<Resource> open() {
+    return Stream.<Resource>concat(
+            Arrays.stream(slots, 0, slotCount).filter(Objects::nonNull),
+            timers.alarms().filter(it -> it.slot == IN_HEAP))
+        .toList();
   }
 
   private void count(Resource resource, int change) {

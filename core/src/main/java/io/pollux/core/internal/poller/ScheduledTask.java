@@ -84,7 +84,7 @@ public final class ScheduledTask extends Alarm {
       loop.resources.remove(this);
     } else {
       loop.timers.set(this, due);
-      loop.resources.add(this);
+      loop.resources.addTimer(this);
     }
   }
 

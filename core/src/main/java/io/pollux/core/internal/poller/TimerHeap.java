@@ -3,6 +3,8 @@ package io.pollux.core.internal.poller;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Arrays;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,6 +63,10 @@ public final class TimerHeap {
   /** Any thread, though others may see it late. */
   public int size() {
     return size;
+  }
+
+  Stream<Alarm> alarms() {
+    return IntStream.range(0, size).mapToObj(this::at);
   }
 
   /** Returns the earliest deadline, or {@link Clock#NEVER}. */

@@ -24,7 +24,7 @@ public class SignalAgainstClose {
   @Actor
   public void close(Z_Result result) {
     try {
-      Poller poller = new Poller(new Resources(), 1);
+      Poller poller = new Poller(new Resources(new TimerHeap()), 1);
       Wakeup wakeup = new Wakeup(poller, () -> {});
       wakeup.beforeSleep();
       race.start(wakeup);
