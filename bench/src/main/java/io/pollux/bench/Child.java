@@ -66,13 +66,21 @@ final class Child implements AutoCloseable {
 
   /** The size of the objects that are left after a full collection. */
   long liveHeapBytes() throws IOException {
+        String table = jcmd("GC.class_histogram");
+    return number(table, "Total\\s+\\d+\\s+(\\d+)")
+        - FILLER.matcher(table).results().mapToLong(row -> Long.parseLong(row.group(1))).sum();
+  }
+
+  /** Has malloc give back what is free, as the JIT compiler's working memory is afterwards. */
+  void trimNativeHeap() throws IOException {
+    jcmd("System.trim_native_heap");
+  }
+
+  private String jcmd(String command) throws IOException {
     Process jcmd =
-        new ProcessBuilder(jdkTool("jcmd"), Long.toString(process.pid()), "GC.class_histogram")
-            .start();
-    try (InputStream histogram = jcmd.getInputStream()) {
-      String table = new String(histogram.readAllBytes(), UTF_8);
-      return number(table, "Total\\s+\\d+\\s+(\\d+)")
-          - FILLER.matcher(table).results().mapToLong(row -> Long.parseLong(row.group(1))).sum();
+        new ProcessBuilder(jdkTool("jcmd"), Long.toString(process.pid()), command).start();
+    try (InputStream output = jcmd.getInputStream()) {
+      return new String(output.readAllBytes(), UTF_8);
     }
   }
 

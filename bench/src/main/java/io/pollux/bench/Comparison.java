@@ -66,7 +66,7 @@ record Comparison(List<Contender> contenders, IntFunction<Load> loads)
         residentBytes >> 20);
   }
 
-  private static double median(int count, IntToDoubleFunction values) {
+  static double median(int count, IntToDoubleFunction values) {
     double[] sorted = IntStream.range(0, count).mapToDouble(values).sorted().toArray();
     return (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
   }

@@ -73,6 +73,7 @@ record Soak(TestCertificate files) implements Scenario.Measurement {
 
   private static String resources(Child server) throws IOException {
     long heapBytes = server.liveHeapBytes(); // first, since asking opens a socket in the server
+    server.trimNativeHeap();
     return String.format(
         Locale.ROOT,
         "| %d | %,d | %d |",
