@@ -29,13 +29,16 @@ final class Chart {
   private static final int TOP = 44;
   private static final int ROW_HEIGHT = 20;
 
+  /** A longer bar is drawn broken, or it would shrink all the others. */
+  private static final double LEAD_DRAWN_MAX = 2.5;
+
   private record Bar(String scenario, String peer, double lead) {}
 
   private Chart() {}
 
   static String of(List<String> report) {
     List<Bar> bars = read(report);
-    double scale = (WIDTH - LEFT - 50) / bars.stream().mapToDouble(Bar::lead).reduce(1, Math::max);
+        double scale = (WIDTH - LEFT - 50) / LEAD_DRAWN_MAX;
     int height = TOP + ROW_HEIGHT * bars.size() + 10;
     StringBuilder svg = new StringBuilder();
     svg.append(
@@ -51,6 +54,7 @@ final class Chart {
     for (int i = 0; i < bars.size(); i++) {
       Bar bar = bars.get(i);
       int y = TOP + ROW_HEIGHT * i;
+      double length = Math.min(bar.lead, LEAD_DRAWN_MAX) * scale;
       if (i == 0 || !bars.get(i - 1).scenario.equals(bar.scenario)) {
         svg.append(text(10, y + 12, bar.scenario));
       }
@@ -58,10 +62,16 @@ final class Chart {
       svg.append(
           format(
               "<rect x=\"%d\" y=\"%d\" width=\"%.0f\" height=\"15\" fill=\"%s\"/>",
-              LEFT, y, bar.lead * scale, bar.lead < 1 ? "#d95f02" : "#1b78b4"));
+              LEFT, y, length, bar.lead < 1 ? "#d95f02" : "#1b78b4"));
+      if (bar.lead > LEAD_DRAWN_MAX) {
+        svg.append(
+            format(
+                "<path d=\"M%.0f %dl-8 19\" stroke=\"white\" stroke-width=\"5\"/>",
+                LEFT + length - 20, y - 2));
+      }
       svg.append(
           text(
-              LEFT + Math.max(1, bar.lead) * scale + 6,
+              LEFT + Math.max(scale, length) + 6,
               y + 12,
               String.format(Locale.ROOT, "%.2f", bar.lead)));
     }

@@ -122,7 +122,10 @@ public final class ConnectionOptions {
       return this;
     }
 
-    /** Sets how long a connection may move no byte either way. Default: for ever. */
+    /**
+     * Sets how long a connection may move no byte either way, from when its handler opens. Default:
+     * for ever.
+     */
     public Builder idleTimeout(Duration timeout) {
       idleTimeoutNanos = Arguments.positiveNanos(timeout, "idleTimeout");
       return this;

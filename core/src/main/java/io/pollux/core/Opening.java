@@ -124,7 +124,7 @@ final class Opening implements StreamEvents {
   }
 
   private void handshake(TlsSettings tls, Consumer<Throwable> onFailure) {
-    connection.socket.start(this);
+    connection.socket.startHandshake(this);
     CompletableFuture<Void> done = new CompletableFuture<>();
     var _ =
         done.whenComplete(

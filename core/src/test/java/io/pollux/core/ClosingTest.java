@@ -197,7 +197,7 @@ class ClosingTest extends SocketSuite {
             return this;
           }
         });
-    CompletableFuture<Void> early = probe.connection.closed();
+    CompletableFuture<Void> early = probe.awaitOpen().closed();
     probe.connection.drain();
     probe.awaitEvent("shutdown");
     probe.connection.abort();

@@ -4,6 +4,7 @@ import static io.pollux.core.Loops.assertSleeps;
 import static io.pollux.core.Loops.letPass;
 import static io.pollux.testing.Waits.get;
 import static io.pollux.testing.Waits.on;
+import static io.pollux.testing.Waits.until;
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofNanos;
@@ -12,6 +13,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pollux.linux.Descriptors;
 import io.pollux.linux.EventFd;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -201,7 +204,9 @@ class EventLoopTest {
     loop.listen(SocketSuite.ANY_PORT, SocketSuite.ECHO);
     AtomicInteger turns = new AtomicInteger();
     on(loop, () -> loop.onCheck(turns::incrementAndGet));
+    Path status = on(loop, () -> Path.of("/proc/thread-self/status").toRealPath());
     assertSleeps(loop);
+    until("its thread waits", () -> Files.readString(status).contains("S (sleeping)"));
     EventLoop clock = loops.running();
     letPass(clock, ofMillis(50));
     int before = turns.get();

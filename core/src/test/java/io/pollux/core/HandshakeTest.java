@@ -277,6 +277,22 @@ class HandshakeTest extends TlsSuite {
   }
 
   @Test
+  void idleTimeoutBeginsAfterTheHandshake() throws Exception {
+    ListenerOptions options =
+        ListenerOptions.builder()
+            .connections(ConnectionOptions.builder().idleTimeout(ofMillis(50)).build())
+            .build()
+            .withTls(server("localhost").build());
+    Listener listener = loop().listen(ANY_PORT, options, probe);
+    Peer peer = connectInTheClear(listener);
+    until("it is accepted", () -> listener.connectionCount() == 1);
+    Loops.letPass(loop(), ofMillis(150));
+    peer.startTls();
+    probe.assertClosed(CloseReason.IDLE_TIMEOUT);
+    assertThat(handshakeFailures).isEmpty();
+  }
+
+  @Test
   void burstOfHandshakesIsPacedAndStarvesNobody() throws Exception {
     Peer established = connect(listen(ECHO));
     BlockingQueue<Runnable> tasks = new LinkedBlockingQueue<>();
@@ -288,6 +304,7 @@ class HandshakeTest extends TlsSuite {
       burst.add(connectInTheClear(listener));
       burst.getLast().send(hello);
     }
+    until("the first are computing", () -> tasks.size() >= 16);
     assertSleeps(loop());
     assertThat(tasks).hasSize(16);
     established.assertEchoes("not starved");

@@ -94,7 +94,8 @@ class ObservingTest {
       assertThat(loops.nextError())
           .hasMessageContaining("has not looked for I/O")
           .hasStackTraceContaining("CountDownLatch.await");
-      until("it has been blocked for twice as long", () -> loop.stats().lag().toMillis() > 1100);
+      Loops.letPass(loops.running(), Duration.ofMillis(600)); // time enough for a second report
+      assertThat(loops.errors).isEmpty();
       release.countDown();
       Loops.assertSleeps(loop); // a task that came before the next wait would be the same block
     }

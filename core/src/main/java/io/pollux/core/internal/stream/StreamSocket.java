@@ -76,6 +76,11 @@ public final class StreamSocket extends Operation {
     return socket;
   }
 
+  /** Unlike {@link #start}, this leaves the idle timeout off: a handshake has its own deadline. */
+  public void startHandshake(StreamEvents events) {
+    this.events = events;
+  }
+
   public void start(StreamEvents events) {
     this.events = events;
     if (settings().idleTimeoutNanos() != Clock.NEVER) {
