@@ -4,6 +4,7 @@ import static io.pollux.testing.Waits.get;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.pollux.core.EventLoop;
 import io.pollux.scheduler.Handlers;
 import io.pollux.scheduler.Scheduler;
 import io.pollux.testing.LeakCheck;
@@ -17,6 +18,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
@@ -114,6 +118,25 @@ abstract class Fixture {
     Throwable thrown = catchThrowable(() -> get(future));
     assertThat(thrown).as("it fails").isInstanceOf(ExecutionException.class);
     return thrown.getCause();
+  }
+
+  /** No server's clock can start while {@code action} runs. */
+  <T> T whileLoopsAreHeld(Callable<T> action) throws Exception {
+    CountDownLatch held = new CountDownLatch(scheduler().loops().size());
+    CompletableFuture<Void> release = new CompletableFuture<>();
+    try {
+      for (EventLoop loop : scheduler().loops()) {
+        loop.execute(
+            () -> {
+              held.countDown();
+              release.join();
+            });
+      }
+      held.await();
+      return action.call();
+    } finally {
+      release.complete(null);
+    }
   }
 
   /** Waits until {@code count} has stood still for a fifth of a second, and returns it. */

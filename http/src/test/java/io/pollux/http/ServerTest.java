@@ -2,9 +2,11 @@ package io.pollux.http;
 
 import static io.pollux.testing.Waits.get;
 import static io.pollux.testing.Waits.next;
+import static io.pollux.testing.Waits.on;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pollux.core.EventLoop;
 import io.pollux.core.HandlerFactory;
 import io.pollux.http.internal.HttpDate;
 import io.pollux.scheduler.Handlers;
@@ -253,7 +255,9 @@ class ServerTest extends Fixture {
     HttpServer impatient = server().idleTimeout(brief).serve(ANY_PORT, ECHO);
     connect(impatient).expectEnd();
     // An empty line begins no request, so the connection is idle.
-    connect(impatient).send(head("GET /") + "\r\n").expect(200, "").expectEnd();
+    whileLoopsAreHeld(() -> connect(impatient).send(head("GET /") + "\r\n"))
+        .expect(200, "")
+        .expectEnd();
   }
 
   @ParameterizedTest
@@ -304,6 +308,9 @@ class ServerTest extends Fixture {
     Wire busy = connect(server).send(head("GET /"));
     CompletableFuture<Response> response = next(held);
     CompletableFuture<Void> ended = server.shutdown(Duration.ofMinutes(1));
+    for (EventLoop loop : scheduler().loops()) {
+      on(loop, () -> "it has heard of the drain");
+    }
     idle.expectEnd();
     response.complete(Response.text("late"));
     busy.expectLast(200);

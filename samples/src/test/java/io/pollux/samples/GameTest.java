@@ -29,9 +29,13 @@ class GameTest {
     game = leaks.closeLater(Program.sample("game --port 0"));
     port = game.awaitPort();
     player = leaks.closeLater(new DatagramSocket(0, InetAddress.getLoopbackAddress()));
-    player.connect(InetAddress.getLoopbackAddress(), port);
     player.setSoTimeout(20_000);
-    player.send(new DatagramPacket(new byte[] {3, -2}, 2));
+    move(new byte[] {3, -2});
+  }
+
+  /** A connected socket would hear of a closed port ahead of the goodbye that it has queued. */
+  private void move(byte[] step) throws IOException {
+    player.send(new DatagramPacket(step, step.length, InetAddress.getLoopbackAddress(), port));
   }
 
   private ByteBuffer receive() throws IOException {
@@ -64,7 +68,7 @@ class GameTest {
     receive();
     game.terminate();
     while (receive().hasRemaining()) {
-      player.send(new DatagramPacket(new byte[2], 2));
+      move(new byte[2]);
     }
     assertThat(game.awaitExit()).isEqualTo(128 + 15);
     assertThat(game.errors).isEmpty();

@@ -53,8 +53,13 @@ abstract class Claim<In, Out, R> implements Runnable {
     route = through;
     var _ = future.whenComplete((_, failure) -> abandon(failure));
     try {
-      deadline = home.loop.schedule(Duration.ofNanos(timeoutNanos), this::expire);
-      submit(pool, false);
+      Pool<In, Out> chosen = pool;
+      String refusal;
+      synchronized (chosen) { // or an early deadline would find it in no phase
+        deadline = home.loop.schedule(Duration.ofNanos(timeoutNanos), this::expire);
+        refusal = chosen.offer(this, false);
+      }
+      onOffered(refusal);
     } catch (RejectedExecutionException stopped) {
       fail(Phase.QUEUE, "its loop has stopped", stopped);
     }
@@ -64,7 +69,10 @@ abstract class Claim<In, Out, R> implements Runnable {
   private void submit(Pool<In, Out> next, boolean first) {
     link = null;
     pool = next;
-    String refusal = next.offer(this, first);
+    onOffered(next.offer(this, first));
+  }
+
+  private void onOffered(@Nullable String refusal) {
     if (refusal != null) {
       count(Phase.QUEUE);
       if (!moveOn(false)) {

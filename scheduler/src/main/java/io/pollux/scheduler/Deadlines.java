@@ -26,6 +26,7 @@ final class Deadlines {
   private boolean inGrace;
   private final Timer timer;
   private long activeNanos = System.nanoTime();
+  private long checkedNanos = activeNanos;
   private long messageStartNanos = NOT_SET;
   private long suspendedNanos = NOT_SET;
 
@@ -100,25 +101,30 @@ final class Deadlines {
     timer.cancel();
   }
 
+  /**
+   * Input can arrive while a callback holds the loop up. So a deadline counts only if it had passed
+   * at the check before, since which the loop has looked for input.
+   */
   private void check(Owner owner) {
+    long before = checkedNanos;
     long now = System.nanoTime();
+    checkedNanos = now;
     long left = Math.min(idleNanos, receiveNanos);
     if (isInMessage()) {
       long remaining =
           receiveNanos - ((suspendedNanos == NOT_SET ? now : suspendedNanos) - messageStartNanos);
-      if (remaining <= 0) {
+      if (suspendedNanos == NOT_SET ? before - messageStartNanos >= receiveNanos : remaining <= 0) {
         owner.onReceiveTimeout(Durations.describe(receiveNanos));
         return;
       }
       // While suspended the remainder does not shrink, and looking that often could spin.
       left = Math.min(left, suspendedNanos == NOT_SET ? remaining : Math.max(remaining, left / 8));
     } else if (suspendedNanos == NOT_SET && !owner.isBusy()) {
-      long remaining = idleNanos - (now - activeNanos);
-      if (remaining <= 0) {
+      if (before - activeNanos >= idleNanos) {
         owner.onIdleTimeout();
         return;
       }
-      left = Math.min(left, remaining);
+      left = Math.min(left, idleNanos - (now - activeNanos));
     }
     timer.reset(Duration.ofNanos(left));
   }

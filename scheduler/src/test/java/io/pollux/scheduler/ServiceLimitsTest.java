@@ -1,5 +1,6 @@
 package io.pollux.scheduler;
 
+import static io.pollux.testing.Waits.get;
 import static io.pollux.testing.Waits.next;
 import static io.pollux.testing.Waits.until;
 import static java.time.Duration.ofMillis;
@@ -12,6 +13,7 @@ import io.pollux.testing.LineSocket;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -26,6 +28,7 @@ class ServiceLimitsTest extends Fixture {
     connect(service).send("flood\n".repeat(100));
     Deque<Held> admitted = new ArrayDeque<>(List.of(next(held), next(held)));
     LineSocket modest = connect(service).send("modest\n");
+    until("both wait", () -> service.stats().waiting() == 2);
     letPass(100);
     assertThat(held).isEmpty();
     assertThat(service.stats().inFlight()).isEqualTo(2);
@@ -129,6 +132,30 @@ class ServiceLimitsTest extends Fixture {
     next(held).echo();
     paused.expect("first", "begun");
     slow.expect("slow").expectEnd();
+  }
+
+  @Test
+  void requestThatCameWhileTheLoopWasHeldUpIsNotTakenForIdleness() throws Exception {
+    CompletableFuture<Void> release = new CompletableFuture<>();
+    CountDownLatch accepted = new CountDownLatch(1);
+    Service service =
+        use(builder().loops(1))
+            .service(LINES)
+            .idleTimeout(ofMillis(50))
+            .onConnect(
+                _ -> {
+                  accepted.countDown();
+                  release.join();
+                })
+            .serve(ANY_PORT, (line, _) -> line);
+    leaks.closeLater(() -> release.complete(null));
+    LineSocket client = connect(service).send("prompt\n");
+    accepted.await();
+    try (Scheduler clock = builder().start()) {
+      get(clock.sleep(ofMillis(100)));
+    }
+    release.complete(null);
+    client.expect("prompt").expectEnd();
   }
 
   @Test
