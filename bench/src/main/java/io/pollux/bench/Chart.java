@@ -38,7 +38,7 @@ final class Chart {
 
   static String of(List<String> report) {
     List<Bar> bars = read(report);
-        double scale = (WIDTH - LEFT - 50) / LEAD_DRAWN_MAX;
+    double scale = (WIDTH - LEFT - 50) / LEAD_DRAWN_MAX;
     int height = TOP + ROW_HEIGHT * bars.size() + 10;
     StringBuilder svg = new StringBuilder();
     svg.append(

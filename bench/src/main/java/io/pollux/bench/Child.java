@@ -66,7 +66,7 @@ final class Child implements AutoCloseable {
 
   /** The size of the objects that are left after a full collection. */
   long liveHeapBytes() throws IOException {
-        String table = jcmd("GC.class_histogram");
+    String table = jcmd("GC.class_histogram");
     return number(table, "Total\\s+\\d+\\s+(\\d+)")
         - FILLER.matcher(table).results().mapToLong(row -> Long.parseLong(row.group(1))).sum();
   }

@@ -14,6 +14,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.pollux.testing.Tool;
 import java.io.IOException;
 import java.net.BindException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
@@ -112,8 +113,14 @@ class UdpTest extends SocketSuite {
   @Test
   void sourceOfAnotherIpVersionIsRefusedRatherThanIgnored() throws Exception {
     UdpSocket socket = loop().bindUdp(ANY_PORT, inbox);
-    socket.send(new Output().write("lost"), socket.address(), new InetSocketAddress("::1", 0));
-    socket.send(new Output().write("any"), socket.address(), new InetSocketAddress("::", 0));
+    socket.send(
+        new Output().write("lost"),
+        socket.address(),
+        new InetSocketAddress(InetAddress.ofLiteral("::1"), 0));
+    socket.send(
+        new Output().write("any"),
+        socket.address(),
+        new InetSocketAddress(InetAddress.ofLiteral("::"), 0));
     assertThat(inbox.take().text()).isEqualTo("any");
     assertThat(next(inbox.errors)).hasMessageContaining("another IP version");
     assertThat(socket.droppedSends()).isOne();

@@ -42,11 +42,9 @@ class TaskQueueTest {
       producers.add(
           leaks.inBackground(
               () -> {
-                while (queue.offer(expecting(ran, producer, accepted[producer]))) {
+                while (accepted[producer] < 1_000_000
+                    && queue.offer(expecting(ran, producer, accepted[producer]))) {
                   accepted[producer]++;
-                  if (queue.pendingCount() > 100_000) {
-                    Thread.yield();
-                  }
                 }
               }));
     }
