@@ -4,10 +4,8 @@ import io.pollux.core.internal.poller.Alarm;
 import io.pollux.core.internal.poller.Loop;
 import io.pollux.core.internal.poller.Operation;
 import io.pollux.core.internal.poller.Throttle;
-import io.pollux.linux.Descriptors;
 import io.pollux.linux.Epoll;
 import io.pollux.linux.Errno;
-import io.pollux.linux.EventFd;
 import io.pollux.linux.SockAddr;
 import io.pollux.linux.Sockets;
 import java.io.IOException;
@@ -28,11 +26,9 @@ public final class Acceptor extends Operation {
   private final AtomicInteger connections = new AtomicInteger();
   private final Alarm retry = Alarm.of(this::resume);
   private final Throttle reports = new Throttle();
+  private final SpareDescriptors spares = new SpareDescriptors();
   private volatile boolean open = true;
   private int nextDestination;
-
-  /** Held to be given up: a first log message opens files, and fails for good if it cannot. */
-  private int spareFd = -1;
 
   private Origin lastOrigin;
 
@@ -65,7 +61,7 @@ public final class Acceptor extends Operation {
     }
     try {
       loop.poller.add(this, Epoll.EPOLLIN);
-      spareFd = EventFd.create();
+      spares.take();
     } catch (IOException e) {
       stop();
       loop.report(socket + " could not start", e);
@@ -141,9 +137,11 @@ public final class Acceptor extends Operation {
     loop.poller.setInterest(this, 0);
     loop.timers.set(retry, loop.nowNanos() + RETRY_NANOS);
     if (reports.allows()) {
-      closeSpare();
+      spares.release();
       loop.report(socket + " cannot accept for now", Errno.exception(errno, "accept"));
-      spareFd = open ? EventFd.create() : -1;
+      if (open) {
+        spares.take();
+      }
     }
   }
 
@@ -191,13 +189,6 @@ public final class Acceptor extends Operation {
     return lastOrigin;
   }
 
-  private void closeSpare() {
-    if (spareFd >= 0) {
-      Descriptors.close(spareFd);
-      spareFd = -1;
-    }
-  }
-
   @Override
   protected void drain() {
     socket.stopListening((accepted, remote) -> admit(accepted, remote, connectionLimit));
@@ -210,7 +201,7 @@ public final class Acceptor extends Operation {
     loop.timers.remove(retry);
     loop.poller.remove(this);
     socket.close();
-    closeSpare();
+    spares.release();
   }
 
   @Override
