@@ -91,6 +91,21 @@ class TimerTest {
   }
 
   @Test
+  void signalsDoNotEndASingleTurn() throws Exception {
+    EventLoop loop = loops.manual();
+    Path thread = Files.readSymbolicLink(Path.of("/proc/thread-self")).getFileName();
+    String script = "while kill -PIPE " + thread + "; do sleep 0.01; done";
+    Process signaller = new ProcessBuilder("sh", "-c", script).start();
+    try {
+      Timer timer = loop.schedule(ofMillis(300), () -> {});
+      loop.runOnce();
+      assertThat(timer.isOpen()).isFalse();
+    } finally {
+      signaller.destroyForcibly().waitFor();
+    }
+  }
+
+  @Test
   void fixedRateStaysOnItsGridAndSkipsMissedTicks() {
     EventLoop loop = loops.manual();
     List<Long> deadlines = new ArrayList<>();

@@ -94,7 +94,7 @@ public final class Loop {
     meter.begin(nowNanos);
     try {
       do {
-        turn(deadlineNanos);
+        turn(deadlineNanos, oneTurn);
       } while (!oneTurn && !mustReturn() && nowNanos < deadlineNanos);
       if (terminationRequested) {
         terminate(null);
@@ -111,14 +111,14 @@ public final class Loop {
     }
   }
 
-  private void turn(long deadlineNanos) {
+  private void turn(long deadlineNanos, boolean onlyTurn) {
     boolean worked = runTasks();
     idleHooks.run();
     prepareHooks.run();
     worked |= flushes.run();
 
     // A turn that has already done something does not sleep: its caller may be waiting for that.
-    int ready = await(worked ? 0 : Math.min(deadlineNanos, nextWorkNanos()));
+    int ready = await(worked ? 0 : Math.min(deadlineNanos, nextWorkNanos()), onlyTurn);
     poller.dispatch(ready);
     flushes.run();
 
@@ -141,7 +141,7 @@ public final class Loop {
     return mustReturn() || hasJobs() || !idleHooks.isEmpty() ? 0 : timers.nextDeadline();
   }
 
-  private int await(long untilNanos) {
+  private int await(long untilNanos, boolean onlyTurn) {
     long now = Clock.now();
     meter.end(now);
     long timeoutNanos = 0;
@@ -150,13 +150,21 @@ public final class Loop {
       if (!tasks.isEmpty()) {
         wakeup.signal(); // its poster found the loop awake; this way it still runs in this turn
       }
-      timeoutNanos = untilNanos == Clock.NEVER ? Clock.NEVER : Math.max(0, untilNanos - now);
+      timeoutNanos = timeoutUntil(untilNanos, now);
     }
     int ready = poller.await(timeoutNanos);
+    while (ready < 0 && onlyTurn && timeoutNanos > 0) { // a signal is not the promised event
+      timeoutNanos = timeoutUntil(untilNanos, Clock.now());
+      ready = poller.await(timeoutNanos);
+    }
     wakeup.afterSleep();
     nowNanos = Clock.now();
     meter.begin(nowNanos);
-    return ready;
+    return Math.max(0, ready);
+  }
+
+  private static long timeoutUntil(long untilNanos, long now) {
+    return untilNanos == Clock.NEVER ? Clock.NEVER : Math.max(0, untilNanos - now);
   }
 
   private boolean mustReturn() {

@@ -60,13 +60,13 @@ public final class Poller {
     Descriptors.close(operation.fd);
   }
 
-  /** Returns how many events are ready; none if a signal came first. */
+  /** Returns how many events are ready, or a negative number if a signal came first. */
   int await(long timeoutNanos) {
     int ready = epoll.await(timeoutNanos);
     if (ready < 0 && ready != -Errno.EINTR) {
       throw new AssertionError("epoll_wait: " + Errno.describe(-ready));
     }
-    return Math.max(0, ready);
+    return ready;
   }
 
   void dispatch(int ready) {
