@@ -5,6 +5,7 @@ import static io.pollux.testing.Waits.next;
 import static io.pollux.testing.Waits.until;
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofNanos;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -169,14 +170,27 @@ class TargetTest extends Fixture {
                 .phase())
         .isEqualTo(Phase.HANDSHAKE);
 
+    InetSocketAddress full = fullBacklog();
+    assertThat(
+            failureOf(scheduler().client(LINES).target(full).request("x", ofMillis(300))).phase())
+        .isEqualTo(Phase.CONNECT);
+  }
+
+  @Test
+  void deadlineThatPassesAtOnceDoesNotBlameThePool() throws Exception {
+    Target<String, String> target = scheduler().client(LINES).target(fullBacklog());
+    for (int i = 0; i < 2000; i++) {
+      assertThat(failureOf(target.request("x", ofNanos(1))).phase()).isNotEqualTo(Phase.QUEUE);
+    }
+  }
+
+  private InetSocketAddress fullBacklog() throws Exception {
     InetSocketAddress full =
         (InetSocketAddress)
             leaks.closeLater(ServerSocketChannel.open().bind(ANY_PORT, 1)).getLocalAddress();
     leaks.closeLater(LineSocket.connect(full));
     leaks.closeLater(LineSocket.connect(full));
-    assertThat(
-            failureOf(scheduler().client(LINES).target(full).request("x", ofMillis(300))).phase())
-        .isEqualTo(Phase.CONNECT);
+    return full;
   }
 
   @Test
