@@ -67,6 +67,24 @@ class EventLoopTest {
   }
 
   @Test
+  void inputThatCameDuringACallbackIsSeenBeforeATimerThatFellDueInIt() throws Exception {
+    EventLoop loop = loops.manual();
+    int input = EventFd.create();
+    loops.closeLater(() -> Descriptors.close(input));
+    loop.watch(input, (_, _) -> log.add("input"));
+    loop.immediate(
+        () -> {
+          loop.schedule(Duration.ZERO, () -> log.add("timeout"));
+          EventFd.signal(input);
+        });
+
+    loop.runNoWait();
+    loop.runNoWait();
+
+    assertThat(log).containsExactly("input", "timeout");
+  }
+
+  @Test
   void runReturnsWhenOnlyUnreferencedHandlesAreLeft() throws Exception {
     EventLoop loop = loops.manual();
     assertThat(loop.isAlive()).isFalse();

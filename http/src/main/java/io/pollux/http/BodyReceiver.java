@@ -19,6 +19,10 @@ final class BodyReceiver {
   private final Duration timeout;
   private final Timer timer;
   private long movedNanos = System.nanoTime();
+
+  /** The movement from which the timer counts. */
+  private long watchedNanos;
+
   private boolean wanted;
   private boolean paused;
 
@@ -45,6 +49,7 @@ final class BodyReceiver {
   /** Starts the clock. A body that nobody wants by the time it runs out is given up. */
   void watch() {
     if (!decoder.isDone() && conduit.failure() == null) {
+      watchedNanos = movedNanos;
       timer.reset(timeout);
     }
   }
@@ -108,9 +113,10 @@ final class BodyReceiver {
     if (wanted && (paused || !connection.isWritable())) {
       movedNanos = System.nanoTime(); // the peer is not to blame for time in which we do not read
     }
-    Duration left = timeout.minusNanos(System.nanoTime() - movedNanos);
-    if (wanted && left.isPositive()) {
-      timer.reset(left);
+    // Even with no time left: the loop looks for input before the timer fires again.
+    if (wanted && movedNanos != watchedNanos) {
+      watchedNanos = movedNanos;
+      timer.reset(timeout.minusNanos(System.nanoTime() - movedNanos));
     } else {
       fail(
           new SocketTimeoutException(

@@ -2,6 +2,7 @@ package io.pollux.http;
 
 import static io.pollux.testing.Waits.get;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.pollux.scheduler.Handlers;
@@ -13,6 +14,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -169,6 +171,40 @@ class StreamingTest extends Fixture {
             .expect(200, "1048576");
     assertThat(wire.ask(head("PUT /wait", "Content-Length: 1")).body())
         .contains("would hang the loop");
+  }
+
+  @Test
+  void anUploadThatMovesWhileEveryTurnIsSlowHasNotStalled() throws Exception {
+    Scheduler onLoop =
+        leaks.closeLater(Scheduler.builder().loops(1).handlers(Handlers.onLoop()).start());
+    CompletableFuture<Wire> client = new CompletableFuture<>();
+    AtomicInteger unsent = new AtomicInteger(4);
+    Runnable sendAndHoldUp =
+        () -> {
+          if (unsent.getAndDecrement() > 0) {
+            assertThatNoException()
+                .isThrownBy(
+                    () -> {
+                      client.join().send("a");
+                      Thread.sleep(100); // the slow callback
+                    });
+          }
+        };
+    HttpHandler handler =
+        request -> {
+          onLoop.loops().getFirst().onCheck(sendAndHoldUp);
+          return Reply.later(
+              request
+                  .body()
+                  .forEach(CompletableFuture::completedFuture)
+                  .thenApply(_ -> Response.text("whole")));
+        };
+    client.complete(
+        connect(
+            HttpServer.builder(onLoop)
+                .progressTimeout(Duration.ofMillis(50))
+                .serve(ANY_PORT, HttpHandler.streaming(handler))));
+    get(client).send(head("PUT /", "Content-Length: 4")).expect(200, "whole");
   }
 
   @Test

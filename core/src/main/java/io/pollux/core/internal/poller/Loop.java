@@ -119,6 +119,7 @@ public final class Loop {
 
     // A turn that has already done something does not sleep: its caller may be waiting for that.
     int ready = await(worked ? 0 : Math.min(deadlineNanos, nextWorkNanos()), onlyTurn);
+    long polledNanos = nowNanos;
     poller.dispatch(ready);
     flushes.run();
 
@@ -127,7 +128,8 @@ public final class Loop {
     closes.run();
 
     nowNanos = Clock.now();
-    timers.fireDue(nowNanos, budget);
+    // A timeout that fell due since the poll waits for the next: what it awaits may have come too.
+    timers.fireDue(polledNanos, budget);
     flushes.run();
     reportIfDrained();
   }
