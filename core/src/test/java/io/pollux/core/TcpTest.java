@@ -10,8 +10,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pollux.linux.SocketOption;
+import io.pollux.testing.Backlog;
 import io.pollux.testing.LeakCheck;
-import java.io.IOException;
 import java.net.BindException;
 import java.net.ConnectException;
 import java.net.InetAddress;
@@ -20,7 +20,6 @@ import java.net.SocketAddress;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
-import java.nio.channels.ServerSocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -136,7 +135,7 @@ class TcpTest extends SocketSuite {
   @Test
   void connectTimesOutOnAFullBacklog() throws Exception {
     ConnectionOptions options = clientOptions().connectTimeout(ofMillis(100)).build();
-    assertThatThrownBy(() -> get(loop().connect(fullBacklog(), options, probe)))
+    assertThatThrownBy(() -> get(loop().connect(Backlog.full(loops), options, probe)))
         .cause()
         .isInstanceOf(SocketTimeoutException.class)
         .hasMessageContaining("no answer in 100 ms");
@@ -144,7 +143,7 @@ class TcpTest extends SocketSuite {
 
   @Test
   void cancelledConnectGivesItsSocketBack() throws Exception {
-    SocketAddress address = fullBacklog();
+    SocketAddress address = Backlog.full(loops);
     assertSleeps(loop());
     int before = LeakCheck.descriptors().size();
     ConnectionOptions patient = clientOptions().connectTimeout(ofDays(1)).build();
@@ -172,7 +171,7 @@ class TcpTest extends SocketSuite {
   @Test
   void connectStillUnderWayFailsWhenTheLoopStops() throws Exception {
     LoopGroup group = useGroup(1, options -> options);
-    CompletableFuture<Connection> attempt = group.connect(fullBacklog(), probe);
+    CompletableFuture<Connection> attempt = group.connect(Backlog.full(loops), probe);
     group.close();
     assertThatThrownBy(() -> get(attempt)).hasMessageContaining("the loop has stopped");
   }
@@ -246,14 +245,6 @@ class TcpTest extends SocketSuite {
           .as("O_CLOEXEC, O_NONBLOCK and O_RDWR")
           .contains("flags:\t02004002");
     }
-  }
-
-  /** Returns an address at which a connect gets no answer. */
-  private SocketAddress fullBacklog() throws IOException {
-    ServerSocketChannel server = loops.closeLater(ServerSocketChannel.open().bind(ANY_PORT, 1));
-    loops.closeLater(Peer.connect(server.getLocalAddress()));
-    loops.closeLater(Peer.connect(server.getLocalAddress())); // Linux allows one over the backlog
-    return server.getLocalAddress();
   }
 
   private static InetSocketAddress at(String ip, int port) {

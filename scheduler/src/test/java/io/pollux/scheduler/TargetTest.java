@@ -13,10 +13,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.pollux.core.ClientTls;
 import io.pollux.core.ConnectionOptions;
 import io.pollux.core.EventLoop;
+import io.pollux.testing.Backlog;
 import io.pollux.testing.LineSocket;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.nio.channels.ServerSocketChannel;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
@@ -170,7 +170,7 @@ class TargetTest extends Fixture {
                 .phase())
         .isEqualTo(Phase.HANDSHAKE);
 
-    InetSocketAddress full = fullBacklog();
+    InetSocketAddress full = Backlog.full(leaks);
     assertThat(
             failureOf(scheduler().client(LINES).target(full).request("x", ofMillis(300))).phase())
         .isEqualTo(Phase.CONNECT);
@@ -178,19 +178,10 @@ class TargetTest extends Fixture {
 
   @Test
   void deadlineThatPassesAtOnceDoesNotBlameThePool() throws Exception {
-    Target<String, String> target = scheduler().client(LINES).target(fullBacklog());
+    Target<String, String> target = scheduler().client(LINES).target(Backlog.full(leaks));
     for (int i = 0; i < 2000; i++) {
       assertThat(failureOf(target.request("x", ofNanos(1))).phase()).isNotEqualTo(Phase.QUEUE);
     }
-  }
-
-  private InetSocketAddress fullBacklog() throws Exception {
-    InetSocketAddress full =
-        (InetSocketAddress)
-            leaks.closeLater(ServerSocketChannel.open().bind(ANY_PORT, 1)).getLocalAddress();
-    leaks.closeLater(LineSocket.connect(full));
-    leaks.closeLater(LineSocket.connect(full));
-    return full;
   }
 
   @Test
