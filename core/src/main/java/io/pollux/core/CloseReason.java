@@ -2,7 +2,7 @@ package io.pollux.core;
 
 import static java.util.Objects.requireNonNull;
 
-import io.pollux.core.internal.stream.Ending;
+import io.pollux.core.internal.stream.CloseKind;
 import java.util.EnumMap;
 import java.util.Map;
 
@@ -12,64 +12,64 @@ import java.util.Map;
  * @see ConnectionHandler#onClose
  */
 public final class CloseReason {
-  private static final Map<Ending, CloseReason> BY_ENDING = new EnumMap<>(Ending.class);
+  private static final Map<CloseKind, CloseReason> BY_KIND = new EnumMap<>(CloseKind.class);
 
   /** It was closed gracefully, or both sides ended their output. Nothing written was dropped. */
-  public static final CloseReason FINISHED = new CloseReason(Ending.FINISHED);
+  public static final CloseReason FINISHED = new CloseReason(CloseKind.FINISHED);
 
   /** {@link Connection#abort} was called, or its connect was cancelled as it succeeded. */
-  public static final CloseReason ABORTED = new CloseReason(Ending.ABORTED);
+  public static final CloseReason ABORTED = new CloseReason(CloseKind.ABORTED);
 
   /** A system call failed, most often because the peer reset the connection. */
-  public static final CloseReason IO_FAILED = new CloseReason(Ending.IO_FAILED);
+  public static final CloseReason IO_FAILED = new CloseReason(CloseKind.IO_FAILED);
 
   /** Its handler threw an exception. */
-  public static final CloseReason HANDLER_FAILED = new CloseReason(Ending.HANDLER_FAILED);
+  public static final CloseReason HANDLER_FAILED = new CloseReason(CloseKind.HANDLER_FAILED);
 
   /** A TLS handshake failed, or the peer sent an alert or a record that is not valid. */
-  public static final CloseReason TLS_FAILED = new CloseReason(Ending.TLS_FAILED);
+  public static final CloseReason TLS_FAILED = new CloseReason(CloseKind.TLS_FAILED);
 
   /** The peer ended a TLS stream without {@code close_notify}, so its end may be missing. */
-  public static final CloseReason TLS_TRUNCATED = new CloseReason(Ending.TLS_TRUNCATED);
+  public static final CloseReason TLS_TRUNCATED = new CloseReason(CloseKind.TLS_TRUNCATED);
 
   /** The handshake that {@link Connection#startTls} began took too long. */
-  public static final CloseReason HANDSHAKE_TIMEOUT = new CloseReason(Ending.HANDSHAKE_TIMEOUT);
+  public static final CloseReason HANDSHAKE_TIMEOUT = new CloseReason(CloseKind.HANDSHAKE_TIMEOUT);
 
   /** No byte moved either way for the idle timeout. */
-  public static final CloseReason IDLE_TIMEOUT = new CloseReason(Ending.IDLE_TIMEOUT);
+  public static final CloseReason IDLE_TIMEOUT = new CloseReason(CloseKind.IDLE_TIMEOUT);
 
   /** The peer took none of the waiting output for the stall timeout. */
-  public static final CloseReason STALL_TIMEOUT = new CloseReason(Ending.STALL_TIMEOUT);
+  public static final CloseReason STALL_TIMEOUT = new CloseReason(CloseKind.STALL_TIMEOUT);
 
   /** A graceful close sent everything, but the peer did not finish within the close timeout. */
-  public static final CloseReason CLOSE_TIMEOUT = new CloseReason(Ending.CLOSE_TIMEOUT);
+  public static final CloseReason CLOSE_TIMEOUT = new CloseReason(CloseKind.CLOSE_TIMEOUT);
 
   /** Its handler left more input unread than the limit allows. */
-  public static final CloseReason INPUT_LIMIT = new CloseReason(Ending.INPUT_LIMIT);
+  public static final CloseReason INPUT_LIMIT = new CloseReason(CloseKind.INPUT_LIMIT);
 
   /** It was written to while its unsent output was over the limit. */
-  public static final CloseReason OUTPUT_LIMIT = new CloseReason(Ending.OUTPUT_LIMIT);
+  public static final CloseReason OUTPUT_LIMIT = new CloseReason(CloseKind.OUTPUT_LIMIT);
 
   /** It was holding bytes up when its loop went over the buffer budget. */
-  public static final CloseReason MEMORY_BUDGET = new CloseReason(Ending.MEMORY_BUDGET);
+  public static final CloseReason MEMORY_BUDGET = new CloseReason(CloseKind.MEMORY_BUDGET);
 
   /** It was still open when its loop terminated. */
-  public static final CloseReason LOOP_STOPPED = new CloseReason(Ending.LOOP_STOPPED);
+  public static final CloseReason LOOP_STOPPED = new CloseReason(CloseKind.LOOP_STOPPED);
 
-  private final Ending ending;
+  private final CloseKind kind;
 
-  private CloseReason(Ending ending) {
-    this.ending = ending;
-    BY_ENDING.put(ending, this);
+  private CloseReason(CloseKind kind) {
+    this.kind = kind;
+    BY_KIND.put(kind, this);
   }
 
-  static CloseReason of(Ending ending) {
-    return requireNonNull(BY_ENDING.get(ending));
+  static CloseReason of(CloseKind kind) {
+    return requireNonNull(BY_KIND.get(kind));
   }
 
   /** Returns the constant's name, such as {@code IDLE_TIMEOUT}. */
   @Override
   public String toString() {
-    return ending.name();
+    return kind.name();
   }
 }

@@ -8,7 +8,7 @@ import io.pollux.core.internal.buffer.ByteQueue;
 import io.pollux.core.internal.buffer.FileRange;
 import io.pollux.core.internal.buffer.Window;
 import io.pollux.core.internal.poller.Resource;
-import io.pollux.core.internal.stream.Ending;
+import io.pollux.core.internal.stream.CloseKind;
 import io.pollux.core.internal.stream.Pause;
 import io.pollux.core.internal.stream.StreamSocket;
 import io.pollux.core.internal.stream.TlsLayer;
@@ -283,7 +283,7 @@ public final class Connection extends Handle {
   /** Any thread. Drops the unsent output, and resets the connection. */
   public void abort() {
     socket.callAfterLastWrite(
-        () -> socket.fail(Ending.ABORTED, new SocketException(socket + " was aborted")));
+        () -> socket.fail(CloseKind.ABORTED, new SocketException(socket + " was aborted")));
   }
 
   /**

@@ -1,7 +1,7 @@
 package io.pollux.core;
 
 import io.pollux.core.internal.poller.Clock;
-import io.pollux.core.internal.poller.Presence;
+import io.pollux.core.internal.poller.PlainResource;
 import io.pollux.core.internal.poller.Resource;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
@@ -13,13 +13,13 @@ import java.util.function.LongConsumer;
  * @see EventLoop#counter
  */
 public final class Counter extends Handle {
-  private final Presence presence;
+  private final PlainResource resource;
   private final LongConsumer callback;
   private final AtomicLong undelivered = new AtomicLong();
 
   Counter(EventLoop owner, LongConsumer callback) {
     super(owner);
-    this.presence = new Presence(owner.loop, "a counter");
+    this.resource = new PlainResource(owner.loop, "a counter");
     this.callback = callback;
   }
 
@@ -48,17 +48,17 @@ public final class Counter extends Handle {
 
   @Override
   public boolean isOpen() {
-    return presence.isOpen();
+    return resource.isOpen();
   }
 
   /** Any thread. Signals that have not been delivered yet are dropped. */
   @Override
   public void close() {
-    presence.close();
+    resource.close();
   }
 
   @Override
   Resource resource() {
-    return presence;
+    return resource;
   }
 }

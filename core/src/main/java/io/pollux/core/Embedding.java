@@ -2,8 +2,8 @@ package io.pollux.core;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pollux.core.internal.poller.EmbedThread;
 import io.pollux.core.internal.poller.Loop;
-import io.pollux.core.internal.poller.Watcher;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.concurrent.CompletableFuture;
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class Embedding implements AutoCloseable {
   private final EventLoop embedded;
   private final BooleanSupplier isHostThread;
-  private final Watcher watcher;
+  private final EmbedThread watcher;
   private final CompletableFuture<Void> released = new CompletableFuture<>();
 
   /** The thread that is inside a turn. Set, like {@code attached}, under this object's lock. */
@@ -47,7 +47,7 @@ public final class Embedding implements AutoCloseable {
         throw new IllegalStateException("a loop cannot be attached while it runs");
       }
       watcher =
-          new Watcher(
+          new EmbedThread(
               embedded.openBackend(),
               host,
               this::turn,

@@ -320,7 +320,7 @@ public final class EventLoop implements Executor, AutoCloseable {
    */
   public CompletableFuture<Connection> connect(
       SocketAddress address, ConnectionOptions options, HandlerFactory handlers) {
-    return Opening.dial(this, address, options, handlers);
+    return PendingConnection.dial(this, address, options, handlers);
   }
 
   /** Any thread. Makes a pair on this loop alone, with the default options. */
@@ -334,7 +334,7 @@ public final class EventLoop implements Executor, AutoCloseable {
    */
   public CompletableFuture<Connection> pair(
       HandlerFactory near, EventLoop farLoop, HandlerFactory far, ConnectionOptions options) {
-    return Opening.pair(this, near, farLoop, far, options);
+    return PendingConnection.pair(this, near, farLoop, far, options);
   }
 
   /** Any thread. Binds a UDP socket with the default options. */

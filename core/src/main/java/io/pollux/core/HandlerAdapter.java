@@ -2,7 +2,7 @@ package io.pollux.core;
 
 import static java.util.Objects.requireNonNull;
 
-import io.pollux.core.internal.stream.Ending;
+import io.pollux.core.internal.stream.CloseKind;
 import io.pollux.core.internal.stream.StreamEvents;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +30,7 @@ final class HandlerAdapter implements StreamEvents {
       }
       return null;
     } catch (Throwable thrown) {
-      connection.socket.fail(Ending.HANDLER_FAILED, thrown);
+      connection.socket.fail(CloseKind.HANDLER_FAILED, thrown);
       return thrown;
     }
   }
@@ -90,9 +90,9 @@ final class HandlerAdapter implements StreamEvents {
   }
 
   @Override
-  public void onClosed(Ending ending, @Nullable Throwable cause) {
+  public void onClosed(CloseKind kind, @Nullable Throwable cause) {
     try {
-      handler.onClose(connection, CloseReason.of(ending), cause);
+      handler.onClose(connection, CloseReason.of(kind), cause);
     } catch (Throwable thrown) {
       report(thrown);
     }
@@ -100,7 +100,7 @@ final class HandlerAdapter implements StreamEvents {
   }
 
   private void fail(Throwable thrown) {
-    connection.socket.fail(Ending.HANDLER_FAILED, thrown);
+    connection.socket.fail(CloseKind.HANDLER_FAILED, thrown);
     report(thrown);
   }
 

@@ -1,6 +1,6 @@
 package io.pollux.core;
 
-import io.pollux.core.internal.poller.Presence;
+import io.pollux.core.internal.poller.PlainResource;
 import io.pollux.core.internal.poller.Resource;
 
 /**
@@ -11,25 +11,25 @@ import io.pollux.core.internal.poller.Resource;
  * @see EventLoop#onCheck
  */
 public final class Hook extends Handle {
-  private final Presence presence;
+  private final PlainResource resource;
 
-  Hook(EventLoop owner, Presence presence) {
+  Hook(EventLoop owner, PlainResource resource) {
     super(owner);
-    this.presence = presence;
+    this.resource = resource;
   }
 
   @Override
   public boolean isOpen() {
-    return presence.isOpen();
+    return resource.isOpen();
   }
 
   @Override
   public void close() {
-    presence.close();
+    resource.close();
   }
 
   @Override
   Resource resource() {
-    return presence;
+    return resource;
   }
 }

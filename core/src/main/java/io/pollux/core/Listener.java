@@ -32,7 +32,7 @@ public final class Listener extends Handle {
       HandlerFactory handlers)
       throws IOException {
     List<Destination> destinations =
-        servers.stream().map(to -> Opening.accepting(to, options.tls, handlers)).toList();
+        servers.stream().map(to -> PendingConnection.accepting(to, options.tls, handlers)).toList();
     ListeningSocket socket =
         address instanceof InheritedSocket inherited
             ? ListeningSocket.adopt(inherited.fd, options.settings)

@@ -2,8 +2,8 @@ package io.pollux.core;
 
 import io.pollux.core.internal.io.SocketIo;
 import io.pollux.core.internal.poller.Loop;
-import io.pollux.core.internal.poller.Meter;
-import io.pollux.core.internal.stream.Ending;
+import io.pollux.core.internal.poller.LoopMetrics;
+import io.pollux.core.internal.stream.CloseKind;
 import io.pollux.core.internal.stream.Transport;
 import java.time.Duration;
 import java.util.Collections;
@@ -18,7 +18,7 @@ import java.util.Map;
  * @see EventLoop#stats
  */
 public final class LoopStats {
-  private final Meter.Reading time;
+  private final LoopMetrics.Reading time;
   private final int pendingTasks;
   private final long completedTasks;
   private final int timers;
@@ -31,15 +31,15 @@ public final class LoopStats {
 
   LoopStats(Transport transport) {
     Loop loop = transport.loop;
-    time = loop.meter.read();
+    time = loop.metrics.read();
     pendingTasks = loop.tasks.pendingCount();
     completedTasks = loop.tasks.completedCount();
     timers = loop.timers.size();
     errors = loop.errorCount();
-    connections = transport.census.open();
+    connections = transport.counters.open();
     Map<CloseReason, Long> counts = new LinkedHashMap<>();
-    for (Ending ending : Ending.values()) {
-      counts.put(CloseReason.of(ending), transport.census.ended(ending));
+    for (CloseKind kind : CloseKind.values()) {
+      counts.put(CloseReason.of(kind), transport.counters.ended(kind));
     }
     closes = Collections.unmodifiableMap(counts);
     bufferedBytes = transport.pool.usedBytes();

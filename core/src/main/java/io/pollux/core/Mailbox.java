@@ -2,7 +2,7 @@ package io.pollux.core;
 
 import static java.util.Objects.requireNonNull;
 
-import io.pollux.core.internal.poller.Presence;
+import io.pollux.core.internal.poller.PlainResource;
 import io.pollux.core.internal.poller.Resource;
 import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
@@ -15,13 +15,13 @@ import java.util.function.Consumer;
  * @see EventLoop#mailbox
  */
 public final class Mailbox<T> extends Handle {
-  private final Presence presence;
+  private final PlainResource resource;
   private final Consumer<? super T> callback;
   private final Semaphore room;
 
   Mailbox(EventLoop owner, int capacity, Consumer<? super T> callback) {
     super(owner);
-    this.presence = new Presence(owner.loop, "a mailbox");
+    this.resource = new PlainResource(owner.loop, "a mailbox");
     this.callback = callback;
     this.room = new Semaphore(capacity);
   }
@@ -40,17 +40,17 @@ public final class Mailbox<T> extends Handle {
 
   @Override
   public boolean isOpen() {
-    return presence.isOpen();
+    return resource.isOpen();
   }
 
   /** Any thread. Refuses further messages. Those already accepted are still delivered. */
   @Override
   public void close() {
-    presence.close();
+    resource.close();
   }
 
   @Override
   Resource resource() {
-    return presence;
+    return resource;
   }
 }

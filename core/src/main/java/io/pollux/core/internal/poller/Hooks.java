@@ -16,13 +16,13 @@ public final class Hooks {
     this.description = description;
   }
 
-  public Presence add(Runnable callback) {
-    Presence presence = new Presence(loop, description);
+  public PlainResource add(Runnable callback) {
+    PlainResource resource = new PlainResource(loop, description);
     List<Entry> extended = new ArrayList<>(entries);
-    extended.add(new Entry(presence, callback));
+    extended.add(new Entry(resource, callback));
     entries = extended;
     loop.onWork(); // a prepare hook, too, may have something to do before the next wait
-    return presence;
+    return resource;
   }
 
   boolean isEmpty() {
@@ -34,15 +34,15 @@ public final class Hooks {
     boolean anyClosed = false;
     for (int i = 0; i < snapshot.size(); i++) {
       Entry entry = snapshot.get(i);
-      if (entry.presence.isOpen()) {
+      if (entry.resource.isOpen()) {
         loop.runCallback(description, entry.callback);
       }
-      anyClosed |= !entry.presence.isOpen();
+      anyClosed |= !entry.resource.isOpen();
     }
     if (anyClosed) {
-      entries = entries.stream().filter(entry -> entry.presence.isOpen()).toList();
+      entries = entries.stream().filter(entry -> entry.resource.isOpen()).toList();
     }
   }
 
-  private record Entry(Presence presence, Runnable callback) {}
+  private record Entry(PlainResource resource, Runnable callback) {}
 }

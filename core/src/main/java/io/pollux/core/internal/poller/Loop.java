@@ -37,7 +37,7 @@ public final class Loop {
   public final int budget;
 
   public final TaskQueue tasks = new TaskQueue();
-  public final Meter meter = new Meter();
+  public final LoopMetrics metrics = new LoopMetrics();
 
   @SuppressWarnings("UnnecessaryLambda") // a method reference would be allocated on every turn
   private final Consumer<Runnable> taskRunner = task -> runCallback("a task", task);
@@ -91,7 +91,7 @@ public final class Loop {
       backend.beforeTurns();
     }
     nowNanos = Clock.now();
-    meter.begin(nowNanos);
+    metrics.begin(nowNanos);
     try {
       do {
         turn(deadlineNanos, oneTurn);
@@ -105,7 +105,7 @@ public final class Loop {
     } finally {
       returnRequested = false;
       leaveToHost();
-      meter.end(Clock.now());
+      metrics.end(Clock.now());
       runner = null;
       RUNNING_HERE.set(outerLoopRuns);
     }
@@ -145,7 +145,7 @@ public final class Loop {
 
   private int await(long untilNanos, boolean onlyTurn) {
     long now = Clock.now();
-    meter.end(now);
+    metrics.end(now);
     long timeoutNanos = 0;
     if (untilNanos > nowNanos) {
       wakeup.beforeSleep();
@@ -161,7 +161,7 @@ public final class Loop {
     }
     wakeup.afterSleep();
     nowNanos = Clock.now();
-    meter.begin(nowNanos);
+    metrics.begin(nowNanos);
     return Math.max(0, ready);
   }
 

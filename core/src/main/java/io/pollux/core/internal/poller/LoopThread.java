@@ -40,7 +40,7 @@ public final class LoopThread {
 
   private void run() {
     Loop owned = requireNonNull(loop);
-    var _ = new Presence(owned, "its group"); // keeps the loop alive with nothing else open
+    var _ = new PlainResource(owned, "its group"); // keeps the loop alive with nothing else open
     owned.run(Clock.NEVER, false);
   }
 

@@ -36,7 +36,7 @@ public final class Watchdog {
   public static void start(List<Loop> loops, long limitNanos, CompletableFuture<?> end) {
     Watchdog watchdog = new Watchdog(loops, limitNanos);
     for (Loop loop : loops) {
-      loop.meter.watchdog = watchdog;
+      loop.metrics.watchdog = watchdog;
     }
     watchdog.thread.start();
     var _ = end.whenComplete((_, _) -> watchdog.stop());
@@ -83,8 +83,8 @@ public final class Watchdog {
   private long inspect() {
     long next = Clock.NEVER;
     for (int i = 0; i < reported.length; i++) {
-      long since = loops.get(i).meter.busySinceNanos();
-      if (since == Meter.NOT_BUSY || since == reported[i]) {
+      long since = loops.get(i).metrics.busySinceNanos();
+      if (since == LoopMetrics.NOT_BUSY || since == reported[i]) {
         continue;
       }
       long due = Clock.plus(since, limitNanos);
@@ -109,7 +109,7 @@ public final class Watchdog {
                 + " has not looked for I/O for "
                 + Clock.describe(Clock.now() - sinceNanos));
     blocked.setStackTrace(runner.getStackTrace());
-    if (loop.meter.busySinceNanos() == sinceNanos) { // else that stack is of something else
+    if (loop.metrics.busySinceNanos() == sinceNanos) { // else that stack is of something else
       loop.report("a loop is blocked", blocked);
     }
   }

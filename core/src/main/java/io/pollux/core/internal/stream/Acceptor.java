@@ -30,7 +30,7 @@ public final class Acceptor extends Operation {
   private volatile boolean open = true;
   private int nextDestination;
 
-  private Origin lastOrigin;
+  private SocketContext lastContext;
 
   private Acceptor(
       Loop loop, ListeningSocket socket, ListenSettings settings, List<Destination> destinations) {
@@ -40,7 +40,8 @@ public final class Acceptor extends Operation {
     this.settings = settings.stream();
     this.destinations = destinations;
     connectionLimit = settings.connectionLimit();
-    lastOrigin = new Origin(this.settings, socket.address(), null, connections::decrementAndGet);
+    lastContext =
+        new SocketContext(this.settings, socket.address(), null, connections::decrementAndGet);
   }
 
   /** Any thread. Takes {@code socket}. */
@@ -168,25 +169,25 @@ public final class Acceptor extends Operation {
       }
     }
     connections.incrementAndGet();
-    Origin origin = originOf(accepted);
+    SocketContext context = contextOf(accepted);
     Destination to = destinations.get(nextDestination);
     nextDestination = (nextDestination + 1) % destinations.size();
     if (to.transport().loop == loop) {
-      to.serve(accepted, origin, remote);
+      to.serve(accepted, context, remote);
     } else {
-      to.post(accepted, origin, remote);
+      to.post(accepted, context, remote);
     }
   }
 
   /** A wildcard listener has several local addresses, but most connections share the last one. */
-  private Origin originOf(int accepted) {
+  private SocketContext contextOf(int accepted) {
     if (Sockets.localName(accepted) == 0) {
       byte[] local = Sockets.lastAddress();
-      if (!Arrays.equals(local, lastOrigin.local())) {
-        lastOrigin = new Origin(settings, local, null, lastOrigin.onGone());
+      if (!Arrays.equals(local, lastContext.local())) {
+        lastContext = new SocketContext(settings, local, null, lastContext.onGone());
       }
     }
-    return lastOrigin;
+    return lastContext;
   }
 
   @Override

@@ -21,11 +21,11 @@ final class CloseEvent extends Event {
   @Label("Cause")
   @Nullable String cause;
 
-  static void record(StreamSocket socket, Ending ending, @Nullable Throwable cause) {
+  static void record(StreamSocket socket, CloseKind kind, @Nullable Throwable cause) {
     CloseEvent event = new CloseEvent();
     if (event.isEnabled()) {
       event.connection = socket.toString();
-      event.reason = ending.name();
+      event.reason = kind.name();
       event.cause = cause == null ? null : cause.toString();
       event.commit();
     }

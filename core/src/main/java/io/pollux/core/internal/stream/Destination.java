@@ -23,33 +23,33 @@ public record Destination(Transport transport, Consumer<StreamSocket> starter) {
       throw e;
     }
     byte[] unnamed = {Sockets.AF_UNIX, 0};
-    if (!far.post(fds[1], new Origin(settings, unnamed, null, () -> {}), unnamed)) {
+    if (!far.post(fds[1], new SocketContext(settings, unnamed, null, () -> {}), unnamed)) {
       Descriptors.close(fds[0]);
       throw Loop.stopped();
     }
-    if (!near.post(fds[0], new Origin(settings, unnamed, "", () -> {}), unnamed)) {
+    if (!near.post(fds[0], new SocketContext(settings, unnamed, "", () -> {}), unnamed)) {
       throw Loop.stopped();
     }
   }
 
   /** Any thread. Takes {@code fd}, and returns false if the loop has stopped. */
-  boolean post(int fd, Origin origin, byte[] remote) {
-    boolean posted = transport.loop.post(() -> serve(fd, origin, remote));
+  boolean post(int fd, SocketContext context, byte[] remote) {
+    boolean posted = transport.loop.post(() -> serve(fd, context, remote));
     if (!posted) {
       refuse(fd);
-      origin.onGone().run();
+      context.onGone().run();
     }
     return posted;
   }
 
   /** Takes {@code fd}, on this destination's loop. */
-  void serve(int fd, Origin origin, byte[] remote) {
+  void serve(int fd, SocketContext context, byte[] remote) {
     StreamSocket socket;
     try {
-      socket = StreamSocket.open(transport, fd, origin, remote);
+      socket = StreamSocket.open(transport, fd, context, remote);
     } catch (IOException e) {
       refuse(fd);
-      origin.onGone().run();
+      context.onGone().run();
       transport.loop.report("a new connection could not be watched", e);
       return;
     }

@@ -138,8 +138,8 @@ public final class Dialer extends Operation {
       throw Errno.exception(Errno.ECONNREFUSED, request.call());
     }
     loop.poller.remove(this);
-    Origin origin = new Origin(request.settings, local, request.host, () -> {});
-    StreamSocket socket = StreamSocket.open(transport, fd, origin, request.remote);
+    SocketContext context = new SocketContext(request.settings, local, request.host, () -> {});
+    StreamSocket socket = StreamSocket.open(transport, fd, context, request.remote);
     ended = true;
     loop.timers.remove(timeout);
     return socket;

@@ -201,7 +201,7 @@ public final class Inbound {
       state = State.END_REPORTED;
       if (socket.tls != null && socket.tls.reader.isTruncated()) {
         socket.fail(
-            Ending.TLS_TRUNCATED,
+            CloseKind.TLS_TRUNCATED,
             new SSLException(socket + " ended without close_notify, so its input may be cut off"));
       } else {
         socket.events().onEnd();
@@ -216,7 +216,7 @@ public final class Inbound {
       socket.finishIfDone();
     } else if (needsMore && retainedBytes() > socket.settings().maxInputBytes()) {
       socket.fail(
-          Ending.INPUT_LIMIT,
+          CloseKind.INPUT_LIMIT,
           new IOException(
               "%s has %d bytes of unread input, which is over maxInputBytes (%d)"
                   .formatted(socket, retainedBytes(), socket.settings().maxInputBytes())));

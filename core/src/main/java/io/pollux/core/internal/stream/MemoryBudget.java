@@ -56,7 +56,7 @@ final class MemoryBudget {
       socket.transport.loop.closes.add(() -> lingeringBytes -= keptBytes);
     }
     socket.fail(
-        Ending.MEMORY_BUDGET,
+        CloseKind.MEMORY_BUDGET,
         new IOException(
             "%s held %d bytes when its loop went over its buffer budget of %d bytes"
                 .formatted(socket, socket.heldBytes(), limitBytes)));

@@ -128,7 +128,7 @@ public final class Outbound {
 
   void failOverLimit(long queuedBytes) {
     socket.fail(
-        Ending.OUTPUT_LIMIT,
+        CloseKind.OUTPUT_LIMIT,
         new IOException(
             "%s has %d bytes of unsent output, which is over maxOutputBytes (%d)"
                 .formatted(socket, queuedBytes, socket.settings().maxOutputBytes())));
@@ -173,7 +173,7 @@ public final class Outbound {
     try {
       onSent(file.sendTo(socket.fd, length), length);
     } catch (EOFException shrunk) {
-      socket.fail(Ending.IO_FAILED, shrunk);
+      socket.fail(CloseKind.IO_FAILED, shrunk);
     }
   }
 

@@ -14,6 +14,6 @@ public interface StreamEvents {
 
   void onShutdown();
 
-  /** The last call. The cause is null only for {@link Ending#FINISHED}. */
-  void onClosed(Ending ending, @Nullable Throwable cause);
+  /** The last call. The cause is null only for {@link CloseKind#FINISHED}. */
+  void onClosed(CloseKind kind, @Nullable Throwable cause);
 }

@@ -37,7 +37,7 @@ public final class StreamSocket extends Operation {
   public final Inbound inbound;
   public final Outbound outbound;
 
-  private final Origin origin;
+  private final SocketContext context;
   private final byte[] remote;
   private @Nullable StreamEvents events;
   private @Nullable Timeouts timeouts;
@@ -56,23 +56,23 @@ public final class StreamSocket extends Operation {
   /** Other threads may see it late, unless they have heard from the loop since it was set. */
   @Nullable TlsLayer tls;
 
-  private record Outcome(Ending ending, @Nullable Throwable cause) {}
+  private record Outcome(CloseKind kind, @Nullable Throwable cause) {}
 
-  private StreamSocket(Transport transport, int fd, Origin origin, byte[] remote) {
+  private StreamSocket(Transport transport, int fd, SocketContext context, byte[] remote) {
     super(fd);
     this.transport = transport;
-    this.origin = origin;
+    this.context = context;
     this.remote = remote;
     inbound = new Inbound(this);
     outbound = new Outbound(this, new ByteQueue(transport.pool));
   }
 
   /** Takes {@code fd}, unless this throws. The caller must {@link #start} the socket at once. */
-  static StreamSocket open(Transport transport, int fd, Origin origin, byte[] remote)
+  static StreamSocket open(Transport transport, int fd, SocketContext context, byte[] remote)
       throws IOException {
-    StreamSocket socket = new StreamSocket(transport, fd, origin, remote);
+    StreamSocket socket = new StreamSocket(transport, fd, context, remote);
     transport.loop.poller.add(socket, EPOLLIN);
-    transport.census.onOpened();
+    transport.counters.onOpened();
     return socket;
   }
 
@@ -178,7 +178,7 @@ public final class StreamSocket extends Operation {
 
   /** Any thread. */
   public byte[] localAddress() {
-    return origin.local();
+    return context.local();
   }
 
   /** Any thread. */
@@ -188,7 +188,7 @@ public final class StreamSocket extends Operation {
 
   /** Any thread. Returns the name that was connected to; empty if there is none. */
   public String host() {
-    return requireNonNullElse(origin.host(), "");
+    return requireNonNullElse(context.host(), "");
   }
 
   public @Nullable TlsLayer tls() {
@@ -216,11 +216,11 @@ public final class StreamSocket extends Operation {
   }
 
   StreamSettings settings() {
-    return origin.settings();
+    return context.settings();
   }
 
   boolean pausesWhenUnwritable() {
-    return pipedTo == null && origin.pausesWhenUnwritable();
+    return pipedTo == null && context.pausesWhenUnwritable();
   }
 
   long heldBytes() {
@@ -347,16 +347,16 @@ public final class StreamSocket extends Operation {
   }
 
   void finish() {
-    end(new Outcome(Ending.FINISHED, null));
+    end(new Outcome(CloseKind.FINISHED, null));
   }
 
   /** Ends the socket now, unless it has ended already. */
-  public void fail(Ending ending, Throwable cause) {
-    end(new Outcome(ending, cause));
+  public void fail(CloseKind kind, Throwable cause) {
+    end(new Outcome(kind, cause));
   }
 
   void failCall(String call, int errno) {
-    fail(Ending.IO_FAILED, Errno.exception(errno, call + " on " + this));
+    fail(CloseKind.IO_FAILED, Errno.exception(errno, call + " on " + this));
   }
 
   private void end(Outcome result) {
@@ -364,7 +364,7 @@ public final class StreamSocket extends Operation {
       return;
     }
     outcome = result;
-    if (result.ending.resets || (outbound.queuedBytes() > 0 && !hasSentAlert())) {
+    if (result.kind.resets || (outbound.queuedBytes() > 0 && !hasSentAlert())) {
       Sockets.resetOnClose(fd); // so that the peer cannot take a cut-off stream for a whole one
     }
     inbound.discard();
@@ -386,17 +386,17 @@ public final class StreamSocket extends Operation {
   private void release(Outcome result) {
     if (tls != null && tls.hasSentAlert() && !transport.loop.isStopping()) {
       transport.loop.poller.remove(this);
-      tls.sayFarewell(origin.onGone());
+      tls.closeLingering(context.onGone());
     } else {
       transport.loop.poller.close(this);
-      origin.onGone().run();
+      context.onGone().run();
     }
     if (tls != null) {
       tls.settle(result.cause);
     }
-    transport.census.onEnded(this, result.ending, result.cause);
+    transport.counters.onEnded(this, result.kind, result.cause);
     outbound.settleWaiters(result.cause);
-    events().onClosed(result.ending, result.cause);
+    events().onClosed(result.kind, result.cause);
   }
 
   /** Any thread. Completes a flush future of a socket that has ended, or whose loop is stopping. */
@@ -435,7 +435,7 @@ public final class StreamSocket extends Operation {
 
   @Override
   protected void stop() {
-    fail(Ending.LOOP_STOPPED, loopStopped());
+    fail(CloseKind.LOOP_STOPPED, loopStopped());
   }
 
   private IOException loopStopped() {
@@ -445,6 +445,6 @@ public final class StreamSocket extends Operation {
 
   @Override
   public String toString() {
-    return (origin.accepted() ? "connection from " : "connection to ") + SockAddr.describe(remote);
+    return (context.accepted() ? "connection from " : "connection to ") + SockAddr.describe(remote);
   }
 }

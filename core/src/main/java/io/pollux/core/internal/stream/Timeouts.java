@@ -77,14 +77,15 @@ final class Timeouts extends Alarm {
       if (socket.isSettled()) {
         socket.finish();
       } else if (now - lingerStartNanos >= settings.closeTimeoutNanos()) {
-        expire(Ending.CLOSE_TIMEOUT, "was not closed by its peer in", settings.closeTimeoutNanos());
+        expire(
+            CloseKind.CLOSE_TIMEOUT, "was not closed by its peer in", settings.closeTimeoutNanos());
       }
     } else {
       lookForUnseenTraffic();
       if (socket.outbound.isBlocked() && now - outputMovedNanos >= settings.stallTimeoutNanos()) {
-        expire(Ending.STALL_TIMEOUT, "could send nothing for", settings.stallTimeoutNanos());
+        expire(CloseKind.STALL_TIMEOUT, "could send nothing for", settings.stallTimeoutNanos());
       } else if (now - activeNanos >= settings.idleTimeoutNanos()) {
-        expire(Ending.IDLE_TIMEOUT, "was idle for", settings.idleTimeoutNanos());
+        expire(CloseKind.IDLE_TIMEOUT, "was idle for", settings.idleTimeoutNanos());
       }
     }
     if (socket.isOpen()) {
@@ -106,9 +107,9 @@ final class Timeouts extends Alarm {
     }
   }
 
-  private void expire(Ending ending, String what, long timeoutNanos) {
+  private void expire(CloseKind kind, String what, long timeoutNanos) {
     String message = socket + " " + what + " " + Clock.describe(timeoutNanos);
-    socket.fail(ending, new SocketTimeoutException(message));
+    socket.fail(kind, new SocketTimeoutException(message));
   }
 
   private Loop loop() {

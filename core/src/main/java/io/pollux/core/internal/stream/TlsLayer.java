@@ -72,7 +72,7 @@ public final class TlsLayer extends Alarm {
       loop.timers.set(layer, Clock.plus(Clock.now(), settings.timeoutNanos()));
       loop.immediates.add(layer::proceedUnlessWaiting);
     } catch (IOException e) {
-      socket.fail(Ending.IO_FAILED, e);
+      socket.fail(CloseKind.IO_FAILED, e);
       loop.closes.add(() -> handshake.completeExceptionally(e));
     }
   }
@@ -198,7 +198,7 @@ public final class TlsLayer extends Alarm {
       } catch (SSLException | RuntimeException e) {
         fail(e);
       } catch (IOException unreadableFile) {
-        socket.fail(Ending.IO_FAILED, unreadableFile);
+        socket.fail(CloseKind.IO_FAILED, unreadableFile);
       }
     }
   }
@@ -221,7 +221,7 @@ public final class TlsLayer extends Alarm {
         isEstablished() && !(thrown instanceof SSLHandshakeException)
             ? new SSLException(what)
             : new SSLHandshakeException(what);
-    socket.fail(Ending.TLS_FAILED, named.initCause(thrown));
+    socket.fail(CloseKind.TLS_FAILED, named.initCause(thrown));
   }
 
   void giveWay() {
@@ -235,7 +235,7 @@ public final class TlsLayer extends Alarm {
 
   private void timeOut(String limit) {
     socket.fail(
-        Ending.HANDSHAKE_TIMEOUT,
+        CloseKind.HANDSHAKE_TIMEOUT,
         new SocketTimeoutException(
             "the TLS handshake of the " + socket + " did not finish " + limit));
   }
@@ -248,8 +248,8 @@ public final class TlsLayer extends Alarm {
   }
 
   /** Takes the socket's descriptor. */
-  void sayFarewell(Runnable onGone) {
-    Farewell.start(socket.transport.loop, socket.fd, workspace.nativeBytes, onGone);
+  void closeLingering(Runnable onGone) {
+    LingeringClose.start(socket.transport.loop, socket.fd, workspace.nativeBytes, onGone);
   }
 
   /** Runs callbacks, so it is for the close phase. */

@@ -13,7 +13,7 @@ public final class Transport {
   public final ChunkPool pool = new ChunkPool();
   public final Window window = new Window();
   public final SocketIo io;
-  public final Census census = new Census();
+  public final SocketCounters counters = new SocketCounters();
   final MemoryBudget budget;
   final Sender sender;
   final Receiver receiver;

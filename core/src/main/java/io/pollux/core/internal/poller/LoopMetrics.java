@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * of the next. Only the loop writes here. Any thread may read, and sees all up to the latest
  * stretch.
  */
-public final class Meter {
+public final class LoopMetrics {
   static final long NOT_BUSY = -1;
 
   /** "Recent" is this window and the one before, of 4.3 seconds each. */

@@ -1,12 +1,12 @@
 package io.pollux.core.internal.poller;
 
 /** The resource of a handle that has no descriptor or deadline: it is only open or closed. */
-public final class Presence extends Resource {
+public final class PlainResource extends Resource {
   private final Loop loop;
   private final String description;
   private volatile boolean open = true;
 
-  public Presence(Loop loop, String description) {
+  public PlainResource(Loop loop, String description) {
     this.description = description;
     this.loop = loop;
     loop.requireNotStopping();

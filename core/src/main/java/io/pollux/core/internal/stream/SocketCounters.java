@@ -6,8 +6,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Counts a loop's stream sockets, and how they have ended. Other threads may see the counts late.
  */
-public final class Census {
-  private final long[] endings = new long[Ending.values().length];
+public final class SocketCounters {
+  private final long[] endings = new long[CloseKind.values().length];
   private int open;
 
   void onOpened() {
@@ -15,11 +15,11 @@ public final class Census {
   }
 
   @SuppressWarnings("EnumOrdinal") // the index never leaves this class
-  void onEnded(StreamSocket socket, Ending ending, @Nullable Throwable cause) {
+  void onEnded(StreamSocket socket, CloseKind kind, @Nullable Throwable cause) {
     open--;
-    endings[ending.ordinal()]++;
+    endings[kind.ordinal()]++;
     if (FlightRecorder.isInitialized()) {
-      CloseEvent.record(socket, ending, cause);
+      CloseEvent.record(socket, kind, cause);
     }
   }
 
@@ -28,7 +28,7 @@ public final class Census {
   }
 
   @SuppressWarnings("EnumOrdinal")
-  public long ended(Ending ending) {
-    return endings[ending.ordinal()];
+  public long ended(CloseKind kind) {
+    return endings[kind.ordinal()];
   }
 }

@@ -2,9 +2,9 @@ package io.pollux.core;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pollux.core.internal.stream.CloseKind;
 import io.pollux.core.internal.stream.Destination;
 import io.pollux.core.internal.stream.Dialer;
-import io.pollux.core.internal.stream.Ending;
 import io.pollux.core.internal.stream.StreamEvents;
 import io.pollux.core.internal.stream.TlsLayer;
 import io.pollux.core.internal.stream.TlsSettings;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * A new socket on its way to its handler. It hears the socket's events meanwhile, which takes a
  * while only under TLS.
  */
-final class Opening implements StreamEvents {
+final class PendingConnection implements StreamEvents {
   private final Connection connection;
   private final HandlerFactory handlers;
 
@@ -29,7 +29,7 @@ final class Opening implements StreamEvents {
 
   private boolean toldToDrain;
 
-  private Opening(
+  private PendingConnection(
       Connection connection,
       HandlerFactory handlers,
       @Nullable CompletableFuture<Connection> result) {
@@ -43,12 +43,13 @@ final class Opening implements StreamEvents {
     return new Destination(
         owner.transport,
         socket -> {
-          Opening opening = new Opening(new Connection(owner, socket), handlers, null);
+          PendingConnection pending =
+              new PendingConnection(new Connection(owner, socket), handlers, null);
           if (tls instanceof ServerTls server) {
-            opening.handshake(
-                server.settingsFor("", 0), failure -> opening.report(server, failure));
+            pending.handshake(
+                server.settingsFor("", 0), failure -> pending.report(server, failure));
           } else {
-            opening.open();
+            pending.open();
           }
         });
   }
@@ -108,12 +109,12 @@ final class Opening implements StreamEvents {
       @Nullable TlsSettings tls,
       HandlerFactory handlers,
       CompletableFuture<Connection> result) {
-    Opening opening = new Opening(connection, handlers, result);
+    PendingConnection pending = new PendingConnection(connection, handlers, result);
     if (tls == null) {
-      opening.open();
+      pending.open();
       return;
     }
-    opening.handshake(tls, result::completeExceptionally);
+    pending.handshake(tls, result::completeExceptionally);
     var _ =
         result.whenComplete(
             (delivered, _) -> {
@@ -186,5 +187,5 @@ final class Opening implements StreamEvents {
   public void onWritable() {}
 
   @Override
-  public void onClosed(Ending ending, @Nullable Throwable cause) {}
+  public void onClosed(CloseKind kind, @Nullable Throwable cause) {}
 }

@@ -15,7 +15,7 @@ import java.util.function.Consumer;
  * A thread that waits for a loop's descriptor, and then has a host run one turn. It holds a single
  * permit, which the turn gives back, so a host never has two. It touches no state of the loop.
  */
-public final class Watcher {
+public final class EmbedThread {
   private static final long RETRY_NANOS_MIN = 1_000_000;
   private static final long RETRY_NANOS_MAX = 1_000_000_000;
   private static final ThreadFactory THREADS =
@@ -34,7 +34,7 @@ public final class Watcher {
   private volatile boolean stopped;
 
   /** {@code turn} must end with {@link #returnPermit}. */
-  public Watcher(int backendFd, Executor host, Runnable turn, Consumer<Throwable> onRejected)
+  public EmbedThread(int backendFd, Executor host, Runnable turn, Consumer<Throwable> onRejected)
       throws IOException {
     this.host = host;
     this.turn = turn;

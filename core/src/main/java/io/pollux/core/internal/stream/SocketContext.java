@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  * @param onGone runs on the socket's loop when its descriptor has been closed
  */
 @SuppressWarnings("ArrayRecordComponent") // never changed or compared
-record Origin(StreamSettings settings, byte[] local, @Nullable String host, Runnable onGone) {
+record SocketContext(
+    StreamSettings settings, byte[] local, @Nullable String host, Runnable onGone) {
   boolean accepted() {
     return host == null;
   }

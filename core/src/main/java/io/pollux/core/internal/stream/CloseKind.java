@@ -1,7 +1,7 @@
 package io.pollux.core.internal.stream;
 
 /** The ways in which a stream socket can end. */
-public enum Ending {
+public enum CloseKind {
   FINISHED(false),
   ABORTED(true),
   IO_FAILED(true),
@@ -20,7 +20,7 @@ public enum Ending {
   /** Whether the peer sees a reset even when no output is lost. */
   final boolean resets;
 
-  Ending(boolean resets) {
+  CloseKind(boolean resets) {
     this.resets = resets;
   }
 }

@@ -14,7 +14,7 @@ import java.io.IOException;
  * peer that is still writing would else meet a reset, and never read the alert that says what went
  * wrong.
  */
-final class Farewell extends Operation {
+final class LingeringClose extends Operation {
   private static final long PATIENCE_NANOS = 1_000_000_000;
 
   private final Loop loop;
@@ -22,7 +22,7 @@ final class Farewell extends Operation {
   private final Runnable onGone;
   private final Alarm timeout = Alarm.of(this::stop);
 
-  private Farewell(Loop loop, int fd, NativeBuffer bin, Runnable onGone) {
+  private LingeringClose(Loop loop, int fd, NativeBuffer bin, Runnable onGone) {
     super(fd);
     this.loop = loop;
     this.bin = bin;
@@ -31,14 +31,14 @@ final class Farewell extends Operation {
 
   /** Takes {@code fd}. */
   static void start(Loop loop, int fd, NativeBuffer bin, Runnable onGone) {
-    Farewell farewell = new Farewell(loop, fd, bin, onGone);
+    LingeringClose lingering = new LingeringClose(loop, fd, bin, onGone);
     Sockets.shutdown(fd, Sockets.SHUT_WR);
-    loop.resources.setReferenced(farewell, false);
+    loop.resources.setReferenced(lingering, false);
     try {
-      loop.poller.add(farewell, Epoll.EPOLLIN);
-      loop.timers.set(farewell.timeout, Clock.now() + PATIENCE_NANOS);
+      loop.poller.add(lingering, Epoll.EPOLLIN);
+      loop.timers.set(lingering.timeout, Clock.now() + PATIENCE_NANOS);
     } catch (IOException _) {
-      farewell.stop(); // it was only a courtesy
+      lingering.stop(); // it was only a courtesy
     }
   }
 
