@@ -4,6 +4,7 @@ import org.jspecify.annotations.NullMarked;
  * The event loop, timers and sockets. Start at {@link io.pollux.core.LoopGroup} or {@link
  * io.pollux.core.EventLoop}, and run with {@code --enable-native-access=io.pollux.linux}.
  */
+@SuppressWarnings("module") // the modules that the export names are compiled later
 @NullMarked
 module io.pollux.core {
   requires io.pollux.linux;
@@ -11,4 +12,7 @@ module io.pollux.core {
   requires static org.jspecify;
 
   exports io.pollux.core;
+  exports io.pollux.core.internal.control to
+      io.pollux.scheduler,
+      io.pollux.http;
 }

@@ -50,7 +50,7 @@ public final class CloseReason {
   /** It was written to while its unsent output was over the limit. */
   public static final CloseReason OUTPUT_LIMIT = new CloseReason(CloseKind.OUTPUT_LIMIT);
 
-  /** It was holding bytes up when its loop went over the buffer budget. */
+  /** It was holding bytes up when the buffer budget ran short. */
   public static final CloseReason MEMORY_BUDGET = new CloseReason(CloseKind.MEMORY_BUDGET);
 
   /** It was still open when its loop terminated. */

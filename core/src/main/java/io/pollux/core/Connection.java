@@ -7,9 +7,11 @@ import static java.util.Objects.requireNonNull;
 import io.pollux.core.internal.buffer.ByteQueue;
 import io.pollux.core.internal.buffer.FileRange;
 import io.pollux.core.internal.buffer.Window;
+import io.pollux.core.internal.control.ConnectionControl;
 import io.pollux.core.internal.poller.Resource;
 import io.pollux.core.internal.stream.CloseKind;
 import io.pollux.core.internal.stream.Pause;
+import io.pollux.core.internal.stream.SocketControl;
 import io.pollux.core.internal.stream.StreamSocket;
 import io.pollux.core.internal.stream.TlsLayer;
 import io.pollux.core.internal.stream.TlsSettings;
@@ -211,7 +213,7 @@ public final class Connection extends Handle {
 
   /**
    * Says how many bytes the handler keeps for this connection, as of a message that is still
-   * arriving or leaving. Like unread ones, they count towards the loop's {@linkplain
+   * arriving or leaving. Like unread ones, they count towards the {@linkplain
    * LoopOptions.Builder#bufferBudgetBytes budget}.
    */
   public void setKeptBytes(int bytes) {
@@ -220,6 +222,15 @@ public final class Connection extends Handle {
       throw new IllegalArgumentException("bytes must not be negative, and is " + bytes);
     }
     socket.inbound.setKeptBytes(bytes);
+  }
+
+  /**
+   * Not part of the API: Pollux's own protocols use it.
+   *
+   * @hidden
+   */
+  public ConnectionControl control() {
+    return new SocketControl(socket);
   }
 
   // TLS

@@ -3,6 +3,7 @@ package io.pollux.core;
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.internal.datagram.DatagramTransport;
+import io.pollux.core.internal.memory.MemoryBudget;
 import io.pollux.core.internal.poller.Clock;
 import io.pollux.core.internal.poller.Hooks;
 import io.pollux.core.internal.poller.Loop;
@@ -45,12 +46,12 @@ public final class EventLoop implements Executor, AutoCloseable {
   /** Null for a group's loop, which only its group may run and end. */
   private final @Nullable Shutdown shutdown;
 
-  EventLoop(Thread owner, LoopOptions options, long budgetBytes, boolean grouped) {
+  EventLoop(Thread owner, LoopOptions options, MemoryBudget budget, boolean grouped) {
     Platform.require();
     try {
       loop = new Loop(owner, options.workPerPhase, options.errorHandler);
       try {
-        transport = new Transport(loop, options.io.open(), budgetBytes);
+        transport = new Transport(loop, options.io.open(), budget);
         if (!grouped) {
           options.startWatchdog(List.of(loop), Duration.ZERO, loop.termination());
         }
@@ -80,7 +81,8 @@ public final class EventLoop implements Executor, AutoCloseable {
    * @throws UncheckedIOException if descriptors or memory are short
    */
   public static EventLoop create(LoopOptions options) {
-    return new EventLoop(Thread.currentThread(), options, options.bufferBudgetBytes, false);
+    return new EventLoop(
+        Thread.currentThread(), options, new MemoryBudget(options.bufferBudgetBytes), false);
   }
 
   // Running

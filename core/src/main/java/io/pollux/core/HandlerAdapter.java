@@ -2,8 +2,11 @@ package io.pollux.core;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pollux.core.internal.control.ControlHandler;
 import io.pollux.core.internal.stream.CloseKind;
 import io.pollux.core.internal.stream.StreamEvents;
+import java.io.IOException;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Passes a socket's events to the user's handler, and keeps its exceptions from the loop. */
@@ -84,6 +87,31 @@ final class HandlerAdapter implements StreamEvents {
   public void onShutdown() {
     try {
       handler.onShutdown(connection);
+    } catch (Throwable thrown) {
+      fail(thrown);
+    }
+  }
+
+  @Override
+  public @Nullable ControlHandler control() {
+    return handler instanceof ControlHandler control ? control : null;
+  }
+
+  @Override
+  public void onHalfClose() {
+    tell(ControlHandler::onHalfClose);
+  }
+
+  @Override
+  public void onOutOfMemory(IOException cause) {
+    tell(control -> control.onOutOfMemory(cause));
+  }
+
+  private void tell(Consumer<ControlHandler> event) {
+    try {
+      if (handler instanceof ControlHandler control) {
+        event.accept(control);
+      }
     } catch (Throwable thrown) {
       fail(thrown);
     }

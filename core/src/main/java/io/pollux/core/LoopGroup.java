@@ -1,5 +1,6 @@
 package io.pollux.core;
 
+import io.pollux.core.internal.memory.MemoryBudget;
 import io.pollux.core.internal.poller.Clock;
 import io.pollux.core.internal.poller.Loop;
 import io.pollux.core.internal.poller.LoopThread;
@@ -58,13 +59,14 @@ public final class LoopGroup implements AutoCloseable {
    * @throws java.io.UncheckedIOException if descriptors or memory are short
    */
   public static LoopGroup start(int count, LoopOptions options) {
-    long shareBytes = options.bufferBudgetBytes / Arguments.positive(count, "count");
+    Arguments.positive(count, "count");
+    MemoryBudget budget = new MemoryBudget(options.bufferBudgetBytes);
     List<EventLoop> loops = new ArrayList<>();
     List<LoopThread> threads = new ArrayList<>();
     try {
       for (int i = 0; i < count; i++) {
         LoopThread thread = new LoopThread(options.threadFactory);
-        EventLoop member = new EventLoop(thread.thread(), options, shareBytes, true);
+        EventLoop member = new EventLoop(thread.thread(), options, budget, true);
         thread.start(member.loop);
         loops.add(member);
         threads.add(thread);

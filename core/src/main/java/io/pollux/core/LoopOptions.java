@@ -79,9 +79,10 @@ public final class LoopOptions {
     private Builder() {}
 
     /**
-     * Sets how much heap all connections together may hold in unread input and unsent output. A
-     * group's loops get equal shares. A loop over its share closes the connection that has held
-     * bytes up for longest. Default: a quarter of the maximum heap.
+     * Sets how much heap all connections together may hold in unread input, unsent output and
+     * bodies. A group's loops share it. As it fills, large messages take turns to arrive, and past
+     * it the connections whose peers have stalled are ended. Default: a quarter of the maximum
+     * heap.
      */
     public Builder bufferBudgetBytes(long bytes) {
       bufferBudgetBytes = Arguments.positive(bytes, "bufferBudgetBytes");

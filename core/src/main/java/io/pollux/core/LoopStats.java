@@ -42,7 +42,7 @@ public final class LoopStats {
       counts.put(CloseReason.of(kind), transport.counters.ended(kind));
     }
     closes = Collections.unmodifiableMap(counts);
-    bufferedBytes = transport.pool.usedBytes();
+    bufferedBytes = transport.budget.usedBytes();
     reservedBytes = transport.pool.idleBytes() + loop.mappedBytes();
     io = transport.io.choice();
   }
@@ -97,7 +97,7 @@ public final class LoopStats {
     return errors;
   }
 
-  /** Returns the heap that holds unread input and unsent output, which its budget bounds. */
+  /** Returns the heap that its connections hold, which counts towards the budget. */
   public long bufferedBytes() {
     return bufferedBytes;
   }

@@ -7,7 +7,6 @@ import static io.pollux.testing.Waits.on;
 import static io.pollux.testing.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -157,51 +156,5 @@ class BackPressureTest extends SocketSuite {
     probe.assertClosed(CloseReason.OUTPUT_LIMIT);
     assertThat(accepted).containsExactly(true, true, false);
     assertThat(probe.cause).hasMessageContaining("maxOutputBytes (1000)");
-  }
-
-  @Test
-  void budgetEndsTheLongestStalledHolderAndSparesTheRest() throws Exception {
-    useGroup(1, options -> options.bufferBudgetBytes(20 * MIB));
-    Peer halfALine =
-        connect(listen(connection -> input -> connection.write(input, input.available() / 4 * 4)));
-    halfALine.send("ab");
-    List<Probe> stalled = List.of(probe, new Probe(), new Probe());
-    List<Peer> peers = new ArrayList<>();
-    for (Probe each : stalled) {
-      peers.add(open(SocketSuite::smallBuffer, each));
-      each.connection.write(new byte[8 * MIB]);
-      assertSleeps(loop());
-    }
-    probe.assertClosed(CloseReason.MEMORY_BUDGET);
-    peers.get(1).expect(new byte[8 * MIB]);
-    peers.get(2).expect(new byte[8 * MIB]);
-    halfALine.send("cd");
-    halfALine.expect("abcd");
-  }
-
-  @Test
-  void budgetHoldsInsideOneCallback() throws Exception {
-    useGroup(1, options -> options.bufferBudgetBytes(MIB));
-    open(probe);
-    long accepted =
-        on(
-            loop(),
-            () ->
-                IntStream.range(0, 99).filter(_ -> probe.connection.write(new byte[MIB])).count());
-    assertThat(accepted).isEqualTo(2);
-    probe.assertClosed(CloseReason.MEMORY_BUDGET);
-  }
-
-  @Test
-  void budgetCountsUnreadInput() throws Exception {
-    useGroup(1, options -> options.bufferBudgetBytes(MIB));
-    Probe hoarder =
-        new Probe() {
-          @Override
-          public void onData(Input input) {}
-        };
-    Peer peer = open(hoarder);
-    var _ = loops.inBackground(() -> peer.send(new byte[2 * MIB]));
-    hoarder.assertClosed(CloseReason.MEMORY_BUDGET);
   }
 }

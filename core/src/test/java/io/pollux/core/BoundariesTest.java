@@ -2,6 +2,7 @@ package io.pollux.core;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -38,19 +39,21 @@ class BoundariesTest {
   }
 
   @Test
-  void bufferBudgetBytes() {
+  void bufferBudgetBytesMayBePassedByOneMessage() throws Exception {
     EventLoop loop =
         loops.closeLater(EventLoop.create(loops.options().bufferBudgetBytes(100_000).build()));
     Connection hoarder = pair(loop, ConnectionOptions.builder());
-    Connection other = pair(loop, ConnectionOptions.builder());
+    Connection largest = pair(loop, ConnectionOptions.builder());
+    largest.setKeptBytes(150_000);
     hoarder.setKeptBytes(100_000);
-    other.write("");
+    largest.write("");
     assertThat(hoarder.isOpen()).isTrue();
-    hoarder.setKeptBytes(100_001);
-    other.write("");
-    assertThat(hoarder.isOpen()).isFalse();
-    assertThat(other.isOpen()).isTrue();
-    assertThat(loop.stats().bufferedBytes()).isZero();
+    hoarder.setKeptBytes(101_000);
+    largest.write("");
+    assertThat(List.of(hoarder.isOpen(), largest.isOpen())).containsExactly(true, false);
+    assertThat(loop.stats().bufferedBytes()).isEqualTo(101_000);
+    loop.runNoWait();
+    assertThat(loops.nextError()).hasMessageContaining("bufferBudgetBytes (100000)");
   }
 
   @Test

@@ -9,6 +9,7 @@ public final class Epoll implements AutoCloseable {
   public static final int EPOLLOUT = 0x004;
   public static final int EPOLLERR = 0x008;
   public static final int EPOLLHUP = 0x010;
+  public static final int EPOLLRDHUP = 0x2000;
   public static final int EPOLLET = 1 << 31;
   static final int EPOLL_CTL_ADD = 1;
   static final int EPOLL_CTL_DEL = 2;

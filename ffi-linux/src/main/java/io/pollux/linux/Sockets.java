@@ -99,10 +99,10 @@ public final class Sockets {
   }
 
   /** Makes closing the socket drop its unsent bytes and reset the connection. */
-  public static int resetOnClose(int fd) {
+  public static int resetOnClose(int fd, boolean on) {
     // struct linger { int l_onoff; int l_linger; }
     Scratch scratch = Scratch.ofThisThread();
-    scratch.bytes.putInt(0, 1).putInt(4, 0);
+    scratch.bytes.putInt(0, on ? 1 : 0).putInt(4, 0);
     return SocketOption.SO_LINGER.set(fd, scratch, 8);
   }
 

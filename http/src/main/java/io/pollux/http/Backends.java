@@ -1,14 +1,15 @@
 package io.pollux.http;
 
+import io.pollux.http.internal.Origin;
+import io.pollux.http.internal.stream.ClientConnection;
 import io.pollux.scheduler.RequestStats;
-import io.pollux.scheduler.Target;
 import io.pollux.scheduler.TargetGroup;
+import io.pollux.scheduler.internal.balance.Balancer;
+import io.pollux.scheduler.internal.pool.Pool;
+import io.pollux.scheduler.internal.pool.Route;
 import java.time.Duration;
 import java.util.Collection;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
 
 /**
@@ -18,13 +19,12 @@ import java.util.concurrent.RejectedExecutionException;
  * @see HttpClient.Builder#backends
  */
 public final class Backends extends HttpRequester {
-  private final Map<Origin, Target<ClientCodec.Outcome, Question>> members = new LinkedHashMap<>();
-  private final TargetGroup<ClientCodec.Outcome, Question> group;
+  private final Balancer<Origin, ClientConnection> balancer = new Balancer<>();
   private volatile boolean closed;
 
   Backends(ClientSettings settings, Collection<String> urls) {
     super(settings);
-    group = settings.scheduler().group(List.of());
+
     urls.stream().map(Backends::originOf).toList().forEach(this::add);
   }
 
@@ -35,45 +35,40 @@ public final class Backends extends HttpRequester {
 
   private synchronized boolean add(Origin origin) {
     requireOpen();
-    return group.add(members.computeIfAbsent(origin, settings::newTarget));
+    return balancer.add(origin, () -> settings.newPool(origin));
   }
 
   /**
    * Sends an origin nothing more, and lets its requests finish. Returns false if it is not a
    * member.
    */
-  public synchronized boolean remove(String url) {
-    Target<ClientCodec.Outcome, Question> target = members.remove(originOf(url));
-    if (target != null) {
-      group.remove(target);
-      target.close();
+  public boolean remove(String url) {
+    Pool<ClientConnection> pool = balancer.remove(originOf(url));
+    if (pool != null) {
+      pool.drain();
     }
-    return target != null;
+    return pool != null;
   }
 
   /** See {@link TargetGroup#setAsideAfter}. */
   public Backends setAsideAfter(int failures, Duration coolDown) {
-    group.setAsideAfter(failures, coolDown);
+    balancer.setAsideAfter(failures, coolDown);
     return this;
   }
 
   /** Returns the origins that are members now. */
-  public synchronized List<String> members() {
-    return members.keySet().stream().map(Origin::toString).toList();
+  public List<String> members() {
+    return balancer.keys().stream().map(Origin::toString).toList();
   }
 
   /** Returns the members that are set aside now. */
-  public synchronized List<String> membersSetAside() {
-    var aside = group.membersSetAside();
-    return members.entrySet().stream()
-        .filter(it -> aside.contains(it.getValue()))
-        .map(it -> it.getKey().toString())
-        .toList();
+  public List<String> membersSetAside() {
+    return balancer.keysSetAside().stream().map(Origin::toString).toList();
   }
 
   /** Returns the state of each member's pool. */
   public List<RequestStats> stats() {
-    return group.members().stream().map(Target::stats).toList();
+    return balancer.pools().stream().map(pool -> new RequestStats(pool.stats())).toList();
   }
 
   private static Origin originOf(String url) {
@@ -86,13 +81,13 @@ public final class Backends extends HttpRequester {
   }
 
   @Override
-  CompletableFuture<ClientCodec.Outcome> ask(Question question, Duration timeout) {
-    if (question.request().origin() != null) {
+  Route<ClientConnection> routeOf(Request request) {
+    if (request.origin() != null) {
       throw new IllegalArgumentException(
-          "a request to Backends names only a path, unlike " + question.request());
+          "a request to Backends names only a path, unlike " + request);
     }
     requireOpen();
-    return group.request(question, timeout);
+    return balancer.newRoute();
   }
 
   private void requireOpen() {
@@ -109,6 +104,6 @@ public final class Backends extends HttpRequester {
   @Override
   public synchronized void close() {
     closed = true;
-    members.values().forEach(Target::close);
+    balancer.pools().forEach(Pool::drain);
   }
 }

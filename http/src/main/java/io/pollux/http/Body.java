@@ -3,6 +3,10 @@ package io.pollux.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.pollux.http.internal.stream.AsyncBodyReader;
+import io.pollux.http.internal.stream.BodyBuffer;
+import io.pollux.http.internal.stream.BodyInputStream;
+import io.pollux.http.internal.stream.BodySource;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -51,12 +55,12 @@ public abstract class Body implements AutoCloseable {
 
   /** Returns a whole body with {@code text} as UTF-8. */
   public static Body of(String text) {
-    return new WholeBody(text.getBytes(UTF_8), Headers.NONE);
+    return new WholeBody(text.getBytes(UTF_8));
   }
 
   /** Returns a whole body with a copy of {@code bytes}. */
   public static Body of(byte[] bytes) {
-    return new WholeBody(bytes.clone(), Headers.NONE);
+    return new WholeBody(bytes.clone());
   }
 
   /** Takes {@code source}, and returns a streamed body that a virtual thread reads from it. */
@@ -113,9 +117,7 @@ public abstract class Body implements AutoCloseable {
    *
    * @throws IOException if it is cut off, or too long to read whole
    */
-  public byte[] bytes() throws IOException {
-    return open().readWhole();
-  }
+  public abstract byte[] bytes() throws IOException;
 
   /** Returns the {@link #bytes} as UTF-8. */
   public final String text() throws IOException {
@@ -127,7 +129,7 @@ public abstract class Body implements AutoCloseable {
    * loop.
    */
   public InputStream stream() {
-    return new BodyStream(open());
+    return new BodyInputStream(open());
   }
 
   /**
@@ -139,7 +141,7 @@ public abstract class Body implements AutoCloseable {
    */
   public final CompletableFuture<Void> forEach(
       Function<byte[], ? extends CompletionStage<?>> action) {
-    return PieceByPiece.start(open(), requireNonNull(action, "action"));
+    return AsyncBodyReader.start(open(), requireNonNull(action, "action"));
   }
 
   /** Returns the fields that followed the body; none until it has been read to its end. */
@@ -151,27 +153,19 @@ public abstract class Body implements AutoCloseable {
   @Override
   public void close() {}
 
-  /** Starts the bytes flowing, and returns them. */
-  abstract Conduit open();
+  /**
+   * Returns what a stream sends it from.
+   *
+   * @throws IllegalStateException if it is streamed, and has been read or sent before
+   */
+  abstract BodySource source();
+
+  /** Starts the bytes flowing to a reader, and returns them. */
+  abstract BodyBuffer open();
 
   /** Returns what Content-Length is to say, if anything. */
   long declaredLength() {
     return length();
-  }
-
-  /**
-   * Returns the heap that is in use only because of this body's being sent. Each sender asks once.
-   */
-  int claimHeldBytes() {
-    return 0;
-  }
-
-  /**
-   * Returns this for a reader that asked for a stream, and must not come to rely on its having all
-   * arrived.
-   */
-  Body asArrivedEarly() {
-    return this;
   }
 
   boolean isRepeatable() {

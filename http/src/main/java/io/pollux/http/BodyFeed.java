@@ -3,6 +3,9 @@ package io.pollux.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.pollux.core.internal.control.MemoryAccount;
+import io.pollux.http.internal.stream.BodyBuffer;
+import io.pollux.http.internal.stream.OutOfBudget;
 import java.io.IOException;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -18,14 +21,14 @@ import java.util.concurrent.atomic.AtomicInteger;
 public final class BodyFeed {
   private static final int BACKLOG_BYTES_MAX = 16 * 1024 * 1024;
 
-  private final Conduit conduit;
+  private final BodyBuffer buffer;
   private final CompletableFuture<Void> closed = new CompletableFuture<>();
   private final Queue<Runnable> due = new ConcurrentLinkedQueue<>();
   private final AtomicInteger dueCount = new AtomicInteger();
 
-  BodyFeed(Conduit conduit) {
-    this.conduit = conduit;
-    conduit.whenFailed(closed::completeExceptionally);
+  BodyFeed(BodyBuffer buffer) {
+    this.buffer = buffer;
+    buffer.whenFailed(closed::completeExceptionally);
   }
 
   /** Offers {@code text} as UTF-8. */
@@ -35,13 +38,18 @@ public final class BodyFeed {
 
   /**
    * Adds a copy of {@code bytes}. Returns false if the body has ended or failed, as it does when
-   * its reader has gone or is more than 16 MiB behind.
+   * its reader has gone, is more than 16 MiB behind, or is behind at all when memory has run out.
    */
   public boolean offer(byte[] bytes) {
-    if (conduit.heldBytes() > BACKLOG_BYTES_MAX) {
-      fail(new IOException("the body's reader is more than 16 MiB behind"));
+    MemoryAccount account = buffer.account();
+    if (buffer.heldBytes() > BACKLOG_BYTES_MAX) {
+      buffer.abort(new IOException("the body's reader is more than 16 MiB behind"));
+    } else if (account != null
+        && buffer.heldBytes() > BodyBuffer.WINDOW_BYTES
+        && account.isExhausted()) {
+      buffer.abort(new OutOfBudget());
     }
-    return conduit.add(bytes.clone());
+    return buffer.failure() == null && buffer.add(bytes.clone());
   }
 
   /**
@@ -51,7 +59,7 @@ public final class BodyFeed {
    */
   public void whenWritable(Runnable action) {
     requireNonNull(action, "action");
-    conduit.whenRoom(() -> runInTurn(action));
+    buffer.whenRoom(() -> runInTurn(action));
   }
 
   /** An action that becomes due inside another waits for it, so that the stack does not grow. */
@@ -79,13 +87,13 @@ public final class BodyFeed {
 
   /** Ends the body, with fields that follow it. */
   public void finish(Headers trailers) {
-    conduit.end(requireNonNull(trailers, "trailers"));
+    buffer.end(requireNonNull(trailers, "trailers").fields);
     closed.complete(null);
   }
 
   /** Fails the body, so that its reader does not take it for complete. */
   public void fail(Throwable cause) {
-    conduit.fail(requireNonNull(cause, "cause"));
+    buffer.fail(requireNonNull(cause, "cause"));
   }
 
   /**

@@ -5,6 +5,8 @@ import static java.util.Objects.checkFromIndexSize;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.pollux.http.internal.stream.BlockedThread;
+import io.pollux.http.internal.stream.BodyBuffer;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Arrays;
@@ -16,14 +18,13 @@ import java.util.Arrays;
  * @see Body#writtenBy
  */
 public final class BodyWriter extends OutputStream {
-  private static final int PIECE_BYTES_MAX = 64 * 1024;
 
-  private final Conduit conduit;
+  private final BodyBuffer buffer;
   private volatile Headers trailers = Headers.NONE;
   private volatile boolean closed;
 
-  BodyWriter(Conduit conduit) {
-    this.conduit = conduit;
+  BodyWriter(BodyBuffer buffer) {
+    this.buffer = buffer;
   }
 
   /** Writes {@code text} as UTF-8. */
@@ -39,16 +40,30 @@ public final class BodyWriter extends OutputStream {
   @Override
   public void write(byte[] bytes, int offset, int length) throws IOException {
     checkFromIndexSize(offset, length, bytes.length);
-    conduit.requireMayBlock();
-    for (int done = 0, count; done < length; done += count) {
-      if (!conduit.hasRoom()) {
-        conduit.block(conduit::whenRoom);
-      }
-      count = Math.min(PIECE_BYTES_MAX, length - done);
-      if (closed || !conduit.add(Arrays.copyOfRange(bytes, offset + done, offset + done + count))) {
-        throw requireNonNullElse(conduit.failure(), new IOException("the body's writer is closed"));
+    buffer.requireMayBlock();
+    int done = addWhileRoom(bytes, offset, offset + length);
+    if (done < offset + length) {
+      try (BlockedThread writer = new BlockedThread(buffer, bytes)) {
+        while (done < offset + length) {
+          writer.await(buffer::whenRoom);
+          done = addWhileRoom(bytes, done, offset + length);
+        }
       }
     }
+  }
+
+  /** Returns the index up to which it came. */
+  private int addWhileRoom(byte[] bytes, int from, int end) throws IOException {
+    int at = from;
+    while (at < end && (buffer.hasRoom() || buffer.failure() != null)) {
+      int next =
+          at + Math.min(Math.min(BodyBuffer.PIECE_BYTES_MAX, buffer.windowBytes()), end - at);
+      if (closed || !buffer.add(Arrays.copyOfRange(bytes, at, next))) {
+        throw requireNonNullElse(buffer.failure(), new IOException("the body's writer is closed"));
+      }
+      at = next;
+    }
+    return at;
   }
 
   /** Sets the fields that follow the body. They are sent only if it has no declared length. */
@@ -65,6 +80,6 @@ public final class BodyWriter extends OutputStream {
   }
 
   void end() {
-    conduit.end(trailers);
+    buffer.end(trailers.fields);
   }
 }

@@ -2,28 +2,26 @@ package io.pollux.http;
 
 import io.pollux.core.ClientTls;
 import io.pollux.http.internal.Limits;
-import io.pollux.scheduler.Scheduler;
-import io.pollux.scheduler.Target;
-import io.pollux.scheduler.TargetBuilder;
-import java.time.Duration;
-import java.util.function.Consumer;
+import io.pollux.http.internal.Origin;
+import io.pollux.http.internal.h1.Http1ClientConnection;
+import io.pollux.http.internal.stream.ClientConnection;
+import io.pollux.scheduler.internal.Communicator;
+import io.pollux.scheduler.internal.pool.Pool;
+import io.pollux.scheduler.internal.pool.PoolSettings;
+import java.net.InetSocketAddress;
 import java.util.function.Supplier;
 
 /** What a client makes its pools from. */
 record ClientSettings(
-    Scheduler scheduler,
-    Limits limits,
-    Duration requestTimeout,
-    Supplier<ClientTls> tls,
-    Consumer<TargetBuilder<?, ?>> changes) {
+    Communicator communicator, PoolSettings pools, Supplier<ClientTls> tls, Limits limits) {
 
-  Target<ClientCodec.Outcome, Question> newTarget(Origin origin) {
-    TargetBuilder<ClientCodec.Outcome, Question> target =
-        scheduler.client(ClientCodec.protocol(origin, limits));
-    changes.accept(target);
-    if (origin.secure()) {
-      target.tls(tls.get());
-    }
-    return target.target(origin.hostWithoutBrackets(), origin.port());
+  Pool<ClientConnection> newPool(Origin origin) {
+    String host = origin.authority();
+    return Pool.create(
+        communicator,
+        origin.secure() ? pools.withTls(tls.get()) : pools,
+        InetSocketAddress.createUnresolved(origin.hostWithoutBrackets(), origin.port()),
+        1,
+        pooled -> new Http1ClientConnection(pooled, host, limits));
   }
 }

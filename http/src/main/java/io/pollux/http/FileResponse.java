@@ -77,7 +77,7 @@ final class FileResponse {
   }
 
   private boolean failsPrecondition(Headers asked) {
-    List<String> tags = asked.items("If-Match");
+    List<String> tags = asked.fields.items("If-Match");
     Instant since = HttpDate.parse(asked.first("If-Unmodified-Since"));
     return tags.isEmpty()
         ? since != null && modified.isAfter(since)
@@ -85,7 +85,7 @@ final class FileResponse {
   }
 
   private boolean isUnchanged(Headers asked) {
-    List<String> tags = asked.items("If-None-Match");
+    List<String> tags = asked.fields.items("If-None-Match");
     Instant since = HttpDate.parse(asked.first("If-Modified-Since"));
     return tags.isEmpty()
         ? since != null && !modified.isAfter(since)

@@ -1,16 +1,8 @@
 package io.pollux.http;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
-import io.pollux.core.Output;
-import io.pollux.http.internal.Syntax;
-import java.util.ArrayList;
-import java.util.Arrays;
+import io.pollux.http.internal.Fields;
 import java.util.List;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.BiConsumer;
-import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,66 +11,31 @@ import org.jspecify.annotations.Nullable;
  * refused with an {@link IllegalArgumentException}.
  */
 public final class Headers {
-  static final Headers NONE = new Headers(new byte[0], 0, 0, 0);
+  static final Headers NONE = new Headers(Fields.NONE);
 
-  private static final int FRAMING = Field.CONTENT_LENGTH.bit | Field.TRANSFER_ENCODING.bit;
-  private static final List<String> HOP_BY_HOP =
-      List.of(
-          "Connection",
-          "Keep-Alive",
-          "Proxy-Connection",
-          "Proxy-Authenticate",
-          "Proxy-Authorization",
-          "TE",
-          "Transfer-Encoding",
-          "Upgrade");
+  final Fields fields;
 
-  /** Valid lines as they are on the wire, so that no text is made of a field that nobody reads. */
-  private final byte[] bytes;
-
-  private final int start;
-  private final int end;
-
-  /** The bits of the {@link Field}s that are here. */
-  private final int fields;
-
-  Headers(byte[] bytes, int start, int end, int fields) {
-    this.bytes = bytes;
-    this.start = start;
-    this.end = end;
+  private Headers(Fields fields) {
     this.fields = fields;
+  }
+
+  static Headers of(Fields fields) {
+    return fields.isEmpty() ? NONE : new Headers(fields);
   }
 
   /** Returns fields from a name, its value, the next name, and so on. */
   public static Headers of(String... namesAndValues) {
-    if (namesAndValues.length % 2 != 0) {
-      throw new IllegalArgumentException("the last header has a name and no value");
-    }
-    Output lines = new Output();
-    int fields = 0;
-    for (int i = 0; i < namesAndValues.length; i += 2) {
-      String name = Syntax.require(Syntax.TOKEN, namesAndValues[i], "a header's name");
-      String value = Syntax.require(Syntax.VALUE, namesAndValues[i + 1], "the value of " + name);
-      byte[] line = (name + ": " + value + "\r\n").getBytes(ISO_8859_1);
-      fields |= Field.named(line, 0, name.length()).bit;
-      lines.write(line);
-    }
-    return new Headers(lines.toByteArray(), 0, lines.size(), fields);
+    return of(Fields.of(namesAndValues));
   }
 
   /** Returns the value of the first field with this name, or null. */
   public @Nullable String first(String name) {
-    int line = find(name, start);
-    return line == end ? null : valueAt(line);
+    return fields.first(name);
   }
 
   /** Returns the value of each field with this name. It splits none at its commas. */
   public List<String> all(String name) {
-    List<String> values = new ArrayList<>();
-    for (int line = find(name, start); line < end; line = find(name, next(line))) {
-      values.add(valueAt(line));
-    }
-    return List.copyOf(values);
+    return fields.all(name);
   }
 
   /**
@@ -86,135 +43,44 @@ public final class Headers {
    * case.
    */
   public boolean lists(String name, String item) {
-    return items(name).stream().anyMatch(item::equalsIgnoreCase);
+    return fields.lists(name, item);
   }
 
   /** Returns whether there is no field. */
   public boolean isEmpty() {
-    return start == end;
+    return fields.isEmpty();
   }
 
   /** Gives {@code action} the name and the value of each field. */
   public void forEach(BiConsumer<String, String> action) {
-    for (int line = start; line < end; line = next(line)) {
-      action.accept(Syntax.text(bytes, line, colon(line)), valueAt(line));
-    }
+    fields.forEach(action);
   }
 
   /** Returns a copy in which this is the only field with its name. */
   public Headers with(String name, String value) {
-    return without(name).plus(name, value);
+    return of(fields.with(name, value));
   }
 
   /** Returns a copy with one more field, whether or not others have its name. */
   public Headers plus(String name, String value) {
-    Headers added = of(name, value);
-    if (isEmpty()) {
-      return added;
-    }
-    byte[] joined = Arrays.copyOfRange(bytes, start, end + added.end);
-    System.arraycopy(added.bytes, 0, joined, end - start, added.end);
-    return new Headers(joined, 0, joined.length, fields | added.fields);
+    return of(fields.plus(name, value));
   }
 
   /** Returns a copy with no field of this name. */
   public Headers without(String name) {
-    return find(name, start) == end ? this : dropping(line -> isNamed(line, name));
+    return of(fields.without(name));
   }
 
   /**
    * Returns a copy for a proxy to pass on: without the fields that concern one connection alone.
    */
   public Headers endToEnd() {
-    Set<String> listed = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-    if (has(Field.CONNECTION)) {
-      listed.addAll(items(Field.CONNECTION.title));
-      listed.removeAll(Set.of("keep-alive"));
-    }
-    return dropping(
-        line ->
-            isHopByHop(line)
-                || (!listed.isEmpty() && listed.contains(Syntax.text(bytes, line, colon(line)))));
-  }
-
-  private boolean isHopByHop(int line) {
-    for (String name : HOP_BY_HOP) {
-      if (isNamed(line, name)) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  boolean has(Field field) {
-    return (fields & field.bit) != 0;
-  }
-
-  List<String> items(String name) {
-    return Syntax.items(String.join(",", all(name)));
-  }
-
-  /** Appends the fields, but for those that frame a body: only its sender knows how it will be. */
-  void writeTo(Output output) {
-    if ((fields & FRAMING) == 0) {
-      output.write(bytes, start, end - start);
-      return;
-    }
-    for (int line = start, next; line < end; line = next) {
-      next = next(line);
-      if (!isNamed(line, Field.CONTENT_LENGTH.title)
-          && !isNamed(line, Field.TRANSFER_ENCODING.title)) {
-        output.write(bytes, line, next - line);
-      }
-    }
-  }
-
-  private Headers dropping(IntPredicate unwanted) {
-    byte[] kept = new byte[end - start];
-    int size = 0;
-    int keptFields = 0;
-    for (int line = start, next; line < end; line = next) {
-      next = next(line);
-      if (!unwanted.test(line)) {
-        System.arraycopy(bytes, line, kept, size, next - line);
-        size += next - line;
-        keptFields |= Field.named(bytes, line, colon(line)).bit;
-      }
-    }
-    return new Headers(kept, 0, size, keptFields);
-  }
-
-  private int find(String name, int from) {
-    int line = from;
-    while (line < end && !isNamed(line, name)) {
-      line = next(line);
-    }
-    return line;
-  }
-
-  private boolean isNamed(int line, String name) {
-    int nameEnd = line + name.length();
-    return nameEnd < end
-        && bytes[nameEnd] == ':'
-        && Syntax.spells(bytes, line, nameEnd, name)
-        && colon(line) == nameEnd;
-  }
-
-  private int colon(int line) {
-    return Syntax.skip(Syntax.TOKEN, bytes, line);
-  }
-
-  private int next(int line) {
-    return Syntax.skipValue(bytes, line) + 2;
-  }
-
-  private String valueAt(int line) {
-    return Syntax.text(bytes, colon(line) + 1, next(line) - 2).trim();
+    return of(fields.endToEnd());
   }
 
   /** Returns a line for each field. */
   @Override
   public String toString() {
-    return Syntax.text(bytes, start, end).replace("\r", "");
+    return fields.toString();
   }
 }

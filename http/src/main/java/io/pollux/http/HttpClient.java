@@ -5,20 +5,17 @@ import static java.util.Objects.requireNonNull;
 import io.pollux.core.ClientTls;
 import io.pollux.core.ConnectionOptions;
 import io.pollux.http.internal.Limits;
+import io.pollux.http.internal.Origin;
+import io.pollux.http.internal.stream.ClientConnection;
 import io.pollux.scheduler.Pollux;
-import io.pollux.scheduler.Protocols;
 import io.pollux.scheduler.RequestStats;
 import io.pollux.scheduler.Scheduler;
-import io.pollux.scheduler.Target;
 import io.pollux.scheduler.TargetBuilder;
+import io.pollux.scheduler.internal.pool.PoolSettings;
+import io.pollux.scheduler.internal.pool.Route;
 import java.time.Duration;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.RejectedExecutionException;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
@@ -30,16 +27,14 @@ import java.util.function.Supplier;
  * }
  */
 public final class HttpClient extends HttpRequester {
-  private static final int FIRST_SWEEP_SIZE = 64;
 
   private final int maxRedirects;
-  private final Map<Origin, Target<ClientCodec.Outcome, Question>> targets = new HashMap<>();
-  private int sweepSize = FIRST_SWEEP_SIZE;
-  private boolean closed;
+  private final OriginPools pools;
 
   private HttpClient(ClientSettings settings, int maxRedirects) {
     super(settings);
     this.maxRedirects = maxRedirects;
+    pools = new OriginPools(settings);
   }
 
   /**
@@ -55,40 +50,13 @@ public final class HttpClient extends HttpRequester {
     return new Builder(requireNonNull(scheduler, "scheduler"));
   }
 
-  /** The request is made under the lock, so that no sweep can close its target first. */
   @Override
-  synchronized CompletableFuture<ClientCodec.Outcome> ask(Question question, Duration timeout) {
-    Origin origin = question.request().origin();
+  Route<ClientConnection> routeOf(Request request) {
+    Origin origin = request.origin();
     if (origin == null) {
-      throw new IllegalArgumentException(
-          "an HttpClient needs a whole URL, unlike " + question.request());
+      throw new IllegalArgumentException("an HttpClient needs a whole URL, unlike " + request);
     }
-    if (closed) {
-      throw new RejectedExecutionException("the client is closed");
-    }
-    if (targets.size() >= sweepSize) {
-      sweep();
-    }
-    return targets.computeIfAbsent(origin, settings::newTarget).request(question, timeout);
-  }
-
-  /** A crawler visits more origins than it could keep pools for. */
-  private void sweep() {
-    targets
-        .values()
-        .removeIf(
-            target -> {
-              boolean unused =
-                  target.stats().inFlight()
-                          + target.stats().waiting()
-                          + target.stats().connections()
-                      == 0;
-              if (unused) {
-                target.close();
-              }
-              return unused;
-            });
-    sweepSize = Math.max(FIRST_SWEEP_SIZE, 2 * targets.size());
+    return pools.routeTo(origin);
   }
 
   @Override
@@ -97,27 +65,22 @@ public final class HttpClient extends HttpRequester {
   }
 
   /** Returns the state of the pool of each origin that has one now. */
-  public synchronized List<RequestStats> stats() {
-    return targets.values().stream().map(Target::stats).toList();
+  public List<RequestStats> stats() {
+    return pools.all().stream().map(pool -> new RequestStats(pool.stats())).toList();
   }
 
   @Override
   public void close() {
-    List<Target<?, ?>> open;
-    synchronized (this) {
-      closed = true;
-      open = List.copyOf(targets.values());
-    }
-    open.forEach(Target::close);
+    pools.close();
   }
 
   /** The settings of an {@link HttpClient} or of {@link Backends}. For one thread at a time. */
   public static final class Builder {
     private final Scheduler scheduler;
-    private Consumer<TargetBuilder<?, ?>> changes = _ -> {};
+    private final PoolSettings.Builder pools = new PoolSettings.Builder();
     private Supplier<ClientTls> tls = () -> DefaultTls.SETTINGS;
     private Limits limits = Limits.DEFAULTS;
-    private Duration requestTimeout = Duration.ofSeconds(30);
+
     private int maxRedirects;
 
     private Builder(Scheduler scheduler) {
@@ -136,41 +99,37 @@ public final class HttpClient extends HttpRequester {
 
     /** Sets the options of the connections, apart from {@link #tls}. */
     public Builder connections(ConnectionOptions options) {
-      return change(target -> target.connections(options));
+      pools.connections(options);
+      return this;
     }
 
     /** Sets the size of each origin's pool. Default: 200. */
     public Builder maxConnections(int count) {
-      return change(target -> target.maxConnections(count));
+      pools.maxConnections(count);
+      return this;
     }
 
     /** See {@link TargetBuilder#maxWaiting}, which holds for each origin. */
     public Builder maxWaiting(int requests) {
-      return change(target -> target.maxWaiting(requests));
+      pools.maxWaiting(requests);
+      return this;
     }
 
     /** See {@link TargetBuilder#idleTimeout}. */
     public Builder idleTimeout(Duration timeout) {
-      return change(target -> target.idleTimeout(timeout));
+      pools.idleTimeout(timeout);
+      return this;
     }
 
     /** See {@link TargetBuilder#maxLifetime}. */
     public Builder maxLifetime(Duration age) {
-      return change(target -> target.maxLifetime(age));
-    }
-
-    private Builder change(Consumer<TargetBuilder<?, ?>> change) {
-      change.accept(scheduler.client(Protocols.lines())); // so that a bad value is refused now
-      changes = changes.andThen(change);
+      pools.maxLifetime(age);
       return this;
     }
 
     /** Sets the deadline of a request that has none of its own. Default: 30 seconds. */
     public Builder requestTimeout(Duration timeout) {
-      if (!timeout.isPositive()) {
-        throw new IllegalArgumentException("requestTimeout must be positive, not " + timeout);
-      }
-      requestTimeout = timeout;
+      pools.requestTimeout(timeout);
       return this;
     }
 
@@ -218,7 +177,7 @@ public final class HttpClient extends HttpRequester {
     }
 
     private ClientSettings settings() {
-      return new ClientSettings(scheduler, limits, requestTimeout, tls, changes);
+      return new ClientSettings(scheduler.communicator(), pools.build(), tls, limits);
     }
   }
 

@@ -25,39 +25,25 @@ public interface HttpHandler {
 
   /** Returns {@code handler}, set to {@linkplain #streamsBody stream} every body. */
   static HttpHandler streaming(HttpHandler handler) {
-    requireNonNull(handler, "handler");
-    return new HttpHandler() {
-      @Override
-      public Reply handle(Request request) throws Exception {
-        return handler.handle(request);
-      }
-
-      @Override
-      public boolean streamsBody(Request head) {
-        return true;
-      }
-    };
+    return new WrappedHandler(requireNonNull(handler, "handler"), handler, true, null);
   }
 
   /**
-   * Returns a handler that passes each request to {@code filter}, and streams the bodies that this
-   * one does.
+   * Returns a handler that passes each request to {@code filter}. It streams the bodies that this
+   * one does, and has its limits.
    */
   default HttpHandler filteredBy(Filter filter) {
     requireNonNull(filter, "filter");
     HttpHandler next = request -> answer(this, request);
-    HttpHandler inner = this;
-    return new HttpHandler() {
-      @Override
-      public Reply handle(Request request) throws Exception {
-        return filter.handle(request, next);
-      }
+    return new WrappedHandler(this, request -> filter.handle(request, next), false, null);
+  }
 
-      @Override
-      public boolean streamsBody(Request head) {
-        return inner.streamsBody(head);
-      }
-    };
+  /**
+   * Returns this handler with limits in place of its server's. A {@link Router} and {@link
+   * #filteredBy} pass them on, and a lambda around it does not.
+   */
+  default HttpHandler limitedBy(RouteLimits limits) {
+    return new WrappedHandler(this, this, false, requireNonNull(limits, "limits"));
   }
 
   private static Reply answer(HttpHandler handler, Request request) throws Exception {

@@ -2,7 +2,10 @@ package io.pollux.http;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pollux.http.internal.stream.ClientConnection;
 import io.pollux.scheduler.RequestException;
+import io.pollux.scheduler.internal.Durations;
+import io.pollux.scheduler.internal.pool.Route;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 
@@ -23,12 +26,12 @@ public abstract class HttpRequester implements AutoCloseable {
 
   /** Sends a request, and reads all of its response. One deadline covers all that. */
   public final CompletableFuture<Response> send(Request request) {
-    return send(request, settings.requestTimeout());
+    return start(request, false, settings.pools().requestNanos());
   }
 
   /** Like {@link #send(Request)}, with a deadline of its own. */
   public final CompletableFuture<Response> send(Request request, Duration timeout) {
-    return start(request, false, timeout);
+    return start(request, false, Durations.nanos(requireNonNull(timeout, "timeout")));
   }
 
   /**
@@ -37,12 +40,12 @@ public abstract class HttpRequester implements AutoCloseable {
    * request's body leaves.
    */
   public final CompletableFuture<Response> stream(Request request) {
-    return stream(request, settings.requestTimeout());
+    return start(request, true, settings.pools().requestNanos());
   }
 
   /** Like {@link #stream(Request)}, with a deadline of its own. */
   public final CompletableFuture<Response> stream(Request request, Duration timeout) {
-    return start(request, true, timeout);
+    return start(request, true, Durations.nanos(requireNonNull(timeout, "timeout")));
   }
 
   /**
@@ -52,20 +55,20 @@ public abstract class HttpRequester implements AutoCloseable {
   @Override
   public abstract void close();
 
-  private CompletableFuture<Response> start(Request request, boolean streams, Duration timeout) {
-    requireNonNull(timeout, "timeout");
+  private CompletableFuture<Response> start(Request request, boolean streams, long timeoutNanos) {
     try {
       if (request.method().equals("CONNECT")) {
         throw new IllegalArgumentException("this client cannot send CONNECT");
       }
-      return Errand.start(this, new Question(request, streams), timeout);
+      return ClientCall.start(this, request, streams, timeoutNanos);
     } catch (RuntimeException refused) {
       request.body().close();
       throw refused;
     }
   }
 
-  abstract CompletableFuture<ClientCodec.Outcome> ask(Question question, Duration timeout);
+  /** Returns the pools that may serve a request. */
+  abstract Route<ClientConnection> routeOf(Request request);
 
   abstract int maxRedirects();
 }

@@ -5,19 +5,21 @@ import static java.util.Objects.requireNonNull;
 import io.pollux.core.ListenerOptions;
 import io.pollux.core.ServerTls;
 import io.pollux.http.internal.Limits;
+import io.pollux.http.internal.RequestLimits;
+import io.pollux.http.internal.h1.Http1ServerConnection;
 import io.pollux.scheduler.Pollux;
-import io.pollux.scheduler.Protocol;
-import io.pollux.scheduler.Protocols;
 import io.pollux.scheduler.RequestStats;
 import io.pollux.scheduler.Scheduler;
 import io.pollux.scheduler.Service;
 import io.pollux.scheduler.ServiceBuilder;
+import io.pollux.scheduler.internal.Durations;
+import io.pollux.scheduler.internal.RequestCounters;
+import io.pollux.scheduler.internal.server.Server;
+import io.pollux.scheduler.internal.server.ServerSettings;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
-import java.util.function.Predicate;
 
 /**
  * A bound address that serves HTTP/1.1.
@@ -27,10 +29,10 @@ import java.util.function.Predicate;
  * }
  */
 public final class HttpServer implements AutoCloseable {
-  private final Service service;
+  private final Server server;
 
-  private HttpServer(Service service) {
-    this.service = service;
+  private HttpServer(Server server) {
+    this.server = server;
   }
 
   /**
@@ -51,36 +53,34 @@ public final class HttpServer implements AutoCloseable {
 
   /** Returns the bound address, with the port that the kernel chose for port 0. */
   public SocketAddress address() {
-    return service.address();
+    return server.address();
   }
 
   /** Returns the port of {@link #address}; zero for a Unix socket. */
   public int port() {
-    return service.port();
+    return server.port();
   }
 
-  /**
-   * Returns what this server is doing. A request whose body or response is being streamed is no
-   * longer in flight.
-   */
+  /** Returns what this server is doing. A request is in flight until its response has begun. */
   public RequestStats stats() {
-    return service.stats();
+    return new RequestStats(server.stats());
   }
 
   /** See {@link Service#shutdown}. The last response on each connection says that it is. */
   public CompletableFuture<Void> shutdown(Duration timeout) {
-    return service.shutdown(timeout);
+    server.shutdown(timeout);
+    return termination();
   }
 
   /** Returns a future that completes when this server has ended. */
   public CompletableFuture<Void> termination() {
-    return service.termination();
+    return server.termination();
   }
 
   /** See {@link Service#close}. */
   @Override
   public void close() {
-    service.close();
+    server.close();
   }
 
   @Override
@@ -91,7 +91,8 @@ public final class HttpServer implements AutoCloseable {
   /** The settings of an {@link HttpServer}. */
   public static final class Builder {
     private final Scheduler scheduler;
-    private Consumer<ServiceBuilder<?, ?>> changes = _ -> {};
+    private final ServerSettings settings = new ServerSettings();
+    private long handlerNanos;
     private Limits limits = Limits.DEFAULTS;
 
     private Builder(Scheduler scheduler) {
@@ -100,42 +101,53 @@ public final class HttpServer implements AutoCloseable {
 
     /** Serves HTTPS, whatever the listener's options say. */
     public Builder tls(ServerTls settings) {
-      return change(service -> service.tls(settings));
+      this.settings.tls(settings);
+      return this;
     }
 
     /** Sets the options of the listener and its connections. */
     public Builder listener(ListenerOptions options) {
-      return change(service -> service.listener(options));
+      settings.listener(options);
+      return this;
     }
 
     /** See {@link ServiceBuilder#maxConnections}. */
     public Builder maxConnections(int count) {
-      return change(service -> service.maxConnections(count));
+      settings.maxConnections(count);
+      return this;
     }
 
     /** See {@link ServiceBuilder#maxUnfinished}. */
     public Builder maxUnfinished(int requests) {
-      return change(service -> service.maxUnfinished(requests));
+      settings.maxUnfinished(requests);
+      return this;
     }
 
     /** See {@link ServiceBuilder#maxUnfinishedBytes}. */
     public Builder maxUnfinishedBytes(long bytes) {
-      return change(service -> service.maxUnfinishedBytes(bytes));
+      settings.maxUnfinishedBytes(bytes);
+      return this;
     }
 
     /** See {@link ServiceBuilder#idleTimeout}. */
     public Builder idleTimeout(Duration timeout) {
-      return change(service -> service.idleTimeout(timeout));
+      settings.idleTimeout(timeout);
+      return this;
     }
 
     /** See {@link ServiceBuilder#receiveTimeout}. A slower request gets 408. */
     public Builder receiveTimeout(Duration timeout) {
-      return change(service -> service.receiveTimeout(timeout));
+      settings.receiveTimeout(timeout);
+      return this;
     }
 
-    private Builder change(Consumer<ServiceBuilder<?, ?>> change) {
-      change.accept(scheduler.service(Protocols.lines())); // so that a bad value is refused now
-      changes = changes.andThen(change);
+    /**
+     * Sets how long a request may wait for its handler's response, from when it could first be
+     * handled. It then gets 503, and is {@linkplain Request#cancelled cancelled}. Default: for
+     * ever.
+     */
+    public Builder handlerTimeout(Duration timeout) {
+      handlerNanos = Durations.positiveNanos(timeout, "handlerTimeout");
       return this;
     }
 
@@ -170,38 +182,28 @@ public final class HttpServer implements AutoCloseable {
     public HttpServer serve(SocketAddress address, HttpHandler handler) throws IOException {
       requireNonNull(handler, "handler");
       Limits fixed = limits;
-      Predicate<RequestHead> streamsBody = head -> streamsBody(handler, head);
-      ServiceBuilder<ServerCodec.Arrival, Answer> service =
-          scheduler.service(Protocol.of(() -> new ServerCodec(fixed, streamsBody)));
-      changes.accept(service);
-      return new HttpServer(
-          service
-              .badRequestReply(Builder::refuse)
-              .serveAsync(
-                  address, (arrival, session) -> Dispatch.run(handler, fixed, arrival, session)));
-    }
-
-    private boolean streamsBody(HttpHandler handler, RequestHead head) {
-      try {
-        return handler.streamsBody(head.toRequest(Body.empty(), null));
-      } catch (HttpException refused) {
-        throw refused;
-      } catch (RuntimeException thrown) {
-        scheduler
-            .loops()
-            .getFirst()
-            .report("streamsBody of " + head.method + " " + head.target + " failed", thrown);
-        throw new HttpException(500, "the handler failed");
-      }
-    }
-
-    private static Answer refuse(Throwable cause) {
-      Answer refusal = Answer.refusing(null, cause);
-      if (refusal == null) {
-        throw new IllegalStateException(
-            "a request could not be read", cause); // which the service reports
-      }
-      return refusal;
+      Server server =
+          new Server(
+              scheduler.communicator(),
+              settings,
+              RequestCounters.ofServer(ServedHandler.HANDLER_TIMEOUT));
+      ServedHandler served =
+          new ServedHandler(
+              server,
+              handler,
+              new RequestLimits(
+                  fixed.maxBodyBytes(),
+                  Long.MAX_VALUE,
+                  server.receiveNanos,
+                  fixed.progressNanos(),
+                  handlerNanos));
+      server.listen(
+          address,
+          settings.listenerOptions(),
+          (context, connection) ->
+              new Http1ServerConnection(
+                  server, context, connection, fixed, new ExchangeFactory(served)));
+      return new HttpServer(server);
     }
   }
 }

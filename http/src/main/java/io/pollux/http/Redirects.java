@@ -2,6 +2,7 @@ package io.pollux.http;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pollux.http.internal.Origin;
 import java.net.ProtocolException;
 import java.net.URI;
 import java.util.ArrayDeque;

@@ -2,12 +2,15 @@ package io.pollux.http;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pollux.http.internal.Origin;
 import io.pollux.http.internal.Percent;
+import io.pollux.http.internal.RequestHead;
 import io.pollux.http.internal.Syntax;
 import io.pollux.scheduler.Peer;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,24 +27,29 @@ public final class Request {
   private final @Nullable Origin origin;
   private final Headers headers;
   private final Body body;
-  private final @Nullable Peer<?> peer;
+  private final @Nullable ServerExchange exchange;
   private final Map<String, String> parameters;
 
-  Request(
+  private Request(
       String method,
       String target,
       @Nullable Origin origin,
       Headers headers,
       Body body,
-      @Nullable Peer<?> peer,
+      @Nullable ServerExchange exchange,
       Map<String, String> parameters) {
     this.method = method;
     this.target = target;
     this.origin = origin;
     this.headers = headers;
     this.body = body;
-    this.peer = peer;
+    this.exchange = exchange;
     this.parameters = parameters;
+  }
+
+  static Request received(RequestHead head, Body body, @Nullable ServerExchange exchange) {
+    return new Request(
+        head.method(), head.target(), null, Headers.of(head.fields()), body, exchange, Map.of());
   }
 
   /** Returns a GET: see {@link #of(String, URI)}. */
@@ -158,10 +166,56 @@ public final class Request {
    * @throws IllegalStateException if no server received it
    */
   public Peer<?> peer() {
-    if (peer == null) {
-      throw new IllegalStateException("only a request that a server has received has a peer");
+    return exchange("a peer").peer;
+  }
+
+  /**
+   * Returns a future that completes if no response can reach the client any more, so that work for
+   * it can be given up: the client has left, the handler's deadline has passed, or the request was
+   * cut short. Pollux does not interrupt the handler. After a normal end it never completes.
+   *
+   * @throws IllegalStateException if no server received it
+   */
+  public CompletableFuture<Void> cancelled() {
+    return exchange("signals").await(ExchangeSignals::cancelled);
+  }
+
+  /**
+   * Returns a future that completes if the client ends its output after this request. Most such
+   * clients have left, but some are waiting, so they are still answered. They are {@link
+   * #cancelled} only if a write fails, or nothing is sent for a while.
+   *
+   * @throws IllegalStateException if no server received it
+   */
+  public CompletableFuture<Void> halfClosed() {
+    return exchange("signals").await(ExchangeSignals::halfClosed);
+  }
+
+  /**
+   * Returns a future that completes if the server begins to shut down before this request has
+   * ended. A long poll or a feed should finish then, or the shutdown waits until its deadline.
+   *
+   * @throws IllegalStateException if no server received it
+   */
+  public CompletableFuture<Void> draining() {
+    return exchange("signals").await(ExchangeSignals::draining);
+  }
+
+  /**
+   * Returns a future that completes when the response has been sent, or never will be. It never
+   * fails.
+   *
+   * @throws IllegalStateException if no server received it
+   */
+  public CompletableFuture<Outcome> ended() {
+    return exchange("signals").await(ExchangeSignals::ended);
+  }
+
+  private ServerExchange exchange(String what) {
+    if (exchange == null) {
+      throw new IllegalStateException("only a request that a server has received has " + what);
     }
-    return peer;
+    return exchange;
   }
 
   /** Returns a copy with this header in place of any others of its name. */
@@ -175,13 +229,13 @@ public final class Request {
    */
   public Request withHeaders(Headers fields) {
     return new Request(
-        method, target, origin, requireNonNull(fields, "fields"), body, peer, parameters);
+        method, target, origin, requireNonNull(fields, "fields"), body, exchange, parameters);
   }
 
   /** Returns a copy with this body. */
   public Request withBody(Body content) {
     return new Request(
-        method, target, origin, headers, requireNonNull(content, "content"), peer, parameters);
+        method, target, origin, headers, requireNonNull(content, "content"), exchange, parameters);
   }
 
   /** Returns a copy with this path and query, already encoded, as for a proxy that changes them. */
@@ -189,11 +243,11 @@ public final class Request {
     if (!Syntax.require(Syntax.TARGET, pathAndQuery, "a target").startsWith("/")) {
       throw new IllegalArgumentException("a target must begin with /, unlike " + pathAndQuery);
     }
-    return new Request(method, pathAndQuery, origin, headers, body, peer, parameters);
+    return new Request(method, pathAndQuery, origin, headers, body, exchange, parameters);
   }
 
   Request withParameters(Map<String, String> values) {
-    return new Request(method, target, origin, headers, body, peer, values);
+    return new Request(method, target, origin, headers, body, exchange, values);
   }
 
   @Nullable Origin origin() {

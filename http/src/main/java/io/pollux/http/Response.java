@@ -3,6 +3,8 @@ package io.pollux.http;
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.HandlerFactory;
+import io.pollux.http.internal.Field;
+import io.pollux.http.internal.ResponseHead;
 import io.pollux.http.internal.Status;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -127,7 +129,43 @@ public final class Response extends Reply {
 
   @Override
   public Response map(UnaryOperator<Response> change) {
-    return change.apply(this);
+    try {
+      return change.apply(this);
+    } catch (RuntimeException | Error thrown) {
+      body.close();
+      throw thrown;
+    }
+  }
+
+  boolean sendsBodyTo(String method) {
+    return successor == null
+        && status != Status.RESET_CONTENT
+        && !Status.isBodiless(method, status);
+  }
+
+  /** Returns the head that answers a request with this method. */
+  ResponseHead headFor(String method) {
+    return new ResponseHead(
+        status,
+        headers.fields,
+        sendsBodyTo(method) ? body.declaredLength() : lengthOfOmittedBody(method));
+  }
+
+  /** HEAD may say how long the body of a GET would be, which a proxy knows only from the header. */
+  private long lengthOfOmittedBody(String method) {
+    if (status == Status.RESET_CONTENT) {
+      return 0;
+    }
+    if (successor != null || Status.isBodiless("GET", status) || !method.equals("HEAD")) {
+      return Body.UNKNOWN_LENGTH;
+    }
+    if (!body.equals(Body.empty())) {
+      return body.declaredLength();
+    }
+    String declared = header(Field.CONTENT_LENGTH.title);
+    return declared != null && declared.matches("\\d{1,18}")
+        ? Long.parseLong(declared)
+        : Body.UNKNOWN_LENGTH;
   }
 
   /** Returns the status and its usual phrase. */

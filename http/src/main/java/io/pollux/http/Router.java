@@ -2,6 +2,7 @@ package io.pollux.http;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pollux.http.internal.Field;
 import io.pollux.http.internal.Syntax;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -12,6 +13,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -119,8 +121,19 @@ public final class Router implements HttpHandler {
     Route route = find(head);
     // A client that asks first is spared sending a body that nobody will read.
     return route == null
-        ? head.headers().has(Field.EXPECT)
+        ? head.headers().fields.has(Field.EXPECT)
         : route.handler.streamsBody(route.pattern.bind(head));
+  }
+
+  Stream<HttpHandler> handlers() {
+    return routes.values().stream()
+        .flatMap(byMethod -> byMethod.values().stream())
+        .map(Route::handler);
+  }
+
+  @Nullable HttpHandler handlerFor(Request head) {
+    Route route = find(head);
+    return route == null ? null : route.handler;
   }
 
   private @Nullable Route find(Request request) {

@@ -1,54 +1,63 @@
 package io.pollux.http;
 
+import io.pollux.http.internal.BadMessage;
+import io.pollux.http.internal.stream.BodyBuffer;
+import io.pollux.http.internal.stream.BodyInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Function;
 
-/** A body that passes through a {@link Conduit}, once. */
+/** A body that passes through a {@link BodyBuffer}, once. */
 final class StreamedBody extends Body {
   private static final ThreadFactory PRODUCERS = Thread.ofVirtual().name("pollux-body").factory();
 
-  private final Conduit conduit;
-  private final Runnable start;
-  private final AtomicBoolean opened = new AtomicBoolean();
+  private final BodyBuffer buffer;
+  private final int maxWholeBytes;
+  private final Function<BadMessage, IOException> faults;
 
-  /** {@code start} runs when the bytes are first wanted. */
-  StreamedBody(Conduit conduit, Runnable start) {
-    this.conduit = conduit;
-    this.start = start;
+  /** {@code faults} says what a reader hears of a body that is too long to read whole. */
+  StreamedBody(BodyBuffer buffer, int maxWholeBytes, Function<BadMessage, IOException> faults) {
+    this.buffer = buffer;
+    this.maxWholeBytes = maxWholeBytes;
+    this.faults = faults;
+  }
+
+  private static StreamedBody startedBy(long length, Consumer<BodyBuffer> start) {
+    BodyBuffer buffer = new BodyBuffer(length, null);
+    buffer.whenWanted(() -> start.accept(buffer));
+    return new StreamedBody(buffer, Integer.MAX_VALUE - 8, BadMessage::fromServer);
   }
 
   static StreamedBody onThread(long length, Producer producer) {
-    Conduit conduit = new Conduit(length);
-    return new StreamedBody(
-        conduit,
-        () -> {
+    return startedBy(
+        length,
+        buffer -> {
           Thread thread =
               PRODUCERS.newThread(
                   () -> {
-                    BodyWriter writer = new BodyWriter(conduit);
+                    BodyWriter writer = new BodyWriter(buffer);
                     try {
                       producer.writeTo(writer);
                       writer.end();
                     } catch (Throwable thrown) {
-                      conduit.fail(thrown);
+                      buffer.fail(thrown);
                     }
                   });
           thread.start();
-          conduit.whenFailed(_ -> thread.interrupt());
+          buffer.whenFailed(_ -> thread.interrupt());
         });
   }
 
   static StreamedBody withoutThread(Feeder feeder) {
-    Conduit conduit = new Conduit(UNKNOWN_LENGTH);
-    return new StreamedBody(
-        conduit,
-        () -> {
+    return startedBy(
+        UNKNOWN_LENGTH,
+        buffer -> {
           try {
-            feeder.start(new BodyFeed(conduit));
+            feeder.start(new BodyFeed(buffer));
           } catch (Throwable thrown) {
-            conduit.fail(thrown);
+            buffer.fail(thrown);
           }
         });
   }
@@ -63,7 +72,7 @@ final class StreamedBody extends Body {
               }
             });
     // Closing may block, and is also what ends a read that heeds no interrupt.
-    body.conduit.whenFailed(
+    body.buffer.whenFailed(
         cause ->
             PRODUCERS
                 .newThread(
@@ -80,17 +89,23 @@ final class StreamedBody extends Body {
 
   @Override
   public long length() {
-    return conduit.length;
+    return buffer.length;
+  }
+
+  @Override
+  public byte[] bytes() throws IOException {
+    return new BodyInputStream(open())
+        .readWhole(maxWholeBytes, () -> faults.apply(BadMessage.tooLarge(maxWholeBytes)));
   }
 
   @Override
   public Headers trailers() {
-    return conduit.trailers();
+    return Headers.of(buffer.trailers());
   }
 
   @Override
   public void close() {
-    conduit.giveUp();
+    buffer.giveUp();
   }
 
   @Override
@@ -99,13 +114,12 @@ final class StreamedBody extends Body {
   }
 
   @Override
-  Conduit open() {
-    if (opened.getAndSet(true)) {
-      throw new IllegalStateException("a streamed body can be read or sent only once");
-    }
-    if (conduit.failure() == null) {
-      start.run();
-    }
-    return conduit;
+  BodyBuffer source() {
+    return buffer.claim();
+  }
+
+  @Override
+  BodyBuffer open() {
+    return source().start();
   }
 }

@@ -1,6 +1,10 @@
 package io.pollux.http;
 
 import io.pollux.core.EventLoop;
+import io.pollux.http.internal.stream.BlockedThread;
+import io.pollux.http.internal.stream.BodyArray;
+import io.pollux.http.internal.stream.BodyBuffer;
+import io.pollux.http.internal.stream.BodySource;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.util.Arrays;
@@ -8,23 +12,26 @@ import org.jspecify.annotations.Nullable;
 
 /** A body in memory. */
 final class WholeBody extends Body {
-  static final WholeBody EMPTY = new WholeBody(new byte[0], Headers.NONE);
+  static final WholeBody EMPTY = new WholeBody(new byte[0]);
 
   /** A longer body goes in pieces, so that a slow reader is not kept a copy of all of it. */
-  private static final int PIECE_BYTES = 64 * 1024;
-
-  /** One body that is larger than a loop's whole budget must still get through. */
-  private static final int CLAIM_BYTES_MAX = 4 * 1024 * 1024;
+  private static final int PIECE_BYTES = BodyBuffer.PIECE_BYTES_MAX;
 
   private final byte[] bytes;
   private final Headers trailers;
-  private boolean claimed;
-  private boolean standsForStream;
+  private final boolean standsForStream;
+  private @Nullable BodyArray source;
 
   /** Takes {@code bytes}. */
-  WholeBody(byte[] bytes, Headers trailers) {
+  WholeBody(byte[] bytes) {
+    this(bytes, Headers.NONE, false);
+  }
+
+  /** One that {@code standsForStream} refuses to be read on a loop, as that would. */
+  WholeBody(byte[] bytes, Headers trailers, boolean standsForStream) {
     this.bytes = bytes;
     this.trailers = trailers;
+    this.standsForStream = standsForStream;
   }
 
   /** Trailers can follow only chunks, so with them the length is not declared. */
@@ -61,42 +68,35 @@ final class WholeBody extends Body {
   }
 
   @Override
-  Conduit open() {
-    Conduit conduit = new Conduit(bytes.length);
-    feed(conduit, 0);
-    return conduit;
+  BodyBuffer open() {
+    BodyBuffer buffer = new BodyBuffer(bytes.length, null);
+    feed(buffer, 0);
+    return buffer;
   }
 
-  /** One that is sent again is being kept by somebody anyway. */
   @Override
-  synchronized int claimHeldBytes() {
-    int held = claimed ? 0 : Math.min(bytes.length, CLAIM_BYTES_MAX);
-    claimed = true;
-    return held;
+  synchronized BodySource source() {
+    if (source == null) {
+      source = new BodyArray(bytes, trailers.fields);
+    }
+    return source;
   }
 
-  private void feed(Conduit conduit, int from) {
+  private void feed(BodyBuffer buffer, int from) {
     int to = from + Math.min(PIECE_BYTES, bytes.length - from);
-    if (!conduit.add(Arrays.copyOfRange(bytes, from, to))) {
+    if (!buffer.add(Arrays.copyOfRange(bytes, from, to))) {
       return;
     }
     if (to == bytes.length) {
-      conduit.end(trailers);
+      buffer.end(trailers.fields);
     } else {
-      conduit.whenRoom(() -> feed(conduit, to));
+      buffer.whenRoom(() -> feed(buffer, to));
     }
-  }
-
-  /** It has not left the loop yet. */
-  @Override
-  Body asArrivedEarly() {
-    standsForStream = true;
-    return this;
   }
 
   private void requireMayRead() {
     if (standsForStream && EventLoop.inCallback()) {
-      throw Conduit.wouldHang();
+      throw BlockedThread.wouldHang();
     }
   }
 }

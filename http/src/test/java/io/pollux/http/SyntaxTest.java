@@ -3,6 +3,7 @@ package io.pollux.http;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pollux.http.internal.Field;
 import io.pollux.http.internal.Syntax;
 import java.util.Arrays;
 import java.util.List;

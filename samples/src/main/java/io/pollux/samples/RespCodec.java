@@ -28,6 +28,7 @@ final class RespCodec implements Codec<Resp, Resp> {
 
   private final ArrayDeque<OpenArray> open = new ArrayDeque<>(1);
   private long messageBytes;
+  private long lastMessageBytes;
   private int searchedBytes;
 
   /** The length of the bulk string whose header has been read, or -1. */
@@ -37,6 +38,7 @@ final class RespCodec implements Codec<Resp, Resp> {
 
   @Override
   public @Nullable Resp decode(Input input) throws ProtocolException {
+    lastMessageBytes = 0;
     while (bulkBytes < 0 ? findLine(input) : input.available() >= bulkBytes + CRLF.length) {
       Resp value = bulkBytes < 0 ? readLine(input) : readBulk(input);
       while (value != null && !open.isEmpty()) {
@@ -45,11 +47,18 @@ final class RespCodec implements Codec<Resp, Resp> {
         value = array.items.size() == array.size ? new Resp.Array(open.pop().items) : null;
       }
       if (value != null) {
+        lastMessageBytes = messageBytes;
         messageBytes = 0;
         return value;
       }
     }
     return null;
+  }
+
+  /** A bulk string that is still arriving lies unread, where Pollux counts it. */
+  @Override
+  public long heapBytes(long wireBytes) {
+    return lastMessageBytes + messageBytes - Math.max(0, bulkBytes);
   }
 
   private boolean findLine(Input input) throws ProtocolException {

@@ -5,8 +5,8 @@ import io.pollux.core.Output;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns one connection's bytes into messages and back. It does no I/O, may keep state, and runs on
- * the connection's loop. {@link Input#of} lets a test feed it bytes.
+ * SerialExecutor one connection's bytes into messages and back. It does no I/O, may keep state, and
+ * runs on the connection's loop. {@link Input#of} lets a test feed it bytes.
  *
  * @param <In> the messages that arrive
  * @param <Out> the messages that leave
@@ -40,5 +40,16 @@ public interface Codec<In, Out> {
    */
   default boolean isBetweenMessages() {
     return false;
+  }
+
+  /**
+   * Returns about how much heap the message of the last {@link #decode} takes, whether that is
+   * whole or still arriving. The memory budget and a service's {@code maxUnfinishedBytes} count
+   * this. Default: eight times its bytes, as a list of tiny strings would take.
+   *
+   * @param wireBytes how many bytes of it have been read; those left unread are counted anyway
+   */
+  default long heapBytes(long wireBytes) {
+    return 8 * wireBytes;
   }
 }

@@ -49,6 +49,11 @@ final class DelimiterCodec implements Codec<byte[], byte[]> {
   }
 
   @Override
+  public long heapBytes(long wireBytes) {
+    return wireBytes;
+  }
+
+  @Override
   public void encode(byte[] message, Output output) throws ProtocolException {
     Protocols.requireWithin(message.length, maxBytes);
     for (int at = 0; at < message.length; at++) {

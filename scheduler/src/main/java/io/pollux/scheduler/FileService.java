@@ -1,6 +1,7 @@
 package io.pollux.scheduler;
 
-import io.pollux.scheduler.internal.Limits;
+import io.pollux.scheduler.internal.Checks;
+import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.Workers;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -31,12 +32,13 @@ public final class FileService {
   /** The JDK keeps, for each thread, native memory as large as its largest read or write. */
   private static final int STEP_BYTES = 1024 * 1024;
 
-  final ExecutorService threads = Workers.pool("pollux-files", THREADS, WAITING_MAX);
+  private final ExecutorService threads = Workers.pool("pollux-files", THREADS, WAITING_MAX);
   private final Communicator communicator;
   private final Semaphore bytes = new Semaphore(BYTES_MAX);
 
   FileService(Communicator communicator) {
     this.communicator = communicator;
+    communicator.registerFileThreads(threads);
   }
 
   /** Opens a file as {@link FileChannel#open} does. The caller must close it. */
@@ -48,7 +50,7 @@ public final class FileService {
   /** Reads {@code length} bytes from {@code position}, or fewer at the end of the file. */
   public CompletableFuture<byte[]> read(FileChannel file, long position, int length) {
     return submit(
-        Limits.atLeast(0, length, "length"),
+        Checks.atLeast(0, length, "length"),
         () -> {
           ByteBuffer buffer = ByteBuffer.allocate(length);
           int read = 0;
@@ -89,7 +91,7 @@ public final class FileService {
   }
 
   private <T extends @Nullable Object> CompletableFuture<T> submit(int size, Callable<T> work) {
-    CompletableFuture<T> result = communicator.lanes.nearest().loop.newFuture();
+    CompletableFuture<T> result = communicator.contexts.nearest().loop.newFuture();
     if (!bytes.tryAcquire(size)) {
       result.completeExceptionally(
           new RejectedExecutionException(
@@ -132,7 +134,7 @@ public final class FileService {
       file.close();
     } catch (IOException e) {
       communicator
-          .lanes
+          .contexts
           .next()
           .loop
           .report("a file whose opening was cancelled could not be closed", e);

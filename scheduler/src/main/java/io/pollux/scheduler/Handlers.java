@@ -2,7 +2,7 @@ package io.pollux.scheduler;
 
 import static java.util.Objects.requireNonNull;
 
-import io.pollux.scheduler.internal.Limits;
+import io.pollux.scheduler.internal.Checks;
 import io.pollux.scheduler.internal.Workers;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
@@ -37,7 +37,7 @@ public final class Handlers {
 
   /** On a fixed number of platform threads, as for work that pins a thread or fills a processor. */
   public static Handlers pool(int threads) {
-    Limits.atLeast(1, threads, "threads");
+    Checks.atLeast(1, threads, "threads");
     return new Handlers(() -> Workers.pool("pollux-handler", threads, Integer.MAX_VALUE), null);
   }
 

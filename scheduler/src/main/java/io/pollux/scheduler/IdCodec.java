@@ -33,6 +33,11 @@ final class IdCodec<In, Out> implements MultiplexedCodec<In, Out> {
   }
 
   @Override
+  public long heapBytes(long wireBytes) {
+    return inner.heapBytes(Math.max(0, wireBytes - Integer.BYTES));
+  }
+
+  @Override
   public void encode(int messageId, Out message, Output output) throws Exception {
     inner.encode(message, output.writeInt(messageId));
   }

@@ -18,6 +18,11 @@ record LengthCodec(int maxBytes) implements Codec<byte[], byte[]> {
   }
 
   @Override
+  public long heapBytes(long wireBytes) {
+    return wireBytes;
+  }
+
+  @Override
   public void encode(byte[] message, Output output) throws ProtocolException {
     Protocols.requireWithin(message.length, maxBytes);
     output.writeInt(message.length).write(message);

@@ -14,6 +14,9 @@ final class LineCodec implements Codec<String, String> {
   private final DelimiterCodec frames;
   private final int maxBytes;
 
+  /** One character outside Latin-1 doubles the size of a string. */
+  private boolean wide;
+
   LineCodec(int maxBytes) {
     this.maxBytes = maxBytes;
     frames = new DelimiterCodec(LINE_FEED, maxBytes, 1); // for a CR
@@ -27,7 +30,14 @@ final class LineCodec implements Codec<String, String> {
     }
     int length = line.length > 0 && line[line.length - 1] == '\r' ? line.length - 1 : line.length;
     Protocols.requireWithin(length, maxBytes);
-    return new String(line, 0, length, UTF_8);
+    String text = new String(line, 0, length, UTF_8);
+    wide = text.length() < length;
+    return text;
+  }
+
+  @Override
+  public long heapBytes(long wireBytes) {
+    return wide ? 2 * wireBytes : wireBytes;
   }
 
   @Override

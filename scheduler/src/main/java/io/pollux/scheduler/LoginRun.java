@@ -5,7 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.pollux.core.Connection;
 import io.pollux.core.Timer;
 import io.pollux.scheduler.internal.Durations;
-import io.pollux.scheduler.internal.Lane;
+import io.pollux.scheduler.internal.LoopContext;
+import io.pollux.scheduler.internal.pool.PooledConnection;
 import java.io.IOException;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
@@ -20,22 +21,22 @@ import org.jspecify.annotations.Nullable;
  * Runs a {@link Login} on a virtual thread. Nothing is decoded unless it is waiting for a message.
  */
 final class LoginRun<In, Out> implements Login.Conversation<In, Out> {
-  private final Exchange<In, Out> exchange;
-  private final Lane lane;
+  private final PooledConnection<CodecClientHandler<In, Out>> pooled;
+  private final LoopContext context;
   private final Connection connection;
   private final Timer deadline;
   private @Nullable Thread thread;
   private @Nullable CompletableFuture<In> wanted;
 
-  LoginRun(Exchange<In, Out> exchange, Lane lane, Connection connection, long timeoutNanos) {
-    this.exchange = exchange;
-    this.lane = lane;
-    this.connection = connection;
+  LoginRun(PooledConnection<CodecClientHandler<In, Out>> pooled, long timeoutNanos) {
+    this.pooled = pooled;
+    context = pooled.context;
+    connection = pooled.connection();
     deadline =
-        lane.loop.schedule(
+        context.loop.schedule(
             Duration.ofNanos(timeoutNanos),
             () ->
-                exchange.fail(
+                pooled.fail(
                     new SocketTimeoutException(
                         "the login took longer than loginTimeout ("
                             + Durations.describe(timeoutNanos)
@@ -50,13 +51,13 @@ final class LoginRun<In, Out> implements Login.Conversation<In, Out> {
                 () -> {
                   try {
                     login.run(this);
-                    lane.post(
+                    context.post(
                         () -> {
                           deadline.cancel();
                           then.run();
                         });
                   } catch (Throwable thrown) {
-                    lane.post(() -> exchange.fail(thrown));
+                    context.post(() -> pooled.fail(thrown));
                   }
                 });
   }
@@ -79,7 +80,7 @@ final class LoginRun<In, Out> implements Login.Conversation<In, Out> {
 
   @Override
   public void send(Out message) throws IOException, InterruptedException {
-    FutureTask<Integer> writing = new FutureTask<>(() -> exchange.write(message));
+    FutureTask<Integer> writing = new FutureTask<>(() -> pooled.handler().write(message));
     await(writing, writing);
   }
 
@@ -90,12 +91,12 @@ final class LoginRun<In, Out> implements Login.Conversation<In, Out> {
         next,
         () -> {
           wanted = next;
-          connection.setHandler(exchange); // offers the unread bytes again
+          connection.setHandler(pooled.handler()); // offers the unread bytes again
         });
   }
 
   private <T> T await(Future<T> result, Runnable step) throws IOException, InterruptedException {
-    if (!lane.post(step)) {
+    if (!context.post(step)) {
       throw new SocketException("the loop has stopped");
     }
     try {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.EventLoop;
 import io.pollux.core.Payload;
+import io.pollux.scheduler.internal.server.PeerEndpoint;
 import java.net.SocketAddress;
 import java.util.HashMap;
 import java.util.Map;
@@ -18,19 +19,33 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <Out> the messages that it can be sent
  */
-public abstract class Peer<Out> {
+public class Peer<Out> {
+  private final PeerEndpoint<Out> endpoint;
   private @Nullable Map<Class<?>, Object> states;
 
-  Peer() {}
+  /**
+   * Not part of the API: Pollux's own protocols use it.
+   *
+   * @hidden
+   */
+  public Peer(PeerEndpoint<Out> endpoint) {
+    this.endpoint = endpoint;
+  }
 
   /** Returns where the client is. */
-  public abstract SocketAddress remoteAddress();
+  public SocketAddress remoteAddress() {
+    return endpoint.remoteAddress();
+  }
 
   /** Returns the client's certificates and the like; null without TLS. */
-  public abstract @Nullable SSLSession tlsSession();
+  public @Nullable SSLSession tlsSession() {
+    return endpoint.tlsSession();
+  }
 
   /** Returns the loop that its connection belongs to. */
-  public abstract EventLoop loop();
+  public EventLoop loop() {
+    return endpoint.loop();
+  }
 
   /** Returns this peer's one value of a type, which {@code initial} makes on first use. */
   public final synchronized <T> T state(Class<T> type, Supplier<? extends T> initial) {
@@ -50,32 +65,49 @@ public abstract class Peer<Out> {
    * change, and one that cannot be is reported there. Returns false if the peer is known to have
    * gone.
    */
-  public abstract boolean push(Out message);
+  public boolean push(Out message) {
+    return endpoint.push(requireNonNull(message, "message"));
+  }
 
   /**
    * Like {@link #push}, for a message from {@link Protocol#encodePush}, which any number of peers
    * can share.
    */
-  public abstract boolean pushEncoded(Payload message);
+  public boolean pushEncoded(Payload message) {
+    return endpoint.pushEncoded(requireNonNull(message, "message"));
+  }
 
   /**
    * Returns false while pushes are piling up, or the peer has gone. Pushing on regardless ends its
    * connection.
    */
-  public abstract boolean isWritable();
+  public boolean isWritable() {
+    return endpoint.isWritable();
+  }
 
   /**
    * Returns a future that completes when all that was pushed so far has left, and fails if it never
    * will.
    */
-  public abstract CompletableFuture<Void> flushed();
+  public CompletableFuture<Void> flushed() {
+    return endpoint.flushed();
+  }
 
   /** Drops whatever is unsent, and resets the connection. */
-  public abstract void abort();
+  public void abort() {
+    endpoint.abort();
+  }
 
   /** Takes no more requests, and closes the connection after the replies to those it has. */
-  public abstract void close();
+  public void close() {
+    endpoint.close();
+  }
 
-  /** Returns a future that completes when the peer has gone, for whatever reason. */
-  public abstract CompletableFuture<Void> closed();
+  /**
+   * Returns a future that completes when the peer has gone, for whatever reason. It is kept until
+   * then, unless it is cancelled.
+   */
+  public CompletableFuture<Void> closed() {
+    return endpoint.closed();
+  }
 }

@@ -1,7 +1,7 @@
 package io.pollux.scheduler;
 
 import io.pollux.core.ConnectionOptions;
-import io.pollux.scheduler.internal.Limits;
+import io.pollux.scheduler.internal.Checks;
 import java.net.ProtocolException;
 
 /**
@@ -23,7 +23,7 @@ public final class Protocols {
 
   /** Like {@link #lines()}, with a limit. */
   public static Protocol<String, String> lines(int maxBytes) {
-    Limits.atLeast(1, maxBytes, "maxBytes");
+    Checks.atLeast(1, maxBytes, "maxBytes");
     return Protocol.of(() -> new LineCodec(maxBytes));
   }
 
@@ -34,8 +34,8 @@ public final class Protocols {
 
   /** Like {@link #delimited(byte[])}, with a limit. */
   public static Protocol<byte[], byte[]> delimited(byte[] delimiter, int maxBytes) {
-    Limits.atLeast(1, delimiter.length, "the delimiter's length");
-    Limits.atLeast(1, maxBytes, "maxBytes");
+    Checks.atLeast(1, delimiter.length, "the delimiter's length");
+    Checks.atLeast(1, maxBytes, "maxBytes");
     byte[] copy = delimiter.clone();
     return Protocol.of(() -> new DelimiterCodec(copy, maxBytes, 0));
   }
@@ -47,7 +47,7 @@ public final class Protocols {
 
   /** Like {@link #lengthPrefixed()}, with a limit. */
   public static Protocol<byte[], byte[]> lengthPrefixed(int maxBytes) {
-    LengthCodec stateless = new LengthCodec(Limits.atLeast(1, maxBytes, "maxBytes"));
+    LengthCodec stateless = new LengthCodec(Checks.atLeast(1, maxBytes, "maxBytes"));
     return Protocol.of(() -> stateless);
   }
 

@@ -1,5 +1,6 @@
 package io.pollux.scheduler;
 
+import io.pollux.scheduler.internal.StatsSnapshot;
 import java.util.Map;
 
 /**
@@ -10,30 +11,25 @@ import java.util.Map;
  * @see Target#stats
  */
 public final class RequestStats {
-  private final String name;
-  private final int connections;
-  private final int inFlight;
-  private final int waiting;
-  private final long replies;
-  private final Map<String, Long> failures;
+  private final StatsSnapshot snapshot;
 
-  RequestStats(String name, int connections, int inFlight, int waiting, Tally tally) {
-    this.name = name;
-    this.connections = connections;
-    this.inFlight = inFlight;
-    this.waiting = waiting;
-    replies = tally.replies();
-    failures = tally.failures();
+  /**
+   * Not part of the API: Pollux's own protocols use it.
+   *
+   * @hidden
+   */
+  public RequestStats(StatsSnapshot snapshot) {
+    this.snapshot = snapshot;
   }
 
   /** Returns the address that is served, or that requests go to. */
   public String name() {
-    return name;
+    return snapshot.name();
   }
 
   /** Returns how many connections are open, and at a target those being opened as well. */
   public int connections() {
-    return connections;
+    return snapshot.connections();
   }
 
   /**
@@ -41,7 +37,7 @@ public final class RequestStats {
    * their place on a target's connections.
    */
   public int inFlight() {
-    return inFlight;
+    return snapshot.inFlight();
   }
 
   /**
@@ -49,7 +45,7 @@ public final class RequestStats {
    * target's.
    */
   public int waiting() {
-    return waiting;
+    return snapshot.waiting();
   }
 
   /**
@@ -57,33 +53,34 @@ public final class RequestStats {
    * through.
    */
   public long replies() {
-    return replies;
+    return snapshot.replies();
   }
 
   /**
    * Returns how often each reason for failure has come about. Later versions may add reasons.
    *
    * <p>A service has {@code handler}, {@code bad-request}, {@code receive-timeout}, {@code evicted}
-   * and {@code refused}. A target has {@code cancelled}, and each {@link Phase} in lower case,
-   * alone and followed by {@code -timeout}. It counts an attempt that is then made again, too.
+   * and {@code refused}, and an HTTP server {@code handler-timeout} too. A target has {@code
+   * cancelled}, and each {@link Phase} in lower case, alone and followed by {@code -timeout}. It
+   * counts an attempt that is then made again, too.
    */
   public Map<String, Long> failures() {
-    return failures;
+    return snapshot.failures();
   }
 
   /** Returns a line for a log. */
   @Override
   public String toString() {
-    return name
+    return name()
         + ": "
-        + connections
+        + connections()
         + " connections, "
-        + inFlight
+        + inFlight()
         + " in flight, "
-        + waiting
+        + waiting()
         + " waiting, "
-        + replies
+        + replies()
         + " replies, failures "
-        + failures.entrySet().stream().filter(it -> it.getValue() > 0).toList();
+        + failures().entrySet().stream().filter(it -> it.getValue() > 0).toList();
   }
 }

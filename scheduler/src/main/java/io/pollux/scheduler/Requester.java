@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.HandlerFactory;
 import io.pollux.scheduler.internal.Durations;
+import io.pollux.scheduler.internal.pool.Pool;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -42,16 +43,17 @@ public abstract class Requester<In, Out> {
   public final CompletableFuture<Lease> lease(HandlerFactory handlers, Duration timeout) {
     requireNonNull(handlers, "handlers");
     long nanos = Durations.nanos(timeout);
-    return start(pool -> new LeaseClaim<>(pool, handlers, nanos));
+    return start(pool -> new LeaseRequest<>(pool, handlers, nanos));
   }
 
   private CompletableFuture<In> call(Out request, long nanos) {
     requireNonNull(request, "request");
     return start(
         pool ->
-            new Call<>(
+            new CodecRequest<>(
                 pool, request, nanos == DEFAULT_TIMEOUT ? pool.settings.requestNanos() : nanos));
   }
 
-  abstract <R> CompletableFuture<R> start(Function<Pool<In, Out>, Claim<In, Out, R>> claims);
+  abstract <R> CompletableFuture<R> start(
+      Function<Pool<CodecClientHandler<In, Out>>, TargetRequest<In, Out, R>> requests);
 }

@@ -10,9 +10,13 @@ import io.pollux.core.HandlerFactory;
 import io.pollux.core.LoopGroup;
 import io.pollux.core.LoopOptions;
 import io.pollux.core.Timer;
+import io.pollux.scheduler.internal.Checks;
+import io.pollux.scheduler.internal.Closer;
+import io.pollux.scheduler.internal.Communicator;
+import io.pollux.scheduler.internal.Connector;
 import io.pollux.scheduler.internal.Durations;
-import io.pollux.scheduler.internal.Lane;
-import io.pollux.scheduler.internal.Limits;
+import io.pollux.scheduler.internal.LoopContext;
+import io.pollux.scheduler.internal.NameResolver;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
@@ -45,6 +49,7 @@ public final class Scheduler implements AutoCloseable {
   final Closer closer;
   private final Communicator communicator;
   private final boolean global;
+  private @Nullable FileService files;
 
   private Scheduler(Communicator communicator, Closer closer, boolean global) {
     this.communicator = communicator;
@@ -67,6 +72,15 @@ public final class Scheduler implements AutoCloseable {
    */
   public List<EventLoop> loops() {
     return communicator.loops.all();
+  }
+
+  /**
+   * Not part of the API: Pollux's own protocols use it.
+   *
+   * @hidden
+   */
+  public Communicator communicator() {
+    return communicator;
   }
 
   // Services
@@ -116,13 +130,14 @@ public final class Scheduler implements AutoCloseable {
   public CompletableFuture<Connection> connect(
       String host, int port, ConnectionOptions options, HandlerFactory handlers) {
     InetSocketAddress address = InetSocketAddress.createUnresolved(host, port);
-    Lane lane = communicator.lanes.nearest();
-    Dial dial =
-        new Dial(lane, requireNonNull(options, "options"), requireNonNull(handlers, "handlers"));
-    CompletableFuture<Connection> result = communicator.newPending(lane);
-    var _ = result.whenComplete((_, _) -> dial.result.cancel(false));
+    LoopContext context = communicator.contexts.nearest();
+    Connector connector =
+        new Connector(
+            context, requireNonNull(options, "options"), requireNonNull(handlers, "handlers"));
+    CompletableFuture<Connection> result = communicator.newPending(context);
+    var _ = result.whenComplete((_, _) -> connector.result.cancel(false));
     var _ =
-        dial.result.whenComplete(
+        connector.result.whenComplete(
             (connection, failure) ->
                 communicator.deliver(
                     () -> {
@@ -132,7 +147,7 @@ public final class Scheduler implements AutoCloseable {
                         connection.abort();
                       }
                     }));
-    dial.start(address, communicator.names);
+    connector.start(address, communicator.names);
     return result;
   }
 
@@ -141,16 +156,21 @@ public final class Scheduler implements AutoCloseable {
   /** Returns a future that completes after {@code time}. Cancelling it removes its timer. */
   public CompletableFuture<Void> sleep(Duration time) {
     requireNonNull(time, "time");
-    Lane lane = communicator.lanes.nearest();
-    CompletableFuture<Void> woken = communicator.newPending(lane);
-    Timer timer = lane.loop.schedule(time, () -> communicator.complete(woken, null, null));
+    LoopContext context = communicator.contexts.nearest();
+    CompletableFuture<Void> woken = communicator.newPending(context);
+    Timer timer = context.loop.schedule(time, () -> communicator.complete(woken, null, null));
     var _ = woken.whenComplete((_, _) -> timer.cancel());
     return woken;
   }
 
   /** Returns the file service, which is made on first use. */
   public FileService files() {
-    return communicator.files();
+    synchronized (communicator) {
+      if (files == null) {
+        files = new FileService(communicator);
+      }
+      return files;
+    }
   }
 
   // Ending
@@ -214,7 +234,7 @@ public final class Scheduler implements AutoCloseable {
 
     /** Sets how many loops the scheduler starts. Default: one per processor. */
     public Builder loops(int count) {
-      loopCount = Limits.atLeast(1, count, "loops");
+      loopCount = Checks.atLeast(1, count, "loops");
       borrowed = null;
       return this;
     }
@@ -277,7 +297,12 @@ public final class Scheduler implements AutoCloseable {
           owned == null ? requireNonNull(borrowed) : new Communicator.Loops(owned.loops(), owned);
       var communicator =
           new Communicator(
-              loops, handlers, new Names(resolver, lookUpNanos), shutdownTimeout, global);
+              loops,
+              handlers.owned == null ? null : handlers.owned.get(),
+              handlers.borrowed,
+              new NameResolver(resolver::resolve, lookUpNanos),
+              shutdownTimeout,
+              global);
       Closer closer = new Closer(communicator, owned);
       for (EventLoop loop : loops.all()) {
         var _ = loop.termination().whenComplete((_, fault) -> closer.onLoopEnded(fault));

@@ -1,6 +1,6 @@
 package io.pollux.scheduler;
 
-import java.net.InetSocketAddress;
+import io.pollux.scheduler.internal.server.Server;
 import java.net.SocketAddress;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -12,32 +12,25 @@ import java.util.concurrent.CompletableFuture;
  * @see Scheduler#service
  */
 public final class Service implements AutoCloseable {
-  private final Serving<?, ?> serving;
-  private final SocketAddress address;
+  private final Server server;
 
-  Service(Serving<?, ?> serving, SocketAddress address) {
-    this.serving = serving;
-    this.address = address;
+  Service(Server server) {
+    this.server = server;
   }
 
   /** Returns the bound address, with the port that the kernel chose for port 0. */
   public SocketAddress address() {
-    return address;
+    return server.address();
   }
 
   /** Returns the port of {@link #address}; zero for a Unix socket. */
   public int port() {
-    return address instanceof InetSocketAddress inet ? inet.getPort() : 0;
+    return server.port();
   }
 
   /** Returns what this service is doing. */
   public RequestStats stats() {
-    return new RequestStats(
-        Pool.nameOf(address),
-        serving.roster.members().size(),
-        serving.admission.unfinished(),
-        serving.admission.waiting(),
-        serving.tally);
+    return new RequestStats(server.stats());
   }
 
   /**
@@ -47,13 +40,13 @@ public final class Service implements AutoCloseable {
    * @return the {@link #termination} future
    */
   public CompletableFuture<Void> shutdown(Duration timeout) {
-    serving.shutdown(timeout);
+    server.shutdown(timeout);
     return termination();
   }
 
   /** Returns a future that completes when this service has ended. */
   public CompletableFuture<Void> termination() {
-    return serving.communicator.following(serving.ended);
+    return server.termination();
   }
 
   /**
@@ -62,12 +55,11 @@ public final class Service implements AutoCloseable {
    */
   @Override
   public void close() {
-    serving.shutdown(serving.communicator.shutdownTimeout);
-    serving.communicator.awaitIfSafe(serving.ended);
+    server.close();
   }
 
   @Override
   public String toString() {
-    return "service on " + address;
+    return "service on " + address();
   }
 }

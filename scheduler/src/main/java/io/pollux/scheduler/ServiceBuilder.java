@@ -1,16 +1,17 @@
 package io.pollux.scheduler;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.pollux.core.Listener;
 import io.pollux.core.ListenerOptions;
 import io.pollux.core.ServerTls;
 import io.pollux.core.UdpOptions;
 import io.pollux.core.UdpSocket;
-import io.pollux.scheduler.internal.Durations;
-import io.pollux.scheduler.internal.Lane;
-import io.pollux.scheduler.internal.Limits;
+import io.pollux.scheduler.internal.Checks;
+import io.pollux.scheduler.internal.Communicator;
+import io.pollux.scheduler.internal.LoopContext;
+import io.pollux.scheduler.internal.RequestCounters;
+import io.pollux.scheduler.internal.server.Server;
+import io.pollux.scheduler.internal.server.ServerSettings;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
@@ -27,20 +28,14 @@ import org.jspecify.annotations.Nullable;
  * @see Scheduler#service
  */
 public final class ServiceBuilder<In, Out> {
-  /** A newcomer must be accepted before it can evict anyone, and the evicted take time to close. */
-  private static final int EVICTION_HEADROOM = 64;
 
   private final Communicator communicator;
   private final Protocol<In, Out> protocol;
-  private ListenerOptions listener = ListenerOptions.defaults();
-  private @Nullable ServerTls tls;
+  private final ServerSettings settings = new ServerSettings();
   private @Nullable UdpOptions udp;
-  private int maxConnections;
-  private int maxUnfinished = 16_384;
-  private long maxUnfinishedBytes = Runtime.getRuntime().maxMemory() / 8;
+
   private int maxPerConnection = 128;
-  private long idleNanos = SECONDS.toNanos(60);
-  private long receiveNanos = SECONDS.toNanos(30);
+
   private Consumer<? super Peer<Out>> onConnect = _ -> {};
   private Function<Throwable, @Nullable Out> errorReply = _ -> null;
   private @Nullable Function<Throwable, @Nullable Out> badRequestReply;
@@ -52,16 +47,16 @@ public final class ServiceBuilder<In, Out> {
 
   /** Sets the options of the listener and its connections, TLS among them. */
   public ServiceBuilder<In, Out> listener(ListenerOptions options) {
-    listener = requireNonNull(options, "options");
+    settings.listener(options);
     return this;
   }
 
   /**
-   * Turns TLS on, whatever the listener's options say and whenever they are set. Default: as they
-   * say.
+   * SerialExecutor TLS on, whatever the listener's options say and whenever they are set. Default:
+   * as they say.
    */
   public ServiceBuilder<In, Out> tls(ServerTls settings) {
-    tls = requireNonNull(settings, "settings");
+    this.settings.tls(settings);
     return this;
   }
 
@@ -76,7 +71,7 @@ public final class ServiceBuilder<In, Out> {
    * trickling for longest, and is refused if all are busy. Default: 64 below the listener's limit.
    */
   public ServiceBuilder<In, Out> maxConnections(int count) {
-    maxConnections = Limits.atLeast(1, count, "maxConnections");
+    settings.maxConnections(count);
     return this;
   }
 
@@ -84,34 +79,34 @@ public final class ServiceBuilder<In, Out> {
    * Sets the unfinished requests at which connections pause, to resume in turn. Default: 16,384.
    */
   public ServiceBuilder<In, Out> maxUnfinished(int requests) {
-    maxUnfinished = Limits.atLeast(1, requests, "maxUnfinished");
+    settings.maxUnfinished(requests);
     return this;
   }
 
   /**
-   * Like {@link #maxUnfinished}, for their size on the wire. Default: an eighth of the maximum
-   * heap.
+   * Like {@link #maxUnfinished}, for their {@linkplain Codec#heapBytes size}. Small requests have a
+   * quarter more to themselves. Default: an eighth of the maximum heap.
    */
   public ServiceBuilder<In, Out> maxUnfinishedBytes(long bytes) {
-    maxUnfinishedBytes = Limits.atLeast(1, bytes, "maxUnfinishedBytes");
+    settings.maxUnfinishedBytes(bytes);
     return this;
   }
 
   /** Sets the unfinished requests of one pipelined or multiplexed connection. Default: 128. */
   public ServiceBuilder<In, Out> maxPerConnection(int requests) {
-    maxPerConnection = Limits.atLeast(1, requests, "maxPerConnection");
+    maxPerConnection = Checks.atLeast(1, requests, "maxPerConnection");
     return this;
   }
 
   /** Sets how long a connection may have no request and get no push. Default: 60 seconds. */
   public ServiceBuilder<In, Out> idleTimeout(Duration timeout) {
-    idleNanos = Durations.positiveNanos(timeout, "idleTimeout");
+    settings.idleTimeout(timeout);
     return this;
   }
 
   /** Sets how long a request may take from its first byte to its last. Default: 30 seconds. */
   public ServiceBuilder<In, Out> receiveTimeout(Duration timeout) {
-    receiveNanos = Durations.positiveNanos(timeout, "receiveTimeout");
+    settings.receiveTimeout(timeout);
     return this;
   }
 
@@ -156,41 +151,30 @@ public final class ServiceBuilder<In, Out> {
   private Service bind(
       SocketAddress address, AsyncHandler<In, Out> handler, boolean repliesByReturning)
       throws IOException {
-    communicator.requireOpen();
-    int room = listener.maxConnections();
-    int limit =
-        maxConnections > 0
-            ? maxConnections
-            : Math.max(Math.ceilDiv(room, 2), room - EVICTION_HEADROOM);
-    var settings =
-        new Serving.Settings<>(
-            protocol,
-            limit,
-            maxUnfinished,
-            maxUnfinishedBytes,
-            maxPerConnection,
-            idleNanos,
-            receiveNanos,
-            onConnect,
-            errorReply,
-            badRequestReply);
-    Serving<In, Out> serving = new Serving<>(communicator, settings, handler, repliesByReturning);
+    Server server = new Server(communicator, settings, RequestCounters.ofServer());
+    CodecService<In, Out> service =
+        new CodecService<>(
+            server,
+            new CodecService.Settings<>(
+                protocol, maxPerConnection, onConnect, errorReply, badRequestReply),
+            handler,
+            repliesByReturning);
     if (udp == null) {
-      Listener bound =
-          communicator.listen(
-              address, tls == null ? listener : listener.withTls(tls), serving::open);
-      serving.start(bound);
-      return new Service(serving, bound.address());
+      server.listen(
+          address,
+          settings.listenerOptions(),
+          (context, connection) -> new CodecServerHandler<>(service, context, connection));
+      return new Service(server);
     }
     if (!(address instanceof InetSocketAddress inet)) {
       throw new IllegalArgumentException("UDP needs an IP address, not " + address);
     }
-    if (tls != null) {
+    if (settings.hasTls()) {
       throw new IllegalArgumentException("TLS needs connections, and cannot go with UDP");
     }
-    Lane lane = communicator.lanes.next();
-    UdpSocket bound = lane.loop.bindUdp(inet, udp, DatagramCaller.handler(serving, lane));
-    serving.start(bound);
-    return new Service(serving, bound.address());
+    LoopContext context = communicator.contexts.next();
+    UdpSocket bound = context.loop.bindUdp(inet, udp, DatagramPeer.handler(service, context));
+    server.start(bound, bound.address());
+    return new Service(server);
   }
 }

@@ -1,7 +1,10 @@
 package io.pollux.scheduler;
 
+import io.pollux.scheduler.internal.pool.Pool;
+import io.pollux.scheduler.internal.pool.RequestFailure;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A pool of connections to one address. It opens them as they are needed, and when all are in use,
@@ -13,15 +16,16 @@ import java.util.function.Function;
  * @see Scheduler#client
  */
 public final class Target<In, Out> extends Requester<In, Out> implements AutoCloseable {
-  final Pool<In, Out> pool;
+  final Pool<CodecClientHandler<In, Out>> pool;
 
-  Target(Pool<In, Out> pool) {
+  Target(Pool<CodecClientHandler<In, Out>> pool) {
     this.pool = pool;
   }
 
   @Override
-  <R> CompletableFuture<R> start(Function<Pool<In, Out>, Claim<In, Out, R>> claims) {
-    return claims.apply(pool).start(null);
+  <R> CompletableFuture<R> start(
+      Function<Pool<CodecClientHandler<In, Out>>, TargetRequest<In, Out, R>> requests) {
+    return requests.apply(pool).start(null);
   }
 
   /**
@@ -30,12 +34,21 @@ public final class Target<In, Out> extends Requester<In, Out> implements AutoClo
    */
   public CompletableFuture<Void> warmUp(int count) {
     return pool.communicator.following(
-        CompletableFuture.allOf(pool.warmUp(count).toArray(CompletableFuture<?>[]::new)));
+        CompletableFuture.allOf(
+            pool.warmUp(count).stream()
+                .map(opened -> opened.thenCompose(Target::failIfAny))
+                .toArray(CompletableFuture<?>[]::new)));
+  }
+
+  private static CompletableFuture<Void> failIfAny(@Nullable RequestFailure failure) {
+    return failure == null
+        ? CompletableFuture.completedFuture(null)
+        : CompletableFuture.failedFuture(TargetRequest.exceptionOf(failure));
   }
 
   /** Returns what this target is doing. */
   public RequestStats stats() {
-    return pool.stats();
+    return new RequestStats(pool.stats());
   }
 
   /**
@@ -44,14 +57,14 @@ public final class Target<In, Out> extends Requester<In, Out> implements AutoClo
    */
   @Override
   public void close() {
-    pool.close();
+    pool.drain();
   }
 
   /**
    * Returns a future that completes when this target is closed and its last connection has ended.
    */
   public CompletableFuture<Void> termination() {
-    return pool.communicator.following(pool.ended);
+    return pool.communicator.following(pool.ended());
   }
 
   /** Returns the address, such as {@code db.internal:5432}. */

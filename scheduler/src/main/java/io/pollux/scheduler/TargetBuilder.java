@@ -5,13 +5,15 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.pollux.core.ClientTls;
 import io.pollux.core.ConnectionOptions;
+import io.pollux.scheduler.internal.Checks;
+import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.Durations;
-import io.pollux.scheduler.internal.Limits;
+import io.pollux.scheduler.internal.pool.Pool;
+import io.pollux.scheduler.internal.pool.PoolSettings;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.time.Duration;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The settings of a {@link Target}. Each {@code target} method makes one with them, and connects
@@ -24,15 +26,11 @@ import org.jspecify.annotations.Nullable;
 public final class TargetBuilder<In, Out> {
   private final Communicator communicator;
   private final Protocol<In, Out> protocol;
-  private ConnectionOptions connections = ConnectionOptions.defaults();
-  private @Nullable ClientTls tls;
-  private int maxConnections = 200;
+  private final PoolSettings.Builder settings = new PoolSettings.Builder();
   private int maxPerConnection = 128;
-  private int maxWaiting = 10_000;
-  private long requestNanos = SECONDS.toNanos(30);
+
   private long loginNanos = SECONDS.toNanos(10);
-  private long idleNanos = SECONDS.toNanos(60);
-  private long lifetimeNanos = SECONDS.toNanos(300);
+
   private Consumer<? super In> onPush = _ -> {};
 
   TargetBuilder(Communicator communicator, Protocol<In, Out> protocol) {
@@ -42,21 +40,22 @@ public final class TargetBuilder<In, Out> {
 
   /** Sets the options of the connections. Their connect timeout is for each address of a name. */
   public TargetBuilder<In, Out> connections(ConnectionOptions options) {
-    connections = requireNonNull(options, "options");
+    settings.connections(options);
     return this;
   }
 
   /**
-   * Turns TLS on, as a phase of its own. Leave it out of the connections' options. Default: off.
+   * SerialExecutor TLS on, as a phase of its own. Leave it out of the connections' options.
+   * Default: off.
    */
   public TargetBuilder<In, Out> tls(ClientTls settings) {
-    tls = requireNonNull(settings, "settings");
+    this.settings.tls(settings);
     return this;
   }
 
   /** Sets the size of the pool. Default: 200. */
   public TargetBuilder<In, Out> maxConnections(int count) {
-    maxConnections = Limits.atLeast(1, count, "maxConnections");
+    settings.maxConnections(count);
     return this;
   }
 
@@ -65,7 +64,7 @@ public final class TargetBuilder<In, Out> {
    * Default: 128.
    */
   public TargetBuilder<In, Out> maxPerConnection(int requests) {
-    maxPerConnection = Limits.atLeast(1, requests, "maxPerConnection");
+    maxPerConnection = Checks.atLeast(1, requests, "maxPerConnection");
     return this;
   }
 
@@ -73,13 +72,13 @@ public final class TargetBuilder<In, Out> {
    * Sets how many requests may wait for a full pool. Further ones fail at once. Default: 10,000.
    */
   public TargetBuilder<In, Out> maxWaiting(int requests) {
-    maxWaiting = Limits.atLeast(0, requests, "maxWaiting");
+    settings.maxWaiting(requests);
     return this;
   }
 
   /** Sets the deadline of a request that has none of its own. Default: 30 seconds. */
   public TargetBuilder<In, Out> requestTimeout(Duration timeout) {
-    requestNanos = Durations.positiveNanos(timeout, "requestTimeout");
+    settings.requestTimeout(timeout);
     return this;
   }
 
@@ -91,7 +90,7 @@ public final class TargetBuilder<In, Out> {
 
   /** Sets how long a connection is kept with no request and no push. Default: 60 seconds. */
   public TargetBuilder<In, Out> idleTimeout(Duration timeout) {
-    idleNanos = Durations.positiveNanos(timeout, "idleTimeout");
+    settings.idleTimeout(timeout);
     return this;
   }
 
@@ -100,7 +99,7 @@ public final class TargetBuilder<In, Out> {
    * Default: 5 minutes.
    */
   public TargetBuilder<In, Out> maxLifetime(Duration age) {
-    lifetimeNanos = Durations.positiveNanos(age, "maxLifetime");
+    settings.maxLifetime(age);
     return this;
   }
 
@@ -119,21 +118,13 @@ public final class TargetBuilder<In, Out> {
 
   /** Returns a target for a Unix socket or an IP address, or for a name if it is unresolved. */
   public Target<In, Out> target(SocketAddress address) {
-    var settings =
-        new Pool.Settings<>(
-            protocol,
-            connections,
-            tls,
-            maxConnections,
-            maxPerConnection,
-            maxWaiting,
-            requestNanos,
-            loginNanos,
-            idleNanos,
-            lifetimeNanos,
-            onPush);
-    Pool<In, Out> pool = new Pool<>(communicator, settings, requireNonNull(address, "address"));
-    communicator.register(pool);
-    return new Target<>(pool);
+    var conversation = new CodecClientHandler.Settings<>(protocol, loginNanos, onPush);
+    return new Target<>(
+        Pool.<CodecClientHandler<In, Out>>create(
+            communicator,
+            settings.build(),
+            requireNonNull(address, "address"),
+            protocol.depth(maxPerConnection),
+            pooled -> new CodecClientHandler<>(pooled, conversation)));
   }
 }

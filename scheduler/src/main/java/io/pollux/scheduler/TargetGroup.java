@@ -2,8 +2,9 @@ package io.pollux.scheduler;
 
 import static java.util.Objects.requireNonNull;
 
-import io.pollux.scheduler.internal.Durations;
-import io.pollux.scheduler.internal.Limits;
+import io.pollux.scheduler.internal.balance.Balancer;
+import io.pollux.scheduler.internal.pool.Pool;
+import io.pollux.scheduler.internal.pool.Route;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -19,38 +20,38 @@ import java.util.function.Function;
  * @see Scheduler#group
  */
 public final class TargetGroup<In, Out> extends Requester<In, Out> {
-  private final Balancer<In, Out> balancer = new Balancer<>();
+  private final Balancer<Target<In, Out>, CodecClientHandler<In, Out>> balancer = new Balancer<>();
 
   TargetGroup() {}
 
   @Override
-  <R> CompletableFuture<R> start(Function<Pool<In, Out>, Claim<In, Out, R>> claims) {
-    Balancer<In, Out>.Route route = balancer.new Route();
-    Pool<In, Out> first = route.next();
+  <R> CompletableFuture<R> start(
+      Function<Pool<CodecClientHandler<In, Out>>, TargetRequest<In, Out, R>> requests) {
+    Route<CodecClientHandler<In, Out>> route = balancer.newRoute();
+    Pool<CodecClientHandler<In, Out>> first = route.next();
     return first == null
-        ? CompletableFuture.failedFuture(
-            new RequestException("a group", Phase.QUEUE, false, "it has no members", null))
-        : claims.apply(first).start(route);
+        ? CompletableFuture.failedFuture(TargetRequest.exceptionOf(Balancer.noMembers()))
+        : requests.apply(first).start(route);
   }
 
   /** Adds a member. Returns false if it is one already. */
   public boolean add(Target<In, Out> target) {
-    return balancer.add(requireNonNull(target, "target"));
+    return balancer.add(requireNonNull(target, "target"), () -> target.pool);
   }
 
   /** Sends a member nothing more. What it has goes on. Returns false if it is not one. */
   public boolean remove(Target<In, Out> target) {
-    return balancer.remove(target);
+    return balancer.remove(target) != null;
   }
 
   /** Returns the members as they are now. */
   public List<Target<In, Out>> members() {
-    return balancer.targets(false);
+    return balancer.keys();
   }
 
   /** Returns the members that are set aside now. They get requests only if no other can. */
   public List<Target<In, Out>> membersSetAside() {
-    return balancer.targets(true);
+    return balancer.keysSetAside();
   }
 
   /**
@@ -58,8 +59,7 @@ public final class TargetGroup<In, Out> extends Requester<In, Out> {
    * it. Default: 3, and 5 seconds.
    */
   public TargetGroup<In, Out> setAsideAfter(int failures, Duration coolDown) {
-    balancer.setAsideAfter(
-        Limits.atLeast(1, failures, "failures"), Durations.positiveNanos(coolDown, "coolDown"));
+    balancer.setAsideAfter(failures, coolDown);
     return this;
   }
 }

@@ -2,10 +2,13 @@ package io.pollux.trials;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.lang.module.ModuleDescriptor;
 import java.lang.reflect.Member;
 import java.lang.reflect.Modifier;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -27,25 +30,38 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ApiTest {
   private static final Pattern PACKAGE = Pattern.compile("\\b(?:[a-z]\\w*\\.)+(?=[A-Z])");
 
+  /** These let one of Pollux's modules reach into another, and are promised to nobody. */
+  private static final Map<String, Set<String>> HIDDEN =
+      Map.of(
+          "core",
+          Set.of("Connection: ConnectionControl control()"),
+          "scheduler",
+          Set.of(
+              "Scheduler: Communicator communicator()",
+              "Peer: Peer(PeerEndpoint<Out>)",
+              "RequestStats: RequestStats(StatsSnapshot)"),
+          "http",
+          Set.of());
+
   @ParameterizedTest
   @ValueSource(strings = {"core", "scheduler", "http"})
   void whatIsPublicIsAsListed(String module) throws Exception {
     Path file = Path.of("../api", module + ".txt");
     List<String> listed = Files.readAllLines(file);
     SortedSet<String> entries = new TreeSet<>();
-    try (Stream<Path> sources =
-        Files.list(Path.of("..", module, "src/main/java/io/pollux", module))) {
-      for (String name : sources.map(it -> it.getFileName().toString()).toList()) {
-        if (name.matches("\\w+\\.java")) {
-          describe(
-              Class.forName(
-                  "io.pollux." + module + "." + name.replace(".java", ""),
-                  false,
-                  getClass().getClassLoader()),
-              entries);
+    Set<String> hidden = new TreeSet<>();
+    for (String exported : exportedPackages(module)) {
+      try (Stream<Path> sources =
+          Files.list(Path.of("..", module, "src/main/java", exported.replace('.', '/')))) {
+        for (String name : sources.map(it -> it.getFileName().toString()).toList()) {
+          if (name.matches("\\w+\\.java")) {
+            String type = exported + "." + name.replace(".java", "");
+            describe(Class.forName(type, false, getClass().getClassLoader()), entries, hidden);
+          }
         }
       }
     }
+    assertThat(hidden).as("members that name an internal type").isEqualTo(HIDDEN.get(module));
 
     assertThat(listed.stream().filter(entry -> !entries.contains(entry)))
         .as("gone or changed")
@@ -64,11 +80,19 @@ class ApiTest {
     }
   }
 
+  private static List<String> exportedPackages(String module) throws IOException {
+    Path descriptor = Path.of("..", module, "target/classes/module-info.class");
+    return ModuleDescriptor.read(ByteBuffer.wrap(Files.readAllBytes(descriptor))).exports().stream()
+        .filter(export -> !export.isQualified())
+        .map(ModuleDescriptor.Exports::source)
+        .toList();
+  }
+
   private static String typeOf(String entry) {
     return entry.substring(0, entry.indexOf(':'));
   }
 
-  private static void describe(Class<?> type, Set<String> entries) {
+  private static void describe(Class<?> type, Set<String> entries, Set<String> hidden) {
     if (!Modifier.isPublic(type.getModifiers())) {
       return;
     }
@@ -98,9 +122,10 @@ class ApiTest {
               + ": "
               + line.replace(type.getName() + ".", "")
                   .replaceAll("\\b(public|abstract|synchronized) ", "");
-      entries.add(PACKAGE.matcher(entry).replaceAll("").replace('$', '.'));
+      (line.contains(".internal.") ? hidden : entries)
+          .add(PACKAGE.matcher(entry).replaceAll("").replace('$', '.'));
     }
-    Stream.of(type.getDeclaredClasses()).forEach(nested -> describe(nested, entries));
+    Stream.of(type.getDeclaredClasses()).forEach(nested -> describe(nested, entries, hidden));
   }
 
   private static boolean isVisible(Member member) {

@@ -19,7 +19,7 @@ public final class BadMessage extends ProtocolException {
     this.status = status;
   }
 
-  public static BadMessage tooLarge(int maxBodyBytes) {
+  public static BadMessage tooLarge(long maxBodyBytes) {
     return new BadMessage(413, "the body is over maxBodyBytes (" + maxBodyBytes + ")");
   }
 

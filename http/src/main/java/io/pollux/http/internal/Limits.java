@@ -1,5 +1,6 @@
 package io.pollux.http.internal;
 
+import io.pollux.scheduler.internal.Durations;
 import java.time.Duration;
 
 /**
@@ -22,6 +23,10 @@ public record Limits(
       throw new IllegalArgumentException(
           "progressTimeout must be positive, not " + progressTimeout);
     }
+  }
+
+  public long progressNanos() {
+    return Durations.nanos(progressTimeout);
   }
 
   public Limits withLine(int bytes) {

@@ -1,16 +1,14 @@
 package io.pollux.http.internal;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
-import io.pollux.core.Output;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Status codes, their registered phrases and their lines. */
+/** Status codes and their registered phrases. */
 public final class Status {
   public static final int MIN = 100;
   public static final int MAX = 599;
+  public static final int UNAVAILABLE = 503;
 
   /** It must have no content, and yet is framed as if it could: RFC 9110, section 15.3.6. */
   public static final int RESET_CONTENT = 205;
@@ -36,22 +34,10 @@ public final class Status {
           .collect(
               Collectors.toMap(it -> Integer.valueOf(it.substring(0, 3)), it -> it.substring(4)));
 
-  private static final byte[][] LINES = new byte[MAX + 1][];
-
-  static {
-    for (int status = MIN; status <= MAX; status++) {
-      LINES[status] = ("HTTP/1.1 " + status + " " + phrase(status) + "\r\n").getBytes(US_ASCII);
-    }
-  }
-
   private Status() {}
 
   public static String phrase(int status) {
     return PHRASES.getOrDefault(status, "");
-  }
-
-  public static void writeLine(int status, Output output) {
-    output.write(LINES[status]);
   }
 
   /**

@@ -1,4 +1,4 @@
-/** The parts of HTTP's syntax that know nothing of messages. */
+/** The parts of a message that belong to no version of HTTP, and their syntax. */
 @NullMarked
 package io.pollux.http.internal;
 

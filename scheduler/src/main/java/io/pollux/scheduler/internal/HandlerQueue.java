@@ -13,29 +13,29 @@ import java.util.stream.Stream;
  * more than most jobs do.
  */
 public final class HandlerQueue implements Executor {
-  private final Lanes lanes;
+  private final LoopContexts contexts;
   private final Executor threads;
   private final List<List<Runnable>> gathered;
 
-  public HandlerQueue(Lanes lanes, Executor threads) {
-    this.lanes = lanes;
+  public HandlerQueue(LoopContexts contexts, Executor threads) {
+    this.contexts = contexts;
     this.threads = threads;
-    gathered = Stream.<List<Runnable>>generate(ArrayList::new).limit(lanes.size()).toList();
+    gathered = Stream.<List<Runnable>>generate(ArrayList::new).limit(contexts.size()).toList();
   }
 
   /** Any thread. The job must not throw. */
   @Override
   public void execute(Runnable job) {
-    Lane lane = lanes.current();
-    if (lane == null) {
+    LoopContext context = contexts.current();
+    if (context == null) {
       threads.execute(job);
       return;
     }
-    List<Runnable> jobs = gathered.get(lane.index);
+    List<Runnable> jobs = gathered.get(context.index);
     jobs.add(job);
     if (jobs.size() == 1) {
       try {
-        lane.loop.immediate(() -> handOver(jobs));
+        context.loop.immediate(() -> handOver(jobs));
       } catch (RejectedExecutionException _) {
         handOver(jobs); // the loop is stopping, and this is its last turn
       }

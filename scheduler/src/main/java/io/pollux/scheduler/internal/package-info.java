@@ -1,2 +1,5 @@
-/** The threads, queues and limits under the scheduler, which know nothing of its protocols. */
+/** The loops, threads and look-ups that servers and pools share. It knows no protocol. */
+@NullMarked
 package io.pollux.scheduler.internal;
+
+import org.jspecify.annotations.NullMarked;

@@ -17,6 +17,7 @@ public final class ByteQueue {
   private @Nullable Slot borrowed;
   private long size;
   private long fileBytes;
+  private long sharedBytes;
   private int files;
 
   public ByteQueue(ChunkPool pool) {
@@ -30,6 +31,11 @@ public final class ByteQueue {
   /** Returns how many of the bytes take memory: all but those of files. */
   public long bufferedBytes() {
     return size - fileBytes;
+  }
+
+  /** Returns the whole size of the shared arrays of which some is queued. */
+  public long sharedBytes() {
+    return sharedBytes;
   }
 
   /** Copies the bytes. */
@@ -73,6 +79,7 @@ public final class ByteQueue {
     copyBorrowed();
     link(pool.share(bytes));
     size += bytes.length;
+    sharedBytes += bytes.length;
   }
 
   /** Takes the file. */
@@ -106,6 +113,8 @@ public final class ByteQueue {
     source.tail = null;
     source.size = 0;
     source.fileBytes = 0;
+    sharedBytes = source.sharedBytes;
+    source.sharedBytes = 0;
     files = source.files;
     source.files = 0;
   }
@@ -167,6 +176,7 @@ public final class ByteQueue {
       }
       head = chunk.next;
       if (file == null) {
+        sharedBytes -= chunk.shared ? chunk.bytes.length : 0;
         pool.release(chunk);
       } else {
         file.close();

@@ -16,8 +16,19 @@ public final class ChunkPool {
   /** How many chunks show each shared array, so that it is counted once. */
   private final IdentityHashMap<byte[], Integer> sharers = new IdentityHashMap<>();
 
+  private final SharedArrays largeArrays;
   private int idleBytes;
   private long usedBytes;
+  private long largeArrayBytes;
+
+  /** Creates a pool that shares nothing with other loops. */
+  public ChunkPool() {
+    this(new SharedArrays(_ -> {}));
+  }
+
+  public ChunkPool(SharedArrays largeArrays) {
+    this.largeArrays = largeArrays;
+  }
 
   /** Returns an empty chunk with room for {@code capacity} bytes or more. */
   public Chunk take(int capacity) {
@@ -43,6 +54,10 @@ public final class ChunkPool {
   Chunk share(byte[] bytes) {
     if (sharers.merge(bytes, 1, Integer::sum) == 1) {
       usedBytes += bytes.length;
+      if (bytes.length > POOLED_BYTES_MAX) {
+        largeArrayBytes += bytes.length;
+        largeArrays.add(bytes, _ -> {});
+      }
     }
     return new Chunk(bytes, true);
   }
@@ -53,6 +68,10 @@ public final class ChunkPool {
     if (chunk.shared) {
       if (sharers.computeIfPresent(chunk.bytes, (_, n) -> n == 1 ? null : n - 1) == null) {
         usedBytes -= capacity;
+        if (capacity > POOLED_BYTES_MAX) {
+          largeArrayBytes -= capacity;
+          largeArrays.remove(chunk.bytes);
+        }
       }
       return;
     }
@@ -74,6 +93,11 @@ public final class ChunkPool {
   /** Returns the capacity of all chunks that are out. */
   public long usedBytes() {
     return usedBytes;
+  }
+
+  /** Like {@link #usedBytes}, without what its {@link SharedArrays} count. */
+  public long unsharedBytes() {
+    return usedBytes - largeArrayBytes;
   }
 
   public int idleBytes() {

@@ -64,6 +64,7 @@ public final class Loop {
       throws IOException {
     this.budget = budget;
     this.errorHandler = errorHandler;
+    HeapReserve.fill();
     ownership = new Ownership(owner);
     immediates = new JobQueue(budget, this::onWork);
     closes = new JobQueue(budget, this::onWork);
@@ -393,29 +394,44 @@ public final class Loop {
     fault = failure;
     state = State.STOPPING;
     try {
-      tasks.close(taskRunner);
-      if (failure == null) {
-        flushes.run();
+      if (failure != null) {
+        HeapReserve.releaseForClosing();
+        resources.stopAll(Resource::holdsPort); // first, so that nobody waits on a dead process
       }
-      resources.forEach(Resource::stop);
-      while (hasJobs()) {
-        if (failure != null) {
-          flushes.clear(); // a batch that was cut off in the middle would be sent twice
-        }
-        flushes.run();
-        immediates.run();
-        closes.run();
-      }
+      endAll(failure != null);
     } finally {
-      cleanUps.run();
-      wakeup.close();
-      poller.close();
-      state = State.TERMINATED;
-      if (failure == null) {
-        termination.complete(null);
-      } else {
-        termination.completeExceptionally(failure);
+      try {
+        cleanUps.run();
+        wakeup.close();
+        poller.close();
+      } finally {
+        state = State.TERMINATED;
+        if (failure == null) {
+          termination.complete(null);
+        } else {
+          HeapReserve.releaseForTelling();
+          termination.completeExceptionally(failure);
+        }
       }
+    }
+  }
+
+  private void endAll(boolean failed) {
+    if (failed) {
+      resources.stopAll(Resource::delaysShutdown); // their buffers may be what filled the heap
+    }
+    tasks.close(taskRunner);
+    if (!failed) {
+      flushes.run();
+    }
+    resources.forEach(Resource::stop);
+    while (hasJobs()) {
+      if (failed) {
+        flushes.clear(); // a batch that was cut off in the middle would be sent twice
+      }
+      flushes.run();
+      immediates.run();
+      closes.run();
     }
   }
 }

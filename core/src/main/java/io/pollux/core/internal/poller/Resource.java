@@ -12,6 +12,11 @@ public abstract class Resource {
     return false;
   }
 
+  /** Whether clients would wait on this if it outlived its loop. */
+  protected boolean holdsPort() {
+    return false;
+  }
+
   /** The loop has begun to drain. May run callbacks. */
   protected void drain() {}
 

@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -89,6 +90,16 @@ public final class Resources {
     for (Resource resource : open()) {
       if (resource.slot != Resource.NOT_OPEN) {
         action.accept(resource);
+      }
+    }
+  }
+
+  /** Stops those of the resources in slots that pass the test, and makes no list to do so. */
+  void stopAll(Predicate<Resource> test) {
+    for (int slot = 0; slot < slotCount; slot++) {
+      Resource resource = slots[slot];
+      if (resource != null && test.test(resource)) {
+        resource.stop();
       }
     }
   }

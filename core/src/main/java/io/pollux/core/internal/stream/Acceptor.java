@@ -191,6 +191,11 @@ public final class Acceptor extends Operation {
   }
 
   @Override
+  protected boolean holdsPort() {
+    return true;
+  }
+
+  @Override
   protected void drain() {
     socket.stopListening((accepted, remote) -> admit(accepted, remote, connectionLimit));
     stop();

@@ -60,7 +60,7 @@ public record Destination(Transport transport, Consumer<StreamSocket> starter) {
   }
 
   static void refuse(int fd) {
-    Sockets.resetOnClose(fd);
+    Sockets.resetOnClose(fd, true);
     Descriptors.close(fd);
   }
 }

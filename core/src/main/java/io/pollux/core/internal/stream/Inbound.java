@@ -23,7 +23,12 @@ public final class Inbound {
   private final StreamSocket socket;
   private State state = State.OPEN;
   private @Nullable Chunk retained;
+
+  /** The retained chunk while a callback has it, during which it still counts. */
+  private @Nullable Chunk offered;
+
   private byte pauses;
+  private boolean toldHalfClose;
 
   /** What the handler has read of a message that is still arriving. */
   private int keptBytes;
@@ -74,7 +79,24 @@ public final class Inbound {
       return !tls.isWaiting();
     }
     return state == State.OPEN
-        && (socket.isClosing() || (pauses == 0 && (retained == null || needsMore)));
+        && (socket.isClosing()
+            || (pauses == 0 && (retained == null || needsMore) && !socket.awaitsMemory()));
+  }
+
+  boolean isPaused() {
+    return pauses != 0;
+  }
+
+  /** Returns whether the handler wants to hear of a FIN that reading is not going to find now. */
+  boolean watchesForHalfClose() {
+    return !toldHalfClose && state != State.END_REPORTED && socket.watchesPeer();
+  }
+
+  void onHalfClose() {
+    if (watchesForHalfClose()) {
+      toldHalfClose = true;
+      socket.events().onHalfClose();
+    }
   }
 
   boolean hasReceivedEnd() {
@@ -93,8 +115,15 @@ public final class Inbound {
     return retained == null ? 0 : retained.size();
   }
 
-  int keptBytes() {
-    return keptBytes;
+  /** Returns how much of unfinished messages there is. */
+  long gatheredBytes() {
+    return (long) keptBytes + (offered == null ? retainedBytes() : offered.size());
+  }
+
+  /** Returns the heap that they take. */
+  long heldBytes() {
+    Chunk chunk = offered == null ? retained : offered;
+    return (long) keptBytes + (chunk == null ? 0 : chunk.bytes.length);
   }
 
   public void setKeptBytes(int bytes) {
@@ -102,7 +131,7 @@ public final class Inbound {
     if (counted != keptBytes) {
       socket.transport.pool.account((long) counted - keptBytes);
       keptBytes = counted;
-      socket.transport.budget.update(socket, false);
+      socket.noteHeld(0, 0);
     }
   }
 
@@ -153,42 +182,44 @@ public final class Inbound {
   }
 
   void accept(Window fresh) {
+    int receivedBytes = fresh.size();
     needsMore = false;
     if (retained == null) {
-      offer(fresh, null);
+      offer(fresh, null, receivedBytes);
     } else {
       retained = append(retained, fresh);
-      offerRetainedNow();
+      offerRetainedNow(receivedBytes);
     }
   }
 
   void onEndOfStream() {
     state = State.END_RECEIVED;
-    offerRetainedNow();
+    offerRetainedNow(0);
+    onHalfClose();
     socket.updateInterest();
   }
 
   private void offerRetained() {
     offerScheduled = false;
     if (socket.isOpen()) {
-      offerRetainedNow();
+      offerRetainedNow(0);
       socket.updateInterest();
     }
   }
 
-  private void offerRetainedNow() {
+  private void offerRetainedNow(int receivedBytes) {
     Window window = socket.transport.window;
     Chunk chunk = retained;
     retained = null; // out of reach of a callback that closes the socket and goes on reading
     if (chunk != null) {
       window.show(chunk.bytes, chunk.start, chunk.end);
     }
-    offer(window, chunk);
+    offer(window, chunk, receivedBytes);
   }
 
   /** Offers a window that shows {@code chunk}, or else bytes that must not stay where they are. */
-  private void offer(Window window, @Nullable Chunk chunk) {
-    int offered = window.size();
+  private void offer(Window window, @Nullable Chunk chunk, int receivedBytes) {
+    offered = chunk;
     while (window.size() > 0 && !needsMore && isDelivering()) {
       int before = window.size();
       socket.events().onData();
@@ -199,7 +230,9 @@ public final class Inbound {
     }
     if (state == State.END_RECEIVED && (window.size() == 0 || needsMore) && isDelivering()) {
       state = State.END_REPORTED;
-      if (socket.tls != null && socket.tls.reader.isTruncated()) {
+      if (socket.outbound.hasTakenReset()) {
+        socket.outbound.failIfBroken();
+      } else if (socket.tls != null && socket.tls.reader.isTruncated()) {
         socket.fail(
             CloseKind.TLS_TRUNCATED,
             new SSLException(socket + " ended without close_notify, so its input may be cut off"));
@@ -208,10 +241,10 @@ public final class Inbound {
       }
       window.start = window.end;
     }
-    boolean progressed = window.size() < offered;
+    offered = null;
     retain(window, chunk);
     window.clear();
-    socket.transport.budget.update(socket, progressed);
+    socket.noteHeld(receivedBytes, 0);
     if (state != State.OPEN) {
       socket.finishIfDone();
     } else if (needsMore && retainedBytes() > socket.settings().maxInputBytes()) {

@@ -2,6 +2,7 @@ package io.pollux.core.internal.stream;
 
 import io.pollux.core.internal.buffer.ByteQueue;
 import io.pollux.core.internal.buffer.FileRange;
+import io.pollux.linux.Errno;
 import java.io.EOFException;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
@@ -34,6 +35,9 @@ public final class Outbound {
   /** Whether the kernel's buffer was full at the last send. */
   private boolean blocked;
 
+  /** Why a send failed, while the socket stays open for the input that came before that. */
+  private short sendErrno;
+
   Outbound(StreamSocket socket, ByteQueue queue) {
     this.socket = socket;
     this.queue = queue;
@@ -46,8 +50,9 @@ public final class Outbound {
     }
     if (queue.bufferedBytes() > socket.settings().maxOutputBytes()) {
       failOverLimit(queue.bufferedBytes());
-    } else if (!socket.transport.budget.enforce()) {
-      socket.transport.budget.end(socket);
+    } else if (queue.bufferedBytes() > socket.transport.budget.limitBytes()
+        || (!socket.transport.budget.enforce() && state == State.OPEN && !socket.isEvicted())) {
+      socket.holder().evict();
     }
     return state == State.OPEN ? queue : null;
   }
@@ -55,6 +60,9 @@ public final class Outbound {
   public void endWrite() {
     if (waterLevel() > socket.settings().highWaterBytes()) {
       becomeUnwritable();
+    }
+    if (unwritable || blocked) {
+      socket.noteHeld(0, 0);
     }
     scheduleUnlessBlocked();
   }
@@ -96,6 +104,10 @@ public final class Outbound {
     return queue.bufferedBytes() + (tls == null ? 0 : tls.writer.wire.bufferedBytes());
   }
 
+  long sharedBytes() {
+    return queue.sharedBytes();
+  }
+
   public boolean acceptsWrites() {
     return state == State.OPEN;
   }
@@ -111,6 +123,22 @@ public final class Outbound {
 
   boolean isBlocked() {
     return blocked;
+  }
+
+  /** Returns whether to send again when the kernel has room. */
+  boolean awaitsRoom() {
+    return blocked && sendErrno == 0;
+  }
+
+  /** A send that took the error leaves a receive only the end of the stream, which is not one. */
+  boolean hasTakenReset() {
+    return sendErrno != 0 && sendErrno != Errno.EPIPE;
+  }
+
+  void failIfBroken() {
+    if (sendErrno != 0) {
+      socket.failCall("send", sendErrno);
+    }
   }
 
   boolean hasEnded() {
@@ -181,9 +209,12 @@ public final class Outbound {
     if (!socket.isOpen()) {
       return;
     }
-    if (result < 0 && !StreamSocket.isTransient(-result) && !socket.mayHaveAlertToRead()) {
-      socket.failCall("send", -result);
-      return;
+    if (result < 0 && !StreamSocket.isTransient(-result)) {
+      sendErrno = (short) -result;
+      if (!socket.mayHaveAnswerToRead()) {
+        failIfBroken();
+        return;
+      }
     }
     int sent = Math.max(0, result);
     long completed = sent;
@@ -200,8 +231,8 @@ public final class Outbound {
     socket.noteSent(sent > 0 || !wasBlocked);
     if (blocked || wasBlocked) {
       socket.updateInterest();
-      socket.transport.budget.update(socket, sent > 0);
     }
+    socket.noteHeld(0, sent);
     if (!isDrained()) {
       scheduleUnlessBlocked();
     }

@@ -6,7 +6,10 @@ public enum Pause {
   /** The socket's own output is over its high-water mark. */
   BACK_PRESSURE(2),
   /** The output of the socket that this one is piped to is. */
-  PIPE(4);
+  PIPE(4),
+
+  /** The memory budget is about to end it. */
+  EVICTED(8);
 
   final byte bit;
 

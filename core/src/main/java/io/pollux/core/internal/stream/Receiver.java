@@ -3,6 +3,7 @@ package io.pollux.core.internal.stream;
 import io.pollux.core.internal.buffer.Slot;
 import io.pollux.core.internal.io.Batch;
 import io.pollux.core.internal.io.SocketIo;
+import io.pollux.core.internal.memory.LoopBudget;
 import io.pollux.core.internal.poller.Loop;
 import io.pollux.linux.NativeBuffer;
 import java.util.ArrayList;
@@ -23,7 +24,7 @@ final class Receiver {
   private final Loop loop;
   private final SocketIo io;
   private final Sender sender;
-  private final MemoryBudget budget;
+  private final LoopBudget budget;
   private final Slot[] slots = new Slot[Batch.CAPACITY];
   private final Batch batch = new Batch();
   private final List<Inbound> readers = new ArrayList<>(Batch.CAPACITY);
@@ -31,7 +32,7 @@ final class Receiver {
   private boolean flushRequested;
   private int batchSize = Batch.CAPACITY;
 
-  Receiver(Loop loop, SocketIo io, NativeBuffer memory, Sender sender, MemoryBudget budget) {
+  Receiver(Loop loop, SocketIo io, NativeBuffer memory, Sender sender, LoopBudget budget) {
     this.loop = loop;
     this.io = io;
     this.sender = sender;
@@ -46,7 +47,7 @@ final class Receiver {
     if (budget.awaitsCloses()) {
       return; // epoll reports it again in the next turn
     }
-    batch.add(fd, slots[batch.size].address(), Slot.BYTES);
+    batch.add(fd, slots[batch.size].address(), budget.readBytes(Slot.BYTES));
     readers.add(reader);
     if (batch.size >= batchSize) {
       receive();

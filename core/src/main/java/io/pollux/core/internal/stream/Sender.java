@@ -3,6 +3,7 @@ package io.pollux.core.internal.stream;
 import io.pollux.core.internal.buffer.ByteQueue;
 import io.pollux.core.internal.io.Batch;
 import io.pollux.core.internal.io.SocketIo;
+import io.pollux.core.internal.memory.LoopBudget;
 import io.pollux.core.internal.poller.Loop;
 import io.pollux.linux.NativeBuffer;
 import java.util.ArrayDeque;
@@ -22,7 +23,7 @@ final class Sender {
   private final Loop loop;
   private final SocketIo io;
   private final NativeBuffer staging;
-  private final MemoryBudget budget;
+  private final LoopBudget budget;
   private final ArrayDeque<Outbound> waiting = new ArrayDeque<>();
   private final Batch batch = new Batch();
   private final List<Outbound> writers = new ArrayList<>(Batch.CAPACITY);
@@ -30,7 +31,7 @@ final class Sender {
   private boolean flushRequested;
   private int stagedBytes;
 
-  Sender(Loop loop, SocketIo io, NativeBuffer staging, MemoryBudget budget) {
+  Sender(Loop loop, SocketIo io, NativeBuffer staging, LoopBudget budget) {
     this.loop = loop;
     this.io = io;
     this.staging = staging;

@@ -1,5 +1,7 @@
 package io.pollux.core.internal.stream;
 
+import io.pollux.core.internal.control.ControlHandler;
+import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** What a stream socket tells the layer above. Calls never nest, and must not throw. */
@@ -13,6 +15,17 @@ public interface StreamEvents {
   void onWritable();
 
   void onShutdown();
+
+  /** Returns the handler, if it is one of Pollux's own. */
+  default @Nullable ControlHandler control() {
+    return null;
+  }
+
+  /** Calls {@link ControlHandler#onHalfClose}. */
+  default void onHalfClose() {}
+
+  /** Calls {@link ControlHandler#onOutOfMemory}. */
+  default void onOutOfMemory(IOException cause) {}
 
   /** The last call. The cause is null only for {@link CloseKind#FINISHED}. */
   void onClosed(CloseKind kind, @Nullable Throwable cause);

@@ -4,11 +4,13 @@ import static io.pollux.linux.Epoll.EPOLLERR;
 import static io.pollux.linux.Epoll.EPOLLHUP;
 import static io.pollux.linux.Epoll.EPOLLIN;
 import static io.pollux.linux.Epoll.EPOLLOUT;
+import static io.pollux.linux.Epoll.EPOLLRDHUP;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.pollux.core.internal.buffer.ByteQueue;
 import io.pollux.core.internal.buffer.FileRange;
+import io.pollux.core.internal.control.ControlHandler;
 import io.pollux.core.internal.poller.Clock;
 import io.pollux.core.internal.poller.Operation;
 import io.pollux.linux.Errno;
@@ -37,7 +39,7 @@ public final class StreamSocket extends Operation {
   public final Inbound inbound;
   public final Outbound outbound;
 
-  private final SocketContext context;
+  final SocketContext context;
   private final byte[] remote;
   private @Nullable StreamEvents events;
   private @Nullable Timeouts timeouts;
@@ -51,12 +53,14 @@ public final class StreamSocket extends Operation {
   private boolean receivesBulk;
 
   private @Nullable StreamSocket pipedTo;
-  boolean holdsBudget;
+
+  /** Made when the socket first holds something. */
+  @Nullable SocketHolder holder;
 
   /** Other threads may see it late, unless they have heard from the loop since it was set. */
   @Nullable TlsLayer tls;
 
-  private record Outcome(CloseKind kind, @Nullable Throwable cause) {}
+  private record Outcome(CloseKind kind, @Nullable Throwable cause, long unsentBytes) {}
 
   private StreamSocket(Transport transport, int fd, SocketContext context, byte[] remote) {
     super(fd);
@@ -223,14 +227,45 @@ public final class StreamSocket extends Operation {
     return pipedTo == null && context.pausesWhenUnwritable();
   }
 
-  long heldBytes() {
-    return heldInputBytes() + outbound.bufferedBytes();
+  boolean watchesPeer() {
+    ControlHandler handler = events == null || closing || !isOpen() ? null : events.control();
+    return handler != null && handler.watchesPeer();
   }
 
+  long unsentBytes() {
+    Outcome result = outcome;
+    return result == null ? queuedBytes() : result.unsentBytes;
+  }
+
+  // Memory
+
   long heldInputBytes() {
-    return (long) inbound.retainedBytes()
-        + inbound.keptBytes()
-        + (tls == null ? 0 : tls.reader.heldBytes());
+    return inbound.heldBytes() + (tls == null ? 0 : tls.reader.heldBytes());
+  }
+
+  SocketHolder holder() {
+    if (holder == null) {
+      holder = new SocketHolder(this);
+      if (!isOpen()) {
+        holder.close();
+      }
+    }
+    return holder;
+  }
+
+  /** Tells the budget what the socket holds, and how much its peer has just moved. */
+  void noteHeld(int receivedBytes, int sentBytes) {
+    if (holder != null || heldInputBytes() > 0 || outbound.isBlocked() || outbound.isUnwritable()) {
+      holder().update(receivedBytes, sentBytes);
+    }
+  }
+
+  boolean awaitsMemory() {
+    return holder != null && holder.isWaiting();
+  }
+
+  boolean isEvicted() {
+    return holder != null && holder.eviction != null;
   }
 
   // Readiness
@@ -240,20 +275,23 @@ public final class StreamSocket extends Operation {
     if (!isOpen()) {
       return;
     }
-    if (outbound.isBlocked() && (ready & (EPOLLOUT | EPOLLERR | EPOLLHUP)) != 0) {
+    if (outbound.awaitsRoom() && (ready & (EPOLLOUT | EPOLLERR | EPOLLHUP)) != 0) {
       outbound.schedule();
     }
     if (ready == EPOLLOUT) {
       return;
     }
-    if (inbound.wantsToRead()) {
+    if (inbound.wantsToRead() && (holder == null || closing || holder.askToRead())) {
       if (pipedTo == null || !receivesBulk || !transport.splicer.transfer(this, pipedTo)) {
         transport.receiver.add(inbound, fd);
       }
-    } else if ((ready & EPOLLERR) != 0 && !hasInputToDeliver()) {
+    } else if ((ready & EPOLLERR) != 0 && (watchesPeer() || !hasInputToDeliver())) {
       int errno = SocketOption.SO_ERROR.get(fd);
       failCall("recv", errno > 0 ? errno : Errno.ECONNRESET);
     } else {
+      if ((ready & EPOLLRDHUP) != 0) {
+        inbound.onHalfClose();
+      }
       updateInterest();
     }
   }
@@ -262,15 +300,21 @@ public final class StreamSocket extends Operation {
     return inbound.retainedBytes() > 0 || Sockets.unreadBytes(fd) > 0;
   }
 
-  /** When a TLS peer has hung up on us, what it sent last says why, and a failed send does not. */
-  boolean mayHaveAlertToRead() {
-    return tls != null && inbound.wantsToRead() && Sockets.unreadBytes(fd) > 0;
+  /**
+   * What a server sent before it hung up on us says why, and a failed send does not. So does a TLS
+   * client's alert.
+   */
+  boolean mayHaveAnswerToRead() {
+    return context.accepted()
+        ? tls != null && inbound.wantsToRead() && Sockets.unreadBytes(fd) > 0
+        : !inbound.hasReportedEnd() && (tls != null || !closing) && hasInputToDeliver();
   }
 
   void updateInterest() {
     if (isOpen()) {
-      int interest = (inbound.wantsToRead() ? EPOLLIN : 0) | (outbound.isBlocked() ? EPOLLOUT : 0);
-      transport.loop.poller.setInterest(this, interest);
+      int reading =
+          inbound.wantsToRead() ? EPOLLIN : inbound.watchesForHalfClose() ? EPOLLRDHUP : 0;
+      transport.loop.poller.setInterest(this, reading | (outbound.awaitsRoom() ? EPOLLOUT : 0));
     }
   }
 
@@ -312,7 +356,7 @@ public final class StreamSocket extends Operation {
       closing = true;
       inbound.discard();
       outbound.end();
-      transport.budget.update(this, false);
+      noteHeld(0, 0);
       // Even a paused socket reads now: the peer may not read before it has finished writing.
       updateInterest();
       finishIfDone();
@@ -329,10 +373,14 @@ public final class StreamSocket extends Operation {
   }
 
   void finishIfDone() {
+    boolean inputEnded = closing ? inbound.hasReceivedEnd() : inbound.hasReportedEnd();
+    if (inputEnded) {
+      outbound.failIfBroken();
+    }
     if (!isOpen() || !outbound.hasEnded()) {
       return;
     }
-    if (closing ? inbound.hasReceivedEnd() : inbound.hasReportedEnd()) {
+    if (inputEnded) {
       finish();
     } else if (closing) {
       timeouts().linger();
@@ -347,32 +395,39 @@ public final class StreamSocket extends Operation {
   }
 
   void finish() {
-    end(new Outcome(CloseKind.FINISHED, null));
+    end(CloseKind.FINISHED, null);
   }
 
   /** Ends the socket now, unless it has ended already. */
   public void fail(CloseKind kind, Throwable cause) {
-    end(new Outcome(kind, cause));
+    end(kind, cause);
   }
 
   void failCall(String call, int errno) {
     fail(CloseKind.IO_FAILED, Errno.exception(errno, call + " on " + this));
   }
 
-  private void end(Outcome result) {
+  private void end(CloseKind kind, @Nullable Throwable cause) {
     if (!isOpen()) {
       return;
     }
+    long unsentBytes = outbound.queuedBytes();
+    Outcome result =
+        holder == null || holder.eviction == null
+            ? new Outcome(kind, cause, unsentBytes)
+            : new Outcome(CloseKind.MEMORY_BUDGET, holder.eviction, unsentBytes);
     outcome = result;
-    if (result.kind.resets || (outbound.queuedBytes() > 0 && !hasSentAlert())) {
-      Sockets.resetOnClose(fd); // so that the peer cannot take a cut-off stream for a whole one
+    if (kind.resets
+        || ((unsentBytes > 0 || (pipedTo != null && cause != null)) && !hasSentAlert())) {
+      Sockets.resetOnClose(
+          fd, true); // so that the peer cannot take a cut-off stream for a whole one
     }
     inbound.discard();
     outbound.discard();
     if (tls != null) {
       tls.discard();
     }
-    transport.budget.update(this, false);
+    noteHeld(0, 0);
     if (timeouts != null) {
       transport.loop.timers.remove(timeouts);
     }
@@ -397,6 +452,9 @@ public final class StreamSocket extends Operation {
     transport.counters.onEnded(this, result.kind, result.cause);
     outbound.settleWaiters(result.cause);
     events().onClosed(result.kind, result.cause);
+    if (holder != null) {
+      holder.close();
+    }
   }
 
   /** Any thread. Completes a flush future of a socket that has ended, or whose loop is stopping. */

@@ -114,7 +114,7 @@ final class TlsReader {
         end(closed);
       }
     }
-    socket.transport.budget.update(socket, true);
+    socket.noteHeld(0, 0);
   }
 
   /** Takes whole records for as long as the engine does. Returns whether one was close_notify. */

@@ -1,0 +1,19 @@
+package io.pollux.core.internal.control;
+
+/** The part of a connection that is not public. For its loop only. */
+public interface ConnectionControl {
+  /** Returns where to count what is kept for this connection outside its own buffers. */
+  MemoryAccount account();
+
+  /** Returns how long reading has waited for memory in all, which is not the peer's fault. */
+  long memoryWaitNanos();
+
+  /** Returns how many written bytes the kernel has not taken, or never did if it has ended. */
+  long unsentBytes();
+
+  /**
+   * While this is on, the peer sees a reset however the connection ends, even by the death of this
+   * process. It is for a message that only the end of the connection delimits.
+   */
+  void setResetOnClose(boolean on);
+}

@@ -1,0 +1,23 @@
+package io.pollux.core.internal.control;
+
+import java.io.IOException;
+
+/** What a connection's handler hears besides the public events, if it implements this too. */
+public interface ControlHandler {
+  /**
+   * Returns whether to hear of the peer's end while paused, ahead of the input that lies before it.
+   * A reset then ends the connection at once, and that input is lost.
+   */
+  default boolean watchesPeer() {
+    return false;
+  }
+
+  /** The peer has ended its output, and some of it may be unread. Called at most once. */
+  default void onHalfClose() {}
+
+  /**
+   * The memory budget is ending the connection, and no output is waiting. The handler drops what it
+   * keeps, and may write a last message and close. If it does not close, the peer sees a reset.
+   */
+  void onOutOfMemory(IOException cause);
+}

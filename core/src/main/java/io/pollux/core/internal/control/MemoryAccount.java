@@ -1,0 +1,35 @@
+package io.pollux.core.internal.control;
+
+/**
+ * Puts the heap that is kept for one connection under the memory budget. Every method is for any
+ * thread, and only {@link #enforce} may not be called under a lock. Once the connection has ended,
+ * nothing counts.
+ */
+public interface MemoryAccount {
+  /** Counts bytes that pass through under a bound of their own, or with a minus stops doing so. */
+  void addBuffered(long bytes);
+
+  /**
+   * Like {@link #addBuffered}, for a message that is of no use until all of it is here. When memory
+   * is short, such messages take turns to grow.
+   */
+  void addGathered(long bytes);
+
+  /** Counts an array once, however many connections keep it. */
+  void addShared(byte[] array);
+
+  /** Undoes one {@link #addShared}. */
+  void removeShared(byte[] array);
+
+  /** Ends connections if the budget is exceeded, perhaps this one. It runs no callback. */
+  void enforce();
+
+  /** Returns how far to read or write ahead: {@code usualBytes}, or less when memory is short. */
+  int window(int usualBytes);
+
+  /** Returns whether a producer that cannot be slowed must be refused. */
+  boolean isExhausted();
+
+  /** For the loop only. Ends the connection as one that the budget has no room for. */
+  void evict();
+}

@@ -1,0 +1,57 @@
+package io.pollux.core.internal.memory;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+/** How one holder's peer has been moving its bytes. It takes the time, and does no I/O. */
+final class Progress {
+  /** Less is a trickle, which must not be a way to keep memory. */
+  private static final int STEP_BYTES = 1024;
+
+  /** Until then the kernels' buffers take bytes, whether or not the peer does. */
+  private static final long SETTLING_NANOS = MILLISECONDS.toNanos(500);
+
+  private static final long PATIENCE_NANOS = SECONDS.toNanos(3);
+
+  /** TCP shows a slow reader's progress only in steps of a segment or more, seconds apart. */
+  private static final long STEADY_PATIENCE_NANOS = SECONDS.toNanos(10);
+
+  private long beganNanos;
+  private long movedNanos;
+  private long uncountedBytes;
+  private boolean beganWithRoom;
+  private boolean steady;
+
+  void begin(long nowNanos, boolean hasRoom) {
+    beganNanos = nowNanos;
+    movedNanos = nowNanos;
+    beganWithRoom = hasRoom;
+  }
+
+  void onMoved(long bytes, long nowNanos) {
+    uncountedBytes += bytes;
+    if (uncountedBytes >= STEP_BYTES) {
+      uncountedBytes = 0;
+      steady |= nowNanos - beganNanos >= SETTLING_NANOS;
+      excuse(nowNanos);
+    }
+  }
+
+  /** The peer is not to blame for the time up to now. */
+  void excuse(long nowNanos) {
+    movedNanos = Math.max(movedNanos, nowNanos);
+  }
+
+  long movedNanos() {
+    return movedNanos;
+  }
+
+  /** The more that wait for it, the less patience it gets. */
+  Standing standing(long nowNanos, int waitingForIt) {
+    long patience = steady ? STEADY_PATIENCE_NANOS : PATIENCE_NANOS;
+    if (nowNanos - movedNanos >= patience / (1 + Math.min(waitingForIt / 16, 15))) {
+      return Standing.STALLED;
+    }
+    return steady || beganWithRoom ? Standing.TRUSTED : Standing.UNKNOWN;
+  }
+}

@@ -1,0 +1,30 @@
+package io.pollux.core.internal.stream;
+
+import io.pollux.core.internal.control.ConnectionControl;
+import io.pollux.core.internal.control.MemoryAccount;
+import io.pollux.linux.Sockets;
+
+/** Opens a socket to Pollux's own protocols. */
+public record SocketControl(StreamSocket socket) implements ConnectionControl {
+  @Override
+  public MemoryAccount account() {
+    return socket.holder();
+  }
+
+  @Override
+  public long memoryWaitNanos() {
+    return socket.holder == null ? 0 : socket.holder.waitedNanos();
+  }
+
+  @Override
+  public long unsentBytes() {
+    return socket.unsentBytes();
+  }
+
+  @Override
+  public void setResetOnClose(boolean on) {
+    if (socket.isOpen()) {
+      Sockets.resetOnClose(socket.fd, on);
+    }
+  }
+}

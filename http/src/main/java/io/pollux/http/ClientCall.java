@@ -1,0 +1,89 @@
+package io.pollux.http;
+
+import io.pollux.http.internal.stream.ClientConnection;
+import io.pollux.scheduler.internal.balance.Balancer;
+import io.pollux.scheduler.internal.pool.Pool;
+import io.pollux.scheduler.internal.pool.Route;
+import java.net.ProtocolException;
+import java.util.concurrent.CompletableFuture;
+
+/** One call of a client, from its first request through any redirects to its response. */
+final class ClientCall {
+  private final HttpRequester client;
+  private final boolean streams;
+  private final long timeoutNanos;
+  private final long startNanos = System.nanoTime();
+  private final CompletableFuture<Response> result;
+  private int redirects;
+
+  private ClientCall(HttpRequester client, boolean streams, long timeoutNanos) {
+    this.client = client;
+    this.streams = streams;
+    this.timeoutNanos = timeoutNanos;
+    result = client.settings.communicator().contexts.nearest().loop.newFuture();
+  }
+
+  /** With {@code streams}, the response is wanted as soon as its head has come. */
+  static CompletableFuture<Response> start(
+      HttpRequester client, Request request, boolean streams, long timeoutNanos) {
+    ClientCall call = new ClientCall(client, streams, timeoutNanos);
+    call.send(request, timeoutNanos);
+    return call.result;
+  }
+
+  private void send(Request request, long nanos) {
+    Route<ClientConnection> route = client.routeOf(request);
+    Pool<ClientConnection> first = route.next();
+    CompletableFuture<Response> asked =
+        first == null
+            ? CompletableFuture.failedFuture(ClientExchange.exceptionOf(Balancer.noMembers()))
+            : new ClientExchange(
+                    first, Math.max(1, nanos), request, streams, client.settings.limits())
+                .start(route);
+    var _ =
+        result.whenComplete(
+            (_, _) -> {
+              if (!asked.isDone()) {
+                asked.cancel(false);
+              }
+            });
+    var _ =
+        asked.whenComplete(
+            (response, cause) -> {
+              if (cause == null) {
+                onResponse(request, response);
+              } else {
+                request.body().close();
+                result.completeExceptionally(cause);
+              }
+            });
+  }
+
+  private void onResponse(Request request, Response response) {
+    try {
+      Request next = client.maxRedirects() == 0 ? null : Redirects.next(request, response);
+      if (next == null && result.complete(response)) {
+        return;
+      }
+      response.body().close();
+      if (next != null && !result.isDone()) {
+        follow(next);
+      }
+    } catch (ProtocolException | RuntimeException thrown) {
+      response.body().close();
+      result.completeExceptionally(thrown);
+    }
+  }
+
+  private void follow(Request next) throws ProtocolException {
+    if (++redirects > client.maxRedirects()) {
+      throw new ProtocolException(
+          "the redirect to "
+              + next.origin()
+              + " is over followRedirects ("
+              + client.maxRedirects()
+              + ")");
+    }
+    send(next, streams ? timeoutNanos : timeoutNanos - (System.nanoTime() - startNanos));
+  }
+}

@@ -1,0 +1,248 @@
+package io.pollux.http;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pollux.core.Input;
+import io.pollux.http.internal.BadMessage;
+import io.pollux.http.internal.Fields;
+import io.pollux.http.internal.Limits;
+import io.pollux.http.internal.RequestHead;
+import io.pollux.http.internal.ResponseHead;
+import io.pollux.http.internal.stream.BodyPump;
+import io.pollux.http.internal.stream.BodyReceiver;
+import io.pollux.http.internal.stream.BodySource;
+import io.pollux.http.internal.stream.ClientConnection;
+import io.pollux.http.internal.stream.FileRegion;
+import io.pollux.http.internal.stream.HttpStream;
+import io.pollux.scheduler.Phase;
+import io.pollux.scheduler.RequestException;
+import io.pollux.scheduler.internal.RequestPhase;
+import io.pollux.scheduler.internal.pool.Pool;
+import io.pollux.scheduler.internal.pool.PoolRequest;
+import io.pollux.scheduler.internal.pool.PooledConnection;
+import io.pollux.scheduler.internal.pool.RequestFailure;
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.ProtocolException;
+import java.net.SocketException;
+import java.time.Duration;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One request of a client, on each connection that its pool gives it, until its response has ended.
+ * It lives on the loop of that connection.
+ */
+final class ClientExchange extends PoolRequest<ClientConnection, Response>
+    implements HttpStream.Listener<ResponseHead>, BodyPump.Listener {
+  private static final Set<String> IDEMPOTENT =
+      Set.of("GET", "HEAD", "OPTIONS", "TRACE", "PUT", "DELETE");
+  private static final Set<String> EXPECT_NO_BODY =
+      Set.of("GET", "HEAD", "OPTIONS", "TRACE", "DELETE");
+  private static final Duration FILE_PROGRESS_CHECK = Duration.ofMillis(100);
+
+  private final Request request;
+  private final Limits limits;
+
+  /** Whether its response is wanted as soon as the head of that has come. */
+  private final boolean streams;
+
+  private @Nullable HttpStream<RequestHead> stream;
+  private volatile @Nullable BodyPump pump;
+  private volatile boolean writtenWhole;
+  private @Nullable ResponseHead head;
+  private @Nullable IncomingBody incoming;
+
+  ClientExchange(
+      Pool<ClientConnection> pool,
+      long timeoutNanos,
+      Request request,
+      boolean streams,
+      Limits limits) {
+    super(pool, timeoutNanos);
+    this.request = request;
+    this.streams = streams;
+    this.limits = limits;
+  }
+
+  static RequestException exceptionOf(RequestFailure failure) {
+    return new RequestException(
+        failure.target(),
+        Phase.valueOf(failure.phase().name()),
+        failure.timeout(),
+        failure.why(),
+        failure.cause());
+  }
+
+  @Override
+  protected Throwable toException(RequestFailure failure) {
+    return exceptionOf(failure);
+  }
+
+  // The request
+
+  @Override
+  protected void send(PooledConnection<ClientConnection> on) {
+    if (hasEnded() || !on.isUsable()) {
+      on.turnAway(this);
+      return;
+    }
+    Body body = request.body();
+    HttpStream<RequestHead> opened =
+        on.handler().open(this, this, IDEMPOTENT.contains(request.method()) && body.isRepeatable());
+    stream = opened;
+    RequestHead sent =
+        new RequestHead(
+            request.method(), request.target(), request.headers().fields, body.declaredLength());
+    byte[] inline = body.inline();
+    if (inline != null) {
+      opened.writeWhole(
+          sent, inline.length == 0 && EXPECT_NO_BODY.contains(request.method()) ? null : inline);
+      writtenWhole = true;
+      return;
+    }
+    BodySource source;
+    try {
+      source = body.source();
+    } catch (IllegalStateException usedBefore) {
+      onBodyFailed(usedBefore);
+      return;
+    }
+    BodyPump started = new BodyPump(opened, source, this);
+    pump = started;
+    opened.writeHead(sent);
+    started.start();
+    if (source instanceof FileRegion file) {
+      watchFile(opened, file.length(), 0);
+    }
+  }
+
+  /** A file is one write, so its progress shows only in how much has left. */
+  private void watchFile(HttpStream<RequestHead> on, long length, long sentBefore) {
+    long sent = on.sentBytes();
+    if (on.equals(stream) && sent > sentBefore) {
+      onBodyMoved();
+    }
+    if (on.equals(stream) && sent < length) {
+      on.context().loop.schedule(FILE_PROGRESS_CHECK, () -> watchFile(on, length, sent)).unref();
+    }
+  }
+
+  @Override
+  public void onWritable() {
+    BodyPump current = pump;
+    if (current != null) {
+      onBodyMoved();
+      current.move();
+    }
+  }
+
+  /** A server may well wait for more of the request before it sends more of the response. */
+  @Override
+  public void onBodyMoved() {
+    if (incoming instanceof IncomingBody.Streamed streamed) {
+      streamed.receiver().noteProgress();
+    } else if (streams) {
+      restartDeadline();
+    }
+  }
+
+  @Override
+  public void onBodyFailed(Throwable cause) {
+    fail(RequestPhase.SEND, "the rest of it could not be written: " + cause.getMessage(), cause);
+    reset(cause);
+  }
+
+  @Override
+  protected boolean isWritten(PooledConnection<ClientConnection> on) {
+    BodyPump current = pump;
+    return (current == null ? writtenWhole : current.hasEnded())
+        && on.connection().queuedBytes() == 0;
+  }
+
+  @Override
+  protected boolean awaitsCaller() {
+    BodyPump current = pump;
+    return current != null && current.isStarved();
+  }
+
+  // The response
+
+  @Override
+  public void onHead(ResponseHead arrivedHead, boolean arrived) {
+    HttpStream<RequestHead> from = requireNonNull(stream);
+    head = arrivedHead;
+    if (!streams || (arrived && head.length() <= limits.maxBodyBytes())) {
+      incoming =
+          new IncomingBody.Gathered(
+              from, limits.maxBodyBytes(), arrived, streams && head.length() > 0);
+      return;
+    }
+    BodyReceiver receiver =
+        new BodyReceiver(from, head.length(), limits.progressNanos(), () -> {}, from::reset);
+    incoming = new IncomingBody.Streamed(receiver);
+    receiver.watch();
+    deliver(new StreamedBody(receiver.buffer, limits.maxBodyBytes(), BadMessage::fromServer));
+  }
+
+  @Override
+  public void onData(Input input, int length) {
+    requireNonNull(incoming).onData(input, length);
+  }
+
+  @Override
+  public void onEnd(Fields trailers) {
+    switch (requireNonNull(incoming)) {
+      case IncomingBody.Streamed streamed -> streamed.receiver().onEnd(trailers);
+      case IncomingBody.Gathered gathered -> {
+        Body body = gathered.end(trailers);
+        gathered.release();
+        deliver(body.length() == 0 && trailers.isEmpty() ? Body.empty() : body);
+      }
+    }
+  }
+
+  private void deliver(Body body) {
+    ResponseHead received = requireNonNull(head);
+    if (!succeed(
+        new Response(received.status(), Headers.of(received.fields()), body, null), body::close)) {
+      body.close();
+    }
+  }
+
+  // Ending
+
+  @Override
+  protected void abandon(PooledConnection<ClientConnection> on, boolean late) {
+    cancelDeadline();
+    reset(new SocketException("the request was given up"));
+  }
+
+  private void reset(Throwable cause) {
+    if (stream != null) {
+      stream.reset(cause);
+    }
+  }
+
+  @Override
+  public void onClose(@Nullable Throwable cause) {
+    BodyPump current = pump;
+    IncomingBody unread = incoming;
+    stream = null;
+    pump = null;
+    incoming = null;
+    writtenWhole = false;
+    if (unread != null) {
+      unread.close(() -> cutOff(requireNonNull(cause)));
+    }
+    if (current != null) {
+      current.stop();
+    }
+  }
+
+  private static Throwable cutOff(Throwable cause) {
+    return cause instanceof ProtocolException || cause instanceof EOFException
+        ? cause
+        : new IOException("the body was cut off: " + cause.getMessage(), cause);
+  }
+}

@@ -1,0 +1,86 @@
+package io.pollux.http;
+
+import io.pollux.http.internal.Origin;
+import io.pollux.http.internal.stream.ClientConnection;
+import io.pollux.scheduler.internal.pool.Pool;
+import io.pollux.scheduler.internal.pool.Route;
+import java.util.Collection;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.RejectedExecutionException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A client's pool for each origin. Every method is for any thread, and finding one takes no lock.
+ */
+final class OriginPools {
+  private static final int FIRST_SWEEP_SIZE = 64;
+
+  private final ClientSettings settings;
+  private final Map<Origin, Pool<ClientConnection>> pools = new ConcurrentHashMap<>();
+  private int sweepSize = FIRST_SWEEP_SIZE;
+  private volatile boolean closed;
+
+  OriginPools(ClientSettings settings) {
+    this.settings = settings;
+  }
+
+  /** Returns a route that goes on to a second pool only if the first has been swept away. */
+  Route<ClientConnection> routeTo(Origin origin) {
+    if (closed) {
+      throw new RejectedExecutionException("the client is closed");
+    }
+    Pool<ClientConnection> known = pools.get(origin);
+    Pool<ClientConnection> first = known == null ? open(origin) : known;
+    return new Route<>() {
+      private volatile @Nullable Pool<ClientConnection> last;
+
+      @Override
+      public @Nullable Pool<ClientConnection> next() {
+        Pool<ClientConnection> tried = last;
+        if (tried != null && (!tried.isClosed() || tried.equals(pools.get(origin)))) {
+          return null;
+        }
+        try {
+          last = tried == null ? first : open(origin);
+          return last;
+        } catch (RejectedExecutionException _) {
+          return null; // the client or its scheduler has closed
+        }
+      }
+    };
+  }
+
+  private synchronized Pool<ClientConnection> open(Origin origin) {
+    if (closed) {
+      throw new RejectedExecutionException("the client is closed");
+    }
+    if (pools.size() >= sweepSize) {
+      sweep();
+    }
+    return pools.computeIfAbsent(origin, settings::newPool);
+  }
+
+  /** A crawler visits more origins than it could keep pools for. */
+  private void sweep() {
+    pools.forEach(
+        (origin, pool) -> {
+          if (pool.load() + pool.stats().connections() == 0) {
+            pools.remove(origin);
+            pool.drain();
+          }
+        });
+    sweepSize = Math.max(FIRST_SWEEP_SIZE, 2 * pools.size());
+  }
+
+  Collection<Pool<ClientConnection>> all() {
+    return pools.values();
+  }
+
+  void close() {
+    synchronized (this) {
+      closed = true;
+    }
+    pools.values().forEach(Pool::drain);
+  }
+}

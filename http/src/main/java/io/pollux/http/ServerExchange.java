@@ -1,0 +1,506 @@
+package io.pollux.http;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.pollux.core.HandlerFactory;
+import io.pollux.core.Input;
+import io.pollux.core.Timer;
+import io.pollux.http.internal.BadMessage;
+import io.pollux.http.internal.Field;
+import io.pollux.http.internal.Fields;
+import io.pollux.http.internal.RequestHead;
+import io.pollux.http.internal.RequestLimits;
+import io.pollux.http.internal.Status;
+import io.pollux.http.internal.stream.BodyPump;
+import io.pollux.http.internal.stream.BodyReceiver;
+import io.pollux.http.internal.stream.BodySource;
+import io.pollux.http.internal.stream.OutOfBudget;
+import io.pollux.http.internal.stream.ServerStream;
+import io.pollux.scheduler.Peer;
+import io.pollux.scheduler.internal.Durations;
+import io.pollux.scheduler.internal.HandlerJob;
+import io.pollux.scheduler.internal.LoopContext;
+import io.pollux.scheduler.internal.RequestCounters;
+import io.pollux.scheduler.internal.Signal;
+import io.pollux.scheduler.internal.server.Server;
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.SocketTimeoutException;
+import java.time.Duration;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One request at a server, from its head to its end: it gets the body, waits for a permit, calls
+ * the handler and sends the response. Only its loop changes its state.
+ *
+ * <p>The permit is held until the handler has returned, and its response has begun or never will.
+ * So resets cannot pile up handlers, and long responses do not use up {@code maxUnfinished}.
+ */
+final class ServerExchange implements ServerStream.Listener, HandlerJob, BodyPump.Listener {
+  /** A smaller head is part of what any connection costs. */
+  private static final int UNCOUNTED_HEAD_BYTES = 2048;
+
+  private static final RequestHead UNREAD = new RequestHead("", "", Fields.NONE, 0);
+
+  final Peer<?> peer;
+
+  private final ServedHandler served;
+  private final Server server;
+  private final ServerStream stream;
+  private RequestHead head = UNREAD;
+  private long handlerNanos;
+  private @Nullable IncomingBody incoming;
+  private @Nullable BodyPump pump;
+  private @Nullable Timer deadline;
+
+  /** What the handler is going to get. */
+  private @Nullable Request request;
+
+  private long permitBytes;
+  private boolean hasPermit;
+  private boolean handlerReturned;
+  private volatile boolean overdue;
+
+  /** Zero until a response has begun. */
+  private int status;
+
+  private Outcome.Reason reason = Outcome.Reason.COMPLETED;
+  private @Nullable Throwable failure;
+  private boolean cancelled;
+  private boolean halfClosed;
+  private boolean draining;
+  private boolean closed;
+  private long sentBytes;
+  private volatile @Nullable ExchangeSignals signals;
+
+  ServerExchange(ServedHandler served, ServerStream stream, Peer<?> peer) {
+    this.peer = peer;
+    this.served = served;
+    this.stream = stream;
+
+    server = served.server;
+  }
+
+  // The request
+
+  @Override
+  public void onHead(RequestHead arrivedHead, boolean arrived) {
+    head = arrivedHead;
+    countHead(1);
+    RequestLimits limits = served.limitsFor(head);
+    handlerNanos = limits.handlerNanos();
+    if (head.hasBody()) {
+      try {
+        receiveBody(limits, arrived && head.length() <= limits.maxBodyBytes());
+      } catch (BadMessage refused) {
+        onFailure(refused);
+      }
+    }
+  }
+
+  private void countHead(int sign) {
+    if (head.heapBytes() > UNCOUNTED_HEAD_BYTES) {
+      stream.account().addBuffered((long) sign * head.heapBytes());
+    }
+  }
+
+  private void receiveBody(RequestLimits limits, boolean arrived) throws BadMessage {
+    boolean streams = served.streamsBody(head, stream.connection());
+    long maxBytes = streams ? limits.maxStreamBytes() : limits.maxBodyBytes();
+    if (head.length() > maxBytes) {
+      throw BadMessage.tooLarge(maxBytes);
+    }
+    if (!streams || arrived) {
+      incoming = new IncomingBody.Gathered(stream, limits.maxBodyBytes(), arrived, streams);
+      stream.setReceiveTimeout(limits.receiveNanos());
+      stream.sendContinue();
+      return;
+    }
+    stream.limitBody(maxBytes);
+    BodyReceiver receiver =
+        new BodyReceiver(
+            stream,
+            head.length(),
+            limits.progressNanos(),
+            stream::sendContinue,
+            _ -> refuseIfDue());
+    incoming = new IncomingBody.Streamed(receiver);
+    admit(new StreamedBody(receiver.buffer, limits.maxBodyBytes(), fault -> fault), 0);
+  }
+
+  @Override
+  public void onData(Input input, int length) {
+    requireNonNull(incoming).onData(input, length);
+  }
+
+  @Override
+  public void onEnd(Fields trailers) {
+    switch (incoming) {
+      case null -> admit(Body.empty(), 0);
+      case IncomingBody.Streamed streamed -> streamed.receiver().onEnd(trailers);
+      case IncomingBody.Gathered gathered -> {
+        Body body = gathered.end(trailers);
+        admit(body, body.length());
+      }
+    }
+  }
+
+  @Override
+  public void onFailure(IOException cause) {
+    int refusal = statusFor(cause);
+    if (refusal == Status.UNAVAILABLE) {
+      server.counters.countFailure(RequestCounters.EVICTED);
+    } else {
+      server.countBadRequest(cause);
+    }
+    stream.stopReading();
+    cancel(Outcome.Reason.ofRefusal(refusal), cause);
+    if (status == 0) {
+      send(Response.error(refusal, cause.getMessage()));
+    } else {
+      stream.reset(cause);
+    }
+  }
+
+  /** A streamed body that fails by the client's fault is refused, whatever its handler says. */
+  private void refuseIfDue() {
+    IOException cause = uploadFailure();
+    if (cause != null && statusFor(cause) != 0 && !cancelled && !closed) {
+      onFailure(cause);
+    }
+  }
+
+  /** Any thread that has the request. */
+  private @Nullable IOException uploadFailure() {
+    return incoming instanceof IncomingBody.Streamed streamed
+        ? streamed.receiver().buffer.failure()
+        : null;
+  }
+
+  /** Returns zero unless the cause is a reason to refuse the request. */
+  private static int statusFor(IOException cause) {
+    return switch (cause) {
+      case BadMessage bad -> bad.status;
+      case SocketTimeoutException _ -> 408;
+      case EOFException _ -> 400;
+      default -> 0;
+    };
+  }
+
+  // The handler
+
+  private void admit(Body body, long bodyBytes) {
+    request = Request.received(head, body, this);
+    permitBytes = head.heapBytes() + bodyBytes;
+    if (handlerNanos > 0) {
+      deadline = stream.context().loop.schedule(Duration.ofNanos(handlerNanos), this::onDeadline);
+    }
+    if (server.admission.tryAcquire(permitBytes)) {
+      onPermit();
+    } else {
+      server.admission.await(permitBytes, () -> stream.context().post(this::onPermit));
+    }
+  }
+
+  private void onPermit() {
+    hasPermit = true;
+    if (closed) {
+      onReturned(null, null);
+      return;
+    }
+    if (incoming instanceof IncomingBody.Gathered gathered) {
+      gathered.release(); // the permit counts it now
+    }
+    server.communicator.dispatch(this);
+  }
+
+  /** On a handler's thread. */
+  @Override
+  public void run() {
+    Request taken = requireNonNull(request);
+    request = null;
+    if (overdue || server.isForced()) {
+      tellLoop(null, null);
+      return;
+    }
+    try {
+      accept(served.handler.handle(taken));
+    } catch (Throwable thrown) {
+      failInstead(thrown);
+    }
+  }
+
+  /** Any thread. */
+  private void accept(@Nullable Reply reply) {
+    switch (reply) {
+      case Response response -> tellLoop(response, null);
+      case Reply.Later later -> {
+        tellLoop(null, null);
+        var _ =
+            later.stage.whenComplete(
+                (next, thrown) -> {
+                  if (thrown == null) {
+                    accept(next);
+                  } else {
+                    failInstead(thrown);
+                  }
+                });
+      }
+      case null, default -> failInstead(new NullPointerException("the handler gave no response"));
+    }
+  }
+
+  /** Any thread. */
+  @Override
+  public void failInstead(Throwable thrown) {
+    Throwable cause = Reply.unwrap(thrown);
+    if (cause instanceof HttpException refused) {
+      tellLoop(refused.toResponse(), null);
+    } else {
+      tellLoop(null, cause);
+    }
+  }
+
+  private void tellLoop(@Nullable Response response, @Nullable Throwable thrown) {
+    LoopContext context = stream.context();
+    if (context.loop.inLoop()) {
+      onReturned(response, thrown);
+    } else if (!context.post(() -> onReturned(response, thrown)) && response != null) {
+      response.body().close();
+    }
+  }
+
+  /** With neither argument, a response may come later. */
+  private void onReturned(@Nullable Response response, @Nullable Throwable thrown) {
+    handlerReturned = true;
+    refuseIfDue();
+    if (thrown != null) {
+      onHandlerFailed(thrown);
+    } else if (response != null) {
+      respond(response);
+    }
+    releasePermitIfDone();
+  }
+
+  private void onHandlerFailed(Throwable cause) {
+    // One whose client has failed it in mid-body, or that has heeded its cancel, is not at fault.
+    if (!cancelled || (uploadFailure() == null && !(cause instanceof CancellationException))) {
+      server.reportHandler(stream.connection(), "the handler of " + this + " failed", cause);
+    }
+    noteFailure(Outcome.Reason.HANDLER_FAILED, cause);
+    respond(Response.error(500, null));
+  }
+
+  private void onDeadline() {
+    overdue = true;
+    server.counters.countFailure(ServedHandler.HANDLER_TIMEOUT);
+    String why = "no response within handlerTimeout (" + Durations.describe(handlerNanos) + ")";
+    cancel(Outcome.Reason.HANDLER_TIMEOUT, new TimeoutException(why));
+    respond(Response.error(Status.UNAVAILABLE, why));
+  }
+
+  private void releasePermitIfDone() {
+    if (hasPermit && handlerReturned && (status != 0 || closed)) {
+      hasPermit = false;
+      server.admission.release(permitBytes);
+    }
+  }
+
+  // The response
+
+  private void respond(Response response) {
+    if (status != 0 || closed) {
+      response.body().close();
+    } else if (response.successor != null) {
+      handOver(response, response.successor);
+    } else if (!response.sendsBodyTo(head.method()) || response.body().inline() != null) {
+      server.counters.countReply();
+      send(response);
+    } else {
+      pump(response);
+    }
+  }
+
+  /** Sends a response whose body is small, or is left out. */
+  private void send(Response response) {
+    begin(response);
+    boolean sendsBody = response.sendsBodyTo(head.method());
+    stream.writeWhole(response.headFor(head.method()), sendsBody ? response.body().inline() : null);
+    response.body().close();
+  }
+
+  private void begin(Response response) {
+    status = response.status();
+    if (deadline != null) {
+      deadline.cancel();
+    }
+  }
+
+  private void pump(Response response) {
+    BodySource source;
+    try {
+      source = response.body().source();
+    } catch (IllegalStateException usedBefore) {
+      onHandlerFailed(usedBefore);
+      return;
+    }
+    server.counters.countReply();
+    begin(response);
+    BodyPump started = new BodyPump(stream, source, this);
+    pump = started;
+    if (status < 300) {
+      stream.sendContinue(); // the body's producer may read the request's later
+    }
+    started.countArray();
+    stream.writeHead(response.headFor(head.method()));
+    started.start();
+  }
+
+  private void handOver(Response response, HandlerFactory next) {
+    response.body().close();
+    String protocol = requireNonNullElse(response.header(Field.UPGRADE.title), "");
+    if (response.status() != 101 && !head.method().equals("CONNECT")) {
+      onHandlerFailed(new IllegalStateException("only a CONNECT can be given a tunnel"));
+    } else if (response.status() == 101 && !stream.offersUpgrade(protocol)) {
+      respond(Response.error(426, null).withHeader(Field.UPGRADE.title, protocol));
+    } else if (incoming instanceof IncomingBody.Streamed streamed
+        && !streamed.receiver().isOver()) {
+      respond(Response.error(400, "an upgrade cannot come before the end of the request's body"));
+    } else {
+      server.counters.countReply();
+      begin(response);
+      stream.handOver(response.headFor(head.method()), next);
+    }
+  }
+
+  @Override
+  public void onWritable() {
+    if (pump != null) {
+      pump.move();
+    }
+  }
+
+  @Override
+  public void onBodyFailed(Throwable cause) {
+    refuseIfDue();
+    if (closed) {
+      return;
+    }
+    if (cause instanceof OutOfBudget) {
+      stream.account().evict();
+      return;
+    }
+    server.reportHandler(stream.connection(), "the response to " + this + " failed", cause);
+    cancel(Outcome.Reason.HANDLER_FAILED, cause);
+    stream.reset(cause);
+  }
+
+  // Ending
+
+  @Override
+  public void onHalfClose() {
+    halfClosed = true;
+    raiseSignals();
+  }
+
+  @Override
+  public void onDrain() {
+    draining = true;
+    raiseSignals();
+  }
+
+  private void noteFailure(Outcome.Reason why, Throwable cause) {
+    if (failure == null && !closed) {
+      reason = why;
+      failure = cause;
+    }
+  }
+
+  /** Nothing that the handler does now can reach the client. */
+  private void cancel(Outcome.Reason why, Throwable cause) {
+    noteFailure(why, cause);
+    cancelled = true;
+  }
+
+  @Override
+  public void onClose(@Nullable Throwable cause) {
+    if (cause != null) {
+      cancel(Outcome.Reason.ofLoss(cause), cause);
+    }
+    closed = true;
+    sentBytes = stream.sentBytes();
+    countHead(-1);
+    if (deadline != null) {
+      deadline.cancel();
+    }
+    if (!hasPermit) {
+      request = null; // its turn for one may be long in coming
+    }
+    if (incoming != null) {
+      incoming.close(this::whyUnread);
+    }
+    if (pump != null) {
+      pump.stop();
+      pump = null;
+    }
+    releasePermitIfDone();
+    raiseSignals();
+  }
+
+  private Throwable whyUnread() {
+    return cancelled
+        ? requireNonNull(failure)
+        : new IOException("the response ended before the request's body had arrived");
+  }
+
+  /** Any thread. Returns a future for users of one of the signals. */
+  <T extends @Nullable Object> CompletableFuture<T> await(
+      Function<ExchangeSignals, Signal<T>> which) {
+    ExchangeSignals made = signals;
+    if (made == null) {
+      made = makeSignals();
+      if (!stream.context().run(this::raiseSignals)) {
+        raiseSignals(); // its loop has stopped, and changes nothing more
+      }
+    }
+    return which.apply(made).newFuture(stream.context().loop);
+  }
+
+  private synchronized ExchangeSignals makeSignals() {
+    ExchangeSignals made = signals;
+    if (made == null) {
+      made = new ExchangeSignals(server.communicator);
+      signals = made;
+    }
+    return made;
+  }
+
+  private void raiseSignals() {
+    ExchangeSignals heard = signals;
+    if (heard == null) {
+      return;
+    }
+    if (halfClosed) {
+      heard.halfClosed().raise(null);
+    }
+    if (draining) {
+      heard.draining().raise(null);
+    }
+    if (closed && cancelled) {
+      heard.cancelled().raise(null);
+    }
+    if (closed) {
+      heard.ended().raise(new Outcome(status, sentBytes, reason, failure));
+    }
+  }
+
+  @Override
+  public String toString() {
+    return head.method() + " " + head.target();
+  }
+}

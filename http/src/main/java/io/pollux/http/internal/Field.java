@@ -1,0 +1,38 @@
+package io.pollux.http.internal;
+
+/** The header fields that Pollux itself reads or writes. */
+public enum Field {
+  HOST("Host"),
+  DATE("Date"),
+  EXPECT("Expect"),
+  UPGRADE("Upgrade"),
+  CONNECTION("Connection"),
+  CONTENT_LENGTH("Content-Length"),
+  TRANSFER_ENCODING("Transfer-Encoding"),
+  OTHER("");
+
+  private static final int LOWER_CASE = 0x20;
+
+  public final String title;
+
+  @SuppressWarnings("EnumOrdinal") // the bits never leave the process
+  public final int bit = 1 << ordinal();
+
+  Field(String title) {
+    this.title = title;
+  }
+
+  public static Field named(byte[] bytes, int start, int end) {
+    Field candidate =
+        switch (bytes[start] | LOWER_CASE) {
+          case 'h' -> HOST;
+          case 'd' -> DATE;
+          case 'e' -> EXPECT;
+          case 'u' -> UPGRADE;
+          case 'c' -> end - start == CONNECTION.title.length() ? CONNECTION : CONTENT_LENGTH;
+          case 't' -> TRANSFER_ENCODING;
+          default -> OTHER;
+        };
+    return Syntax.spells(bytes, start, end, candidate.title) ? candidate : OTHER;
+  }
+}

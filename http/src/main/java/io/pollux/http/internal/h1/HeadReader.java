@@ -1,0 +1,50 @@
+package io.pollux.http.internal.h1;
+
+import io.pollux.core.Input;
+import io.pollux.http.internal.BadMessage;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the empty line that ends a head or trailers, and looks at no byte twice to do so. */
+final class HeadReader {
+  private final int maxFirstLineBytes;
+  private final int maxBytes;
+  private int searched;
+  private int lineStart;
+
+  HeadReader(int maxFirstLineBytes, int maxBytes) {
+    this.maxFirstLineBytes = maxFirstLineBytes;
+    this.maxBytes = maxBytes;
+  }
+
+  /** Returns whether some of a head has been seen. */
+  boolean hasBegun() {
+    return searched > 0;
+  }
+
+  /** Returns the lines with the empty one, each ending in CRLF. Until then it reads nothing. */
+  byte @Nullable [] read(Input input) throws BadMessage {
+    while (true) {
+      int lineFeed = input.indexOf((byte) '\n', searched);
+      searched = lineFeed < 0 ? input.available() : lineFeed + 1;
+      if (lineStart == 0 && searched - 2 > maxFirstLineBytes) {
+        throw new BadMessage(
+            414, "the first line is over maxLineBytes (" + maxFirstLineBytes + ")");
+      }
+      if (searched > maxBytes) {
+        throw new BadMessage(431, "the header fields are over maxHeadBytes (" + maxBytes + ")");
+      }
+      if (lineFeed < 0) {
+        return null;
+      }
+      if (lineFeed == lineStart || input.peekByte(lineFeed - 1) != '\r') {
+        throw new BadMessage("a line ends in LF without CR");
+      }
+      if (lineFeed == lineStart + 1) {
+        searched = 0;
+        lineStart = 0;
+        return input.readBytes(lineFeed + 1);
+      }
+      lineStart = searched;
+    }
+  }
+}

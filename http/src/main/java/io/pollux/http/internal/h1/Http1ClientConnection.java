@@ -1,0 +1,76 @@
+package io.pollux.http.internal.h1;
+
+import io.pollux.core.Connection;
+import io.pollux.core.Input;
+import io.pollux.http.internal.BadMessage;
+import io.pollux.http.internal.Limits;
+import io.pollux.http.internal.RequestHead;
+import io.pollux.http.internal.ResponseHead;
+import io.pollux.http.internal.stream.ClientConnection;
+import io.pollux.http.internal.stream.HttpStream;
+import io.pollux.scheduler.internal.pool.PoolRequest;
+import io.pollux.scheduler.internal.pool.PooledConnection;
+import java.io.EOFException;
+import org.jspecify.annotations.Nullable;
+
+/** An HTTP/1 connection of a client, which has one stream at a time. */
+public final class Http1ClientConnection implements ClientConnection {
+  final PooledConnection<ClientConnection> pooled;
+  final String host;
+  final ResponseParser parser;
+  @Nullable Http1ClientStream stream;
+
+  /** {@code host} is for the requests that name none. */
+  public Http1ClientConnection(
+      PooledConnection<ClientConnection> pooled, String host, Limits limits) {
+    this.pooled = pooled;
+    this.host = host;
+    parser = new ResponseParser(limits);
+  }
+
+  @Override
+  public HttpStream<RequestHead> open(
+      PoolRequest<ClientConnection, ?> request,
+      HttpStream.Listener<ResponseHead> listener,
+      boolean repeatable) {
+    stream = new Http1ClientStream(this, request, listener, repeatable);
+    return stream;
+  }
+
+  @Override
+  public void onData(Input input) {
+    try {
+      if (stream == null) {
+        throw new BadMessage(
+            "the peer sent " + input.available() + " bytes that no request asked for");
+      }
+      stream.onData(input);
+    } catch (BadMessage malformed) {
+      pooled.fail(malformed.fromServer());
+    }
+  }
+
+  @Override
+  public void onEnd(Connection ended, Input unread) {
+    try {
+      if (stream != null) {
+        stream.onEnd();
+      }
+      pooled.close(new EOFException("the peer closed the connection"));
+    } catch (EOFException cutOff) {
+      pooled.fail(cutOff);
+    }
+  }
+
+  @Override
+  public void onShutdown(Connection draining) {
+    pooled.drain();
+  }
+
+  @Override
+  public void onLost() {
+    if (stream != null) {
+      stream.onLost();
+    }
+  }
+}

@@ -1,0 +1,177 @@
+package io.pollux.http.internal.h1;
+
+import io.pollux.core.Input;
+import io.pollux.core.Listener;
+import io.pollux.core.Output;
+import io.pollux.http.internal.BadMessage;
+import io.pollux.http.internal.Fields;
+import io.pollux.http.internal.RequestHead;
+import io.pollux.http.internal.ResponseHead;
+import io.pollux.http.internal.stream.ClientConnection;
+import io.pollux.scheduler.internal.pool.PoolRequest;
+import io.pollux.scheduler.internal.pool.PooledConnection;
+import java.io.EOFException;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** One request on an HTTP/1 connection of a client, until it and its response have both passed. */
+final class Http1ClientStream extends Http1Stream<RequestHead> {
+  private final Http1ClientConnection owner;
+  private final PooledConnection<ClientConnection> pooled;
+  private final PoolRequest<ClientConnection, ?> request;
+  private final Listener<ResponseHead> listener;
+  private final boolean repeatable;
+  private String method = "";
+  private boolean last;
+  private boolean requestEnded;
+  private boolean heard;
+  private boolean responseEnded;
+
+  /** Whether the server is going to read the rest of the request, should its response end first. */
+  private boolean readsOn;
+
+  Http1ClientStream(
+      Http1ClientConnection owner,
+      PoolRequest<ClientConnection, ?> request,
+      Listener<ResponseHead> listener,
+      boolean repeatable) {
+    super(owner.pooled.context, owner.pooled.connection());
+    this.owner = owner;
+    this.request = request;
+    this.listener = listener;
+    this.repeatable = repeatable;
+    pooled = owner.pooled;
+  }
+
+  @Override
+  Listener<ResponseHead> listener() {
+    return listener;
+  }
+
+  // The request
+
+  @Override
+  public void writeWhole(RequestHead head, byte @Nullable [] body) {
+    Output output = encode(head, body != null);
+    if (body != null) {
+      output.write(body);
+      writtenBytes = body.length;
+    }
+    context.send(connection);
+    requestEnded = true;
+  }
+
+  @Override
+  public void writeHead(RequestHead head) {
+    if (!closed) {
+      chunked = head.length() == Fields.UNKNOWN_LENGTH;
+      encode(head, true);
+      context.send(connection);
+    }
+  }
+
+  private Output encode(RequestHead head, boolean framed) {
+    method = head.method();
+    last = head.fields().saysClose();
+    Output output = context.output();
+    Http1Encoder.writeRequest(head, owner.host, framed, output);
+    return output;
+  }
+
+  @Override
+  void onOutputEnded() {
+    requestEnded = true;
+    if (responseEnded) {
+      finishAfterFlush();
+    }
+  }
+
+  // The response
+
+  void onData(Input input) throws BadMessage {
+    heard = true;
+    if (responseEnded) {
+      throw new BadMessage("the server sent more than its response");
+    }
+    if (decoder == null) {
+      ResponseParser.Parsed response = owner.parser.parse(method, input);
+      if (response == null) {
+        return;
+      }
+      decoder = response.body();
+      last |= response.closes();
+      // A server that says yes, and not that it closes, means to read on: RFC 9112, section 9.5.
+      readsOn = !last && response.head().status() < 300;
+      pooled.noteWorked();
+      if (last) {
+        pooled.noteLast();
+      }
+      listener.onHead(response.head(), response.body().isAllIn(input));
+    }
+    readBody(input);
+  }
+
+  /** The server has ended its output, which ends a response that has no other framing. */
+  void onEnd() throws EOFException {
+    BodyDecoder body = decoder;
+    if (body == null) {
+      throw new EOFException(
+          heard && !responseEnded
+              ? "the connection ended before the head of a response had come"
+              : "the peer closed the connection");
+    }
+    body.onEnd();
+    decoder = null;
+    onInputEnded(Fields.NONE, true);
+  }
+
+  @Override
+  void onInputEnded(Fields trailers, boolean more) {
+    responseEnded = true;
+    boolean through = requestEnded && connection.queuedBytes() == 0;
+    if (!through && readsOn && !more) {
+      if (requestEnded) {
+        finishAfterFlush();
+      }
+      listener.onEnd(trailers);
+      return;
+    }
+    if (more || !through) {
+      pooled.retire();
+    }
+    leaveConnection();
+    listener.onEnd(trailers);
+    listener.onClose(through ? null : new IOException("the response ended before the request had"));
+  }
+
+  // Ending
+
+  private void finishAfterFlush() {
+    afterFlush(
+        () -> {
+          leaveConnection();
+          listener.onClose(null);
+        });
+  }
+
+  private void leaveConnection() {
+    closed = true;
+    owner.stream = null;
+    pooled.release(request);
+  }
+
+  @Override
+  public void reset(Throwable cause) {
+    if (!closed) {
+      pooled.fail(cause);
+    }
+  }
+
+  void onLost() {
+    closed = true;
+    decoder = null;
+    owner.stream = null;
+    listener.onClose(pooled.cause());
+    pooled.lose(request, repeatable && !heard);
+  }
+}

@@ -1,0 +1,332 @@
+package io.pollux.http.internal.h1;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pollux.core.CloseReason;
+import io.pollux.core.Connection;
+import io.pollux.core.HandlerFactory;
+import io.pollux.core.Input;
+import io.pollux.http.internal.BadMessage;
+import io.pollux.http.internal.Limits;
+import io.pollux.http.internal.Status;
+import io.pollux.http.internal.stream.ConnectionLost;
+import io.pollux.http.internal.stream.ServerStream;
+import io.pollux.scheduler.internal.LoopContext;
+import io.pollux.scheduler.internal.server.Server;
+import io.pollux.scheduler.internal.server.ServerConnection;
+import io.pollux.scheduler.internal.server.Takeover;
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.SocketTimeoutException;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An HTTP/1 connection of a server. It reads the head of a request, opens a stream for it, and
+ * reads no other until that has closed.
+ */
+public final class Http1ServerConnection extends ServerConnection<Void> {
+  final Function<ServerStream, ServerStream.Listener> listeners;
+  final long progressNanos;
+
+  private final RequestParser parser;
+  private @Nullable Http1ServerStream stream;
+  private boolean inOnData;
+  private boolean hasUnread;
+  private boolean paused;
+
+  /** Whether a response has been written since it was last listed as spare. */
+  private boolean answered = true;
+
+  /** Whether the client's FIN has come, though perhaps behind unread input. */
+  private boolean peerEnded;
+
+  private boolean inputEnded;
+  private boolean closesAfterResponse;
+  private boolean handedOver;
+
+  /** It has been closed or handed over: nothing more is written here. */
+  private volatile boolean done;
+
+  public Http1ServerConnection(
+      Server server,
+      LoopContext context,
+      Connection connection,
+      Limits limits,
+      Function<ServerStream, ServerStream.Listener> listeners) {
+    super(server, context, connection);
+    this.listeners = listeners;
+    progressNanos = limits.progressNanos();
+    parser = new RequestParser(limits);
+  }
+
+  @Override
+  protected void start() {
+    proceed();
+  }
+
+  // Requests
+
+  @Override
+  public void onData(Input input) {
+    Http1ServerStream current = stream;
+    if (current != null && current.decoder == null) {
+      hasUnread = true;
+      pause();
+      return;
+    }
+    inOnData = true;
+    boolean readBody = current != null;
+    if (readBody) {
+      requireNonNull(current).onData(input);
+    } else {
+      readBody = readHead(input);
+    }
+    inOnData = false;
+    current = stream;
+    if (current == null) {
+      hasUnread = input.available() > 0 && !parser.hasBegun();
+    } else if (current.decoder != null && current.receiveNanos > 0) {
+      deadlines.setInMessage(true);
+      deadlines.setReceiveNanos(current.receiveNanos);
+      markSpare(answered);
+      answered = false;
+    } else {
+      hasUnread = input.available() > 0;
+      deadlines.setInMessage(false);
+      markBusy();
+      if (readBody && current.decoder == null) {
+        pause(); // the body may still be counted, and the client is not what it waits for
+      }
+    }
+    proceed();
+  }
+
+  /** Returns whether a request with a body has begun. */
+  private boolean readHead(Input input) {
+    RequestParser.Parsed request;
+    try {
+      request = parser.parse(input);
+    } catch (BadMessage malformed) {
+      fail(malformed);
+      return false;
+    }
+    if (request == null) {
+      deadlines.setInMessage(parser.hasBegun());
+      return false;
+    }
+    Http1ServerStream opened = new Http1ServerStream(this, request);
+    stream = opened;
+    if (deadlines.isDraining()) {
+      opened.listener().onDrain();
+    }
+    opened.begin(input);
+    return request.body() != null;
+  }
+
+  private void pause() {
+    if (!done) {
+      paused = true;
+      connection.pause();
+    }
+  }
+
+  /** Fails the request that is arriving or being answered. */
+  private void fail(IOException cause) {
+    if (stream == null) {
+      stream = new Http1ServerStream(this, null);
+    }
+    deadlines.setInMessage(false);
+    stream.fail(cause);
+  }
+
+  void onStreamClosed(boolean reusable) {
+    stream = null;
+    answered = true;
+    deadlines.setInMessage(false);
+    if (!reusable || closesAfterResponse || inputEnded) {
+      closeNow();
+    } else if (deadlines.isDraining()) {
+      // The response said that the connection stays, so the next request may be on its way.
+      deadlines.noteActivity();
+      deadlines.beginGrace();
+    }
+    if (!inOnData) {
+      proceed();
+    }
+  }
+
+  /** Does whatever the state now allows: closes, reads on, or offers itself for eviction. */
+  private void proceed() {
+    if (done) {
+      return;
+    }
+    deadlines.setSuspended(!connection.isWritable());
+    if (stream != null) {
+      return;
+    }
+    if (paused) {
+      paused = false;
+      connection.resume();
+    }
+    if (hasUnread) {
+      return;
+    }
+    if (deadlines.isDraining() && !deadlines.isInGrace() && !deadlines.isInMessage()) {
+      closeNow();
+    } else {
+      markSpare(answered);
+      answered = false;
+    }
+  }
+
+  @Override
+  public void onWritable(Connection writable) {
+    proceed();
+  }
+
+  void handOver(HandlerFactory next) {
+    leave();
+    handedOver = true;
+    Takeover takeover = new Takeover(connection);
+    if (inputEnded) {
+      takeover.noteEnd();
+    }
+    try {
+      takeover.begin(null, next, server.isDraining());
+    } catch (Throwable thrown) {
+      report("a take-over failed", thrown);
+      connection.abort();
+    }
+  }
+
+  // The client's end
+
+  @Override
+  public boolean watchesPeer() {
+    return stream != null;
+  }
+
+  boolean hasPeerEnded() {
+    return peerEnded;
+  }
+
+  @Override
+  public void onHalfClose() {
+    peerEnded = true;
+    if (stream != null) {
+      stream.onHalfClose();
+    }
+  }
+
+  @Override
+  public void onEnd(Connection ended, Input unread) {
+    peerEnded = true;
+    inputEnded = true;
+    if (stream != null) {
+      stream.onEnd();
+    } else if (parser.hasBegun()) {
+      fail(new EOFException("the connection ended in the middle of a message"));
+    } else {
+      closeNow();
+    }
+  }
+
+  // The server's limits
+
+  @Override
+  public boolean isBusy() {
+    return stream != null;
+  }
+
+  @Override
+  public void onIdleTimeout() {
+    closeNow();
+  }
+
+  @Override
+  public void onReceiveTimeout(SocketTimeoutException cause) {
+    fail(cause);
+  }
+
+  @Override
+  public void onOutOfMemory(IOException cause) {
+    if (!done) {
+      fail(new BadMessage(Status.UNAVAILABLE, "the server is short of memory"));
+    }
+  }
+
+  @Override
+  protected void onEvicted() {
+    if (handedOver) {
+      connection.drain();
+    } else if (deadlines.isInMessage()) {
+      connection.abort(); // a graceful close would wait for a peer that is stalling
+    } else {
+      close();
+    }
+  }
+
+  // Ending
+
+  /** Returns whether a response that begins now is to be the last. */
+  boolean isClosing() {
+    return closesAfterResponse || inputEnded || deadlines.isDraining();
+  }
+
+  @Override
+  public void onShutdown(Connection draining) {
+    if (!done && !deadlines.isDraining()) {
+      deadlines.beginGrace();
+      if (stream != null) {
+        stream.listener().onDrain();
+      }
+      proceed();
+    }
+  }
+
+  @Override
+  public void close() {
+    context.run(
+        () -> {
+          closesAfterResponse = true;
+          if (stream == null) {
+            closeNow();
+          }
+        });
+  }
+
+  private void closeNow() {
+    if (!done) {
+      leave();
+      connection.close();
+    }
+  }
+
+  private void leave() {
+    done = true;
+    deadlines.cancel();
+    markBusy();
+  }
+
+  @Override
+  public void onClose(Connection closed, CloseReason reason, @Nullable Throwable cause) {
+    leave();
+    if (stream != null) {
+      stream.close(new ConnectionLost(closed, reason, cause));
+    }
+  }
+
+  // Pushes, of which HTTP has none but those that a handler has encoded itself
+
+  @Override
+  protected boolean takesPushes() {
+    Http1ServerStream current = stream;
+    return !done && (current == null || !current.hasResponded());
+  }
+
+  @Override
+  protected int sendPush(Void message) {
+    return 0;
+  }
+}

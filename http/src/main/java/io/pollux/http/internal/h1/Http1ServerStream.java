@@ -1,0 +1,279 @@
+package io.pollux.http.internal.h1;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pollux.core.HandlerFactory;
+import io.pollux.core.Input;
+import io.pollux.core.Output;
+import io.pollux.core.Timer;
+import io.pollux.http.internal.BadMessage;
+import io.pollux.http.internal.Field;
+import io.pollux.http.internal.Fields;
+import io.pollux.http.internal.ResponseHead;
+import io.pollux.http.internal.stream.ServerStream;
+import io.pollux.scheduler.internal.server.ServerConnection;
+import java.io.EOFException;
+import java.io.IOException;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** One request on an HTTP/1 connection of a server, until its response has been written. */
+final class Http1ServerStream extends Http1Stream<ResponseHead> implements ServerStream {
+  private static final ResponseHead CONTINUE =
+      new ResponseHead(100, Fields.NONE, Fields.UNKNOWN_LENGTH);
+
+  /** How long the request may take to arrive; zero if its listener keeps the time. */
+  long receiveNanos;
+
+  private final Http1ServerConnection owner;
+  private final ServerStream.Listener listener;
+
+  /** Null if the request's head could not be read. */
+  private final RequestParser.@Nullable Parsed request;
+
+  private @Nullable Timer patience;
+  private boolean requestEnded;
+  private boolean halfClosed;
+  private boolean owesContinue;
+  private boolean hasResponded;
+  private boolean last;
+  private boolean completed;
+
+  Http1ServerStream(Http1ServerConnection owner, RequestParser.@Nullable Parsed request) {
+    super(owner.context, owner.connection);
+    this.owner = owner;
+    this.request = request;
+    last = request == null || request.closes();
+    listener = owner.listeners.apply(this);
+  }
+
+  @Override
+  ServerStream.Listener listener() {
+    return listener;
+  }
+
+  @Override
+  public ServerConnection<?> connection() {
+    return owner;
+  }
+
+  // The request
+
+  void begin(Input input) {
+    RequestParser.Parsed parsed = requireNonNull(request);
+    decoder = parsed.body();
+    boolean arrived = decoder == null || decoder.isAllIn(input);
+    owesContinue = parsed.expectsContinue() && !arrived;
+    listener.onHead(parsed.head(), arrived);
+    if (parsed.body() != null) {
+      onData(input);
+    } else if (!closed) {
+      onInputEnded(Fields.NONE, false);
+    }
+  }
+
+  void onData(Input input) {
+    try {
+      readBody(input);
+    } catch (BadMessage malformed) {
+      fail(malformed);
+    }
+  }
+
+  @Override
+  void onInputEnded(Fields trailers, boolean more) {
+    requestEnded = true;
+    owesContinue = false;
+    listener.onEnd(trailers);
+    if (owner.hasPeerEnded()) {
+      onHalfClose();
+    }
+  }
+
+  /** The client's output has ended, and all of it has been offered. */
+  void onEnd() {
+    try {
+      if (decoder != null) {
+        decoder.onEnd();
+      }
+      onHalfClose();
+    } catch (EOFException cutOff) {
+      fail(cutOff);
+    }
+  }
+
+  void onHalfClose() {
+    if (requestEnded && !halfClosed && !closed) {
+      halfClosed = true;
+      requireProgress();
+      listener.onHalfClose();
+    }
+  }
+
+  /** The client has most likely gone, and a response that stays quiet would never find that out. */
+  private void requireProgress() {
+    if (patience != null) {
+      patience.cancel();
+    }
+    long writtenBefore = writtenBytes;
+    patience =
+        context.loop.schedule(
+            Duration.ofNanos(hasResponded ? owner.progressNanos : owner.server.idleNanos),
+            () -> {
+              EOFException left =
+                  new EOFException("the client has ended its output, and is taken to have left");
+              if (writtenBytes != writtenBefore || connection.queuedBytes() > 0) {
+                requireProgress();
+              } else if (hasResponded) {
+                reset(left);
+              } else {
+                last = true;
+                close(left);
+              }
+            });
+  }
+
+  void fail(IOException cause) {
+    if (!closed) {
+      stopReading();
+      listener.onFailure(cause);
+    }
+  }
+
+  @Override
+  public void stopReading() {
+    decoder = null;
+    last = true;
+  }
+
+  @Override
+  public void setReceiveTimeout(long nanos) {
+    receiveNanos = nanos;
+  }
+
+  @Override
+  public void sendContinue() {
+    if (owesContinue && !hasResponded && !closed) {
+      owesContinue = false;
+      Http1Encoder.writeResponse(
+          CONTINUE, Http1Encoder.Persistence.IMPLIED, false, context.output());
+      context.send(connection);
+    }
+  }
+
+  @Override
+  public boolean offersUpgrade(String protocol) {
+    return request != null
+        && !request.http10()
+        && request.head().fields().lists(Field.UPGRADE.title, protocol)
+        && request.head().fields().lists(Field.CONNECTION.title, "upgrade");
+  }
+
+  // The response
+
+  boolean hasResponded() {
+    return hasResponded;
+  }
+
+  @Override
+  public void writeWhole(ResponseHead head, byte @Nullable [] body) {
+    if (closed) {
+      return;
+    }
+    last |= !requestEnded; // the next request could not be found
+    Output output = encode(head, false);
+    if (body != null) {
+      output.write(body);
+    }
+    if (context.send(connection)) {
+      writtenBytes = body == null ? 0 : body.length;
+      close(null);
+    }
+  }
+
+  @Override
+  public void writeHead(ResponseHead head) {
+    if (closed) {
+      return;
+    }
+    boolean unframed = head.length() == Fields.UNKNOWN_LENGTH && isHttp10();
+    chunked = head.length() == Fields.UNKNOWN_LENGTH && !unframed;
+    if (unframed) {
+      last = true;
+      connection.control().setResetOnClose(true);
+    }
+    encode(head, chunked);
+    context.send(connection);
+    if (halfClosed) {
+      requireProgress();
+    }
+  }
+
+  private Output encode(ResponseHead head, boolean mayChunk) {
+    hasResponded = true;
+    last |= owner.isClosing() || head.fields().saysClose();
+    Http1Encoder.Persistence persistence =
+        last
+            ? Http1Encoder.Persistence.CLOSE
+            : isHttp10() ? Http1Encoder.Persistence.KEEP_ALIVE : Http1Encoder.Persistence.IMPLIED;
+    Output output = context.output();
+    Http1Encoder.writeResponse(head, persistence, mayChunk, output);
+    return output;
+  }
+
+  private boolean isHttp10() {
+    return request != null && request.http10();
+  }
+
+  /** Waiting keeps a client that asks for many files and reads none to one descriptor. */
+  @Override
+  void onOutputEnded() {
+    afterFlush(
+        () -> {
+          if (isHttp10()) {
+            connection.control().setResetOnClose(false);
+          }
+          close(null);
+        });
+  }
+
+  @Override
+  public long sentBytes() {
+    return completed ? writtenBytes : super.sentBytes();
+  }
+
+  @Override
+  public void handOver(ResponseHead head, HandlerFactory next) {
+    if (!closed) {
+      Http1Encoder.writeResponse(head, Http1Encoder.Persistence.IMPLIED, false, context.output());
+      context.send(connection);
+      owner.handOver(next);
+      close(null);
+    }
+  }
+
+  // Ending
+
+  @Override
+  public void reset(Throwable cause) {
+    if (!closed) {
+      last = true;
+      connection.abort();
+      close(cause);
+    }
+  }
+
+  void close(@Nullable Throwable cause) {
+    if (closed) {
+      return;
+    }
+    closed = true;
+    completed = cause == null;
+    decoder = null;
+    if (patience != null) {
+      patience.cancel();
+    }
+    owner.onStreamClosed(completed && requestEnded && !last);
+    listener.onClose(cause);
+  }
+}

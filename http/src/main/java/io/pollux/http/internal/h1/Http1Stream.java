@@ -1,0 +1,187 @@
+package io.pollux.http.internal.h1;
+
+import io.pollux.core.Connection;
+import io.pollux.core.Input;
+import io.pollux.core.Listener;
+import io.pollux.core.internal.control.MemoryAccount;
+import io.pollux.http.internal.BadMessage;
+import io.pollux.http.internal.Fields;
+import io.pollux.http.internal.stream.BodyBuffer;
+import io.pollux.http.internal.stream.FileRegion;
+import io.pollux.http.internal.stream.HttpStream;
+import io.pollux.scheduler.internal.LoopContext;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** The bodies of one HTTP/1 exchange, which are framed and paced alike at both ends. */
+abstract class Http1Stream<Out> implements HttpStream<Out> {
+  /** How much is written before it must have left, which is also when others get their turn. */
+  private static final int SEND_WINDOW_BYTES = 256 * 1024;
+
+  /** Less is not worth a chunk. */
+  private static final int CREDIT_BYTES_MIN = 4 * 1024;
+
+  final LoopContext context;
+  final Connection connection;
+
+  /** Null unless the peer's body is being read. */
+  @Nullable BodyDecoder decoder;
+
+  boolean closed;
+  boolean chunked;
+  long writtenBytes;
+
+  private int unconsumedBytes;
+  private boolean outOfCredit;
+  private boolean heldBack;
+  private long memoryWaitNanos;
+  private boolean awaitsFlush;
+
+  Http1Stream(LoopContext context, Connection connection) {
+    this.context = context;
+    this.connection = connection;
+  }
+
+  abstract Listener<?> listener();
+
+  /** The peer's message is whole, and {@code more} says whether other bytes follow it. */
+  abstract void onInputEnded(Fields trailers, boolean more);
+
+  abstract void onOutputEnded();
+
+  @Override
+  public final LoopContext context() {
+    return context;
+  }
+
+  @Override
+  public final MemoryAccount account() {
+    return connection.control().account();
+  }
+
+  // Receiving
+
+  final void readBody(Input input) throws BadMessage {
+    for (BodyDecoder body = decoder; body != null; body = decoder) {
+      int length = body.next(input);
+      if (body.isDone()) {
+        decoder = null;
+        onInputEnded(body.trailers(), input.available() > 0);
+      } else if (length == 0) {
+        return;
+      } else if (unconsumedBytes > 0 && !hasCredit()) {
+        outOfCredit = true;
+        heldBack = true;
+        connection.pause();
+        return;
+      } else {
+        body.advance(length);
+        unconsumedBytes += length;
+        listener().onData(input, length);
+      }
+    }
+  }
+
+  private boolean hasCredit() {
+    return unconsumedBytes < account().window(BodyBuffer.WINDOW_BYTES);
+  }
+
+  @Override
+  public final void limitBody(long maxBytes) {
+    if (decoder != null) {
+      decoder.limit(maxBytes);
+    }
+  }
+
+  @Override
+  public final void consumed(int bytes) {
+    unconsumedBytes -= bytes;
+    if (outOfCredit && decoder != null && hasCredit()) {
+      outOfCredit = false;
+      connection.resume();
+    }
+  }
+
+  @Override
+  public final boolean wasHeldBack() {
+    long waited = connection.control().memoryWaitNanos();
+    boolean was = heldBack || waited != memoryWaitNanos || !connection.isWritable();
+    heldBack = outOfCredit;
+    memoryWaitNanos = waited;
+    return was;
+  }
+
+  // Sending
+
+  @Override
+  public final int writableBytes() {
+    if (closed) {
+      return 0;
+    }
+    long credit = account().window(SEND_WINDOW_BYTES) - connection.queuedBytes();
+    if (credit >= CREDIT_BYTES_MIN && connection.isWritable()) {
+      return (int) credit;
+    }
+    if (!awaitsFlush) {
+      awaitsFlush = true;
+      afterFlush(
+          () -> {
+            awaitsFlush = false;
+            listener().onWritable();
+          });
+    }
+    return 0;
+  }
+
+  @Override
+  public final void write(byte[] bytes, int offset, int length) {
+    if (closed) {
+      return;
+    }
+    if (chunked) {
+      Http1Encoder.writeChunk(bytes, offset, length, context.output());
+    }
+    if (chunked ? context.send(connection) : connection.write(bytes, offset, length)) {
+      writtenBytes += length;
+    }
+  }
+
+  @Override
+  public final void writeFile(FileRegion file) throws IOException {
+    if (!closed) {
+      file.sendTo(connection);
+      writtenBytes += connection.isOpen() ? file.length() : 0;
+    }
+  }
+
+  @Override
+  public final void writeEnd(Fields trailers) {
+    if (closed) {
+      return;
+    }
+    if (chunked) {
+      Http1Encoder.writeLastChunk(trailers, context.output());
+      context.send(connection);
+    }
+    onOutputEnded();
+  }
+
+  /** Returns how much of the body the kernel has taken. What waits may include some framing. */
+  @Override
+  public long sentBytes() {
+    return Math.max(0, writtenBytes - connection.control().unsentBytes());
+  }
+
+  /** If the connection ends first, that closes the stream instead. */
+  final void afterFlush(Runnable action) {
+    var _ =
+        connection
+            .flushed()
+            .thenRun(
+                () -> {
+                  if (!closed && connection.isOpen()) {
+                    action.run();
+                  }
+                });
+  }
+}

@@ -1,0 +1,308 @@
+package io.pollux.http.internal.stream;
+
+import io.pollux.core.EventLoop;
+import io.pollux.core.internal.control.MemoryAccount;
+import io.pollux.http.internal.Fields;
+import java.io.EOFException;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The bytes of a body on their way from one producer to one consumer, on any threads. The producer
+ * stops while there is no room. Either can fail it, and no callback runs under its lock.
+ */
+public final class BodyBuffer implements BodySource {
+  /** How far a producer may run ahead of its consumer, while there is memory. */
+  public static final int WINDOW_BYTES = 128 * 1024;
+
+  public static final int PIECE_BYTES_MAX = 64 * 1024;
+
+  private static final byte[] END = new byte[0];
+
+  public final long length;
+
+  /** The loop that produces it, if one does. */
+  private final @Nullable EventLoop loop;
+
+  private final PieceQueue pieces = new PieceQueue();
+  private final CompletableFuture<IOException> failed = new CompletableFuture<>();
+  private Runnable start = () -> {};
+  private IntConsumer onTaken = _ -> {};
+  private volatile @Nullable MemoryAccount account;
+  private long countedBytes;
+  private long addedBytes;
+  private boolean claimed;
+
+  /** What completes a declared length waits for the end, or a body that then fails looks whole. */
+  private byte @Nullable [] lastPiece;
+
+  private @Nullable Fields trailers;
+  private @Nullable IOException failure;
+  private @Nullable Runnable onReadable;
+  private @Nullable CompletableFuture<Void> room;
+
+  public BodyBuffer(long length, @Nullable EventLoop loop) {
+    this.length = length;
+    this.loop = loop;
+  }
+
+  // The producer
+
+  /** Before it is shared: sets what runs when the bytes are first wanted. */
+  public void whenWanted(Runnable action) {
+    start = action;
+  }
+
+  /** Before it is shared: sets who hears how many bytes the consumer takes. */
+  void whenTaken(IntConsumer action) {
+    onTaken = action;
+  }
+
+  /** Takes the piece, even without room. Returns false if the body has ended or failed. */
+  public boolean add(byte[] piece) {
+    boolean fits;
+    synchronized (this) {
+      if (trailers != null || failure != null) {
+        return false;
+      }
+      addedBytes += piece.length;
+      fits = length == Fields.UNKNOWN_LENGTH || addedBytes <= length;
+      if (addedBytes == length && piece.length > 0) {
+        lastPiece = piece;
+      } else if (fits && piece.length > 0) {
+        pieces.add(piece);
+      }
+      recount();
+    }
+    if (!fits) {
+      fail(new IOException("a body of " + length + " bytes was given more"));
+    }
+    MemoryAccount charged = account;
+    if (charged != null) {
+      charged.enforce();
+    }
+    wake();
+    return fits;
+  }
+
+  public void end(Fields fields) {
+    long added;
+    synchronized (this) {
+      added = addedBytes;
+      if (added >= length && failure == null && trailers == null) {
+        trailers = fields;
+        if (lastPiece != null) {
+          pieces.add(lastPiece);
+          lastPiece = null;
+        }
+      }
+    }
+    if (added < length) {
+      fail(new EOFException("a body of " + length + " bytes was given only " + added));
+    }
+    wake();
+  }
+
+  public synchronized long heldBytes() {
+    return pieces.heapBytes() + (lastPiece == null ? 0 : lastPiece.length);
+  }
+
+  public int windowBytes() {
+    MemoryAccount charged = account;
+    return charged == null ? WINDOW_BYTES : charged.window(WINDOW_BYTES);
+  }
+
+  public synchronized boolean hasRoom() {
+    return pieces.heapBytes() < windowBytes();
+  }
+
+  /** Runs {@code action} once there is room, or the body has failed. */
+  public void whenRoom(Runnable action) {
+    CompletableFuture<Void> wait;
+    synchronized (this) {
+      if (room == null && failure == null && !hasRoom()) {
+        room = new CompletableFuture<>();
+      }
+      wait = room;
+    }
+    if (wait == null) {
+      action.run();
+    } else {
+      var _ = wait.thenRun(action);
+    }
+  }
+
+  // The consumer
+
+  /** Makes the caller its one consumer, who then calls {@link #start}. */
+  public synchronized BodyBuffer claim() {
+    if (claimed) {
+      throw new IllegalStateException("a streamed body can be read or sent only once");
+    }
+    claimed = true;
+    return this;
+  }
+
+  public BodyBuffer start() {
+    if (failure() == null) {
+      start.run();
+    }
+    return this;
+  }
+
+  /** Returns some bytes; nothing at the end; and null if they have yet to come, or none may. */
+  byte @Nullable [] take(int maxBytes) throws IOException {
+    byte[] taken;
+    synchronized (this) {
+      if (pieces.isEmpty()) {
+        if (failure != null) {
+          throw failure;
+        }
+        return trailers == null ? null : END;
+      }
+      if (maxBytes == 0) {
+        return null;
+      }
+      taken = pieces.take(maxBytes);
+      recount();
+    }
+    onTaken.accept(taken.length);
+    wake();
+    return taken;
+  }
+
+  /** Runs {@code action} once there is something to {@link #take}. */
+  void whenReadable(Runnable action) {
+    synchronized (this) {
+      onReadable = action;
+    }
+    wake();
+  }
+
+  public synchronized Fields trailers() {
+    return trailers == null || !pieces.isEmpty() ? Fields.NONE : trailers;
+  }
+
+  // Memory
+
+  /** Counts its bytes against this account from now on, and against no other. */
+  synchronized void chargeTo(@Nullable MemoryAccount next) {
+    MemoryAccount before = account;
+    if (before != null) {
+      before.addBuffered(-countedBytes);
+    }
+    countedBytes = 0;
+    account = next;
+    recount();
+  }
+
+  /** Undoes {@link #chargeTo}, unless another account has been given since. */
+  synchronized void discharge(MemoryAccount from) {
+    if (from.equals(account)) {
+      chargeTo(null);
+    }
+  }
+
+  public @Nullable MemoryAccount account() {
+    return account;
+  }
+
+  private void recount() {
+    MemoryAccount charged = account;
+    if (charged != null && heldBytes() != countedBytes) {
+      charged.addBuffered(heldBytes() - countedBytes);
+      countedBytes = heldBytes();
+    }
+  }
+
+  // Either
+
+  public void giveUp() {
+    if (isUnfinished()) {
+      abort(new IOException("the body was given up"));
+    } else {
+      dropPieces();
+    }
+  }
+
+  /** Like {@link #fail}, and what is queued is dropped. */
+  public void abort(IOException cause) {
+    fail(cause, true);
+    dropPieces();
+  }
+
+  private synchronized void dropPieces() {
+    pieces.clear();
+    recount();
+  }
+
+  /** The consumer hears of it after what is queued. It does nothing once all has been taken. */
+  public void fail(Throwable cause) {
+    fail(
+        cause instanceof IOException io ? io : new IOException("the body failed: " + cause, cause),
+        false);
+  }
+
+  private void fail(IOException reason, boolean drop) {
+    synchronized (this) {
+      if (!isUnfinished()) {
+        return;
+      }
+      failure = reason;
+      lastPiece = null;
+      if (drop) {
+        pieces.clear();
+      }
+      recount();
+    }
+    failed.complete(reason);
+    wake();
+  }
+
+  private synchronized boolean isUnfinished() {
+    return failure == null && (trailers == null || !pieces.isEmpty());
+  }
+
+  public synchronized @Nullable IOException failure() {
+    return failure;
+  }
+
+  public void whenFailed(Consumer<IOException> action) {
+    var _ = failed.thenAccept(action);
+  }
+
+  CompletableFuture<Void> newFuture() {
+    return loop == null ? new CompletableFuture<>() : loop.newFuture();
+  }
+
+  /** It throws whether or not there would be a wait, so that the mistake shows in a first test. */
+  public void requireMayBlock() {
+    if (EventLoop.inCallback() || (loop != null && loop.inLoop())) {
+      throw BlockedThread.wouldHang();
+    }
+  }
+
+  private void wake() {
+    Runnable consumer = null;
+    CompletableFuture<Void> producer = null;
+    synchronized (this) {
+      if (!pieces.isEmpty() || trailers != null || failure != null) {
+        consumer = onReadable;
+        onReadable = null;
+      }
+      if (room != null && (hasRoom() || failure != null)) {
+        producer = room;
+        room = null;
+      }
+    }
+    if (consumer != null) {
+      consumer.run();
+    }
+    if (producer != null) {
+      producer.complete(null);
+    }
+  }
+}

@@ -1,0 +1,154 @@
+package io.pollux.http.internal.stream;
+
+import io.pollux.core.internal.control.MemoryAccount;
+import io.pollux.http.internal.Fields;
+import java.io.IOException;
+
+/**
+ * Moves one body into a stream as its credit allows, for a server or a client. It lives on the
+ * stream's loop.
+ */
+public final class BodyPump {
+  private final HttpStream<?> stream;
+  private final BodySource source;
+  private final Listener listener;
+  private final MemoryAccount account;
+  private int offset;
+  private boolean isSender;
+  private boolean countsArray;
+  private boolean running;
+  private volatile boolean ended;
+  private volatile boolean starved;
+
+  /** Hears how it goes. */
+  public interface Listener {
+    default void onBodyMoved() {}
+
+    /** The source has failed. The listener resets the stream. */
+    void onBodyFailed(Throwable cause);
+  }
+
+  /** Takes the source. Its producer starts now, and may run here. */
+  public BodyPump(HttpStream<?> stream, BodySource source, Listener listener) {
+    this.stream = stream;
+    this.source = source;
+    this.listener = listener;
+    account = stream.account();
+    if (source instanceof BodyBuffer buffer) {
+      buffer.chargeTo(account);
+      buffer.whenFailed(_ -> moveSoon());
+      buffer.start();
+    }
+  }
+
+  /** Counts a body in memory against the budget, as one that was made for this stream's peer. */
+  public void countArray() {
+    if (source instanceof BodyArray array) {
+      isSender = true;
+      countsArray = array.addSender();
+      if (countsArray) {
+        account.addShared(array.bytes);
+        account.enforce();
+      }
+    }
+  }
+
+  /** Call this once the head is written. */
+  public void start() {
+    running = true;
+    move();
+  }
+
+  /** Any thread. Returns whether it has credit, and is waiting for its producer. */
+  public boolean isStarved() {
+    return starved;
+  }
+
+  /** Any thread. Returns whether all of the body has been written. */
+  public boolean hasEnded() {
+    return ended;
+  }
+
+  /** Writes what the source has and the credit allows. */
+  public void move() {
+    if (!running) {
+      return;
+    }
+    starved = false;
+    try {
+      switch (source) {
+        case BodyArray array -> move(array);
+        case BodyBuffer buffer -> move(buffer);
+        case FileRegion file -> {
+          stream.writeFile(file);
+          end(Fields.NONE);
+        }
+      }
+    } catch (IOException | RuntimeException e) {
+      stop();
+      listener.onBodyFailed(e);
+    }
+  }
+
+  private void moveSoon() {
+    stream.context().post(this::move);
+  }
+
+  private void move(BodyArray array) {
+    while (offset < array.bytes.length) {
+      int length = Math.min(stream.writableBytes(), array.bytes.length - offset);
+      if (length == 0) {
+        return;
+      }
+      stream.write(array.bytes, offset, length);
+      offset += length;
+      listener.onBodyMoved();
+    }
+    end(array.trailers);
+  }
+
+  /** Taking may run the producer, and through it anything. */
+  private void move(BodyBuffer buffer) throws IOException {
+    while (running) {
+      int credit = stream.writableBytes();
+      byte[] piece = buffer.take(Math.min(credit, BodyBuffer.PIECE_BYTES_MAX));
+      if (piece == null) {
+        if (credit > 0) {
+          starved = true;
+          buffer.whenReadable(this::moveSoon);
+        }
+        return;
+      }
+      if (piece.length == 0) {
+        end(buffer.trailers());
+      } else {
+        stream.write(piece, 0, piece.length);
+        listener.onBodyMoved();
+      }
+    }
+  }
+
+  private void end(Fields trailers) {
+    running = false;
+    ended = true;
+    stream.writeEnd(trailers);
+  }
+
+  /** Frees the source, and gives it up unless it has all been written. */
+  public void stop() {
+    running = false;
+    starved = false;
+    if (source instanceof BodyBuffer buffer) {
+      if (!ended) {
+        buffer.giveUp();
+      }
+      buffer.discharge(account);
+    } else if (source instanceof BodyArray array && isSender) {
+      isSender = false;
+      array.removeSender();
+      if (countsArray) {
+        account.removeShared(array.bytes);
+      }
+    }
+  }
+}

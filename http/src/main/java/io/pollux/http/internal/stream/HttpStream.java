@@ -1,0 +1,83 @@
+package io.pollux.http.internal.stream;
+
+import io.pollux.core.Input;
+import io.pollux.core.internal.control.MemoryAccount;
+import io.pollux.http.internal.Fields;
+import io.pollux.scheduler.internal.LoopContext;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One request and its response, at either end, in any version of HTTP. For its loop only.
+ *
+ * <p>{@link #writeWhole} and {@link #reset} may call {@link Listener#onClose} before they return.
+ * No other method runs a callback, and after {@code onClose} none has any effect.
+ *
+ * @param <Out> the head that this end sends
+ */
+public interface HttpStream<Out> {
+  LoopContext context();
+
+  /** Returns where to count what is kept for this stream. */
+  MemoryAccount account();
+
+  // Sending
+
+  /**
+   * Copies a small message, whatever the credit. With no body, the head may still give a length.
+   */
+  void writeWhole(Out head, byte @Nullable [] body);
+
+  /** Begins a message whose body follows. */
+  void writeHead(Out head);
+
+  /** Returns the credit to send. If that is zero, {@link Listener#onWritable} is to come. */
+  int writableBytes();
+
+  /** Copies bytes of the body, within the credit. */
+  void write(byte[] bytes, int offset, int length);
+
+  /** Writes a file as all of the body. */
+  void writeFile(FileRegion file) throws IOException;
+
+  /** Ends the body. The trailers are sent only if its length was not given. */
+  void writeEnd(Fields trailers);
+
+  /** Returns how much of the body has left, or is about to if the stream has ended well. */
+  long sentBytes();
+
+  // Receiving
+
+  /** Fails the incoming body as soon as it is known to be longer than this. */
+  void limitBody(long maxBytes);
+
+  /** The reader has taken these bytes, so the peer may send as many more. */
+  void consumed(int bytes);
+
+  /** Returns whether this end has kept the peer from sending, since it was last asked. */
+  boolean wasHeldBack();
+
+  /** Ends the stream so that the peer takes neither message for complete. */
+  void reset(Throwable cause);
+
+  /**
+   * Hears of the peer's message, and of the stream's end.
+   *
+   * @param <In> the head that the peer sends
+   */
+  interface Listener<In> {
+    /** With {@code arrived}, all of the body and its end follow at once. */
+    void onHead(In head, boolean arrived);
+
+    /** Takes exactly {@code length} bytes, which count against the peer's credit. */
+    void onData(Input input, int length);
+
+    /** The peer's message is whole. */
+    void onEnd(Fields trailers);
+
+    void onWritable();
+
+    /** Comes once, and last. The cause is null if this end's message has all been written. */
+    void onClose(@Nullable Throwable cause);
+  }
+}

@@ -1,0 +1,273 @@
+package io.pollux.http.internal.h1;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+import io.pollux.core.Output;
+import io.pollux.http.internal.Fields;
+import io.pollux.http.internal.RequestHead;
+import io.pollux.testing.Tool;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.function.BiFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Every case runs at every split. In the tables, {@code ~} stands for CRLF. */
+class ParserTest {
+  private static final String GET = "GET / HTTP/1.1~Host: a~";
+  private static final String POST = "POST / HTTP/1.1~Host: a~";
+  private static final String CHUNKED = POST + "Transfer-Encoding: chunked~~";
+  private static final String OK = "HTTP/1.1 200 OK~";
+
+  @TempDir Path directory;
+
+  static Stream<Arguments> requests() {
+    return Stream.of(
+        arguments(GET + "~", "GET / Host=a <>"),
+        arguments("~" + GET + "~~" + GET + "~", "GET / Host=a <>,GET / Host=a <>"),
+        arguments("GET /a?b=|c HTTP/1.0~~", "GET /a?b=|c <>"),
+        arguments("GET / HTTP/1.1~hOsT:\t a \t~X:~Y: é~~", "GET / hOsT=a X= Y=é <>"),
+        arguments("GET HTTP://b:1/x?y HTTP/1.1~Host: a~~", "GET /x?y Host=b:1 <>"),
+        arguments("GET http://b?y HTTP/1.1~Host: a~~", "GET /?y Host=b <>"),
+        arguments("OPTIONS * HTTP/1.1~Host: [::1]:80~~", "OPTIONS * Host=[::1]:80 <>"),
+        arguments("CONNECT b:443 HTTP/1.1~Host: b~~", "CONNECT b:443 Host=b <>"),
+        arguments("GETS / HTTP/1.2~Host: a~~", "GETS / Host=a <>"),
+        arguments(
+            POST + "content-length: 003~~abc" + GET + "~",
+            "POST / Host=a content-length=003 <abc>,GET / Host=a <>"),
+        arguments(
+            CHUNKED + "2;x=\"a;\\\"\" ; y~ab~00A~0123456789~0~Sum: 1~~",
+            "POST / Host=a Transfer-Encoding=chunked <ab0123456789> Sum=1"),
+        arguments(
+            POST + "Transfer-Encoding: Chunked~~0~~", "POST / Host=a Transfer-Encoding=Chunked <>"),
+        arguments(POST + "Content-Length: 3~~ab", ""),
+        arguments(CHUNKED + "1~a~0~", ""),
+        arguments("GET /" + "a".repeat(50) + " HTTP/1.0~~", "GET /" + "a".repeat(50) + " <>"),
+        arguments("GET /" + "a".repeat(51) + " HTTP/1.0~~", "!414"),
+        arguments(
+            GET + "X: " + "a".repeat(224) + "~~", "GET / Host=a X=" + "a".repeat(224) + " <>"),
+        arguments(GET + "X: " + "a".repeat(225) + "~~", "!431"),
+        arguments(CHUNKED + "0~X: " + "a".repeat(256), "!431"),
+        arguments(
+            POST + "Content-Length: 32~~" + "a".repeat(32),
+            "POST / Host=a Content-Length=32 <" + "a".repeat(32) + ">"),
+        arguments(POST + "Content-Length: 33~~", "!413"),
+        arguments(CHUNKED + "1~a~20~", "!413"),
+        arguments(GET + "Expect: wonders~~", "!417"),
+        arguments(POST + "Transfer-Encoding: gzip, chunked~~", "!501"),
+        arguments("PRI * HTTP/2.0~~SM~~", "!505"));
+  }
+
+  @ParameterizedTest
+  @MethodSource
+  void requests(String text, String expected) {
+    assertAtEverySplit(text, Parsing::requests, expected);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "GET /  HTTP/1.1~Host: a~~",
+        " GET / HTTP/1.1~Host: a~~",
+        "GET / HTTP/1.1 ~Host: a~~",
+        "GET\t/ HTTP/1.1~Host: a~~",
+        "GET /~~",
+        "GET~~",
+        "GET / http/1.1~Host: a~~",
+        "GET / HTTP/1.10~Host: a~~",
+        "GET /é HTTP/1.1~Host: a~~",
+        "GET /#a HTTP/1.1~Host: a~~",
+        "GET * HTTP/1.1~Host: a~~",
+        "GET a HTTP/1.1~Host: a~~",
+        "GET http://u@b/ HTTP/1.1~Host: a~~",
+        "GET / HTTP/1.1\nHost: a\n\n",
+        "GET / HTTP/1.1~~",
+        "GET / HTTP/1.1~Host: a b~~",
+        "GET / HTTP/1.1~Host: a/b~~",
+        "\26\3\1",
+        "CONNECT b HTTP/1.1~Host: b~~",
+        "CONNECT b:1 HTTP/1.1~Host: b~Content-Length: 1~~a",
+        "~~~~~~~~~" + GET + "~",
+        GET + "Host: a~~",
+        GET + "X : 1~~",
+        GET + ": 1~~",
+        GET + "X~~",
+        GET + "X: 1~ 2~~",
+        GET + "X: 1\r2~~",
+        GET + "X: \0~~",
+        GET + "X: 1\n~",
+        POST + "Content-Length: 1~Content-Length: 1~~a",
+        POST + "Content-Length: 1, 1~~a",
+        POST + "Content-Length: +1~~a",
+        POST + "Content-Length: -1~~",
+        POST + "Content-Length:~~",
+        POST + "Content-Length: 0x1~~a",
+        POST + "Content-Length: 9223372036854775808~~",
+        POST + "Content-Length: 0~Transfer-Encoding: chunked~~0~~",
+        POST + "Transfer-Encoding: identity~~",
+        POST + "Transfer-Encoding:~~",
+        POST + "Transfer-Encoding: chunked, gzip~~",
+        POST + "Transfer-Encoding: chunked~Transfer-Encoding: chunked~~",
+        POST + "Transfer-Encoding: ,chunked~~",
+        "POST / HTTP/1.0~Transfer-Encoding: chunked~~0~~",
+        CHUNKED + "~",
+        CHUNKED + "g~",
+        CHUNKED + "-1~",
+        CHUNKED + "0x1~",
+        CHUNKED + " 1~",
+        CHUNKED + "1 ~",
+        CHUNKED + "1\na~",
+        CHUNKED + "1;\nx~",
+        CHUNKED + "1;x=\"~",
+        CHUNKED + "1~abc",
+        CHUNKED + "1~a\n0~~",
+        CHUNKED + "8000000000000000~",
+        CHUNKED + "0~X~~"
+      })
+  void malformedRequestsGet400(String text) {
+    assertAtEverySplit(text, Parsing::requests, "!400");
+  }
+
+  static Stream<Arguments> responses() {
+    return Stream.of(
+        arguments(OK + "Content-Length: 2~~hi", "200 Content-Length=2 <hi>"),
+        arguments(
+            "HTTP/1.0 404~Content-Length: 0~~HTTP/1.1 599 ~Content-Length: 0~~",
+            "404 Content-Length=0 <>,599 Content-Length=0 <>"),
+        arguments(
+            "HTTP/1.1 100 Continue~~HTTP/1.1 103 Hints~Link: a~~" + OK + "Content-Length: 1~~a",
+            "200 Content-Length=1 <a>"),
+        arguments(
+            "HTTP/1.1 204 None~Transfer-Encoding: chunked~~HTTP/1.1 304 Same~Content-Length: 9~~",
+            "204 Transfer-Encoding=chunked <>,304 Content-Length=9 <>"),
+        arguments(OK + "X: a~\tb~Content-Length: 0~~", "200 X=a  \tb Content-Length=0 <>"),
+        arguments(
+            OK + "Transfer-Encoding: chunked~~1~a~0~T: 1~~",
+            "200 Transfer-Encoding=chunked <a> T=1"),
+        arguments(OK + "~goes on until the end", ""),
+        arguments(OK + "~" + "a".repeat(33), "!413"),
+        arguments(OK + "Content-Length: 1~Transfer-Encoding: chunked~~", "!400"),
+        arguments(OK + " X: 1~~", "!400"),
+        arguments("HTTP/1.1 101 Switching~~", "!400"),
+        arguments("HTTP/1.1 20 OK~~", "!400"),
+        arguments("HTTP/1.1 2000~~", "!400"),
+        arguments("HTTP/1.1 200OK~~", "!400"),
+        arguments("HTTP/1.1 099 Low~~", "!400"),
+        arguments("HTTP/1.1~~", "!400"),
+        arguments("~", "!400"),
+        arguments("SSH-2.0-OpenSSH~~", "!400"));
+  }
+
+  @ParameterizedTest
+  @MethodSource
+  void responses(String text, String expected) {
+    assertAtEverySplit(text, Parsing::responses, expected);
+  }
+
+  private static void assertAtEverySplit(
+      String text, BiFunction<byte[], Integer, List<String>> parser, String expected) {
+    byte[] wire = bytes(text);
+    for (int cut = 0; cut <= wire.length; cut++) {
+      assertThat(String.join(",", parser.apply(wire, cut)))
+          .as("cut at %d", cut)
+          .isEqualTo(expected);
+    }
+  }
+
+  private static byte[] bytes(String text) {
+    return text.replace("~", "\r\n").getBytes(ISO_8859_1);
+  }
+
+  @Test
+  void whatAClientWritesIsWhatAServerReads() {
+    for (int seed = 0; seed < 2000; seed++) {
+      Random random = new Random(seed);
+      Output wire = new Output();
+      List<String> expected = new ArrayList<>();
+      for (int i = random.nextInt(3); i >= 0; i--) {
+        String target = "/" + text(random, '$', '~', 20);
+        String name = "X" + text(random, 'a', 'z', 8);
+        String value = text(random, '!', '~', 20) + text(random, '¡', 'ÿ', 3);
+        String body = text(random, '\0', 'ÿ', 32);
+        Http1Encoder.writeRequest(
+            new RequestHead("PUT", target, Fields.of(name, value), body.length()), "a", true, wire);
+        wire.write(body.getBytes(ISO_8859_1));
+        expected.add(
+            "PUT %s Host=a %s=%s Content-Length=%d <%s>"
+                .formatted(target, name, value, body.length(), body));
+      }
+      assertThat(Parsing.requests(wire.toByteArray(), random.nextInt(wire.size())))
+          .as("seed %d", seed)
+          .isEqualTo(expected);
+    }
+  }
+
+  private static String text(Random random, char first, char last, int maxLength) {
+    return random
+        .ints(random.nextInt(maxLength + 1), first, last + 1)
+        .mapToObj(Character::toString)
+        .collect(Collectors.joining());
+  }
+
+  private static List<byte[]> examples() {
+    return Stream.concat(requests(), responses()).map(it -> bytes((String) it.get()[0])).toList();
+  }
+
+  @Test
+  void damagedMessagesAreReadAlikeWhereverTheyAreCut() {
+    List<byte[]> examples = examples();
+    byte[] telling = bytes("~ \t:;,0\"");
+    for (int seed = 0; seed < 20_000; seed++) {
+      Random random = new Random(seed);
+      byte[] wire = examples.get(random.nextInt(examples.size())).clone();
+      for (int i = random.nextInt(3); i >= 0; i--) {
+        wire[random.nextInt(wire.length)] =
+            random.nextBoolean()
+                ? telling[random.nextInt(telling.length)]
+                : (byte) random.nextInt();
+      }
+      assertThatCode(() -> Parsing.fuzzerTestOneInput(wire))
+          .as("seed %d", seed)
+          .doesNotThrowAnyException();
+    }
+  }
+
+  @Test
+  void jazzerFindsNothing() throws Exception {
+    Path corpus = Files.createDirectory(directory.resolve("corpus"));
+    for (byte[] example : examples()) {
+      Files.write(Files.createTempFile(corpus, "", ""), example);
+    }
+    List<String> command =
+        List.of(
+            System.getProperty("java.home") + "/bin/java",
+            "--enable-native-access=ALL-UNNAMED",
+            "-XX:+EnableDynamicAgentLoading",
+            "-XX:TieredStopAtLevel=1", // its start is one long run of cold code
+            "-cp",
+            System.getProperty("java.class.path"),
+            "com.code_intelligence.jazzer.Jazzer",
+            "--target_class=" + Parsing.class.getName(),
+            "--instrumentation_includes=io.pollux.**",
+            "--custom_hook_includes=io.pollux.**", // hooking the whole JDK is most of its start
+            "-seed=1",
+            "-max_len=512",
+            "-max_total_time=5",
+            corpus.toString());
+    try (Tool jazzer = new Tool(directory, command)) {
+      assertThat(jazzer.finish()).containsPattern("Done \\d+ runs");
+    }
+  }
+}

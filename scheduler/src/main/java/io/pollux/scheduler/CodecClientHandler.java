@@ -1,0 +1,374 @@
+package io.pollux.scheduler;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.pollux.core.Connection;
+import io.pollux.core.ConnectionHandler;
+import io.pollux.core.Input;
+import io.pollux.core.Output;
+import io.pollux.scheduler.internal.RequestPhase;
+import io.pollux.scheduler.internal.pool.PoolRequest;
+import io.pollux.scheduler.internal.pool.PooledConnection;
+import io.pollux.scheduler.internal.pool.PooledHandler;
+import java.io.EOFException;
+import java.net.ProtocolException;
+import java.net.SocketException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The requests and replies on one pooled connection, through its {@link Codec}. */
+final class CodecClientHandler<In, Out> implements PooledHandler {
+  final Lender<In, Out> lender;
+
+  private final PooledConnection<CodecClientHandler<In, Out>> pooled;
+  private final Settings<In, Out> settings;
+  private final Protocol<In, Out> protocol;
+  private final Connection connection;
+  private final Codec<In, Out> codec;
+  private final MessageReader<In> reader;
+
+  /** By id, in the order they were written. */
+  private final LinkedHashMap<Integer, CodecRequest<In, Out>> written = new LinkedHashMap<>();
+
+  /** Held back while the connection is not writable. */
+  private final ArrayDeque<CodecRequest<In, Out>> unwritten = new ArrayDeque<>(1);
+
+  private @Nullable LoginRun<In, Out> login;
+
+  private volatile long writtenBytes;
+  private int lastId;
+
+  /** How much had been written when the peer was last heard. */
+  private long heardAtOffset;
+
+  private boolean inMessage;
+  private boolean hasAbandoned;
+  private boolean hasForgottenId;
+
+  private @Nullable CompletableFuture<?> sending;
+
+  record Settings<In, Out>(
+      Protocol<In, Out> protocol, long loginNanos, Consumer<? super In> onPush) {}
+
+  CodecClientHandler(
+      PooledConnection<CodecClientHandler<In, Out>> pooled, Settings<In, Out> settings) {
+    this.pooled = pooled;
+    this.settings = settings;
+    connection = pooled.connection();
+    protocol = settings.protocol;
+    codec = protocol.newCodec();
+    reader = new MessageReader<>(connection, codec);
+    lender = new Lender<>(pooled);
+  }
+
+  @Override
+  public void logIn(Runnable then) {
+    Login<In, Out> steps = protocol.effectiveLogin();
+    if (steps == null) {
+      then.run();
+    } else {
+      login = new LoginRun<>(pooled, settings.loginNanos);
+      login.start(steps, then);
+    }
+  }
+
+  @Override
+  public void onReady() {
+    login = null;
+    connection.setHandler(this); // offers what a login left unread
+  }
+
+  /** Returns whether nothing of an earlier message or request can still arrive. */
+  boolean isQuiet() {
+    return !inMessage && !hasForgottenId;
+  }
+
+  /** Returns whether the last request is not all written, so that the next would land inside it. */
+  boolean isSending() {
+    return sending != null && (!sending.isDone() || sending.isCompletedExceptionally());
+  }
+
+  /** Any thread. Returns how many of the bytes that it has written the kernel has taken. */
+  long sentBytes() {
+    return writtenBytes - connection.queuedBytes();
+  }
+
+  // Sending
+
+  void send(CodecRequest<In, Out> call) {
+    if (!unwritten.isEmpty() || (pooled.isUsable() && !connection.isWritable())) {
+      unwritten.add(call);
+    } else {
+      write(call);
+    }
+  }
+
+  @Override
+  public void onWritable(Connection writable) {
+    while (!unwritten.isEmpty() && connection.isWritable()) {
+      write(unwritten.remove());
+    }
+  }
+
+  private void write(CodecRequest<In, Out> call) {
+    call.endOffset = 0;
+    if (!call.hasEnded() && pooled.isUsable()) {
+      try {
+        call.id = write(call.message);
+      } catch (Throwable thrown) {
+        pooled.release(call);
+        call.fail(RequestPhase.SEND, "it could not be encoded: " + thrown.getMessage(), thrown);
+        return;
+      }
+      if (connection.isOpen()) {
+        call.endOffset = writtenBytes;
+        written.put(call.id, call);
+        if (codec instanceof StreamingCodec<In, Out> streaming) {
+          writeRest(streaming, call);
+        }
+        return;
+      }
+    }
+    pooled.turnAway(call);
+  }
+
+  private void writeRest(StreamingCodec<In, Out> streaming, CodecRequest<In, Out> call) {
+    CompletionStage<?> rest;
+    try {
+      rest = streaming.writeRest(call.message, connection, call::restartDeadline);
+    } catch (Throwable thrown) {
+      rest = CompletableFuture.failedFuture(thrown);
+    }
+    sending = rest == null ? null : rest.toCompletableFuture();
+    if (rest != null) {
+      var _ =
+          rest.whenComplete(
+              (_, cause) -> {
+                if (cause != null) {
+                  pooled.context.run(() -> failToSend(call, cause));
+                }
+              });
+    }
+  }
+
+  private void failToSend(CodecRequest<In, Out> call, Throwable thrown) {
+    Throwable why =
+        thrown instanceof CompletionException
+            ? requireNonNullElse(thrown.getCause(), thrown)
+            : thrown;
+    if (call.equals(written.get(call.id))) {
+      pooled.retire();
+      call.fail(RequestPhase.SEND, "the rest of it could not be written: " + why.getMessage(), why);
+      pooled.fail(why);
+    }
+  }
+
+  /** Returns the message's id. */
+  @SuppressWarnings("NonAtomicVolatileUpdate") // only the loop writes it
+  int write(Out message) throws Exception {
+    int maxId =
+        protocol.isMultiplexed() ? ((MultiplexedCodec<In, Out>) codec).maxId() : Integer.MAX_VALUE;
+    if (written.size() >= maxId) {
+      throw new ProtocolException("all " + maxId + " ids are in use: lower maxPerConnection");
+    }
+    do {
+      lastId = lastId >= maxId ? 1 : lastId + 1;
+    } while (written.containsKey(lastId));
+    Output output = pooled.context.output();
+    protocol.encode(codec, lastId, message, output);
+    writtenBytes += output.size();
+    pooled.context.send(connection);
+    return lastId;
+  }
+
+  // Receiving
+
+  @Override
+  public void onData(Input input) {
+    if (!pooled.isReady() && (login == null || !login.wantsMessage())) {
+      return;
+    }
+    try {
+      if (pooled.isReady() && written.isEmpty() && !expectsPushes()) {
+        throw new ProtocolException(
+            "the peer sent " + input.available() + " bytes that no request asked for");
+      }
+      heardAtOffset = writtenBytes;
+      inMessage = true;
+      In message = reader.decode(input);
+      if (message != null) {
+        inMessage = false;
+        reader.release();
+        route(message, input.available() > 0);
+      }
+    } catch (Throwable malformed) {
+      pooled.fail(malformed);
+    }
+  }
+
+  private boolean expectsPushes() {
+    return protocol.push != null || protocol.isMultiplexed();
+  }
+
+  private void route(In message, boolean hasMore) throws ProtocolException {
+    if (login != null) {
+      login.onMessage(message);
+      return;
+    }
+    int id = protocol.decodedId(codec);
+    boolean pushed =
+        (protocol.isMultiplexed() && id == MultiplexedCodec.PUSH_ID)
+            || (protocol.push != null && protocol.push.test(message));
+    Function<Lease, ConnectionHandler> rest =
+        !pushed && codec instanceof StreamingCodec<In, Out> streaming
+            ? streaming.readRest(message)
+            : null;
+    boolean last = protocol.last.test(message);
+    if (last) {
+      pooled.noteLast();
+    } else if ((rest == null && !pushed && isSending())
+        || (hasMore && rest == null && written.size() == 1 && !expectsPushes())) {
+      pooled.retire();
+    }
+    if (pushed) {
+      onPush(message);
+      return;
+    }
+    if (!protocol.isMultiplexed() && written.isEmpty()) {
+      throw new ProtocolException("the peer sent a reply that no request asked for");
+    }
+    CodecRequest<In, Out> call =
+        protocol.isMultiplexed() ? written.remove(id) : written.pollFirstEntry().getValue();
+    if (call != null && rest != null) {
+      pooled.noteWorked();
+      Lease lease = lender.lendTo(call, lent -> _ -> rest.apply(lent));
+      if (lease != null && !call.succeed(message, lease::close)) {
+        lease.close();
+      }
+    } else if (call != null) {
+      pooled.noteWorked();
+      pooled.release(call);
+      call.succeed(message);
+      if (hasAbandoned) {
+        closeIfOnlyAbandoned();
+      }
+    }
+  }
+
+  private void onPush(In message) {
+    pooled.noteUse();
+    try {
+      settings.onPush.accept(message);
+    } catch (Throwable thrown) {
+      pooled.context.loop.report("onPush of " + pooled.pool.name + " threw an exception", thrown);
+    }
+  }
+
+  // Giving up
+
+  /**
+   * Nobody wants this request's reply any more. With one request at a time the connection goes too.
+   * Otherwise the request keeps its place or its id, so that its reply is dropped, until it is
+   * late.
+   */
+  void abandon(CodecRequest<In, Out> call, boolean late) {
+    if (!call.equals(written.get(call.id))) {
+      if (unwritten.remove(call)) {
+        pooled.release(call);
+      }
+      call.cancelDeadline();
+      return;
+    }
+    hasAbandoned = true;
+    if (late && protocol.isMultiplexed() && heardAtOffset >= call.endOffset && hasIdsToSpare()) {
+      hasForgottenId = true;
+      written.remove(call.id); // the peer is alive, and only this request is slow
+      pooled.release(call);
+    } else if (late || pooled.pool.depth == 1) {
+      pooled.retire();
+    }
+    closeIfOnlyAbandoned();
+  }
+
+  /** A late reply must not meet a new request with its id. */
+  private boolean hasIdsToSpare() {
+    return ((MultiplexedCodec<In, Out>) codec).maxId() == Integer.MAX_VALUE;
+  }
+
+  private void closeIfOnlyAbandoned() {
+    if (!written.isEmpty()
+        && pooled.isRetiring()
+        && written.values().stream().allMatch(PoolRequest::hasEnded)) {
+      pooled.fail(new SocketException("the connection was given up, since its replies were late"));
+    }
+  }
+
+  @Override
+  public void onEnd(Connection ended, Input unread) {
+    if (inMessage && codec instanceof StreamingCodec<In, Out> streaming) {
+      try {
+        In last = streaming.decodeAtEnd(unread);
+        pooled.retire();
+        inMessage = false;
+        route(last, false);
+      } catch (Throwable cutOff) {
+        pooled.fail(cutOff);
+        return;
+      }
+    }
+    Throwable why =
+        new EOFException(
+            "the peer closed the connection" + (inMessage ? " in the middle of a reply" : ""));
+    if (written.isEmpty()) {
+      pooled.close(why);
+    } else {
+      pooled.fail(why);
+    }
+  }
+
+  @Override
+  public void onShutdown(Connection shuttingDown) {
+    pooled.drain();
+  }
+
+  @Override
+  public void onPoolClosed() {
+    lender.drain();
+  }
+
+  @Override
+  public void onLost() {
+    if (login != null) {
+      login.stop();
+    }
+    List<CodecRequest<In, Out>> lost = new ArrayList<>(written.values());
+    written.clear();
+    for (CodecRequest<In, Out> call : lost) {
+      boolean maybeAnswered =
+          inMessage && (protocol.isMultiplexed() || call.equals(lost.getFirst()));
+      pooled.lose(call, !maybeAnswered && isIdempotent(call.message));
+    }
+    while (!unwritten.isEmpty()) {
+      write(unwritten.remove());
+    }
+    lender.end();
+  }
+
+  private boolean isIdempotent(Out request) {
+    try {
+      return protocol.idempotent.test(request);
+    } catch (Throwable thrown) {
+      pooled.context.loop.report(
+          "idempotentIf of " + pooled.pool.name + " threw an exception", thrown);
+      return false;
+    }
+  }
+}

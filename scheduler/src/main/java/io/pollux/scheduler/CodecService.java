@@ -1,0 +1,76 @@
+package io.pollux.scheduler;
+
+import io.pollux.scheduler.internal.server.PeerEndpoint;
+import io.pollux.scheduler.internal.server.Server;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** What the connections or datagrams of one {@link Service} share: its protocol and its handler. */
+final class CodecService<In, Out> {
+  final Server server;
+  final Settings<In, Out> settings;
+  final int depth;
+
+  /** A handler that returns its reply on the loop leaves nothing unfinished to count. */
+  final boolean usesPermits;
+
+  private final AsyncHandler<In, Out> handler;
+
+  record Settings<In, Out>(
+      Protocol<In, Out> protocol,
+      int maxPerConnection,
+      Consumer<? super Peer<Out>> onConnect,
+      Function<Throwable, @Nullable Out> errorReply,
+      @Nullable Function<Throwable, @Nullable Out> badRequestReply) {}
+
+  CodecService(
+      Server server,
+      Settings<In, Out> settings,
+      AsyncHandler<In, Out> handler,
+      boolean repliesByReturning) {
+    this.server = server;
+    this.settings = settings;
+    this.handler = handler;
+    usesPermits = !(repliesByReturning && server.communicator.handlersOnLoop);
+    depth = settings.protocol.depth(settings.maxPerConnection);
+  }
+
+  void release(long sizeBytes) {
+    if (usesPermits) {
+      server.admission.release(sizeBytes);
+    }
+  }
+
+  void handle(In message, ServiceRequest<In, Out> request) throws Exception {
+    if (server.isForced()) {
+      request.settle();
+    } else {
+      handler.handle(message, request);
+    }
+  }
+
+  @Nullable Out errorReply(PeerEndpoint<Out> peer, Throwable failure) {
+    return apply(settings.errorReply, peer, failure);
+  }
+
+  /** Returns the last message for a client whose request was malformed or late. */
+  @Nullable Out badRequestReply(PeerEndpoint<Out> peer, Throwable cause) {
+    server.countBadRequest(cause);
+    if (settings.badRequestReply != null) {
+      return apply(settings.badRequestReply, peer, cause);
+    }
+    peer.report("a request could not be read", cause);
+    return errorReply(peer, cause);
+  }
+
+  private @Nullable Out apply(
+      Function<Throwable, @Nullable Out> reply, PeerEndpoint<Out> peer, Throwable cause) {
+    try {
+      return reply.apply(cause);
+    } catch (Throwable thrown) {
+      peer.report("an error reply could not be made", thrown);
+      return null;
+    }
+  }
+}

@@ -1,0 +1,152 @@
+package io.pollux.scheduler;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pollux.core.HandlerFactory;
+import io.pollux.scheduler.internal.HandlerJob;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** A request from its arrival until its permit is given back. Running it runs its handler. */
+final class ServiceRequest<In, Out> extends Session<Out> implements HandlerJob {
+  /** It has its outcome, and no other will be taken. */
+  private static final int ENDED = 1;
+
+  /** Its handler has returned. */
+  private static final int RETURNED = 2;
+
+  /** Its outcome has been written, or never will be. */
+  private static final int SETTLED = 4;
+
+  final int id;
+
+  // Written by whoever ends it, before the loop is told.
+  @Nullable Out reply;
+  @Nullable Throwable failure;
+  @Nullable HandlerFactory successor;
+
+  /** Whether its handler was told that the connection stays, and so may have told the peer. */
+  boolean promisedMore;
+
+  /** Whether the loop has been told. */
+  boolean ready;
+
+  /** Whether the loop has been asked to take the connection back. */
+  boolean handedBack;
+
+  private final ServicePeer<In, Out> from;
+  final long sizeBytes;
+  private final boolean mayTakeOver;
+  private final AtomicInteger state = new AtomicInteger();
+  private @Nullable In message;
+
+  /** It takes a permit of its size, if the service uses them, before it is run. */
+  ServiceRequest(
+      ServicePeer<In, Out> from,
+      @Nullable In message,
+      int id,
+      long sizeBytes,
+      boolean mayTakeOver) {
+    this.from = from;
+    this.message = message;
+    this.id = id;
+    this.sizeBytes = sizeBytes;
+    this.mayTakeOver = mayTakeOver;
+  }
+
+  @Override
+  public void run() {
+    In request = requireNonNull(message);
+    message = null;
+    try {
+      from.service().handle(request, this);
+    } catch (Throwable thrown) {
+      failInstead(thrown);
+      return;
+    }
+    advance(RETURNED);
+  }
+
+  /** Lets go of a message whose handler is not going to run. */
+  void discard() {
+    message = null;
+  }
+
+  @Override
+  public void failInstead(Throwable cause) {
+    report("a handler failed", cause);
+    end(null, cause, null);
+    advance(RETURNED);
+  }
+
+  @Override
+  public Peer<Out> peer() {
+    return from.peer();
+  }
+
+  @Override
+  public boolean reply(@Nullable Out value) {
+    return end(value, null, null);
+  }
+
+  @Override
+  public boolean fail(Throwable cause) {
+    report("a handler failed", cause);
+    return end(null, cause, null);
+  }
+
+  @Override
+  public void report(String what, Throwable cause) {
+    from.service().server.reportHandler(from, what, requireNonNull(cause, "cause"));
+  }
+
+  @Override
+  public boolean takeOver(@Nullable Out value, HandlerFactory next) {
+    if (!mayTakeOver) {
+      throw new IllegalStateException(
+          "takeOver needs a connection, and a request that Protocol.mayTakeOverIf has marked");
+    }
+    return end(value, null, requireNonNull(next, "next"));
+  }
+
+  @Override
+  public void handBack() {
+    from.context().post(() -> from.onHandedBack(this));
+  }
+
+  @Override
+  public boolean isLast() {
+    promisedMore = !from.isClosing();
+    return !promisedMore;
+  }
+
+  private boolean end(
+      @Nullable Out value, @Nullable Throwable cause, @Nullable HandlerFactory next) {
+    if ((advance(ENDED) & ENDED) != 0) {
+      return false;
+    }
+    from.service().server.counters.countReply();
+    reply = value;
+    failure = cause;
+    successor = next;
+    if (from.context().loop.inLoop()) {
+      from.onEnded(this);
+      return true;
+    }
+    return from.context().post(() -> from.onEnded(this));
+  }
+
+  void settle() {
+    advance(ENDED | SETTLED);
+  }
+
+  /** Sets bits, and returns the state before. */
+  private int advance(int bits) {
+    int before = state.getAndAccumulate(bits, (old, added) -> old | added);
+    int finished = RETURNED | SETTLED;
+    if ((before & finished) != finished && ((before | bits) & finished) == finished) {
+      from.service().release(sizeBytes);
+    }
+    return before;
+  }
+}

@@ -1,0 +1,145 @@
+package io.pollux.scheduler.internal;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.pollux.core.LoopGroup;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Ends a scheduler, on a thread of its own: services first, since their requests in flight may need
+ * targets and files, then those, then the threads and the loops.
+ */
+public final class Closer {
+  /** How long forced connections get to end, and a handler to heed its interrupt. */
+  private static final long GRACE_NANOS = SECONDS.toNanos(2);
+
+  /** How soon a wait for handlers sees that the deadline has been brought forward. */
+  private static final long DEADLINE_CHECK_NANOS = 50_000_000;
+
+  public final CompletableFuture<Void> ended = new CompletableFuture<>();
+
+  private final Communicator communicator;
+  private final @Nullable LoopGroup ownedLoops;
+  private long deadlineNanos;
+  private boolean begun;
+  private volatile @Nullable Throwable loopFault;
+
+  public Closer(Communicator communicator, @Nullable LoopGroup ownedLoops) {
+    this.communicator = communicator;
+    this.ownedLoops = ownedLoops;
+  }
+
+  /** Any thread. A later call can bring the deadline forward. */
+  public synchronized void begin(Duration timeout) {
+    long deadline = System.nanoTime() + Durations.nanos(timeout);
+    if (!begun || deadline - deadlineNanos < 0) {
+      deadlineNanos = deadline;
+      notifyAll();
+    }
+    if (!begun) {
+      begun = true;
+      communicator.refuseServices();
+      Thread.ofPlatform().name("pollux-closer").daemon(false).start(this::run);
+    }
+  }
+
+  /** Any thread. One of the loops has terminated, by a fault if there is one. */
+  public void onLoopEnded(@Nullable Throwable fault) {
+    if (fault != null) {
+      loopFault = fault;
+    }
+    begin(Duration.ZERO);
+  }
+
+  private void run() {
+    try {
+      end(communicator.servers);
+      ExecutorService files = communicator.refuseAll();
+      end(communicator.pools);
+      communicator.pending.forEach(
+          future -> communicator.complete(future, null, Communicator.closed()));
+      communicator.names.close();
+      endThreads(files);
+      endLoops();
+      var _ = loopFault == null ? ended.complete(null) : ended.completeExceptionally(loopFault);
+    } catch (Throwable thrown) {
+      ended.completeExceptionally(thrown);
+    }
+  }
+
+  private void end(Set<Drainable> open) throws InterruptedException {
+    List<Drainable> members = List.copyOf(open);
+    members.forEach(Drainable::drain);
+    CompletableFuture<Void> all =
+        CompletableFuture.allOf(
+            members.stream().map(Drainable::ended).toArray(CompletableFuture<?>[]::new));
+    var _ = all.thenRun(this::wake);
+    if (!waitFor(all, () -> deadlineNanos)) {
+      members.forEach(Drainable::force);
+      long graceEnd = System.nanoTime() + GRACE_NANOS;
+      waitFor(all, () -> graceEnd);
+    }
+  }
+
+  private synchronized boolean waitFor(Future<?> future, LongSupplier deadline)
+      throws InterruptedException {
+    while (!future.isDone() && deadline.getAsLong() - System.nanoTime() > 0) {
+      NANOSECONDS.timedWait(this, deadline.getAsLong() - System.nanoTime());
+    }
+    return future.isDone();
+  }
+
+  private synchronized void wake() {
+    notifyAll();
+  }
+
+  private synchronized long nanosLeft() {
+    return Math.max(0, deadlineNanos - System.nanoTime());
+  }
+
+  private void endThreads(@Nullable ExecutorService files) throws InterruptedException {
+    ExecutorService handlers = communicator.handlerThreads;
+    if (handlers != null) {
+      handlers.shutdown();
+      while (!handlers.isTerminated() && nanosLeft() > 0) {
+        handlers.awaitTermination(Math.min(nanosLeft(), DEADLINE_CHECK_NANOS), NANOSECONDS);
+      }
+      if (!handlers.isTerminated()) {
+        handlers.shutdownNow();
+        awaitOrReport(handlers, GRACE_NANOS, "a handler ignored its interrupt, and runs on");
+      }
+    }
+    if (files != null) {
+      files.shutdown(); // an interrupt would close the caller's file
+      awaitOrReport(files, nanosLeft() + GRACE_NANOS, "a file operation runs on");
+    }
+    awaitOrReport(communicator.names.threads, GRACE_NANOS, "a name look-up runs on");
+  }
+
+  private void awaitOrReport(ExecutorService threads, long nanos, String what)
+      throws InterruptedException {
+    if (!threads.awaitTermination(nanos, NANOSECONDS)) {
+      communicator
+          .contexts
+          .next()
+          .loop
+          .report(what, new TimeoutException("the scheduler has closed without it"));
+    }
+  }
+
+  private void endLoops() {
+    if (ownedLoops != null) {
+      var _ = ownedLoops.shutdown(Duration.ofNanos(nanosLeft()));
+      ownedLoops.close();
+    }
+  }
+}

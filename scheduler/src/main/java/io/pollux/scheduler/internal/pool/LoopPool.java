@@ -1,0 +1,107 @@
+package io.pollux.scheduler.internal.pool;
+
+import java.util.LinkedHashSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The connections of one pool on one loop, and the places that are taken on them. A request that is
+ * made on that loop and finds room takes no other lock than this one's. Every method is for any
+ * thread.
+ */
+@SuppressWarnings("NonAtomicVolatileUpdate") // written only under the lock
+final class LoopPool<H extends PooledHandler> {
+  private final int depth;
+
+  /** The connections with room; the one used last comes last. */
+  private final LinkedHashSet<PooledConnection<H>> available = new LinkedHashSet<>();
+
+  private volatile int load;
+  private volatile boolean hasRoom;
+
+  LoopPool(int depth) {
+    this.depth = depth;
+  }
+
+  /** Returns how many requests have a place here. */
+  int load() {
+    return load;
+  }
+
+  boolean hasRoom() {
+    return hasRoom;
+  }
+
+  /** Posting under the lock keeps a connection's requests in the order in which they were made. */
+  synchronized boolean place(PoolRequest<H, ?> request) {
+    PooledConnection<H> chosen = pick(request.isExclusive());
+    if (chosen == null) {
+      return false;
+    }
+    load++;
+    chosen.places += request.places(depth);
+    if (chosen.places == depth) {
+      list(chosen);
+    }
+    request.assignTo(chosen);
+    return true;
+  }
+
+  private @Nullable PooledConnection<H> pick(boolean exclusive) {
+    if (!exclusive) {
+      return available.isEmpty() ? null : available.getLast();
+    }
+    return available.reversed().stream().filter(it -> it.places == 0).findFirst().orElse(null);
+  }
+
+  /** Returns whether the connection has retired, and this was its last request. */
+  synchronized boolean release(PooledConnection<H> connection, PoolRequest<H, ?> request) {
+    load--;
+    connection.places -= request.places(depth);
+    if (connection.places == 0) {
+      noteUse(connection);
+    }
+    list(connection);
+    return isSpent(connection);
+  }
+
+  synchronized void add(PooledConnection<H> connection) {
+    connection.inService = true;
+    noteUse(connection);
+    list(connection);
+  }
+
+  /** Gives the connection no more requests. */
+  synchronized void retire(PooledConnection<H> connection) {
+    connection.retiring = true;
+    list(connection);
+  }
+
+  synchronized boolean isRetiring(PooledConnection<H> connection) {
+    return connection.retiring;
+  }
+
+  synchronized boolean isSpent(PooledConnection<H> connection) {
+    return connection.inService && connection.retiring && connection.places == 0;
+  }
+
+  synchronized boolean isIdle(PooledConnection<H> connection) {
+    return connection.inService && connection.places == 0;
+  }
+
+  synchronized void noteUse(PooledConnection<H> connection) {
+    connection.usedNanos = System.nanoTime();
+  }
+
+  synchronized long idleNanos(PooledConnection<H> connection) {
+    return connection.places > 0 ? 0 : System.nanoTime() - connection.usedNanos;
+  }
+
+  private void list(PooledConnection<H> connection) {
+    if (connection.inService && !connection.retiring && connection.places < depth) {
+      available.addLast(connection);
+    } else {
+      available.remove(connection);
+    }
+    hasRoom = !available.isEmpty();
+  }
+}

@@ -1,0 +1,353 @@
+package io.pollux.scheduler.internal.pool;
+
+import io.pollux.scheduler.internal.Communicator;
+import io.pollux.scheduler.internal.Drainable;
+import io.pollux.scheduler.internal.LoopContext;
+import io.pollux.scheduler.internal.RequestCounters;
+import io.pollux.scheduler.internal.RequestPhase;
+import io.pollux.scheduler.internal.StatsSnapshot;
+import java.net.SocketAddress;
+import java.net.SocketException;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The connections to one address, and the requests that wait for them. Every method is for any
+ * thread.
+ *
+ * <p>Its lock is for opening, closing and waiting. While nobody waits, a request takes and frees
+ * its place in a {@link LoopPool} alone. A waiter joins the queue and then looks for room, and
+ * whoever makes room then looks at the queue, so one of them sees the other. Under either lock it
+ * only posts to loops, so no user code runs there.
+ */
+public final class Pool<H extends PooledHandler> implements Drainable {
+  public final Communicator communicator;
+  public final PoolSettings settings;
+  public final String name;
+
+  /** How many requests one connection takes. */
+  public final int depth;
+
+  final SocketAddress address;
+  final Function<PooledConnection<H>, H> handlers;
+  final RequestCounters counters = RequestCounters.ofPool();
+
+  private final List<LoopPool<H>> loops;
+  private final WaitQueue<H> waiters;
+  private final Set<PooledConnection<H>> connections = new HashSet<>();
+  private final LinkedHashSet<PooledConnection<H>> opening = new LinkedHashSet<>();
+
+  /** Those that have given their slot up, and have yet to end. */
+  private final Set<PooledConnection<H>> leaving = new HashSet<>();
+
+  private final CompletableFuture<Void> ended = new CompletableFuture<>();
+  private volatile boolean closed;
+
+  private Pool(
+      Communicator communicator,
+      PoolSettings settings,
+      SocketAddress address,
+      int depth,
+      Function<PooledConnection<H>, H> handlers) {
+    this.communicator = communicator;
+    this.settings = settings;
+    this.address = address;
+    this.depth = depth;
+    this.handlers = handlers;
+    name = StatsSnapshot.nameOf(address);
+    waiters = new WaitQueue<>(depth);
+    loops =
+        Stream.generate(() -> new LoopPool<H>(depth)).limit(communicator.contexts.size()).toList();
+  }
+
+  /** Returns a pool that the scheduler's shutdown ends. It connects nothing yet. */
+  public static <H extends PooledHandler> Pool<H> create(
+      Communicator communicator,
+      PoolSettings settings,
+      SocketAddress address,
+      int depth,
+      Function<PooledConnection<H>, H> handlers) {
+    Pool<H> pool = new Pool<>(communicator, settings, address, depth, handlers);
+    communicator.registerPool(pool);
+    return pool;
+  }
+
+  // Requests
+
+  /** Returns null if it has taken the request, or else why not. */
+  @Nullable String offer(PoolRequest<H, ?> request, boolean wasPlaced) {
+    return waiters.size() == 0 && !closed && place(request) ? null : enqueue(request, wasPlaced);
+  }
+
+  private boolean place(PoolRequest<H, ?> request) {
+    for (int i = 0; i < loops.size(); i++) {
+      LoopPool<H> loop = loops.get((request.home.index + i) % loops.size());
+      if (loop.hasRoom() && loop.place(request)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private synchronized @Nullable String enqueue(PoolRequest<H, ?> request, boolean wasPlaced) {
+    if (request.hasEnded()) {
+      return null;
+    }
+    if (closed && !wasPlaced) {
+      return "the target is closed";
+    }
+    long toCome = (long) (settings.maxConnections() - connections.size() + opening.size()) * depth;
+    if (!wasPlaced && waiters.demand() - toCome >= settings.maxWaiting()) {
+      return "maxWaiting (" + settings.maxWaiting() + ") is reached, with " + describeFullness();
+    }
+    waiters.add(request, wasPlaced);
+    serveWaiters();
+    return null;
+  }
+
+  /** Takes an ended request out, wherever it is, and then runs {@code after}. */
+  void withdraw(PoolRequest<H, ?> request, boolean late, Runnable after) {
+    PooledConnection<H> connection;
+    synchronized (this) {
+      connection = request.connection;
+      if (waiters.remove(request)) {
+        serveWaiters();
+      }
+    }
+    if (connection == null) {
+      request.cancelDeadline();
+      endIfEmpty();
+      after.run();
+    } else if (!connection.context.post(
+        () -> {
+          request.abandon(connection, late);
+          after.run();
+        })) {
+      after.run();
+    }
+  }
+
+  /** A request has finished with its place. */
+  void release(PooledConnection<H> connection, PoolRequest<H, ?> request) {
+    if (connection.home.release(connection, request) || waiters.size() > 0 || closed) {
+      synchronized (this) {
+        closeIfSpent(connection);
+        serveWaiters();
+      }
+      endIfEmpty();
+    }
+  }
+
+  private void serveWaiters() {
+    while (waiters.size() > 0) {
+      PoolRequest<H, ?> first = waiters.first();
+      if (!place(first)) {
+        while (connections.size() < settings.maxConnections()
+            && (long) opening.size() * depth < waiters.demand()) {
+          open(opening.isEmpty() ? first.home : communicator.contexts.nearest());
+        }
+        return;
+      }
+      waiters.remove(first);
+    }
+  }
+
+  // Connections
+
+  private void open(LoopContext context) {
+    PooledConnection<H> connection =
+        new PooledConnection<>(this, loops.get(context.index), context);
+    connections.add(connection);
+    opening.add(connection);
+    if (!context.post(connection::connect)) {
+      Thread.startVirtualThread(
+          () -> connection.failToOpen(new SocketException("its loop has stopped")));
+    }
+  }
+
+  /**
+   * Opens connections until there are {@code count}. Returns a future for each that is not ready
+   * yet, which gives its failure if it has one.
+   */
+  public synchronized List<CompletableFuture<@Nullable RequestFailure>> warmUp(int count) {
+    if (closed) {
+      return List.of(
+          CompletableFuture.completedFuture(
+              new RequestFailure(name, RequestPhase.QUEUE, false, "the target is closed", null)));
+    }
+    while (connections.size() < Math.min(count, settings.maxConnections())) {
+      open(communicator.contexts.next());
+    }
+    return opening.stream().map(connection -> connection.opened).toList();
+  }
+
+  /** Returns whether a request was waiting for it. */
+  boolean onReady(PooledConnection<H> connection) {
+    boolean wanted;
+    synchronized (this) {
+      opening.remove(connection);
+      connection.home.add(connection);
+      serveWaiters();
+      wanted = !connection.home.isIdle(connection);
+    }
+    endIfEmpty();
+    return wanted;
+  }
+
+  /**
+   * Fails as many waiters as the connection would have served, so that a dead target cannot cause a
+   * spin.
+   */
+  void onFailedToOpen(PooledConnection<H> connection, RequestPhase phase, Throwable cause) {
+    List<PoolRequest<H, ?>> failed;
+    synchronized (this) {
+      opening.remove(connection);
+      // Those that the other opening connections will serve are left to them.
+      failed = waiters.take(Math.min(depth, waiters.demand() - (long) opening.size() * depth));
+      drop(connection);
+    }
+    failed.forEach(request -> request.onUnreachable(phase, cause));
+  }
+
+  /** Gives the connection no more requests, and closes it after those that it has. */
+  synchronized void retire(PooledConnection<H> connection) {
+    connection.home.retire(connection);
+    closeIfSpent(connection);
+  }
+
+  /** One connection has turned out dead. Those that have been idle for longer probably are. */
+  synchronized void retireIdle() {
+    connections.stream().filter(it -> it.home.isIdle(it)).toList().forEach(this::retire);
+  }
+
+  private void closeIfSpent(PooledConnection<H> connection) {
+    if (connections.contains(connection) && connection.home.isSpent(connection)) {
+      drop(connection);
+      connection.context.post(connection::close);
+    }
+  }
+
+  /** Frees the connection's slot now. Whoever calls this ends it. */
+  synchronized void drop(PooledConnection<H> connection) {
+    if (connections.remove(connection)) {
+      leaving.add(connection);
+      connection.home.retire(connection);
+      serveWaiters();
+    }
+  }
+
+  void onGone(PooledConnection<H> connection) {
+    synchronized (this) {
+      drop(connection);
+      leaving.remove(connection);
+    }
+    endIfEmpty();
+  }
+
+  // State
+
+  /** Returns how many requests are here, waiting or placed. */
+  public int load() {
+    return waiters.size() + placed();
+  }
+
+  private int placed() {
+    int placed = 0;
+    for (int i = 0; i < loops.size(); i++) {
+      placed += loops.get(i).load();
+    }
+    return placed;
+  }
+
+  public boolean isClosed() {
+    return closed;
+  }
+
+  /** Returns whether a connection has room now. */
+  public boolean isWarm() {
+    for (int i = 0; i < loops.size(); i++) {
+      if (loops.get(i).hasRoom()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  public synchronized StatsSnapshot stats() {
+    return counters.snapshot(name, connections.size(), placed(), waiters.size());
+  }
+
+  synchronized RequestPhase phaseOf(PoolRequest<H, ?> request) {
+    PooledConnection<H> connection = request.connection;
+    if (connection != null) {
+      return request.isWritten(connection) ? RequestPhase.REPLY : RequestPhase.SEND;
+    }
+    Iterator<PoolRequest<H, ?>> inTurn = waiters.inTurn();
+    for (PooledConnection<H> coming : opening) {
+      for (int i = 0; i < depth && inTurn.hasNext(); i++) {
+        if (inTurn.next().equals(request)) {
+          return coming.openingPhase();
+        }
+      }
+    }
+    return RequestPhase.QUEUE;
+  }
+
+  String describeFullness() {
+    return "all of maxConnections (" + settings.maxConnections() + ") in use";
+  }
+
+  // Ending
+
+  @Override
+  public CompletableFuture<Void> ended() {
+    return ended;
+  }
+
+  /** Refuses new requests, and closes each connection once nothing needs it. */
+  @Override
+  public void drain() {
+    synchronized (this) {
+      closed = true;
+      connections.forEach(connection -> connection.context.post(connection::onPoolClosed));
+    }
+    endIfEmpty();
+  }
+
+  @Override
+  public void force() {
+    List<PoolRequest<H, ?>> failed;
+    synchronized (this) {
+      closed = true;
+      failed = waiters.take(waiters.demand());
+      Stream.concat(connections.stream(), leaving.stream())
+          .forEach(connection -> connection.context.post(connection::abort));
+    }
+    failed.forEach(request -> request.fail(RequestPhase.QUEUE, "the scheduler has closed", null));
+    endIfEmpty();
+  }
+
+  private void endIfEmpty() {
+    if (!closed) {
+      return;
+    }
+    synchronized (this) {
+      if (waiters.size() > 0) {
+        return;
+      }
+      opening.forEach(connection -> connection.context.post(connection::abortIfOpening));
+      connections.stream().filter(it -> !opening.contains(it)).toList().forEach(this::retire);
+      if (placed() > 0 || !connections.isEmpty() || !leaving.isEmpty()) {
+        return;
+      }
+    }
+    ended.complete(null);
+  }
+}

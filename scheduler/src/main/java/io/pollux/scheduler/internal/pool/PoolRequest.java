@@ -1,0 +1,310 @@
+package io.pollux.scheduler.internal.pool;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.pollux.core.Timer;
+import io.pollux.scheduler.internal.Communicator;
+import io.pollux.scheduler.internal.Durations;
+import io.pollux.scheduler.internal.LoopContext;
+import io.pollux.scheduler.internal.RequestCounters;
+import io.pollux.scheduler.internal.RequestPhase;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import jdk.jfr.FlightRecorder;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A wish for a place on a connection. It ends once, by its result, a failure, its deadline, or its
+ * future being completed from outside. Running it uses its place, on the connection's loop.
+ *
+ * @param <H> the handlers of its pool's connections
+ * @param <R> its result
+ */
+public abstract class PoolRequest<H extends PooledHandler, R> implements Runnable {
+  final LoopContext home;
+
+  /** Set once it has a place. */
+  volatile @Nullable PooledConnection<H> connection;
+
+  private final CompletableFuture<R> future;
+
+  private final Communicator communicator;
+  private final long timeoutNanos;
+  private final AtomicBoolean ended = new AtomicBoolean();
+  private volatile Pool<H> pool;
+  private volatile @Nullable Timer deadline;
+  private @Nullable Route<H> route;
+  private boolean resent;
+  private boolean replaced;
+  private @Nullable PoolWaitEvent wait;
+
+  protected PoolRequest(Pool<H> pool, long timeoutNanos) {
+    this.pool = pool;
+    this.timeoutNanos = timeoutNanos;
+    communicator = pool.communicator;
+    home = communicator.contexts.nearest();
+    future = home.loop.newFuture();
+  }
+
+  /** On the connection's loop: it has its place there. */
+  protected abstract void send(PooledConnection<H> on);
+
+  /** Any thread. Returns whether the kernel has all of it. */
+  protected abstract boolean isWritten(PooledConnection<H> on);
+
+  /**
+   * On the connection's loop, which it may have left already: nobody wants its result any more.
+   *
+   * @param late whether its deadline has passed; if not, that is still set
+   */
+  protected abstract void abandon(PooledConnection<H> on, boolean late);
+
+  protected abstract Throwable toException(RequestFailure failure);
+
+  /** Returns whether it needs a connection to itself. */
+  protected boolean isExclusive() {
+    return false;
+  }
+
+  /** Any thread. Returns whether it is waiting for its caller, and not for the server. */
+  protected boolean awaitsCaller() {
+    return false;
+  }
+
+  final int places(int depth) {
+    return isExclusive() ? depth : 1;
+  }
+
+  /** With a route, it goes on to other members of a group when one fails it. */
+  public final CompletableFuture<R> start(@Nullable Route<H> through) {
+    route = through;
+    var _ = future.whenComplete((_, failure) -> giveUp(failure));
+    try {
+      String refusal;
+      synchronized (this) { // or an early deadline would find it in no phase
+        deadline = home.loop.schedule(Duration.ofNanos(timeoutNanos), this::expire);
+        refusal = pool.offer(this, false);
+      }
+      onOffered(refusal);
+    } catch (RejectedExecutionException stopped) {
+      fail(RequestPhase.QUEUE, "its loop has stopped", stopped);
+    }
+    return future;
+  }
+
+  private void submit(Pool<H> next, boolean wasPlaced) {
+    connection = null;
+    pool = next;
+    onOffered(next.offer(this, wasPlaced));
+  }
+
+  final void assignTo(PooledConnection<H> chosen) {
+    connection = chosen;
+    if (!chosen.context.post(this)) {
+      Thread.startVirtualThread(
+          () -> {
+            chosen.release(this);
+            fail(RequestPhase.SEND, "its loop has stopped", null);
+          });
+    }
+  }
+
+  @Override
+  public final void run() {
+    send(requireNonNull(connection));
+  }
+
+  private void onOffered(@Nullable String refusal) {
+    if (refusal != null) {
+      count(RequestPhase.QUEUE);
+      if (!moveOn(false)) {
+        endWith(RequestPhase.QUEUE, refusal, null);
+      }
+    }
+  }
+
+  /** Under its pool's lock, as is {@link #onUnqueued}. */
+  final void onQueued() {
+    if (FlightRecorder.isInitialized()) {
+      wait = new PoolWaitEvent(pool.name);
+      wait.begin();
+    }
+  }
+
+  final void onUnqueued() {
+    if (wait != null) {
+      wait.commit();
+      wait = null;
+    }
+  }
+
+  public final boolean hasEnded() {
+    return ended.get();
+  }
+
+  // Each of these is called once it has left its pool, and not under the pool's lock.
+
+  /** Returns false if it had ended already. */
+  public final boolean succeed(R result) {
+    return succeed(result, () -> {});
+  }
+
+  /** With {@code ifUnwanted}, for a result that must be given back should nobody take it. */
+  public final boolean succeed(R result, Runnable ifUnwanted) {
+    if (!end(Route.Verdict.WORKS)) {
+      return false;
+    }
+    pool.counters.countReply();
+    communicator.deliver(
+        () -> {
+          if (!future.complete(result)) {
+            ifUnwanted.run();
+          }
+        });
+    return true;
+  }
+
+  public final void fail(RequestPhase phase, String why, @Nullable Throwable cause) {
+    count(phase);
+    endWith(phase, why, cause);
+  }
+
+  private void count(RequestPhase failedIn) {
+    if (!hasEnded()) {
+      pool.counters.countFailure(RequestCounters.reason(failedIn, false));
+    }
+  }
+
+  private void endWith(RequestPhase phase, String why, @Nullable Throwable cause) {
+    if (end(Route.Verdict.NONE)) {
+      communicator.complete(
+          future, null, toException(new RequestFailure(pool.name, phase, false, why, cause)));
+    }
+  }
+
+  /** No connection could be made for it. */
+  final void onUnreachable(RequestPhase phase, Throwable cause) {
+    count(phase);
+    if (!moveOn(true)) {
+      endWith(phase, describe(cause), cause);
+    }
+  }
+
+  /**
+   * Its connection was lost.
+   *
+   * @param repeatable whether it is unsent, or safe to send again
+   * @param stale whether the connection had worked before, so that a new one may well work now
+   */
+  public final void onLost(RequestPhase phase, Throwable cause, boolean repeatable, boolean stale) {
+    boolean unsent = phase == RequestPhase.QUEUE;
+    count(unsent ? RequestPhase.SEND : phase);
+    if (repeatable && (unsent || !resent) && !hasEnded()) {
+      resent |= !unsent;
+      if (moveOn(!unsent && !stale)) {
+        return;
+      }
+      if (stale || (unsent && !replaced && !pool.isClosed())) {
+        replaced |= !stale; // once, or a server that resets every new connection would cause a spin
+        submit(pool, true);
+        return;
+      }
+    } else if (route != null) {
+      route.leave(Route.Verdict.FAILS);
+    }
+    endWith(unsent ? RequestPhase.SEND : phase, describe(cause), cause);
+  }
+
+  /** Returns whether another member of its group has it now. */
+  private boolean moveOn(boolean memberFailed) {
+    if (route == null || hasEnded()) {
+      return false;
+    }
+    route.leave(memberFailed ? Route.Verdict.FAILS : Route.Verdict.NONE);
+    Pool<H> next = route.next();
+    if (next != null) {
+      submit(next, false);
+    }
+    if (next != null && hasEnded()) {
+      route.leave(Route.Verdict.NONE); // it ended between two members
+    }
+    return next != null;
+  }
+
+  private boolean end(Route.Verdict verdict) {
+    cancelDeadline();
+    return endOnly(verdict);
+  }
+
+  private boolean endOnly(Route.Verdict verdict) {
+    if (!ended.compareAndSet(false, true)) {
+      return false;
+    }
+    if (route != null) {
+      route.leave(verdict);
+    }
+    return true;
+  }
+
+  /** On its connection's loop. */
+  public final void restartDeadline() {
+    Timer timer = deadline;
+    if (timer != null && !hasEnded()) {
+      timer.reset(Duration.ofNanos(timeoutNanos));
+    }
+  }
+
+  public final void cancelDeadline() {
+    Timer timer = deadline;
+    if (timer != null) {
+      timer.cancel();
+    }
+  }
+
+  // Giving up
+
+  /**
+   * The deadline stays set while a dropped reply is awaited, or a dead peer would keep the place.
+   */
+  private void giveUp(@Nullable Throwable why) {
+    boolean late =
+        why instanceof TimeoutException
+            && connection != null
+            && !awaitsCaller(); // as from orTimeout
+    if (!hasEnded() && endOnly(late ? Route.Verdict.FAILS : Route.Verdict.NONE)) {
+      pool.counters.countFailure(RequestCounters.CANCELLED);
+      pool.withdraw(this, false, () -> {});
+    }
+  }
+
+  private void expire() {
+    Pool<H> at = currentPool();
+    RequestPhase phase = at.phaseOf(this);
+    if (!endOnly(
+        phase == RequestPhase.QUEUE || awaitsCaller() ? Route.Verdict.NONE : Route.Verdict.FAILS)) {
+      pool.withdraw(this, true, () -> {});
+      return;
+    }
+    at.counters.countFailure(RequestCounters.reason(phase, true));
+    String why =
+        "its deadline of "
+            + Durations.describe(timeoutNanos)
+            + " passed"
+            + (phase == RequestPhase.QUEUE ? ", with " + at.describeFullness() : "");
+    Throwable timeout = toException(new RequestFailure(at.name, phase, true, why, null));
+    pool.withdraw(this, true, () -> communicator.complete(future, null, timeout));
+  }
+
+  /** Waits for {@link #start} to have offered it. */
+  private synchronized Pool<H> currentPool() {
+    return pool;
+  }
+
+  private static String describe(Throwable cause) {
+    return requireNonNullElse(cause.getMessage(), cause.toString());
+  }
+}

@@ -1,0 +1,284 @@
+package io.pollux.scheduler.internal.pool;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pollux.core.ClientTls;
+import io.pollux.core.Connection;
+import io.pollux.core.ConnectionHandler;
+import io.pollux.core.Timer;
+import io.pollux.scheduler.internal.Connector;
+import io.pollux.scheduler.internal.LoopContext;
+import io.pollux.scheduler.internal.RequestPhase;
+import java.io.EOFException;
+import java.net.SocketException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One connection of a pool, from its look-up to its end, and what becomes of its requests when it
+ * is lost. It lives on one loop.
+ */
+public final class PooledConnection<H extends PooledHandler> {
+  public final Pool<H> pool;
+  public final LoopContext context;
+
+  final LoopPool<H> home;
+
+  /** Gives null once it is ready, or else why it never will be. */
+  final CompletableFuture<@Nullable RequestFailure> opened = new CompletableFuture<>();
+
+  // Guarded by its home.
+  int places;
+  long usedNanos;
+  boolean inService;
+  boolean retiring;
+
+  private final Connector connector;
+  private volatile @Nullable Connection connection;
+  private volatile @Nullable H handler;
+  private @Nullable Timer timer;
+  private @Nullable Throwable cause;
+  private long bornNanos;
+  private boolean ready;
+  private boolean draining;
+  private boolean worked;
+  private boolean heardLast;
+  private boolean forGood;
+  private boolean retiredIdle;
+
+  PooledConnection(Pool<H> pool, LoopPool<H> home, LoopContext context) {
+    this.pool = pool;
+    this.home = home;
+    this.context = context;
+    connector = new Connector(context, pool.settings.connections(), this::onConnected);
+  }
+
+  /** Any thread, once it is connected. */
+  public Connection connection() {
+    return requireNonNull(connection);
+  }
+
+  /** Any thread, once it is connected. */
+  public H handler() {
+    return requireNonNull(handler);
+  }
+
+  // Opening
+
+  void connect() {
+    var _ =
+        connector.result.whenComplete(
+            (made, failure) -> {
+              if (failure == null) {
+                secure(made);
+              } else if (handler == null) {
+                failToOpen(failure);
+              }
+            });
+    connector.start(pool.address, pool.communicator.names);
+  }
+
+  private ConnectionHandler onConnected(Connection made) {
+    connection = made;
+    handler = pool.handlers.apply(this);
+    var _ = made.closed().whenComplete((_, why) -> onClosed(why));
+    return handler();
+  }
+
+  private void secure(Connection made) {
+    ClientTls tls = pool.settings.tls();
+    Runnable logIn = () -> handler().logIn(this::becomeReady);
+    if (tls == null) {
+      logIn.run();
+      return;
+    }
+    try {
+      var _ = made.startTls(tls).thenRun(logIn); // a failure closes the connection
+    } catch (RuntimeException wrongSettings) {
+      fail(wrongSettings);
+    }
+  }
+
+  private void becomeReady() {
+    if (cause != null || !connection().isOpen()) {
+      return;
+    }
+    bornNanos = System.nanoTime();
+    long checkNanos = Math.min(pool.settings.idleNanos(), pool.settings.lifetimeNanos());
+    timer = context.loop.schedule(Duration.ofNanos(checkNanos), this::checkAge);
+    ready = true;
+    worked = !pool.onReady(this); // one that has lain idle can go stale like one that worked
+    handler().onReady();
+    if (draining) {
+      retire();
+    }
+    opened.complete(null);
+  }
+
+  void failToOpen(Throwable why) {
+    RequestPhase phase = openingPhase();
+    pool.onFailedToOpen(this, phase, why);
+    pool.onGone(this);
+    opened.complete(
+        new RequestFailure(pool.name, phase, false, String.valueOf(why.getMessage()), why));
+  }
+
+  /** Any thread. */
+  RequestPhase openingPhase() {
+    return handler != null ? RequestPhase.HANDSHAKE : connector.phase();
+  }
+
+  private void checkAge() {
+    long left =
+        Math.min(
+            pool.settings.lifetimeNanos() - (System.nanoTime() - bornNanos),
+            pool.settings.idleNanos() - home.idleNanos(this));
+    if (left <= 0) {
+      retire();
+    } else {
+      requireNonNull(timer).reset(Duration.ofNanos(left));
+    }
+  }
+
+  // Requests
+
+  /** Returns whether its login is over. */
+  public boolean isReady() {
+    return ready;
+  }
+
+  /** Returns whether another request may be written. */
+  public boolean isUsable() {
+    return cause == null && !heardLast && connection().isOpen();
+  }
+
+  /** It has had a reply. */
+  public void noteWorked() {
+    worked = true;
+  }
+
+  /** It is not idle, though it may have no request. */
+  public void noteUse() {
+    home.noteUse(this);
+  }
+
+  /** The server has said that it answers no further request. */
+  public void noteLast() {
+    heardLast = true;
+    retire();
+  }
+
+  /** Frees the request's place. */
+  public void release(PoolRequest<H, ?> request) {
+    pool.release(this, request);
+  }
+
+  /** Frees the place of a request that was never written, and finds it another. */
+  public void turnAway(PoolRequest<H, ?> request) {
+    if (!isUsable()) {
+      retire();
+    }
+    release(request);
+    request.onLost(RequestPhase.QUEUE, cause(), !forGood, isStale());
+  }
+
+  /** Frees the place of a request that was written, and sends it again if it is safe to repeat. */
+  public void lose(PoolRequest<H, ?> request, boolean repeatable) {
+    if (isStale() && !request.hasEnded() && !retiredIdle) {
+      retiredIdle = true;
+      pool.retireIdle();
+    }
+    release(request);
+    request.onLost(RequestPhase.REPLY, cause(), repeatable && !forGood, isStale());
+  }
+
+  /** Returns whether it had worked, so that a new connection may well work now. */
+  private boolean isStale() {
+    return worked && !forGood;
+  }
+
+  /** Returns why it is of no more use. */
+  public Throwable cause() {
+    return cause != null ? cause : new EOFException("the connection was closed");
+  }
+
+  // Ending
+
+  /** Takes no more requests, and closes after those that it has. */
+  public void retire() {
+    pool.retire(this);
+  }
+
+  public boolean isRetiring() {
+    return home.isRetiring(this);
+  }
+
+  /** Its loop is shutting down. */
+  public void drain() {
+    draining = true;
+    if (ready) {
+      retire();
+    }
+  }
+
+  /** Closes gracefully, and frees its slot and its requests at once. */
+  public void close(Throwable why) {
+    connection().close();
+    onLost(why);
+  }
+
+  /** Like {@link #close(Throwable)}, with a reset. */
+  public void fail(Throwable why) {
+    connection().abort();
+    onLost(why);
+  }
+
+  /** Its slot is freed last, so that no later request gets a new connection before its own do. */
+  private void onLost(@Nullable Throwable why) {
+    cause = cause == null ? why : cause;
+    home.retire(this);
+    handler().onLost();
+    if (ready) {
+      pool.drop(this);
+    }
+  }
+
+  void onPoolClosed() {
+    if (ready) {
+      handler().onPoolClosed();
+    }
+  }
+
+  void close() {
+    connection().close();
+  }
+
+  void abortIfOpening() {
+    if (!opened.isDone()) {
+      abort();
+    }
+  }
+
+  void abort() {
+    SocketException closed = new SocketException("the target was closed");
+    if (handler == null) {
+      connector.result.completeExceptionally(closed);
+    } else {
+      forGood = true;
+      fail(closed);
+    }
+  }
+
+  private void onClosed(@Nullable Throwable why) {
+    if (timer != null) {
+      timer.cancel();
+    }
+    onLost(why);
+    if (ready) {
+      pool.onGone(this);
+    } else {
+      failToOpen(cause());
+    }
+  }
+}

@@ -1,0 +1,19 @@
+package io.pollux.scheduler.internal.pool;
+
+import org.jspecify.annotations.Nullable;
+
+/** One request's way through several pools. Every method is for any thread. */
+public interface Route<H extends PooledHandler> {
+  /** What a request has shown about the pool that had it. */
+  enum Verdict {
+    WORKS,
+    FAILS,
+    NONE
+  }
+
+  /** Returns the next pool to try, or null if none is left. */
+  @Nullable Pool<H> next();
+
+  /** Only the first call for each pool counts. */
+  default void leave(Verdict verdict) {}
+}

@@ -1,0 +1,129 @@
+package io.pollux.scheduler.internal.server;
+
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * Bounds a server's unfinished requests, by number and by size. Those who find it full are given
+ * their permits in turn. Small requests have a quarter more room of their own, so that a few large
+ * ones in slow handlers do not hold them all up. Every method is for any thread.
+ */
+public final class Admission {
+  private static final int SMALL_BYTES_MAX = 64 * 1024;
+
+  private final int maxRequests;
+  private final long maxBytes;
+  private final long smallBytesMax;
+  private final Runnable onEmpty;
+  private final AtomicInteger requests = new AtomicInteger();
+  private final AtomicLong smallBytes = new AtomicLong();
+  private final AtomicLong largeBytes = new AtomicLong();
+  private final Queue<Ticket> smallWaiters = new ConcurrentLinkedQueue<>();
+  private final Queue<Ticket> largeWaiters = new ConcurrentLinkedQueue<>();
+  private long lastTicket;
+
+  /** Someone who waits for a permit. */
+  public interface Waiter {
+    /** Must not block or call back. Returns false if the permit is not wanted any more. */
+    boolean grant();
+  }
+
+  private record Ticket(long number, long size, Waiter waiter) {}
+
+  Admission(int maxRequests, long maxBytes, Runnable onEmpty) {
+    this.maxRequests = maxRequests;
+    this.maxBytes = maxBytes;
+    this.onEmpty = onEmpty;
+    smallBytesMax = Math.min(SMALL_BYTES_MAX, maxBytes / 64);
+  }
+
+  public boolean tryAcquire(long size) {
+    return smallWaiters.isEmpty() && (isSmall(size) || largeWaiters.isEmpty()) && take(size);
+  }
+
+  /** Gives a size to a permit that was taken with none. If there is no room, the permit is lost. */
+  public boolean tryResize(long size) {
+    if (isSmall(size) || (largeWaiters.isEmpty() && hasRoomFor(size))) {
+      bytesOf(size).addAndGet(size);
+      return true;
+    }
+    release(0);
+    return false;
+  }
+
+  public synchronized void await(long size, Waiter waiter) {
+    (isSmall(size) ? smallWaiters : largeWaiters).add(new Ticket(++lastTicket, size, waiter));
+    serveWaiters(); // a permit may have come back since the caller looked
+  }
+
+  public void release(long size) {
+    int left = giveBack(size);
+    if (!smallWaiters.isEmpty() || !largeWaiters.isEmpty()) {
+      serveWaiters();
+    }
+    if (left == 0) {
+      onEmpty.run();
+    }
+  }
+
+  public int unfinished() {
+    return requests.get();
+  }
+
+  public int waiting() {
+    return smallWaiters.size() + largeWaiters.size();
+  }
+
+  private boolean isSmall(long size) {
+    return size <= smallBytesMax;
+  }
+
+  private AtomicLong bytesOf(long size) {
+    return isSmall(size) ? smallBytes : largeBytes;
+  }
+
+  private boolean hasRoomFor(long size) {
+    long small = smallBytes.get();
+    return small + largeBytes.get() < maxBytes || (isSmall(size) && small < maxBytes / 4);
+  }
+
+  private boolean take(long size) {
+    for (int taken = requests.get();
+        taken < maxRequests && hasRoomFor(size);
+        taken = requests.get()) {
+      if (requests.compareAndSet(taken, taken + 1)) {
+        bytesOf(size).addAndGet(size);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private int giveBack(long size) {
+    bytesOf(size).addAndGet(-size);
+    return requests.decrementAndGet();
+  }
+
+  private synchronized void serveWaiters() {
+    boolean served = true;
+    while (served) {
+      Ticket small = smallWaiters.peek();
+      Ticket large = largeWaiters.peek();
+      boolean largeIsFirst = large != null && (small == null || large.number < small.number);
+      served = (largeIsFirst && serveFirst(largeWaiters)) || serveFirst(smallWaiters);
+    }
+  }
+
+  private boolean serveFirst(Queue<Ticket> queue) {
+    Ticket first = queue.peek();
+    if (first == null || !take(first.size)) {
+      return false;
+    }
+    if (!queue.remove().waiter.grant()) {
+      giveBack(first.size);
+    }
+    return true;
+  }
+}

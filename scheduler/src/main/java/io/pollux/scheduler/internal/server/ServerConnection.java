@@ -1,0 +1,189 @@
+package io.pollux.scheduler.internal.server;
+
+import io.pollux.core.Connection;
+import io.pollux.core.ConnectionHandler;
+import io.pollux.core.EventLoop;
+import io.pollux.core.Payload;
+import io.pollux.core.internal.control.ControlHandler;
+import io.pollux.scheduler.internal.LoopContext;
+import io.pollux.scheduler.internal.RequestCounters;
+import io.pollux.scheduler.internal.Signal;
+import java.net.SocketAddress;
+import java.util.concurrent.CompletableFuture;
+import javax.net.ssl.SSLSession;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One connection of a {@link Server}, apart from its protocol: its deadlines, its place among those
+ * that may be evicted, and what handlers on any thread may do with it.
+ *
+ * @param <Out> the messages that can be pushed
+ */
+public abstract class ServerConnection<Out>
+    implements ConnectionHandler, ControlHandler, PeerEndpoint<Out>, Deadlines.Owner {
+  public final Server server;
+  public final LoopContext context;
+  public final Connection connection;
+
+  protected final Deadlines deadlines;
+
+  private final Pushes pushes;
+  private @Nullable Signal<@Nullable Void> end;
+
+  private boolean gone;
+  private boolean listedAsSpare;
+
+  @SuppressWarnings("this-escape") // both callbacks come in later phases of the loop
+  protected ServerConnection(Server server, LoopContext context, Connection connection) {
+    this.server = server;
+    this.context = context;
+    this.connection = connection;
+    pushes = new Pushes(context);
+    deadlines = new Deadlines(connection, server.idleNanos, server.receiveNanos, this);
+    var _ = connection.closed().whenComplete((_, _) -> finish());
+  }
+
+  // The protocol's part, on the loop
+
+  /** The server has admitted it. */
+  protected abstract void start();
+
+  /** The server is full, and needs its place. */
+  protected abstract void onEvicted();
+
+  /** The connection has ended, whichever handler it had by then. */
+  protected void onGone() {}
+
+  /** Any thread. Returns false while a push would not arrive as a message of its own. */
+  protected abstract boolean takesPushes();
+
+  /** Returns the size of the message on the wire. */
+  protected abstract int sendPush(Out message);
+
+  protected void onPushed() {
+    deadlines.noteActivity();
+  }
+
+  // Eviction
+
+  /** It has a request to work on. */
+  protected final void markBusy() {
+    if (listedAsSpare) {
+      listedAsSpare = false;
+      server.registry.markBusy(this, context);
+    }
+  }
+
+  /** It is idle, or its request is arriving. Unless {@code afresh}, it keeps its place in line. */
+  protected final void markSpare(boolean afresh) {
+    if (afresh || !listedAsSpare) {
+      listedAsSpare = true;
+      server.registry.markSpare(this, context, deadlines.noteActivity());
+    }
+  }
+
+  /** Any thread. */
+  final void evict() {
+    server.counters.countFailure(RequestCounters.EVICTED);
+    context.post(this::onEvicted);
+  }
+
+  private void finish() {
+    deadlines.cancel();
+    onGone();
+    Signal<@Nullable Void> signal;
+    synchronized (this) {
+      gone = true;
+      signal = end;
+    }
+    if (signal != null) {
+      signal.raise(null);
+    }
+    server.onGone(this);
+  }
+
+  // Calls from handlers
+
+  @Override
+  public final SocketAddress remoteAddress() {
+    return connection.remoteAddress();
+  }
+
+  @Override
+  public final @Nullable SSLSession tlsSession() {
+    return connection.tlsSession();
+  }
+
+  @Override
+  public final EventLoop loop() {
+    return context.loop;
+  }
+
+  @Override
+  public final boolean push(Out message) {
+    return offer(pushes.lastBytes, () -> pushes.lastBytes = sendPush(message));
+  }
+
+  @Override
+  public final boolean pushEncoded(Payload message) {
+    return offer(message.size(), () -> connection.write(message));
+  }
+
+  private boolean offer(int bytes, Runnable write) {
+    return takesPushes()
+        && connection.isOpen()
+        && pushes.run(
+            bytes,
+            () -> {
+              if (takesPushes()) {
+                write.run();
+                onPushed();
+              }
+            });
+  }
+
+  @Override
+  public final boolean isWritable() {
+    return pushes.haveRoom() && connection.isWritable();
+  }
+
+  @Override
+  public final CompletableFuture<Void> flushed() {
+    CompletableFuture<Void> sent = new CompletableFuture<>();
+    Runnable ask =
+        () -> {
+          var _ =
+              connection
+                  .flushed()
+                  .whenComplete(
+                      (_, cause) -> {
+                        var _ =
+                            cause == null ? sent.complete(null) : sent.completeExceptionally(cause);
+                      });
+        };
+    if (!context.run(ask)) {
+      ask.run();
+    }
+    return server.communicator.following(sent);
+  }
+
+  @Override
+  public final void abort() {
+    connection.abort();
+  }
+
+  @Override
+  public final CompletableFuture<Void> closed() {
+    return endSignal().newFuture(context.loop);
+  }
+
+  private synchronized Signal<@Nullable Void> endSignal() {
+    if (end == null) {
+      end = new Signal<>(server.communicator);
+      if (gone) {
+        end.raise(null);
+      }
+    }
+    return end;
+  }
+}
