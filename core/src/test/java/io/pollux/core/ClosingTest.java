@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -46,13 +47,14 @@ class ClosingTest extends SocketSuite {
   void echoSendsEverythingBackAfterAHalfCloseAndThenCloses() throws Exception {
     Peer peer = connect(listen(SocketSuite::smallBuffer, ECHO));
     byte[] bytes = randomBytes(4 * MIB);
-    var _ =
+    Future<Void> sent =
         loops.inBackground(
             () -> {
               peer.send(bytes);
               peer.shutdownOutput();
             });
     assertThat(peer.in.readAllBytes()).isEqualTo(bytes);
+    get(sent);
   }
 
   @Test

@@ -122,14 +122,16 @@ class EventLoopTest {
   }
 
   @Test
-  void runOnceWaitsForATaskAndRunsIt() {
+  void runOnceWaitsForATaskAndRunsIt() throws Exception {
     EventLoop loop = loops.manual();
-    loop.onPrepare(
-        () -> {
-          var _ = loops.inBackground(() -> loop.execute(() -> log.add("woken")));
-        });
-    loop.runOnce();
+    List<Future<Void>> posts = new ArrayList<>();
+    try (Hook _ =
+        loop.onPrepare(
+            () -> posts.add(loops.inBackground(() -> loop.execute(() -> log.add("woken")))))) {
+      loop.runOnce();
+    }
     assertThat(log).containsExactly("woken");
+    get(posts.getFirst());
   }
 
   @Test

@@ -75,7 +75,7 @@ class PipeTest extends SocketSuite {
     openBoth(true);
     CompletableFuture<Void> ended = pipe();
     Peer flooder = leftPeer;
-    var _ = loops.inBackground(() -> flooder.send(new byte[64 * MIB]));
+    loops.inBackgroundAllowing(IOException.class, () -> flooder.send(new byte[64 * MIB]));
     rightPeer.in.skipNBytes(4 * MIB);
     rightPeer.close();
     assertThatThrownBy(() -> get(ended)).hasCauseInstanceOf(IOException.class);
@@ -84,9 +84,15 @@ class PipeTest extends SocketSuite {
     Probe to = new Probe();
     Peer sender = open(from);
     Peer receiver = open(to);
-    var _ = on(loop(), () -> Connection.pipe(from.connection, to.connection));
-    var _ = loops.inBackground(() -> sender.send(randomBytes(4 * MIB)));
+    CompletableFuture<Void> next =
+        on(loop(), () -> Connection.pipe(from.connection, to.connection));
+    Future<Void> sent = loops.inBackground(() -> sender.send(randomBytes(4 * MIB)));
     receiver.expect(randomBytes(4 * MIB));
+    get(sent);
+    sender.shutdownOutput();
+    receiver.expectEnd();
+    receiver.shutdownOutput();
+    get(next);
   }
 
   @Test
@@ -97,9 +103,12 @@ class PipeTest extends SocketSuite {
     leftPeer.send("early");
     rightPeer.shutdownOutput();
     right.awaitEvent("end");
-    var _ = pipe();
+    CompletableFuture<Void> ended = pipe();
     rightPeer.expect("early");
     leftPeer.expectEnd();
+    assertThat(ended).isNotDone();
+    leftPeer.shutdownOutput();
+    get(ended);
   }
 
   @ParameterizedTest
@@ -134,7 +143,7 @@ class PipeTest extends SocketSuite {
   @Test
   void aPipeOutlastsANewHandlerAndASecondPipe() throws Exception {
     openBoth(true);
-    var _ = pipe();
+    CompletableFuture<Void> ended = pipe();
     Probe successor = new Probe();
     successor.connection = left.connection;
     loop().execute(() -> left.connection.setHandler(successor));
@@ -144,5 +153,6 @@ class PipeTest extends SocketSuite {
         .hasMessageContaining("piped already");
     left.connection.abort();
     successor.assertClosed(CloseReason.ABORTED);
+    assertThatThrownBy(() -> get(ended)).cause().hasMessageEndingWith("was aborted");
   }
 }

@@ -22,6 +22,9 @@ import org.junit.jupiter.params.provider.ValueSource;
     value = Variant.class,
     names = {"TLS_PLAIN", "TLS_BATCHED"})
 class TlsStreamTest extends TlsSuite {
+  /** The handshake of the listener that {@link #listenForStartTls} makes. */
+  private volatile CompletableFuture<Void> serverSecured;
+
   @Test
   void endWithoutCloseNotifyIsTruncationAfterTheLastByte() throws Exception {
     Peer peer = open(probe);
@@ -115,6 +118,7 @@ class TlsStreamTest extends TlsSuite {
     peer.expect("secret\n");
     peer.send("more\n");
     probe.awaitText("more\n");
+    get(serverSecured);
   }
 
   @Test
@@ -123,6 +127,7 @@ class TlsStreamTest extends TlsSuite {
     probe.assertClosed(CloseReason.TLS_FAILED);
     assertThat(probe.cause).hasMessageContaining("plain text");
     assertThat(probe.received.size()).isZero();
+    assertThatThrownBy(() -> get(serverSecured)).hasCause(probe.cause);
   }
 
   @Test
@@ -130,11 +135,14 @@ class TlsStreamTest extends TlsSuite {
     Peer eager = connectInTheClear(listenForStartTls());
     eager.send(new Output().write("STARTTLS\n").write(clientHello()).toByteArray());
     eager.expect("go ahead\n\026");
+    eager.reset();
+    get(probe.closed);
+    assertThatThrownBy(() -> get(serverSecured)).hasCause(probe.cause);
   }
 
   @Test
   void clientCanStartTlsOnce() throws Exception {
-    CompletableFuture<Void> secured = new CompletableFuture<>();
+    CompletableFuture<CompletableFuture<Void>> secured = new CompletableFuture<>();
     Probe client = new Probe();
     get(
         loop()
@@ -145,16 +153,14 @@ class TlsStreamTest extends TlsSuite {
                   client.connection = connection;
                   return input -> {
                     if (input.readLine() != null) {
-                      var _ =
-                          connection
-                              .startTls(Certificates.client())
-                              .thenRun(() -> secured.complete(null));
+                      secured.complete(connection.startTls(Certificates.client()));
                       connection.setHandler(client);
                     }
                   };
                 }));
-    get(secured);
+    get(get(secured));
     client.awaitText("secret\n");
+    get(serverSecured);
     assertThatThrownBy(() -> on(loop(), () -> client.connection.startTls(Certificates.client())))
         .hasMessageContaining("already uses TLS");
   }
@@ -167,7 +173,7 @@ class TlsStreamTest extends TlsSuite {
                 input -> {
                   if (input.readLine() != null) {
                     connection.write("go ahead\n");
-                    var _ = connection.startTls(Certificates.server());
+                    serverSecured = connection.startTls(Certificates.server());
                     connection.write("secret\n");
                     connection.setHandler(probe.open(connection));
                   }

@@ -122,6 +122,7 @@ class UnixTest extends SocketSuite {
   @Test
   void pairJoinsTwoLoopsAndCanTurnToTls() throws Exception {
     EventLoop other = loops.running();
+    CompletableFuture<CompletableFuture<Void>> farSecured = new CompletableFuture<>();
     Connection near =
         get(
             loop()
@@ -130,11 +131,12 @@ class UnixTest extends SocketSuite {
                     other,
                     connection -> {
                       assertThat(other.inLoop()).isTrue();
-                      var _ = connection.startTls(Certificates.server());
+                      farSecured.complete(connection.startTls(Certificates.server()));
                       return ECHO.open(connection);
                     },
                     ConnectionOptions.defaults()));
     get(on(loop(), () -> near.startTls(TlsSuite.client().serverName("localhost").build())));
+    get(get(farSecured));
     near.write("across");
     probe.awaitText("across");
     near.shutdownOutput();

@@ -13,8 +13,11 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
@@ -23,13 +26,13 @@ import org.junit.jupiter.api.function.Executable;
 
 /**
  * Closes what a test has opened. It then fails the test on a leaked descriptor or thread, and on
- * any reported error that the test did not take.
+ * any reported error or background failure that the test did not take.
  */
 public class LeakCheck implements BeforeEachCallback, AfterEachCallback {
   public final BlockingQueue<Throwable> errors = new LinkedBlockingQueue<>();
 
   private final Deque<AutoCloseable> toClose = new ConcurrentLinkedDeque<>();
-  private final List<Thread> helpers = new CopyOnWriteArrayList<>();
+  private final List<Helper> helpers = new CopyOnWriteArrayList<>();
   private List<String> descriptorsBefore;
 
   static {
@@ -52,10 +55,8 @@ public class LeakCheck implements BeforeEachCallback, AfterEachCallback {
     while (!toClose.isEmpty()) {
       toClose.pop().close();
     }
-    for (Thread helper : helpers) {
-      assertThat(helper.join(Duration.ofSeconds(Waits.PATIENCE_SECONDS)))
-          .as("helper ended")
-          .isTrue();
+    for (Helper helper : helpers) {
+      helper.check();
     }
     assertThat(errors).as("reported errors").isEmpty();
     assertThat(descriptors()).as("descriptors").containsExactlyElementsOf(descriptorsBefore);
@@ -72,21 +73,30 @@ public class LeakCheck implements BeforeEachCallback, AfterEachCallback {
     return resource;
   }
 
-  /** Runs {@code work} on a thread that must have ended when the test has. */
+  /**
+   * Runs {@code work} on a thread that must have ended when the test has. If it throws, so does the
+   * test, unless that has taken the failure with the future's {@code get}.
+   */
   public Future<Void> inBackground(Executable work) {
-    CompletableFuture<Void> done = new CompletableFuture<>();
-    helpers.add(
-        Thread.ofPlatform()
-            .start(
-                () -> {
-                  try {
-                    work.execute();
-                    done.complete(null);
-                  } catch (Throwable thrown) {
-                    done.completeExceptionally(thrown);
-                  }
-                }));
-    return done;
+    Helper helper = new Helper(work);
+    helpers.add(helper);
+    helper.thread.start();
+    return helper;
+  }
+
+  /** Like {@link #inBackground}, for work that may or may not end in an {@code allowed} failure. */
+  public void inBackgroundAllowing(Class<? extends Throwable> allowed, Executable work) {
+    var _ =
+        inBackground(
+            () -> {
+              try {
+                work.execute();
+              } catch (Throwable thrown) {
+                if (!allowed.isInstance(thrown)) {
+                  throw thrown;
+                }
+              }
+            });
   }
 
   /** Takes the next reported error. */
@@ -110,6 +120,57 @@ public class LeakCheck implements BeforeEachCallback, AfterEachCallback {
       return Files.readSymbolicLink(link).toString();
     } catch (IOException _) {
       return "closed since it was listed";
+    }
+  }
+
+  /** Background work, which notes whether anyone has been shown its failure. */
+  private static final class Helper extends CompletableFuture<Void> {
+    final Thread thread;
+    private volatile Throwable failure;
+    private volatile boolean taken;
+
+    Helper(Executable work) {
+      thread = Thread.ofPlatform().unstarted(() -> run(work));
+    }
+
+    private void run(Executable work) {
+      try {
+        work.execute();
+        complete(null);
+      } catch (Throwable thrown) {
+        failure = thrown;
+        completeExceptionally(thrown);
+      }
+    }
+
+    @Override
+    public Void get() throws InterruptedException, ExecutionException {
+      try {
+        return super.get();
+      } catch (ExecutionException shown) {
+        taken = true;
+        throw shown;
+      }
+    }
+
+    @Override
+    public Void get(long timeout, TimeUnit unit)
+        throws InterruptedException, ExecutionException, TimeoutException {
+      try {
+        return super.get(timeout, unit);
+      } catch (ExecutionException shown) {
+        taken = true;
+        throw shown;
+      }
+    }
+
+    void check() throws InterruptedException {
+      assertThat(thread.join(Duration.ofSeconds(Waits.PATIENCE_SECONDS)))
+          .as("helper ended")
+          .isTrue();
+      if (failure != null && !taken) {
+        throw new AssertionError("background work failed, and the test did not take it", failure);
+      }
     }
   }
 }
