@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
@@ -26,19 +27,22 @@ class ClientStreamTest extends Fixture {
   @Test
   void aBodyComesNoFasterThanItIsReadAndClosingItEndsTheConnection() throws Exception {
     Mock mock = mock();
-    var response = client().build().stream(Request.get(mock.url()));
+    var response = client().connections(SMALL_BUFFERS).build().stream(Request.get(mock.url()));
     Wire wire = mock.accept().send("HTTP/1.1 200 OK\r\n\r\n");
+    OutputStream out = withSmallBuffers(wire.socket).getOutputStream();
+    byte[] piece = new byte[16 * KIB];
     AtomicLong sent = new AtomicLong();
     Future<Void> sending =
         leaks.inBackground(
             () -> {
-              while (sent.addAndGet(MIB) < 256 * MIB) {
-                wire.socket.getOutputStream().write(new byte[MIB]);
+              while (sent.addAndGet(piece.length) < 256 * MIB) {
+                out.write(piece);
               }
             });
     try (InputStream in = get(response).body().stream()) {
       assertThat(in.read()).isZero();
-      assertThat(awaitStill(sent)).isLessThan(32 * MIB);
+      assertThat(awaitStill(sent)).isLessThan(IN_TRANSIT_BYTES_MAX);
+      assertThat(sending).as("the writer, blocked").isNotDone();
     }
     assertThat(failureOf(sending)).isInstanceOf(SocketException.class);
   }

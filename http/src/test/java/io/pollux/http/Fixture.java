@@ -4,7 +4,9 @@ import static io.pollux.testing.Waits.get;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.pollux.core.ConnectionOptions;
 import io.pollux.core.EventLoop;
+import io.pollux.core.ListenerOptions;
 import io.pollux.scheduler.Handlers;
 import io.pollux.scheduler.Scheduler;
 import io.pollux.testing.LeakCheck;
@@ -33,7 +35,24 @@ import org.junit.jupiter.api.io.TempDir;
 abstract class Fixture {
   static final InetSocketAddress ANY_PORT =
       new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
-  static final int MIB = 1024 * 1024;
+  static final int KIB = 1024;
+  static final int MIB = 1024 * KIB;
+
+  /** Linux doubles it. Under two segments, each would wait for a delayed ACK. */
+  private static final int SMALL_BUFFER_BYTES = 128 * KIB;
+
+  static final ConnectionOptions SMALL_BUFFERS =
+      ConnectionOptions.builder()
+          .sendBufferBytes(SMALL_BUFFER_BYTES)
+          .receiveBufferBytes(SMALL_BUFFER_BYTES)
+          .build();
+
+  /**
+   * The most that can be on its way between sockets with small buffers: 512 KiB in the kernel, 256
+   * in a connection's output, 128 in a body, and 256 for a read or a piece that oversteps each.
+   */
+  static final int IN_TRANSIT_BYTES_MAX = (512 + 256 + 128 + 256) * KIB;
+
   static final HttpHandler ECHO = request -> Response.of(200).withBody(request.body());
   static final HttpHandler TARGET = request -> Response.text(request.target());
 
@@ -82,6 +101,23 @@ abstract class Fixture {
 
   Wire open(HttpHandler handler) throws IOException {
     return connect(serve(handler));
+  }
+
+  /** Like {@link #open}, with so little room in the kernel that Pollux's own buffering shows. */
+  Wire openWithSmallBuffers(HttpHandler handler) throws IOException {
+    HttpServer server =
+        server()
+            .listener(ListenerOptions.builder().connections(SMALL_BUFFERS).build())
+            .serve(ANY_PORT, handler);
+    Socket socket = leaks.closeLater(withSmallBuffers(new Socket()));
+    socket.connect(server.address());
+    return new Wire(socket);
+  }
+
+  static Socket withSmallBuffers(Socket socket) throws IOException {
+    socket.setSendBufferSize(SMALL_BUFFER_BYTES);
+    socket.setReceiveBufferSize(SMALL_BUFFER_BYTES);
+    return socket;
   }
 
   /** Returns a head with a Host, from a method and target and then header lines. */

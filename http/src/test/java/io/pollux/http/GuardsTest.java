@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Filters, guarded routes and settings do what they seem to. */
 class GuardsTest extends Fixture {
@@ -53,11 +53,19 @@ class GuardsTest extends Fixture {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"/private//key", "/private%2Fkey", "/private/key/", "//private/key"})
-  void aGuardedFileHasNoSecondSpelling(String path) throws Exception {
+  @CsvSource({
+    "/private/key,403",
+    "/private//key,404",
+    "/private%2Fkey,404",
+    "/private/key/,404",
+    "//private/key,404"
+  })
+  void aGuardedFileHasNoSecondSpelling(String path, int status) throws Exception {
     Files.writeString(Files.createDirectory(directory.resolve("private")).resolve("key"), "secret");
+    Files.writeString(directory.resolve("private/notice"), "for all");
     Wire wire = open(new Router().files("/", directory).get("/private/key", _ -> Response.of(403)));
-    assertThat(wire.ask(head("GET " + path)).status()).isIn(403, 404);
+    wire.send(head("GET /private/notice")).expect(200, "for all");
+    assertThat(wire.ask(head("GET " + path)).status()).isEqualTo(status);
   }
 
   @Test

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
@@ -107,19 +108,28 @@ class ServerTest extends Fixture {
 
   @Test
   void readAheadIsBoundedForAClientThatReadsNothing() throws Exception {
-    Wire wire = open(_ -> Response.text("x".repeat(1000)));
+    String page = "x".repeat(1000);
+    Wire wire = openWithSmallBuffers(_ -> Response.text(page));
+    String request = head("GET /");
+    String batch = request.repeat(1000);
     AtomicLong sent = new AtomicLong();
-    String requests = head("GET /").repeat(1000);
-    var _ =
+    Future<Void> sending =
         leaks.inBackground(
             () -> {
-              while (sent.addAndGet(requests.length()) < 256 * MIB) {
-                wire.send(requests);
+              while (sent.addAndGet(batch.length()) < 256 * MIB) {
+                wire.send(batch);
               }
             });
-    assertThat(awaitStill(sent)).isLessThan(32 * MIB);
+    assertThat(awaitStill(sent)).isLessThan(IN_TRANSIT_BYTES_MAX);
+    assertThat(sending).as("the writer, blocked").isNotDone();
     assertThat(scheduler().loops().stream().mapToLong(loop -> loop.stats().bufferedBytes()).sum())
         .isLessThan(MIB);
+
+    long requests = sent.getAndSet(256 * MIB) / request.length(); // the writer begins no more
+    for (long i = 0; i < requests; i++) {
+      wire.expect(200, page);
+    }
+    get(sending);
   }
 
   @Test
@@ -183,17 +193,20 @@ class ServerTest extends Fixture {
         serve(
             request ->
                 switch (request.path()) {
-                  case "/throw" -> throw new IOException("secret");
+                  case "/throw" -> throw new IOException("secret of /throw");
                   case "/later" ->
-                      Reply.later(CompletableFuture.failedFuture(new IOException("secret")));
+                      Reply.later(
+                          CompletableFuture.failedFuture(new IOException("secret of /later")));
                   case "/null" -> null;
                   default -> throw new HttpException(403, "not you");
                 });
     Wire wire = connect(server);
-    for (String path : List.of("/throw", "/later", "/null")) {
+    for (String path : List.of("/throw", "/later")) {
       wire.send(head("GET " + path)).expect(500, "500 Internal Server Error\n");
-      assertThat(leaks.nextError()).isInstanceOfAny(IOException.class, NullPointerException.class);
+      assertThat(leaks.nextError()).isInstanceOf(IOException.class).hasMessage("secret of " + path);
     }
+    wire.send(head("GET /null")).expect(500, "500 Internal Server Error\n");
+    assertThat(leaks.nextError()).isInstanceOf(NullPointerException.class);
     wire.send(head("GET /")).expect(403, "403 Forbidden: not you\n");
     wire.send(head("GET /%ff"))
         .expect(400, "400 Bad Request: the target is not percent-encoded UTF-8\n");

@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
@@ -52,30 +53,36 @@ class StreamingTest extends Fixture {
   void anUploadHasNoLimitAndWaitsForItsReader() throws Exception {
     CountDownLatch mayRead = new CountDownLatch(1);
     Wire wire =
-        open(HttpHandler.streaming(
-                request -> {
-                  mayRead.await();
-                  return count(request);
-                }))
+        openWithSmallBuffers(
+                HttpHandler.streaming(
+                    request -> {
+                      mayRead.await();
+                      return count(request);
+                    }))
             .send(head("PUT /", "Content-Length: " + 100 * MIB));
+    byte[] piece = new byte[16 * KIB];
     AtomicLong sent = new AtomicLong();
-    var _ =
+    Future<Void> sending =
         leaks.inBackground(
             () -> {
-              while (sent.getAndAdd(MIB) < 100 * MIB) {
-                wire.socket.getOutputStream().write(new byte[MIB]);
+              while (sent.getAndAdd(piece.length) < 100 * MIB) {
+                wire.socket.getOutputStream().write(piece);
               }
             });
-    assertThat(awaitStill(sent)).isLessThan(32 * MIB);
+    assertThat(awaitStill(sent)).isLessThan(IN_TRANSIT_BYTES_MAX);
+    assertThat(sending).as("the writer, blocked").isNotDone();
     mayRead.countDown();
-    wire.expect(200, "104857600").send(head("GET /")).expect(200, "0");
+    wire.expect(200, "104857600");
+    get(sending);
+    wire.send(head("GET /")).expect(200, "0");
   }
 
   @Test
   void aProducerWaitsForASlowClientAndHearsOfItsEnd() throws Exception {
     AtomicLong written = new AtomicLong();
-    Wire wire = open(_ -> Response.of(200).withBody(endless(written))).send(head("GET /"));
-    assertThat(awaitStill(written)).isLessThan(32 * MIB);
+    Wire wire =
+        openWithSmallBuffers(_ -> Response.of(200).withBody(endless(written))).send(head("GET /"));
+    assertThat(awaitStill(written)).isLessThan(IN_TRANSIT_BYTES_MAX);
     wire.close();
     assertThat(get(outcome)).isInstanceOf(IOException.class);
   }

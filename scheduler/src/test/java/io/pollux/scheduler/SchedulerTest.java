@@ -27,7 +27,6 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class SchedulerTest extends Fixture {
@@ -158,12 +157,17 @@ class SchedulerTest extends Fixture {
   @Test
   void endOfBorrowedLoopsEndsTheSchedulerAndItsRequests() throws Exception {
     LoopGroup loops = leaks.closeLater(LoopGroup.start(2));
+    Mock mock = mock();
     Target<String, String> silent =
-        use(builder().loops(loops)).client(LINES).maxConnections(1).target(mock().address());
-    List<CompletableFuture<String>> calls =
-        Stream.of("sent", "waiting").map(silent::request).toList();
+        use(builder().loops(loops)).client(LINES).maxConnections(1).target(mock.address());
+    CompletableFuture<String> sent = silent.request("sent");
+    CompletableFuture<String> waiting = silent.request("waiting");
+    mock.accept().expect("sent");
     get(loops.shutdown(Duration.ZERO));
-    calls.forEach(Fixture::failureOf);
+    assertThat(failureOf(sent).phase()).isEqualTo(Phase.REPLY);
+    // The loops stop one by one, so this one may still be given a connection, and come to any
+    // phase.
+    assertThat(failureOf(waiting).isTimeout()).isFalse();
     get(scheduler().termination());
   }
 
