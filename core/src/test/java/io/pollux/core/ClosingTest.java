@@ -12,10 +12,10 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.pollux.testing.Pace;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
@@ -220,24 +220,43 @@ class ClosingTest extends SocketSuite {
 
   @Test
   void inputThatArrivesDuringALongCallbackCountsAsActivity() throws Exception {
-    Peer peer = open(options -> options.idleTimeout(ofMillis(400)), probe);
-    CountDownLatch release = loops.hold(loop(), () -> {});
-    peer.send("in time");
-    letPass(loops.running(), ofMillis(500));
-    release.countDown();
-    probe.awaitText("in time");
+    CompletableFuture<Void> release = new CompletableFuture<>();
+    Probe busy =
+        new Probe() {
+          @Override
+          void onOpen(Connection opened) {
+            opened.loop().immediate(release::join); // in this turn, so before the timeout can fire
+          }
+        };
+    try {
+      Peer peer = open(options -> options.idleTimeout(ofMillis(400)), busy);
+      peer.send("in time");
+      letPass(loops.running(), ofMillis(500));
+    } finally {
+      release.complete(null);
+    }
+    busy.awaitText("in time");
   }
 
   @Test
   void slowButSteadyTrafficTimesNothingOut() throws Exception {
+    Pace pace = new Pace();
     Peer peer =
         open(options -> options.idleTimeout(ofSeconds(1)).stallTimeout(ofSeconds(1)), probe);
     probe.connection.write(new byte[16 * MIB]);
     // Too slow for the kernel ever to report the socket writable within one timeout.
-    for (int i = 0; i < 16; i++) {
-      peer.in.skipNBytes(64 * KIB);
-      letPass(loop(), ofMillis(100));
+    try {
+      for (int i = 0; i < 16 && !probe.closed.isDone(); i++) {
+        peer.in.skipNBytes(64 * KIB);
+        pace.mark();
+        letPass(loop(), ofMillis(100));
+      }
+    } catch (IOException _) {
+      get(probe.closed);
     }
-    assertThat(probe.closed).isNotDone();
+    if (probe.closed.isDone()) {
+      assertThat(get(probe.closed)).isIn(CloseReason.IDLE_TIMEOUT, CloseReason.STALL_TIMEOUT);
+      pace.assertPausedFor(ofSeconds(1), 6); // TCP opens its window only every few reads
+    }
   }
 }

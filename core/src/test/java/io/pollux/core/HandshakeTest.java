@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.pollux.testing.TimerHold;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketTimeoutException;
@@ -244,9 +245,11 @@ class HandshakeTest extends TlsSuite {
   @ParameterizedTest
   @ValueSource(ints = {0, 3, 100, Integer.MAX_VALUE})
   void clientThatStopsHalfwayIsClosedAtTheDeadline(int sent) throws Exception {
+    TimerHold timers = useLoopWithTimersHeld();
     Listener listener = listen(server("localhost", "exact").handshakeTimeout(ofMillis(300)), probe);
     byte[] hello = clientHello();
     connectInTheClear(listener).send(Arrays.copyOf(hello, Math.min(sent, hello.length)));
+    timers.release();
     assertThat(next(handshakeFailures))
         .isInstanceOf(SocketTimeoutException.class)
         .hasMessageContaining("did not finish in 300 ms");
@@ -341,6 +344,7 @@ class HandshakeTest extends TlsSuite {
 
   @Test
   void anExecutorThatLosesItsTasksDoesNotStopOtherHandshakes() throws Exception {
+    TimerHold timers = useLoopWithTimersHeld();
     Listener stuck =
         listen(
             server("localhost").handshakeTimeout(ofMillis(300)).handshakeExecutor(_ -> {}), ECHO);
@@ -348,6 +352,7 @@ class HandshakeTest extends TlsSuite {
     for (int i = 0; i < 20; i++) {
       connectInTheClear(stuck).send(hello);
     }
+    timers.release();
     for (int i = 0; i < 20; i++) {
       next(handshakeFailures);
     }

@@ -1,11 +1,13 @@
 package io.pollux.core;
 
+import io.pollux.testing.TimerHold;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.UnixDomainSocketAddress;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -45,6 +47,12 @@ abstract class SocketSuite {
     LoopGroup group = loops.group(count, options);
     loop = group.next();
     return group;
+  }
+
+  /** Makes {@link #loop} a new one, whose timers wait for the release. */
+  TimerHold useLoopWithTimersHeld() throws Exception {
+    LoopGroup group = useGroup(1, options -> options.workPerPhase(1));
+    return TimerHold.begin(loops, group.loops(), (it, task) -> it.schedule(Duration.ZERO, task));
   }
 
   SocketAddress freeAddress() {

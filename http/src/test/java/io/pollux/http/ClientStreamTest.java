@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import io.pollux.testing.Pace;
+import io.pollux.testing.TimerHold;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.SocketException;
@@ -12,13 +14,13 @@ import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 /** A client's streamed responses, and its pools. */
 class ClientStreamTest extends Fixture {
@@ -47,36 +49,65 @@ class ClientStreamTest extends Fixture {
     assertThat(failureOf(sending)).isInstanceOf(SocketException.class);
   }
 
-  @ParameterizedTest
-  @CsvSource({"true,no more of the body came", "false,nobody began to read"})
-  void aBodyThatStandsStillOrIsForgottenGivesItsConnectionUp(boolean read, String why)
-      throws Exception {
+  @Test
+  void aBodyThatStandsStillGivesItsConnectionUp() throws Exception {
+    TimerHold timers = useSchedulerWithTimersHeld();
     Mock mock = mock();
     var response =
         client().progressTimeout(Duration.ofMillis(500)).build().stream(Request.get(mock.url()));
     Wire wire = mock.accept().send(BEGUN);
-    Body body = get(response).body();
-    if (!read) {
-      wire.expectReset();
-    }
+    InputStream in = get(response).body().stream();
+    assertThat(in.read()).isEqualTo('a');
+    timers.release();
     assertThatExceptionOfType(SocketTimeoutException.class)
-        .isThrownBy(body::bytes)
-        .withMessageContaining(why);
+        .isThrownBy(in::read)
+        .withMessageContaining("no more of the body came");
+    wire.expectReset();
+  }
+
+  @Test
+  void aBodyThatIsForgottenGivesItsConnectionUp() throws Exception {
+    Mock mock = mock();
+    var response =
+        client().progressTimeout(Duration.ofMillis(500)).build().stream(Request.get(mock.url()));
+    mock.accept().send(BEGUN).expectReset();
+    assertThatExceptionOfType(SocketTimeoutException.class)
+        .isThrownBy(get(response).body()::bytes)
+        .withMessageContaining("nobody began to read");
   }
 
   @Test
   void anUploadThatKeepsMovingOutlastsTheDeadlineOfAStream() throws Exception {
+    TimerHold timers = useSchedulerWithTimersHeld();
+    Mock mock = mock();
+    Semaphore steps = new Semaphore(0);
     Body slow =
         Body.writtenBy(
             out -> {
               for (int i = 0; i < 30; i++) {
-                get(scheduler().sleep(Duration.ofMillis(50)));
                 out.write("a");
+                steps.acquire();
               }
             });
-    Response response =
-        get(client().build().stream(Request.post(url(serve(ECHO)), slow), Duration.ofSeconds(1)));
-    assertThat(response.body().text()).hasSize(30);
+    Pace pace = new Pace();
+    var response = client().build().stream(Request.post(mock.url(), slow), Duration.ofSeconds(1));
+    Wire wire = mock.accept();
+    wire.readHead();
+    timers.release();
+    try {
+      for (int i = 0; i < 30; i++) {
+        assertThat(wire.readChunk()).isEqualTo("a");
+        pace.mark();
+        get(scheduler().sleep(Duration.ofMillis(50)));
+        steps.release();
+      }
+      assertThat(wire.readChunk()).isEmpty();
+      wire.send("HTTP/1.1 204 No Content\r\n\r\n");
+      assertThat(get(response).status()).isEqualTo(204);
+    } catch (SocketException | ExecutionException _) {
+      assertThat(failureOf(response)).hasMessageContaining("deadline of 1000 ms");
+      pace.assertPausedFor(Duration.ofSeconds(1), 2);
+    }
   }
 
   @Test

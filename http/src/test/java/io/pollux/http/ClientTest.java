@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.pollux.scheduler.RequestException;
+import io.pollux.testing.TimerHold;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -168,12 +169,16 @@ class ClientTest extends Fixture {
 
   @Test
   void aDeadlineOrACancelFreesTheConnection() throws Exception {
+    TimerHold timers = useSchedulerWithTimersHeld();
+    client = client().maxConnections(1).build();
     Duration brief = Duration.ofMillis(300);
     var late =
         streamed
             ? client.stream(Request.get(mock.url()), brief)
             : client.send(Request.get(mock.url()), brief);
-    answer(mock.accept(), streamed ? OK : OK + "Content-Length: 2\r\n\r\nh").expectReset();
+    Wire stalled = answer(mock.accept(), streamed ? OK : OK + "Content-Length: 2\r\n\r\nh");
+    timers.release();
+    stalled.expectReset();
     assertThat(failureOf(late)).hasMessageContaining("deadline of 300 ms");
     var unwanted = call("GET");
     Wire wire = answer(mock.accept(), "");

@@ -7,9 +7,11 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import io.pollux.core.ConnectionOptions;
 import io.pollux.core.EventLoop;
 import io.pollux.core.ListenerOptions;
+import io.pollux.core.LoopOptions;
 import io.pollux.scheduler.Handlers;
 import io.pollux.scheduler.Scheduler;
 import io.pollux.testing.LeakCheck;
+import io.pollux.testing.TimerHold;
 import io.pollux.testing.Waits;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -26,6 +28,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -66,17 +69,29 @@ abstract class Fixture {
 
   Scheduler scheduler() {
     if (scheduler == null) {
-      scheduler =
-          leaks.closeLater(
-              Scheduler.builder()
-                  .loops(2)
-                  .handlers(handlers())
-                  .shutdownTimeout(Duration.ZERO)
-                  .resolver(_ -> List.of(InetAddress.getLoopbackAddress()))
-                  .loopOptions(options -> options.onError((_, cause) -> leaks.errors.add(cause)))
-                  .start());
+      start(2, _ -> {});
     }
     return scheduler;
+  }
+
+  private void start(int loops, Consumer<LoopOptions.Builder> change) {
+    scheduler =
+        leaks.closeLater(
+            Scheduler.builder()
+                .loops(loops)
+                .handlers(handlers())
+                .shutdownTimeout(Duration.ZERO)
+                .resolver(_ -> List.of(InetAddress.getLoopbackAddress()))
+                .loopOptions(options -> options.onError((_, cause) -> leaks.errors.add(cause)))
+                .loopOptions(change)
+                .start());
+  }
+
+  /** Makes {@link #scheduler} a new one, whose timers wait for the release. */
+  TimerHold useSchedulerWithTimersHeld() throws Exception {
+    start(1, options -> options.workPerPhase(1));
+    return TimerHold.begin(
+        leaks, scheduler.loops(), (loop, task) -> loop.schedule(Duration.ZERO, task));
   }
 
   HttpServer.Builder server() {

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.pollux.scheduler.Handlers;
 import io.pollux.scheduler.Scheduler;
+import io.pollux.testing.TimerHold;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -128,6 +129,7 @@ class StreamingTest extends Fixture {
 
   @Test
   void anUploadThatIsMalformedStalledOrTooLongToReadWholeIsRefused() throws Exception {
+    TimerHold timers = useSchedulerWithTimersHeld();
     HttpServer server =
         server()
             .progressTimeout(Duration.ofMillis(200))
@@ -135,10 +137,12 @@ class StreamingTest extends Fixture {
             .serve(
                 ANY_PORT, HttpHandler.streaming(request -> Response.text(request.body().text())));
     connect(server).send(head("PUT /", "Transfer-Encoding: chunked") + "z\r\n").expectLast(400);
-    connect(server).send(head("PUT /", "Content-Length: 2") + "a").expectLast(408);
+
     connect(server)
         .send(head("PUT /", "Transfer-Encoding: chunked") + "5\r\nabcde\r\n")
         .expectLast(413);
+    timers.release();
+    connect(server).send(head("PUT /", "Content-Length: 2") + "a").expectLast(408);
   }
 
   @Test

@@ -7,10 +7,13 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.pollux.testing.LeakCheck;
 import io.pollux.testing.LineSocket;
+import io.pollux.testing.TimerHold;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.StandardSocketOptions;
 import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.BlockingQueue;
@@ -34,6 +37,7 @@ abstract class Fixture {
   final BlockingQueue<Held> held = new LinkedBlockingQueue<>();
 
   private Scheduler scheduler;
+  private Scheduler holdable;
 
   record Held(String line, Session<String> session) {
     void echo() {
@@ -60,6 +64,22 @@ abstract class Fixture {
 
   Scheduler scheduler() {
     return scheduler == null ? use(builder()) : scheduler;
+  }
+
+  /** Like {@link #use}, with one loop whose timers {@link #holdTimers} can hold. */
+  Scheduler useHoldable(Scheduler.Builder builder) {
+    holdable = use(builder.loops(1).loopOptions(options -> options.workPerPhase(1)));
+    return holdable;
+  }
+
+  /** Begins a hold, on a scheduler that it starts if the test has none yet. */
+  TimerHold holdTimers() throws Exception {
+    if (scheduler == null) {
+      useHoldable(builder());
+    }
+    assertThat(scheduler).as("a scheduler from useHoldable").isSameAs(holdable);
+    return TimerHold.begin(
+        leaks, scheduler.loops(), (loop, task) -> loop.schedule(Duration.ZERO, task));
   }
 
   void hold(String line, Session<String> session) {
@@ -93,11 +113,11 @@ abstract class Fixture {
     }
   }
 
+  /** It stays bound, so that the kernel gives it to nobody else. The test may listen on it. */
   InetSocketAddress closedPort() throws IOException {
-    Mock mock = mock();
-    InetSocketAddress address = mock.address();
-    mock.channel.close();
-    return address;
+    SocketChannel keeper = leaks.closeLater(SocketChannel.open());
+    keeper.setOption(StandardSocketOptions.SO_REUSEADDR, true).bind(ANY_PORT);
+    return (InetSocketAddress) keeper.getLocalAddress();
   }
 
   /** For tests in which the passing of time is itself the input. */

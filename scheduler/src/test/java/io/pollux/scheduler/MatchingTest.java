@@ -8,6 +8,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pollux.testing.LineSocket;
+import io.pollux.testing.Pace;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
@@ -49,11 +50,19 @@ class MatchingTest extends Fixture {
             .idleTimeout(ofMillis(600))
             .onPush(pushes::add)
             .target(mock.address());
+    Pace pace = new Pace();
     get(target.warmUp(1));
     LineSocket server = mock.accept();
     for (int i = 0; i < 20; i++) {
       server.send("news\n");
+      until(
+          "it is heard or too late", () -> !pushes.isEmpty() || target.stats().connections() == 0);
+      if (target.stats().connections() == 0) {
+        pace.assertPausedFor(ofMillis(600), 2);
+        return;
+      }
       assertThat(next(pushes)).isEqualTo("news");
+      pace.mark();
       letPass(50);
     }
     server.expectEnd();

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pollux.core.Connection;
 import io.pollux.core.ConnectionOptions;
+import io.pollux.testing.TimerHold;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
@@ -95,8 +96,8 @@ class NamesTest extends Fixture {
   }
 
   @Test
-  void unknownOrLateNameIsNamed() {
-    use(
+  void unknownOrLateNameIsNamed() throws Exception {
+    useHoldable(
         builder()
             .lookUpTimeout(ofMillis(500))
             .resolver(
@@ -104,8 +105,10 @@ class NamesTest extends Fixture {
                   new CountDownLatch(host.startsWith("late") ? 1 : 0).await();
                   throw new UnknownHostException(host + " is not known");
                 }));
+    TimerHold timers = holdTimers();
     assertThat(failureOf(scheduler().target("no.test", 1, LINES).request("")))
         .hasMessageContainingAll("no.test:1", "NAME", "not known");
+    timers.release();
     assertThat(failureOf(scheduler().target("late.test", 1, LINES).request("")))
         .hasMessageContaining("lookUpTimeout (500 ms)");
   }

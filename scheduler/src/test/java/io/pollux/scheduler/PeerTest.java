@@ -14,6 +14,7 @@ import io.pollux.core.Payload;
 import io.pollux.core.ServerTls;
 import io.pollux.core.UdpOptions;
 import io.pollux.testing.LineSocket;
+import io.pollux.testing.TimerHold;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.DatagramChannel;
@@ -143,10 +144,13 @@ class PeerTest extends Fixture {
 
   @Test
   void aRequestOfAPeerThatHasLeftIsNotHeldForEver() throws Exception {
+    TimerHold timers = holdTimers();
     Service service =
         scheduler().service(LINES).idleTimeout(ofMillis(300)).serveAsync(ANY_PORT, this::hold);
     connect(service).send("never answered\n").close();
-    get(next(held).session().peer().closed());
+    Held request = next(held);
+    timers.release();
+    get(request.session().peer().closed());
     until("the request is given up", () -> service.stats().connections() == 0);
   }
 

@@ -15,6 +15,7 @@ import io.pollux.core.Output;
 import io.pollux.core.ServerTls;
 import io.pollux.core.Trust;
 import io.pollux.testing.LineSocket;
+import io.pollux.testing.TimerHold;
 import io.pollux.testing.Tool;
 import java.io.EOFException;
 import java.io.IOException;
@@ -146,6 +147,7 @@ class RetryTest extends Fixture {
 
   @Test
   void loginComesFirstOnEachConnectionAndItsFailureIsNamed() throws Exception {
+    TimerHold timers = holdTimers();
     mock = mock();
     Protocol<String, String> protocol =
         LINES.withLogin(
@@ -162,9 +164,11 @@ class RetryTest extends Fixture {
 
     CompletableFuture<String> unanswered = target.request("b");
     mock.accept();
+    timers.release();
     assertThat(failureOf(unanswered))
         .hasMessageContainingAll("HANDSHAKE", "loginTimeout (1000 ms)");
 
+    holdTimers();
     CompletableFuture<String> admitted = target.request("c");
     mock.accept().send("nonce3\n").expect("auth nonce3").send("ok\n").expect("c").send("C\n");
     assertThat(get(admitted)).isEqualTo("C");

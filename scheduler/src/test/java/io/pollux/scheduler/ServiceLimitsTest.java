@@ -10,6 +10,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pollux.testing.LineSocket;
+import io.pollux.testing.TimerHold;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -114,6 +116,7 @@ class ServiceLimitsTest extends Fixture {
 
   @Test
   void deadlinesStandStillWhileWeAreTheOnesWhoWait() throws Exception {
+    TimerHold timers = holdTimers();
     Service service =
         scheduler()
             .service(LINES)
@@ -121,16 +124,24 @@ class ServiceLimitsTest extends Fixture {
             .receiveTimeout(ofSeconds(1))
             .idleTimeout(ofSeconds(1))
             .serveAsync(ANY_PORT, this::hold);
+    long startNanos = System.nanoTime();
     LineSocket paused = connect(service).send("first\nbeg");
     next(held).echo();
     LineSocket slow = connect(service).send("slow\n");
     Held blocking = next(held);
     paused.send("u");
-    letPass(1500);
+    until("it waits", () -> service.stats().waiting() == 1);
+    // Until now the time was the client's own, and a pause of the machine may have used it up.
+    if (Duration.ofNanos(System.nanoTime() - startNanos).compareTo(ofSeconds(1)) < 0) {
+      timers.release();
+      letPass(1500);
+      timers = holdTimers();
+    }
     blocking.echo();
     paused.send("n\n");
     next(held).echo();
     paused.expect("first", "begun");
+    timers.release();
     slow.expect("slow").expectEnd();
   }
 

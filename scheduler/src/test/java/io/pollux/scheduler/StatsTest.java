@@ -6,6 +6,7 @@ import static io.pollux.testing.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pollux.testing.LineSocket;
+import io.pollux.testing.TimerHold;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -34,6 +35,7 @@ class StatsTest extends Fixture {
 
   @Test
   void targetCountsPlacesWaitersAndEachKindOfFailure() throws Exception {
+    TimerHold timers = holdTimers();
     Target<String, String> target =
         scheduler()
             .client(PIPELINED)
@@ -48,6 +50,7 @@ class StatsTest extends Fixture {
     assertThat(failureOf(target.request("one too many"))).hasMessageContaining("maxWaiting (2)");
     assertThat(counts(target.stats())).containsExactly(2, 4, 2);
     cancelled.cancel(false);
+    timers.release();
     failureOf(late);
     all.forEach(Held::echo);
     get(CompletableFuture.allOf(placed.toArray(CompletableFuture<?>[]::new)));
@@ -104,13 +107,17 @@ class StatsTest extends Fixture {
 
   @Test
   void flightRecorderHearsOfAWaitForAConnection() throws Exception {
+    TimerHold timers = holdTimers();
     Target<String, String> target =
         scheduler().client(LINES).maxConnections(1).target(holding(LINES).address());
     Path file = directory.resolve("recording.jfr");
     try (Recording recording = new Recording()) {
       recording.start();
       var _ = target.request("holds the connection");
-      failureOf(target.request("waits", Duration.ofMillis(300)));
+      var waits = target.request("waits", Duration.ofMillis(300));
+      Thread.sleep(150); // the wait to be recorded
+      timers.release();
+      failureOf(waits);
       recording.dump(file);
     }
     assertThat(RecordingFile.readAllEvents(file))

@@ -14,9 +14,13 @@ import io.pollux.core.ClientTls;
 import io.pollux.core.ConnectionOptions;
 import io.pollux.core.EventLoop;
 import io.pollux.testing.Backlog;
+import io.pollux.testing.LeakCheck;
 import io.pollux.testing.LineSocket;
+import io.pollux.testing.Pace;
+import io.pollux.testing.TimerHold;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
@@ -80,7 +84,7 @@ class TargetTest extends Fixture {
 
   @Test
   void warmConnectionsAreUsedNewestFirstAndRetireWhenIdle() throws Exception {
-    use(builder().loops(1));
+    TimerHold timers = holdTimers();
     Service service =
         scheduler()
             .serve(ANY_PORT, LINES, (_, session) -> session.peer().remoteAddress().toString());
@@ -92,17 +96,27 @@ class TargetTest extends Fixture {
             .target(service.address());
     get(target.warmUp(9));
     assertThat(target.stats().connections()).isEqualTo(3);
+    Pace pace = new Pace();
     String newest = get(target.request(""));
+    pace.mark();
+    assertThat(get(target.request(""))).isEqualTo(newest);
+    pace.mark();
+    timers.release();
     until(
         "the others retire",
         () -> {
-          assertThat(get(target.request(""))).isEqualTo(newest);
+          if (!get(target.request("")).equals(newest)) {
+            pace.assertPausedFor(ofMillis(500), 2);
+            return true;
+          }
+          pace.mark();
           return service.stats().connections() == 1 && target.stats().connections() == 1;
         });
   }
 
   @Test
   void expiredWaitersLeaveTheQueueAndAreNeverSent() throws Exception {
+    TimerHold timers = holdTimers();
     Target<String, String> target =
         scheduler().client(LINES).maxConnections(1).maxWaiting(2).target(holding(LINES).address());
     CompletableFuture<String> first = target.request("first");
@@ -111,6 +125,7 @@ class TargetTest extends Fixture {
         List.of(target.request("late", ofSeconds(1)), target.request("late", ofSeconds(1)));
     assertThat(failureOf(target.request("refused")))
         .hasMessageContainingAll(target.toString(), "QUEUE", "maxWaiting (2)");
+    timers.release();
     for (CompletableFuture<String> waiter : waiters) {
       assertThat(failureOf(waiter))
           .hasMessageContainingAll("QUEUE", "1000 ms", "maxConnections (1)")
@@ -151,29 +166,35 @@ class TargetTest extends Fixture {
   @Test
   void deadlineNamesEachLaterPhase() throws Exception {
     Mock silent = mock();
-    assertThat(
-            failureOf(
-                    scheduler().client(LINES).target(silent.address()).request("x", ofMillis(500)))
-                .phase())
-        .isEqualTo(Phase.REPLY);
+    TimerHold timers = holdTimers();
+    CompletableFuture<String> unanswered =
+        scheduler().client(LINES).target(silent.address()).request("x", ofMillis(50));
+    silent.accept().expect("x");
+
     Target<String, String> target = scheduler().client(LINES).target(silent.address());
-    assertThat(failureOf(target.request("x".repeat(15_000_000), ofSeconds(1))).phase())
-        .isEqualTo(Phase.SEND);
-    assertThat(target.stats().connections() + target.pool.load()).isZero();
-    assertThat(
-            failureOf(
-                    scheduler()
-                        .client(LINES)
-                        .tls(ClientTls.create())
-                        .target(silent.address())
-                        .request("x", ofMillis(500)))
-                .phase())
-        .isEqualTo(Phase.HANDSHAKE);
+    CompletableFuture<String> unread = target.request("x".repeat(15_000_000), ofMillis(50));
+    silent.accept().channel.read(ByteBuffer.allocate(1));
+
+    CompletableFuture<String> ungreeted =
+        scheduler()
+            .client(LINES)
+            .tls(ClientTls.create())
+            .target(silent.address())
+            .request("x", ofMillis(50));
+    silent.accept().channel.read(ByteBuffer.allocate(1));
 
     InetSocketAddress full = Backlog.full(leaks);
-    assertThat(
-            failureOf(scheduler().client(LINES).target(full).request("x", ofMillis(300))).phase())
-        .isEqualTo(Phase.CONNECT);
+    List<String> before = LeakCheck.descriptors();
+    CompletableFuture<String> unaccepted =
+        scheduler().client(LINES).target(full).request("x", ofMillis(50));
+    until("it has a socket", () -> !before.containsAll(LeakCheck.descriptors()));
+
+    timers.release();
+    assertThat(Stream.of(unanswered, unread, ungreeted, unaccepted).map(Fixture::failureOf))
+        .allMatch(RequestException::isTimeout)
+        .map(RequestException::phase)
+        .containsExactly(Phase.REPLY, Phase.SEND, Phase.HANDSHAKE, Phase.CONNECT);
+    assertThat(target.stats().connections() + target.pool.load()).isZero();
   }
 
   @Test
@@ -207,18 +228,21 @@ class TargetTest extends Fixture {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void silentServerCannotKeepThePlacesOfCancelledRequests(boolean multiplexed) throws Exception {
+    TimerHold timers = holdTimers();
     Mock mock = mock();
     Target<String, String> target =
         scheduler().client(multiplexed ? MULTIPLEXED : PIPELINED).target(mock.address());
     CompletableFuture<String> call = target.request("a", ofMillis(500));
     mock.accept().read();
-    call.cancel(false);
+    assertThat(call.cancel(false)).isTrue();
+    timers.release();
     until(
         "the connection is given up", () -> target.pool.load() + target.stats().connections() == 0);
   }
 
   @Test
   void multiplexedRepliesComeInAnyOrderBesidePushesAndASlowOne() throws Exception {
+    TimerHold timers = holdTimers();
     BlockingQueue<String> pushes = new LinkedBlockingQueue<>();
     Service service = holding(MULTIPLEXED);
     Target<String, String> target =
@@ -230,6 +254,7 @@ class TargetTest extends Fixture {
     slowOne.session().peer().push("news");
     next(held).echo();
     assertThat(get(quick) + next(pushes)).isEqualTo("quicknews");
+    timers.release();
     assertThat(failureOf(slow).isTimeout()).isTrue();
     slowOne.echo();
     CompletableFuture<String> later = target.request("later");
