@@ -4,10 +4,14 @@ import static io.pollux.testing.Waits.get;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.pollux.core.ConnectionOptions;
 import io.pollux.core.EventLoop;
+import io.pollux.core.ListenerOptions;
+import io.pollux.core.LoopOptions;
 import io.pollux.scheduler.Handlers;
 import io.pollux.scheduler.Scheduler;
 import io.pollux.testing.LeakCheck;
+import io.pollux.testing.TimerHold;
 import io.pollux.testing.Waits;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -24,6 +28,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -33,7 +38,24 @@ import org.junit.jupiter.api.io.TempDir;
 abstract class Fixture {
   static final InetSocketAddress ANY_PORT =
       new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
-  static final int MIB = 1024 * 1024;
+  static final int KIB = 1024;
+  static final int MIB = 1024 * KIB;
+
+  /** Linux doubles it. Under two segments, each would wait for a delayed ACK. */
+  private static final int SMALL_BUFFER_BYTES = 128 * KIB;
+
+  static final ConnectionOptions SMALL_BUFFERS =
+      ConnectionOptions.builder()
+          .sendBufferBytes(SMALL_BUFFER_BYTES)
+          .receiveBufferBytes(SMALL_BUFFER_BYTES)
+          .build();
+
+  /**
+   * The most that can be on its way between sockets with small buffers: 512 KiB in the kernel, 256
+   * in a connection's output, 128 in a body, and 256 for a read or a piece that oversteps each.
+   */
+  static final int IN_TRANSIT_BYTES_MAX = (512 + 256 + 128 + 256) * KIB;
+
   static final HttpHandler ECHO = request -> Response.of(200).withBody(request.body());
   static final HttpHandler TARGET = request -> Response.text(request.target());
 
@@ -47,17 +69,29 @@ abstract class Fixture {
 
   Scheduler scheduler() {
     if (scheduler == null) {
-      scheduler =
-          leaks.closeLater(
-              Scheduler.builder()
-                  .loops(2)
-                  .handlers(handlers())
-                  .shutdownTimeout(Duration.ZERO)
-                  .resolver(_ -> List.of(InetAddress.getLoopbackAddress()))
-                  .loopOptions(options -> options.onError((_, cause) -> leaks.errors.add(cause)))
-                  .start());
+      start(2, _ -> {});
     }
     return scheduler;
+  }
+
+  private void start(int loops, Consumer<LoopOptions.Builder> change) {
+    scheduler =
+        leaks.closeLater(
+            Scheduler.builder()
+                .loops(loops)
+                .handlers(handlers())
+                .shutdownTimeout(Duration.ZERO)
+                .resolver(_ -> List.of(InetAddress.getLoopbackAddress()))
+                .loopOptions(options -> options.onError((_, cause) -> leaks.errors.add(cause)))
+                .loopOptions(change)
+                .start());
+  }
+
+  /** Makes {@link #scheduler} a new one, whose timers wait for the release. */
+  TimerHold useSchedulerWithTimersHeld() throws Exception {
+    start(1, options -> options.workPerPhase(1));
+    return TimerHold.begin(
+        leaks, scheduler.loops(), (loop, task) -> loop.schedule(Duration.ZERO, task));
   }
 
   HttpServer.Builder server() {
@@ -82,6 +116,23 @@ abstract class Fixture {
 
   Wire open(HttpHandler handler) throws IOException {
     return connect(serve(handler));
+  }
+
+  /** Like {@link #open}, with so little room in the kernel that Pollux's own buffering shows. */
+  Wire openWithSmallBuffers(HttpHandler handler) throws IOException {
+    HttpServer server =
+        server()
+            .listener(ListenerOptions.builder().connections(SMALL_BUFFERS).build())
+            .serve(ANY_PORT, handler);
+    Socket socket = leaks.closeLater(withSmallBuffers(new Socket()));
+    socket.connect(server.address());
+    return new Wire(socket);
+  }
+
+  static Socket withSmallBuffers(Socket socket) throws IOException {
+    socket.setSendBufferSize(SMALL_BUFFER_BYTES);
+    socket.setReceiveBufferSize(SMALL_BUFFER_BYTES);
+    return socket;
   }
 
   /** Returns a head with a Host, from a method and target and then header lines. */
