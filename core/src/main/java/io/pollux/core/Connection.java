@@ -229,6 +229,7 @@ public final class Connection extends Handle {
    *
    * @hidden
    */
+  @SuppressWarnings("InvalidBlockTag") // Javadoc allows it here
   public ConnectionControl control() {
     return new SocketControl(socket);
   }

@@ -21,6 +21,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 public final class BodyFeed {
   private static final int BACKLOG_BYTES_MAX = 16 * 1024 * 1024;
 
+  /** A feed of small events that keeps up is not what has used the memory up. */
+  private static final int ALWAYS_TAKEN_BYTES = 4 * 1024;
+
   private final BodyBuffer buffer;
   private final CompletableFuture<Void> closed = new CompletableFuture<>();
   private final Queue<Runnable> due = new ConcurrentLinkedQueue<>();
@@ -38,14 +41,14 @@ public final class BodyFeed {
 
   /**
    * Adds a copy of {@code bytes}. Returns false if the body has ended or failed, as it does when
-   * its reader has gone, is more than 16 MiB behind, or is behind at all when memory has run out.
+   * its reader has gone, is more than 16 MiB behind, or the memory budget has run out.
    */
   public boolean offer(byte[] bytes) {
     MemoryAccount account = buffer.account();
     if (buffer.heldBytes() > BACKLOG_BYTES_MAX) {
       buffer.abort(new IOException("the body's reader is more than 16 MiB behind"));
     } else if (account != null
-        && buffer.heldBytes() > BodyBuffer.WINDOW_BYTES
+        && buffer.heldBytes() + bytes.length > ALWAYS_TAKEN_BYTES
         && account.isExhausted()) {
       buffer.abort(new OutOfBudget());
     }

@@ -2,14 +2,10 @@ package io.pollux.http;
 
 import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.Signal;
-import org.jspecify.annotations.Nullable;
 
 /** What handlers can wait for in one {@link ServerExchange}. Few do, so it is made on demand. */
 record ExchangeSignals(
-    Signal<@Nullable Void> halfClosed,
-    Signal<@Nullable Void> draining,
-    Signal<@Nullable Void> cancelled,
-    Signal<Outcome> ended) {
+    Signal<Void> halfClosed, Signal<Void> draining, Signal<Void> cancelled, Signal<Outcome> ended) {
 
   ExchangeSignals(Communicator communicator) {
     this(

@@ -224,6 +224,7 @@ final class ServerExchange implements ServerStream.Listener, HandlerJob, BodyPum
   public void run() {
     Request taken = requireNonNull(request);
     request = null;
+    served.backlog.awaitRoom(stream.connection().connection);
     if (overdue || server.isForced()) {
       tellLoop(null, null);
       return;
@@ -270,8 +271,31 @@ final class ServerExchange implements ServerStream.Listener, HandlerJob, BodyPum
     LoopContext context = stream.context();
     if (context.loop.inLoop()) {
       onReturned(response, thrown);
+    } else if (response != null
+        && response.body() instanceof WholeBody body
+        && body.inline() == null) {
+      postLarge(context, response, body.length());
     } else if (!context.post(() -> onReturned(response, thrown)) && response != null) {
       response.body().close();
+    }
+  }
+
+  private void postLarge(LoopContext context, Response response, long size) {
+    ResponseBacklog backlog = served.backlog;
+    if (backlog.tryAdd(size)) {
+      context.post(
+          () -> {
+            onReturned(response, null);
+            context.post(() -> backlog.remove(size)); // by then those that it displaced have gone
+          });
+    } else {
+      context.post(
+          () -> {
+            if (status == 0 && !closed) {
+              stream.account().evict();
+            }
+            onReturned(null, null);
+          });
     }
   }
 
@@ -459,8 +483,7 @@ final class ServerExchange implements ServerStream.Listener, HandlerJob, BodyPum
   }
 
   /** Any thread. Returns a future for users of one of the signals. */
-  <T extends @Nullable Object> CompletableFuture<T> await(
-      Function<ExchangeSignals, Signal<T>> which) {
+  <T> CompletableFuture<T> await(Function<ExchangeSignals, Signal<T>> which) {
     ExchangeSignals made = signals;
     if (made == null) {
       made = makeSignals();

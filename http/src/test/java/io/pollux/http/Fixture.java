@@ -74,7 +74,7 @@ abstract class Fixture {
     return scheduler;
   }
 
-  private void start(int loops, Consumer<LoopOptions.Builder> change) {
+  void start(int loops, Consumer<LoopOptions.Builder> change) {
     scheduler =
         leaks.closeLater(
             Scheduler.builder()

@@ -17,6 +17,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -68,17 +70,20 @@ final class HttpProxy implements Callable<Integer> {
     if (request.peer().remoteAddress() instanceof InetSocketAddress client) {
       headers = headers.with("X-Forwarded-For", client.getAddress().getHostAddress());
     }
+    CompletableFuture<Response> call = backends.stream(request.withHeaders(headers));
+    var _ = request.cancelled().thenRun(() -> call.cancel(false));
     return Reply.later(
-        backends.stream(request.withHeaders(headers))
-            .handle(
-                (response, failure) ->
-                    failure == null
-                        ? response.withHeaders(response.headers().endToEnd())
-                        : gatewayError(request, failure)));
+        call.handle(
+            (response, failure) ->
+                failure == null
+                    ? response.withHeaders(response.headers().endToEnd())
+                    : gatewayError(request, failure)));
   }
 
   private static Response gatewayError(Request request, Throwable failure) {
-    request.peer().loop().report("no backend answered", failure);
+    if (!(failure instanceof CancellationException)) {
+      request.peer().loop().report("no backend answered", failure);
+    }
     return failure instanceof RequestException lost && lost.isTimeout()
         ? Response.text("504 Gateway Timeout\n").withStatus(504)
         : Response.text("502 Bad Gateway\n").withStatus(502);

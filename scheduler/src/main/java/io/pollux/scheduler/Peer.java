@@ -28,6 +28,7 @@ public class Peer<Out> {
    *
    * @hidden
    */
+  @SuppressWarnings("InvalidBlockTag") // Javadoc allows it here
   public Peer(PeerEndpoint<Out> endpoint) {
     this.endpoint = endpoint;
   }
@@ -104,8 +105,8 @@ public class Peer<Out> {
   }
 
   /**
-   * Returns a future that completes when the peer has gone, for whatever reason. It is kept until
-   * then, unless it is cancelled.
+   * Returns a future that completes when the peer has gone, for whatever reason. Its stages are
+   * kept until then, unless it is cancelled.
    */
   public CompletableFuture<Void> closed() {
     return endpoint.closed();

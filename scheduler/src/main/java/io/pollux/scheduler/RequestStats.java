@@ -18,6 +18,7 @@ public final class RequestStats {
    *
    * @hidden
    */
+  @SuppressWarnings("InvalidBlockTag") // Javadoc allows it here
   public RequestStats(StatsSnapshot snapshot) {
     this.snapshot = snapshot;
   }

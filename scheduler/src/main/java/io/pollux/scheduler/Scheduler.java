@@ -79,6 +79,7 @@ public final class Scheduler implements AutoCloseable {
    *
    * @hidden
    */
+  @SuppressWarnings("InvalidBlockTag") // Javadoc allows it here
   public Communicator communicator() {
     return communicator;
   }

@@ -80,7 +80,7 @@ class FaultsTest {
         case 0 -> streams.run(null, null);
         case 1 -> streams.run(serverTls, clientTls);
         case 2 -> RequestTrial.frames(trial);
-        default -> RequestTrial.http(trial);
+        default -> new HttpTrial(trial, directory.resolve("leak-checked"), CONTENT).run();
       }
       return trial.injected();
     }

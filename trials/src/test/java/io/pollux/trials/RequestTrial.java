@@ -2,24 +2,17 @@ package io.pollux.trials;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pollux.http.Body;
-import io.pollux.http.HttpClient;
-import io.pollux.http.HttpHandler;
-import io.pollux.http.HttpServer;
-import io.pollux.http.Request;
-import io.pollux.http.Response;
 import io.pollux.scheduler.Protocol;
 import io.pollux.scheduler.Protocols;
 import io.pollux.scheduler.Service;
 import io.pollux.scheduler.Target;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 
-/** Requests through a pool to a service, in a protocol of frames or in HTTP. */
+/** Requests through a pool to a service, in a protocol of frames. */
 final class RequestTrial {
   private RequestTrial() {}
 
@@ -71,63 +64,7 @@ final class RequestTrial {
         .allMatch(it -> it.inFlight() + it.waiting() + it.connections() == 0);
   }
 
-  static void http(Trial trial) throws IOException {
-    HttpHandler echo = request -> Response.of(200).withBody(request.body());
-    HttpServer server =
-        HttpServer.builder(trial.scheduler())
-            .serve(Trial.ANY_PORT, trial.random.nextBoolean() ? HttpHandler.streaming(echo) : echo);
-    HttpClient client =
-        HttpClient.builder(trial.scheduler())
-            .maxConnections(3)
-            .connections(trial.options().build())
-            .build();
-    trial.beginFaults();
-    List<Runnable> checks = new ArrayList<>();
-    List<CompletableFuture<Void>> calls = new ArrayList<>();
-    for (int i = 0; i < 8; i++) {
-      byte[] content = trial.bytes(0);
-      Body body =
-          trial.random.nextBoolean()
-              ? Body.of(content)
-              : Body.fedBy(
-                  out -> {
-                    out.offer(content);
-                    out.finish();
-                  });
-      Request request =
-          Request.of(i % 2 == 0 ? "PUT" : "POST", "http://127.0.0.1:" + server.port())
-              .withBody(body);
-      ByteArrayOutputStream received = new ByteArrayOutputStream();
-      CompletableFuture<Void> call =
-          (trial.random.nextBoolean() ? client.send(request) : client.stream(request))
-              .thenCompose(
-                  response -> {
-                    assertThat(response.status()).isEqualTo(200);
-                    return response
-                        .body()
-                        .forEach(
-                            piece -> {
-                              received.writeBytes(piece);
-                              return CompletableFuture.runAsync(() -> {}, trial.loop);
-                            });
-                  });
-      calls.add(call);
-      checks.add(
-          () -> {
-            Trial.assertPrefix(received, content);
-            if (succeeded(trial, call)) {
-              assertThat(received.size())
-                  .as("bytes of a body that ended well")
-                  .isEqualTo(content.length);
-            }
-          });
-    }
-    trial.runUntil("every call ends", () -> calls.stream().allMatch(CompletableFuture::isDone));
-    trial.finish();
-    checks.forEach(Runnable::run);
-  }
-
-  private static boolean succeeded(Trial trial, CompletableFuture<?> future) {
+  static boolean succeeded(Trial trial, CompletableFuture<?> future) {
     if (future.isCompletedExceptionally()
         && !(trial.mayFail() && future.exceptionNow() instanceof IOException)) {
       throw new AssertionError("it failed without good reason", future.exceptionNow());

@@ -3,19 +3,22 @@ package io.pollux.scheduler.internal;
 import io.pollux.core.EventLoop;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Something that happens once, and the users' futures that wait for it. One that its user completes
- * is forgotten, so a long life collects nothing from short waits. Every method is for any thread.
+ * Something that happens once, and the users' futures that wait for it. A long life collects
+ * nothing from short waits. Every method is for any thread.
  *
  * @param <T> what happened
  */
-public final class Signal<T extends @Nullable Object> {
+@SuppressWarnings("UndefinedEquals") // identity is what is meant
+public final class Signal<T> {
+  /** Up to here each user has a future of their own, to cancel if they like. */
+  private static final int OWN_FUTURES_MAX = 64;
+
   private final Communicator communicator;
-  private final Set<CompletableFuture<T>> waiters = new LinkedHashSet<>(2);
+  private final LinkedHashSet<CompletableFuture<T>> waiters = new LinkedHashSet<>(2);
   private boolean raised;
   private @Nullable T value;
 
@@ -24,6 +27,10 @@ public final class Signal<T extends @Nullable Object> {
   }
 
   public CompletableFuture<T> newFuture(EventLoop loop) {
+    CompletableFuture<T> unheard = findUnheard();
+    if (unheard != null) {
+      return unheard;
+    }
     CompletableFuture<T> future = loop.newFuture();
     if (add(future)) {
       var _ = future.whenComplete((_, _) -> remove(future));
@@ -34,7 +41,7 @@ public final class Signal<T extends @Nullable Object> {
   }
 
   /** Only the first call counts. */
-  public void raise(T result) {
+  public void raise(@Nullable T result) {
     List<CompletableFuture<T>> due;
     synchronized (this) {
       if (raised) {
@@ -45,6 +52,16 @@ public final class Signal<T extends @Nullable Object> {
       due = List.copyOf(waiters);
     }
     due.forEach(future -> communicator.complete(future, result, null));
+  }
+
+  /** One that was only polled, or has lost a race in {@code anyOf}, can serve again. */
+  private synchronized @Nullable CompletableFuture<T> findUnheard() {
+    if (waiters.size() < OWN_FUTURES_MAX) {
+      return null;
+    }
+    CompletableFuture<T> oldest = waiters.getFirst();
+    waiters.addLast(oldest);
+    return oldest.getNumberOfDependents() == 1 ? oldest : null; // that one is ours
   }
 
   private synchronized boolean add(CompletableFuture<T> future) {

@@ -4,6 +4,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongConsumer;
 
 /** Counts each large array once, however many loops hold it. For any thread. */
+@SuppressWarnings("UndefinedEquals") // identity is what is meant
 public final class SharedArrays {
   private final ConcurrentHashMap<byte[], Use> uses = new ConcurrentHashMap<>();
   private final LongConsumer total;

@@ -20,7 +20,8 @@ public abstract class Holder implements MemoryAccount {
   enum Place {
     NONE,
     WAITING,
-    HAS_TURN
+    HAS_TURN,
+    PAUSED_IN_TURN
   }
 
   /** Whom the connection is waiting for. */
@@ -52,6 +53,7 @@ public abstract class Holder implements MemoryAccount {
   private volatile @Nullable Standing condemnedAs;
   private double sharedPart;
   private long exemptBytes;
+  private long condemnedBytes;
   private int unacknowledgedBytes = UNKNOWN;
   private boolean listed;
   private boolean closed;
@@ -111,7 +113,8 @@ public abstract class Holder implements MemoryAccount {
 
   /** Any thread. */
   public final boolean isWaiting() {
-    return place == Place.WAITING;
+    Place now = place;
+    return now == Place.WAITING || now == Place.PAUSED_IN_TURN;
   }
 
   /** Returns false if the socket has to wait for memory before it reads. */
@@ -120,7 +123,19 @@ public abstract class Holder implements MemoryAccount {
       group.turns.join(this);
       group.startSweeps();
     }
+    pauseTurnIfFull();
     return !isWaiting();
+  }
+
+  private void pauseTurnIfFull() {
+    if (hasTurn() && group.isFullOfReplies() != isWaiting()) {
+      group.turns.setPaused(this, !isWaiting());
+      group.startSweeps();
+    }
+  }
+
+  private boolean hasTurn() {
+    return place.compareTo(Place.HAS_TURN) >= 0;
   }
 
   /** Each may take half of what is left, so there is some left for smaller ones. */
@@ -226,6 +241,12 @@ public abstract class Holder implements MemoryAccount {
       group.exemptBytes.addAndGet(exempt - exemptBytes);
       exemptBytes = exempt;
     }
+    long condemned = condemnedAs == null ? 0 : exempt;
+    if (condemned != condemnedBytes) {
+      group.condemnedBytes.addAndGet(condemned - condemnedBytes);
+      budget.condemnedBytes.addAndGet(condemned - condemnedBytes);
+      condemnedBytes = condemned;
+    }
   }
 
   private long ownBytes() {
@@ -292,6 +313,8 @@ public abstract class Holder implements MemoryAccount {
     }
     if (isWaiting() && hasRoomToGather()) {
       group.turns.leave(this);
+    } else if (isWaiting()) {
+      pauseTurnIfFull();
     }
   }
 
@@ -314,7 +337,7 @@ public abstract class Holder implements MemoryAccount {
 
   /** Any thread. */
   final boolean isExempt() {
-    return condemnedAs != null || place == Place.HAS_TURN;
+    return condemnedAs != null || hasTurn();
   }
 
   /** Any thread. Counts its bytes as freed from now on. Returns false if they were already. */
@@ -356,13 +379,12 @@ public abstract class Holder implements MemoryAccount {
     long heldBytes = now.ownBytes() + now.sharedBytes();
     IOException cause =
         new IOException(
-            "%s held %d bytes when its loops ran short of bufferBudgetBytes (%d)"
-                .formatted(this, heldBytes, group.limitBytes));
+            "%s %s when its loops ran short of bufferBudgetBytes (%d)"
+                .formatted(
+                    this,
+                    heldBytes > 0 ? "held " + heldBytes + " bytes" : "was behind",
+                    group.limitBytes));
     end(cause);
-    long lingering;
-    synchronized (this) {
-      lingering = exemptBytes;
-    }
-    budget.onEvicted(lingering, cause);
+    budget.report(cause);
   }
 }

@@ -30,14 +30,14 @@ public final class LoopBudget {
   /** What the holders keep outside the pool. */
   final AtomicLong accountedBytes = new AtomicLong();
 
+  /** What its condemned holders keep until their handlers have heard of their end. */
+  final AtomicLong condemnedBytes = new AtomicLong();
+
   private final Alarm sweep = Alarm.of(this::sweep);
   private final AtomicBoolean sweeping = new AtomicBoolean();
   private final Throttle reports = new Throttle();
   private final long publishStepBytes;
   private long publishedBytes;
-
-  /** What the handlers of the connections that were ended in this turn keep until they hear. */
-  private long lingeringBytes;
 
   public LoopBudget(Loop loop, MemoryBudget group) {
     this.loop = loop;
@@ -77,18 +77,20 @@ public final class LoopBudget {
 
   /** Returns whether new input should wait for the close phase, which frees much memory. */
   public boolean awaitsCloses() {
-    return lingeringBytes > group.limitBytes / 4;
+    return condemnedBytes.get() > group.limitBytes / 8;
   }
 
-  void onEvicted(long keptBytes, IOException cause) {
-    lingeringBytes += keptBytes;
-    loop.closes.add(
-        () -> {
-          lingeringBytes -= keptBytes;
-          if (reports.allows()) {
-            loop.report("memory is short, so connections are being ended", cause);
-          }
-        });
+  /** Any thread. Like {@link #awaitsCloses}, for all the loops together. */
+  public boolean groupAwaitsCloses() {
+    return group.condemnedBytes.get() > group.limitBytes / 8;
+  }
+
+  /** The error handler is the user's, and an eviction may come inside any callback. */
+  void report(IOException eviction) {
+    if (reports.allows()) {
+      loop.closes.add(
+          () -> loop.report("memory is short, so connections are being ended", eviction));
+    }
   }
 
   /** Any thread. They go on for as long as they have something to find out. */

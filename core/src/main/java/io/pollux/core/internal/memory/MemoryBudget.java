@@ -11,7 +11,7 @@ import java.util.concurrent.atomic.AtomicLong;
  * and none takes a lock while there is room.
  *
  * <p>As the budget fills, windows shrink and large messages take {@linkplain Turns turns}. Past it,
- * those who have stalled are ended. Only when it is passed by more than one message is there no
+ * those who have stalled are ended. When it is passed by more than one large message there is no
  * time to find out who has stalled, and {@link Victims} guesses.
  */
 public final class MemoryBudget {
@@ -20,6 +20,9 @@ public final class MemoryBudget {
 
   /** The part of that which is about to be freed, or is held by those whose turn it is. */
   final AtomicLong exemptBytes = new AtomicLong();
+
+  /** The part of that which is about to be freed. */
+  final AtomicLong condemnedBytes = new AtomicLong();
 
   final SharedArrays arrays = new SharedArrays(usedBytes::addAndGet);
   final Turns turns = new Turns();
@@ -48,7 +51,7 @@ public final class MemoryBudget {
 
   /** Returns whether memory is being taken much faster than the loops can free it. */
   boolean isOverrun() {
-    return usedBytes.get() - largestBytes - limitBytes > limitBytes;
+    return usedBytes.get() - largestBytes - limitBytes > limitBytes / 2;
   }
 
   /** Returns false if the budget is exceeded, and ending holders was not enough. */
@@ -77,7 +80,13 @@ public final class MemoryBudget {
   }
 
   private long excessBytes() {
-    return countedBytes() - largestBytes - limitBytes;
+    return countedBytes() - Math.max(limitBytes, largestBytes + limitBytes - limitBytes / 4);
+  }
+
+  /** Returns whether large replies have filled it, so that one more request would be too much. */
+  boolean isFullOfReplies() {
+    long counted = countedBytes();
+    return counted > limitBytes && counted - largestBytes > limitBytes / 2;
   }
 
   private synchronized List<Holder> condemn() {

@@ -8,6 +8,9 @@ final class Progress {
   /** Less is a trickle, which must not be a way to keep memory. */
   private static final int STEP_BYTES = 1024;
 
+  /** A receiver that reads nothing still takes a little, as its kernel packs what it has. */
+  private static final int PROOF_BYTES = 32 * 1024;
+
   /** Until then the kernels' buffers take bytes, whether or not the peer does. */
   private static final long SETTLING_NANOS = MILLISECONDS.toNanos(500);
 
@@ -18,9 +21,10 @@ final class Progress {
 
   private long beganNanos;
   private long movedNanos;
+  private long excusedNanos;
   private long uncountedBytes;
   private boolean beganWithRoom;
-  private boolean steady;
+  private long settledBytes;
 
   void begin(long nowNanos, boolean hasRoom) {
     beganNanos = nowNanos;
@@ -30,16 +34,17 @@ final class Progress {
 
   void onMoved(long bytes, long nowNanos) {
     uncountedBytes += bytes;
+    settledBytes += nowNanos - beganNanos >= SETTLING_NANOS ? bytes : 0;
     if (uncountedBytes >= STEP_BYTES) {
       uncountedBytes = 0;
-      steady |= nowNanos - beganNanos >= SETTLING_NANOS;
-      excuse(nowNanos);
+
+      movedNanos = Math.max(movedNanos, nowNanos);
     }
   }
 
-  /** The peer is not to blame for the time up to now. */
+  /** The peer is not to blame for the time up to now, though it has not moved either. */
   void excuse(long nowNanos) {
-    movedNanos = Math.max(movedNanos, nowNanos);
+    excusedNanos = Math.max(excusedNanos, nowNanos);
   }
 
   long movedNanos() {
@@ -48,8 +53,10 @@ final class Progress {
 
   /** The more that wait for it, the less patience it gets. */
   Standing standing(long nowNanos, int waitingForIt) {
+    boolean steady = settledBytes >= PROOF_BYTES;
     long patience = steady ? STEADY_PATIENCE_NANOS : PATIENCE_NANOS;
-    if (nowNanos - movedNanos >= patience / (1 + Math.min(waitingForIt / 16, 15))) {
+    if (nowNanos - Math.max(movedNanos, excusedNanos)
+        >= patience / (1 + Math.min(waitingForIt / 16, 15))) {
       return Standing.STALLED;
     }
     return steady || beganWithRoom ? Standing.TRUSTED : Standing.UNKNOWN;

@@ -6,8 +6,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The holders that wait to gather more of a message. One of each queue may go on whatever the
- * budget says, so parts of messages cannot fill it and wait for each other.
+ * The holders that wait to gather more of a message. One of each queue may go on past the budget,
+ * so parts of messages cannot fill it and wait for each other.
  *
  * <p>Each listener has a queue of its own, and outgoing connections have one, since a request may
  * need a nested one before it frees anything. Every method is for any thread.
@@ -33,6 +33,13 @@ final class Turns {
     queue.waiters.add(holder);
     waiting++;
     advance(queue);
+  }
+
+  synchronized void setPaused(Holder holder, boolean paused) {
+    Queue queue = queues.get(holder.queueKey());
+    if (queue != null && holder.equals(queue.current)) {
+      holder.setPlace(paused ? Holder.Place.PAUSED_IN_TURN : Holder.Place.HAS_TURN);
+    }
   }
 
   /** Ends the holder's wait or its turn. */

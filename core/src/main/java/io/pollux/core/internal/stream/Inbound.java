@@ -221,6 +221,10 @@ public final class Inbound {
   private void offer(Window window, @Nullable Chunk chunk, int receivedBytes) {
     offered = chunk;
     while (window.size() > 0 && !needsMore && isDelivering()) {
+      if (socket.transport.budget.awaitsCloses()) {
+        offerAgain();
+        break;
+      }
       int before = window.size();
       socket.events().onData();
       needsMore = window.size() == before && !offerScheduled;

@@ -38,6 +38,9 @@ public final class Outbound {
   /** Why a send failed, while the socket stays open for the input that came before that. */
   private short sendErrno;
 
+  /** Whether the kernel has confirmed that, so that the input is sure to end too. */
+  private boolean hungUp;
+
   Outbound(StreamSocket socket, ByteQueue queue) {
     this.socket = socket;
     this.queue = queue;
@@ -125,9 +128,20 @@ public final class Outbound {
     return blocked;
   }
 
-  /** Returns whether to send again when the kernel has room. */
   boolean awaitsRoom() {
-    return blocked && sendErrno == 0;
+    return blocked && !hungUp;
+  }
+
+  /** The kernel has room, or an error. */
+  void onReady(boolean hangUp) {
+    if (sendErrno == 0) {
+      schedule();
+    } else if (hangUp) {
+      hungUp = true;
+      socket.updateInterest();
+    } else {
+      failIfBroken();
+    }
   }
 
   /** A send that took the error leaves a receive only the end of the stream, which is not one. */

@@ -17,6 +17,11 @@ public record SocketControl(StreamSocket socket) implements ConnectionControl {
   }
 
   @Override
+  public boolean isFreeingMemory() {
+    return socket.transport.budget.groupAwaitsCloses();
+  }
+
+  @Override
   public long unsentBytes() {
     return socket.unsentBytes();
   }

@@ -276,9 +276,9 @@ public final class StreamSocket extends Operation {
       return;
     }
     if (outbound.awaitsRoom() && (ready & (EPOLLOUT | EPOLLERR | EPOLLHUP)) != 0) {
-      outbound.schedule();
+      outbound.onReady((ready & EPOLLHUP) != 0);
     }
-    if (ready == EPOLLOUT) {
+    if (ready == EPOLLOUT || !isOpen()) {
       return;
     }
     if (inbound.wantsToRead() && (holder == null || closing || holder.askToRead())) {

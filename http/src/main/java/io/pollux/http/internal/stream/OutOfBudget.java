@@ -8,6 +8,6 @@ public final class OutOfBudget extends IOException {
   @Serial private static final long serialVersionUID = 1;
 
   public OutOfBudget() {
-    super("the body's reader is behind, and bufferBudgetBytes is used up");
+    super("bufferBudgetBytes is used up, and a feed cannot be slowed");
   }
 }

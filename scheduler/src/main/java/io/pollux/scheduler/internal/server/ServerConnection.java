@@ -28,7 +28,7 @@ public abstract class ServerConnection<Out>
   protected final Deadlines deadlines;
 
   private final Pushes pushes;
-  private @Nullable Signal<@Nullable Void> end;
+  private @Nullable Signal<Void> end;
 
   private boolean gone;
   private boolean listedAsSpare;
@@ -91,7 +91,7 @@ public abstract class ServerConnection<Out>
   private void finish() {
     deadlines.cancel();
     onGone();
-    Signal<@Nullable Void> signal;
+    Signal<Void> signal;
     synchronized (this) {
       gone = true;
       signal = end;
@@ -177,7 +177,7 @@ public abstract class ServerConnection<Out>
     return endSignal().newFuture(context.loop);
   }
 
-  private synchronized Signal<@Nullable Void> endSignal() {
+  private synchronized Signal<Void> endSignal() {
     if (end == null) {
       end = new Signal<>(server.communicator);
       if (gone) {

@@ -1,0 +1,213 @@
+package io.pollux.http;
+
+import static io.pollux.testing.Waits.next;
+import static io.pollux.testing.Waits.until;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.pollux.core.CloseReason;
+import io.pollux.core.ListenerOptions;
+import java.io.IOException;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What a server keeps for its clients is under the budget, and only the stalled lose by it. */
+class MemoryTest extends Fixture {
+  private static final int BUDGET_BYTES = 4 * MIB;
+  private static final HttpHandler LENGTH =
+      request -> Response.text("" + request.body().bytes().length);
+
+  private HttpServer serveWithBudget(int loops, HttpHandler handler) throws IOException {
+    start(loops, options -> options.bufferBudgetBytes(BUDGET_BYTES));
+    return server()
+        .listener(ListenerOptions.builder().connections(SMALL_BUFFERS).build())
+        .serve(ANY_PORT, handler);
+  }
+
+  private Wire connectSmall(HttpServer server) throws IOException {
+    Socket socket = leaks.closeLater(withSmallBuffers(new Socket()));
+    socket.connect(server.address());
+    return new Wire(socket);
+  }
+
+  private long heldBytes() {
+    return scheduler().loops().stream().mapToLong(loop -> loop.stats().bufferedBytes()).sum();
+  }
+
+  private void assertReported() throws InterruptedException {
+    assertThat(leaks.nextError()).hasMessageContaining("ran short of bufferBudgetBytes");
+  }
+
+  @Test
+  void aResponseCountsInFullAndASharedOneOnce() throws Exception {
+    Body shared = Body.of(new byte[8 * MIB]);
+    HttpServer server =
+        server()
+            .listener(ListenerOptions.builder().connections(SMALL_BUFFERS).build())
+            .serve(
+                ANY_PORT,
+                request ->
+                    Response.of(200)
+                        .withBody(
+                            request.path().equals("/shared")
+                                ? shared
+                                : Body.of(new byte[16 * MIB])));
+    List<Wire> readers = new ArrayList<>();
+    for (String path : List.of("/shared", "/shared", "/shared", "/shared", "/fresh")) {
+      readers.add(connectSmall(server).send(head("GET " + path)));
+      readers.getLast().readHead();
+    }
+
+    assertThat(heldBytes()).isBetween(24L * MIB, 27L * MIB);
+
+    for (Wire reader : readers) {
+      reader.close();
+    }
+    until("all is freed", () -> heldBytes() == 0);
+  }
+
+  @Test
+  void feedsThatNobodyReadsAreRefusedEvenWhileTheirLoopIsBusy() throws Exception {
+    BlockingQueue<BodyFeed> feeds = new LinkedBlockingQueue<>();
+    HttpServer server = serveWithBudget(1, _ -> Response.of(200).withBody(Body.fedBy(feeds::add)));
+    for (int i = 0; i < 10; i++) {
+      connectSmall(server).send(head("GET /")).readHead();
+    }
+    List<BodyFeed> open = new ArrayList<>(feeds);
+
+    long most =
+        whileLoopsAreHeld(
+            () -> {
+              long held = 0;
+              while (!open.isEmpty()) {
+                open.removeIf(feed -> !feed.offer(new byte[64 * KIB]));
+                held = Math.max(held, heldBytes());
+              }
+              return held;
+            });
+
+    assertThat(most).as("the budget, and one feed's own limit").isLessThan(BUDGET_BYTES + 17 * MIB);
+    until("all have gone", () -> server.stats().connections() + heldBytes() == 0);
+    assertThat(List.of(leaks.nextError(), leaks.nextError()).toString())
+        .contains("ran short of bufferBudgetBytes", "16 MiB behind");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void uploadsLargerThanTheBudgetTakeTurnsOnAnyNumberOfLoops(boolean streamed) throws Exception {
+    HttpServer server = serveWithBudget(16, streamed ? HttpHandler.streaming(LENGTH) : LENGTH);
+    String body = "a".repeat(9 * MIB);
+    List<Future<Void>> uploads = new ArrayList<>();
+    for (int i = 0; i < 4; i++) {
+      Wire wire = connectSmall(server);
+      uploads.add(
+          leaks.inBackground(
+              () ->
+                  wire.send(head("PUT /", "Content-Length: " + body.length()))
+                      .send(body)
+                      .expect(200, "9437184")));
+    }
+
+    AtomicLong most = new AtomicLong();
+    until(
+        "all are answered",
+        () ->
+            most.accumulateAndGet(heldBytes(), Math::max) >= 0
+                && uploads.stream().allMatch(Future::isDone));
+
+    assertThat(most)
+        .as("the budget, a body, and the next while it is read")
+        .hasValueLessThan(BUDGET_BYTES + 18 * MIB);
+  }
+
+  @Test
+  void aStalledUploadGets503AndTheWaitForItsTurnCostsTheNextNoTime() throws Exception {
+    start(1, options -> options.bufferBudgetBytes(BUDGET_BYTES));
+    RouteLimits patient = RouteLimits.builder().receiveTimeout(Duration.ofDays(1)).build();
+    HttpServer server =
+        server()
+            .receiveTimeout(Duration.ofMillis(2500))
+            .serve(
+                ANY_PORT,
+                new Router().put("/stalled", LENGTH.limitedBy(patient)).put("/next", LENGTH));
+    String body = "a".repeat(3 * MIB);
+    Wire stalled =
+        connect(server)
+            .send(head("PUT /stalled", "Content-Length: " + (body.length() + 1)))
+            .send(body);
+    until("it has arrived", () -> heldBytes() >= body.length());
+
+    connect(server)
+        .send(head("PUT /next", "Content-Length: " + body.length()))
+        .send(body)
+        .expect(200, "3145728");
+
+    stalled.expectLast(503);
+    stalled.close();
+    assertReported();
+    until(
+        "it is counted",
+        () -> scheduler().loops().getFirst().stats().closes().get(CloseReason.MEMORY_BUDGET) == 1);
+  }
+
+  @Test
+  void largeRequestsInSlowHandlersDoNotHoldUpSmallOnes() throws Exception {
+    BlockingQueue<CompletableFuture<Response>> slow = new LinkedBlockingQueue<>();
+    HttpServer server =
+        server()
+            .maxUnfinishedBytes(MIB)
+            .serve(
+                ANY_PORT,
+                new Router()
+                    .get("/small", TARGET)
+                    .put(
+                        "/large",
+                        _ -> {
+                          CompletableFuture<Response> response = new CompletableFuture<>();
+                          slow.add(response);
+                          return Reply.later(response);
+                        }));
+    for (int i = 0; i < 3; i++) {
+      connect(server).send(head("PUT /large", "Content-Length: 600000") + "a".repeat(600_000));
+    }
+    until("the third waits", () -> server.stats().waiting() == 1 && slow.size() == 2);
+    assertThat(heldBytes()).as("the one that waits").isEqualTo(600_000);
+
+    connect(server).send(head("GET /small")).expect(200, "/small");
+
+    next(slow).complete(Response.of(200));
+    until("the third has its turn", () -> slow.size() == 2);
+    assertThat(heldBytes()).isLessThan(KIB);
+  }
+
+  @Test
+  void aBlockedProducerCountsWithTheArrayThatItIsWriting() throws Exception {
+    Wire wire =
+        openWithSmallBuffers(
+            _ -> Response.of(200).withBody(Body.writtenBy(out -> out.write(new byte[8 * MIB]))));
+
+    wire.send(head("GET /")).readHead();
+
+    until("it is counted", () -> heldBytes() > 8 * MIB);
+    wire.close();
+    until("all is freed", () -> heldBytes() == 0);
+  }
+
+  @Test
+  void aLongHeadCountsForAsLongAsItsRequestLasts() throws Exception {
+    Wire wire = open(_ -> Response.of(200).withBody(Body.fedBy(_ -> {})));
+
+    wire.send(head("GET /", "X: " + "a".repeat(60_000))).readHead();
+
+    until("it is counted", () -> heldBytes() > 60_000 && heldBytes() < 61_000);
+  }
+}
