@@ -1,12 +1,15 @@
 package io.pollux.core.internal.poller;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.fail;
+import static org.assertj.core.api.InstanceOfAssertFactories.ARRAY;
 
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -24,6 +27,8 @@ class TimerHeapTest {
     List<Alarm> alarms =
         IntStream.range(0, 400).mapToObj(id -> Alarm.of(() -> fired.add(id))).toList();
     Map<Integer, Long> model = new LinkedHashMap<>();
+    AtomicLong announced = new AtomicLong(Clock.NEVER);
+    heap.onFirstChanged = () -> announced.set(heap.nextDeadline());
     long now = 0;
     for (int step = 0; step < 10_000; step++) {
       int id = random.nextInt(alarms.size());
@@ -52,8 +57,29 @@ class TimerHeapTest {
         }
       }
       assertThat(heap.nextDeadline())
-          .isEqualTo(model.values().stream().min(Long::compare).orElse(Clock.NEVER));
+          .isEqualTo(model.values().stream().min(Long::compare).orElse(Clock.NEVER))
+          .isEqualTo(announced.get());
+      assertThat(heap.size()).isEqualTo(model.size());
     }
+    assertThat(heap.alarms())
+        .containsExactlyInAnyOrderElementsOf(model.keySet().stream().map(alarms::get).toList());
+  }
+
+  @Test
+  void changesBehindTheFirstAlarmAreNotAnnounced() {
+    heap.set(Alarm.of(() -> {}), 1);
+    heap.onFirstChanged = () -> fail("the first is the same");
+    Alarm later = Alarm.of(() -> {});
+    heap.set(later, 3);
+    heap.set(later, 2);
+    heap.remove(later);
+  }
+
+  @Test
+  void aBurstLeavesNoLargeArrayBehind() {
+    IntStream.range(0, 10_000).forEach(time -> heap.set(Alarm.of(() -> {}), time));
+    heap.fireDue(10_000, 10_000);
+    assertThat(heap).extracting("heap", ARRAY).hasSize(64);
   }
 
   @Test
