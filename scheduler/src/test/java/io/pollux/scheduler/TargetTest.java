@@ -96,21 +96,25 @@ class TargetTest extends Fixture {
             .target(service.address());
     get(target.warmUp(9));
     assertThat(target.stats().connections()).isEqualTo(3);
-    Pace pace = new Pace();
     String newest = get(target.request(""));
-    pace.mark();
+    Pace pace = new Pace();
     assertThat(get(target.request(""))).isEqualTo(newest);
     pace.mark();
     timers.release();
+    long outlastedNanos = System.nanoTime() + ofSeconds(1).toNanos();
     until(
-        "the others retire",
+        "the others retire, and it stays",
         () -> {
+          boolean alone =
+              System.nanoTime() - outlastedNanos > 0
+                  && service.stats().connections() == 1
+                  && target.stats().connections() == 1;
           if (!get(target.request("")).equals(newest)) {
             pace.assertPausedFor(ofMillis(500), 2);
             return true;
           }
           pace.mark();
-          return service.stats().connections() == 1 && target.stats().connections() == 1;
+          return alone;
         });
   }
 
