@@ -36,6 +36,8 @@
     <netty.version>4.2.21.Final</netty.version>
     <netty.platform>linux-x86_64</netty.platform>
     <tests.seconds>600</tests.seconds>
+    <!-- Many tests mostly wait. JVMs and not threads, since LeakCheck looks at the whole process. -->
+    <tests.forks>2</tests.forks>
     <!-- Who may make native calls while the tests run. -->
     <native.modules>io.pollux.linux</native.modules>
     <nullaway.flags>-Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true -XepOpt:NullAway:JSpecifyMode=true</nullaway.flags>
@@ -134,6 +136,7 @@
           <version>3.6.1</version>
           <configuration>
             <argLine>--enable-native-access=${native.modules}</argLine>
+            <forkCount>${tests.forks}</forkCount>
             <trimStackTrace>false</trimStackTrace>
             <runOrder>alphabetical</runOrder>
             <!-- A test blocked in a socket call ignores its timeout's interrupt. -->

@@ -14,6 +14,7 @@
     <maven.install.skip>true</maven.install.skip>
     <main.class>io.pollux.samples.Samples</main.class>
     <native.modules>ALL-UNNAMED</native.modules>
+    <tests.forks>1</tests.forks> <!-- a port that is picked for a child process must stay free -->
   </properties>
 
   <dependencies>

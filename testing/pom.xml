@@ -11,6 +11,7 @@
   <description>What the tests of several modules share. Not published.</description>
 
   <properties>
+    <native.modules>ALL-UNNAMED</native.modules>
     <maven.install.skip>true</maven.install.skip>
     <nullaway.flags>-Xep:NullAway:OFF</nullaway.flags> <!-- all of this module is for tests -->
   </properties>

@@ -12,6 +12,7 @@
 
   <properties>
     <native.modules>ALL-UNNAMED</native.modules>
+    <tests.forks>1</tests.forks> <!-- the trials load the machine, and measure it -->
     <maven.install.skip>true</maven.install.skip>
   </properties>
 

@@ -11,6 +11,7 @@ import io.pollux.core.Trust;
 import io.pollux.testing.Tool;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
@@ -155,9 +156,11 @@ class InteropTest extends Fixture {
   }
 
   private int startNginx() throws Exception {
-    Mock trial = mock();
-    trial.socket().close();
-    int port = trial.socket().getLocalPort();
+    // While this is bound the kernel gives its port to nobody else, but nginx may listen on it.
+    Socket keeper = leaks.closeLater(new Socket());
+    keeper.setReuseAddress(true);
+    keeper.bind(ANY_PORT);
+    int port = keeper.getLocalPort();
     Files.writeString(
         directory.resolve("nginx.conf"),
         """
