@@ -9,6 +9,7 @@ jobs:
       fail-fast: false
       matrix:
         runner: [ubuntu-24.04, ubuntu-24.04-arm]
+        stage: [tests, jcstress, consumer, jdk22]
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 40
     steps:
@@ -19,4 +20,4 @@ jobs:
           java-version: 25
       - uses: mamba-org/setup-micromamba@v2
       # Root installs the programs that the tests talk to, and may make namespaces.
-      - run: sudo chown -R root . && sudo env "PATH=$PATH" "JAVA_HOME=$JAVA_HOME" .ci/run
+      - run: sudo chown -R root . && sudo env "PATH=$PATH" "JAVA_HOME=$JAVA_HOME" .ci/run ${{ matrix.stage }}
