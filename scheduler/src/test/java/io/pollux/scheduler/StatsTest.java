@@ -82,7 +82,9 @@ class StatsTest extends Fixture {
             .badRequestReply(_ -> "bad")
             .serveAsync(ANY_PORT, this::hold);
     for (String bad : List.of("far too long\n", "slow")) {
-      connect(service).send(bad).expect("bad").expectEnd();
+      try (LineSocket client = connect(service)) {
+        client.send(bad).expect("bad").expectEnd();
+      }
     }
     until("both have gone", () -> service.stats().connections() == 0);
     LineSocket first = connect(service).send("first\n");
