@@ -12,7 +12,6 @@ final class ServedHandler {
 
   final Server server;
   final HttpHandler handler;
-  final ResponseBacklog backlog = new ResponseBacklog();
 
   private final RequestLimits limits;
   private final boolean hasRouteLimits;

@@ -21,6 +21,7 @@ import io.pollux.scheduler.Peer;
 import io.pollux.scheduler.internal.Durations;
 import io.pollux.scheduler.internal.HandlerJob;
 import io.pollux.scheduler.internal.LoopContext;
+import io.pollux.scheduler.internal.ReplyBacklog;
 import io.pollux.scheduler.internal.RequestCounters;
 import io.pollux.scheduler.internal.Signal;
 import io.pollux.scheduler.internal.server.Server;
@@ -224,7 +225,7 @@ final class ServerExchange implements ServerStream.Listener, HandlerJob, BodyPum
   public void run() {
     Request taken = requireNonNull(request);
     request = null;
-    served.backlog.awaitRoom(stream.connection().connection);
+
     if (overdue || server.isForced()) {
       tellLoop(null, null);
       return;
@@ -281,12 +282,12 @@ final class ServerExchange implements ServerStream.Listener, HandlerJob, BodyPum
   }
 
   private void postLarge(LoopContext context, Response response, long size) {
-    ResponseBacklog backlog = served.backlog;
+    ReplyBacklog backlog = server.communicator.backlog;
     if (backlog.tryAdd(size)) {
       context.post(
           () -> {
             onReturned(response, null);
-            context.post(() -> backlog.remove(size)); // by then those that it displaced have gone
+            backlog.removeAfterCloses(size, context.loop);
           });
     } else {
       context.post(

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -83,7 +84,7 @@ class SmallHeapTest {
     assertThat(server.errors).noneMatch(line -> line.contains("OutOfMemoryError"));
   }
 
-  /** Has each client send {@code request} and read nothing, until the budget has ended some. */
+  /** Has each client send {@code request} and read nothing, until the budget has ended the most. */
   private void stall(int port, int clients, Payload request, int ended) throws Exception {
     EventLoop loop = Crowd.newLoop(leaks);
     Crowd.connect(
@@ -96,11 +97,13 @@ class SmallHeapTest {
           connection.pause();
           return _ -> {};
         });
+    AtomicLong last = new AtomicLong();
     until(
-        "the budget has ended " + ended,
+        "the budget has ended " + ended + ", and has come to rest",
         () -> {
-          loop.runFor(Duration.ofMillis(50));
-          return endedByTheBudget() >= ended;
+          loop.runFor(Duration.ofMillis(100));
+          long now = endedByTheBudget();
+          return now - last.getAndSet(now) < 10 && now >= ended;
         });
   }
 

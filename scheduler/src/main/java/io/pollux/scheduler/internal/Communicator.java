@@ -31,6 +31,7 @@ public final class Communicator {
   public final NameResolver names;
   public final boolean handlersOnLoop;
   public final Duration shutdownTimeout;
+  public final ReplyBacklog backlog = new ReplyBacklog();
 
   // What a shutdown has to end.
   final Set<Drainable> servers = ConcurrentHashMap.newKeySet();
@@ -65,11 +66,11 @@ public final class Communicator {
     handlerThreads = ownThreads;
     handlersOnLoop = ownThreads == null && borrowed == null;
     if (handlerThreads != null) {
-      handlers = new HandlerQueue(contexts, marking(handlerThreads));
+      handlers = new HandlerQueue(contexts, marking(handlerThreads), backlog::awaitRoom);
     } else {
       handlers = borrowed == null ? Runnable::run : marking(borrowed);
     }
-    completions = new HandlerQueue(contexts, job -> COMPLETERS.newThread(job).start());
+    completions = new HandlerQueue(contexts, job -> COMPLETERS.newThread(job).start(), () -> {});
   }
 
   private Executor marking(Executor threads) {
@@ -79,6 +80,7 @@ public final class Communicator {
               Communicator outer = HANDLING.get();
               HANDLING.set(this);
               try {
+                backlog.awaitRoom();
                 job.run();
               } finally {
                 HANDLING.set(outer);

@@ -12,12 +12,15 @@ import java.util.stream.Stream;
  * Takes jobs off the loops. Those of one turn are handed over together, since waking a thread costs
  * more than most jobs do.
  */
-public final class HandlerQueue implements Executor {
+final class HandlerQueue implements Executor {
   private final LoopContexts contexts;
   private final Executor threads;
+  private final Runnable gate;
   private final List<List<Runnable>> gathered;
 
-  public HandlerQueue(LoopContexts contexts, Executor threads) {
+  /** {@code gate} may block between two jobs, and meanwhile the rest take no threads. */
+  HandlerQueue(LoopContexts contexts, Executor threads, Runnable gate) {
+    this.gate = gate;
     this.contexts = contexts;
     this.threads = threads;
     gathered = Stream.<List<Runnable>>generate(ArrayList::new).limit(contexts.size()).toList();
@@ -82,6 +85,7 @@ public final class HandlerQueue implements Executor {
         jobs[i] = Relay::finished; // or one slow job would keep every message of its batch
         job.run();
         var _ = Thread.interrupted(); // it was meant for that job
+        gate.run();
       }
     }
 

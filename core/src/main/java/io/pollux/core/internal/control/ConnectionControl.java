@@ -1,17 +1,12 @@
 package io.pollux.core.internal.control;
 
-/**
- * The part of a connection that is not public. For its loop only, unless a method says otherwise.
- */
+/** The part of a connection that is not public. For its loop only. */
 public interface ConnectionControl {
   /** Returns where to count what is kept for this connection outside its own buffers. */
   MemoryAccount account();
 
   /** Returns how long reading has waited for memory in all, which is not the peer's fault. */
   long memoryWaitNanos();
-
-  /** Any thread. Returns whether the loops are about to free much memory that they are short of. */
-  boolean isFreeingMemory();
 
   /** Returns how many written bytes the kernel has not taken, or never did if it has ended. */
   long unsentBytes();

@@ -243,7 +243,7 @@ public abstract class Holder implements MemoryAccount {
     }
     long condemned = condemnedAs == null ? 0 : exempt;
     if (condemned != condemnedBytes) {
-      group.condemnedBytes.addAndGet(condemned - condemnedBytes);
+
       budget.condemnedBytes.addAndGet(condemned - condemnedBytes);
       condemnedBytes = condemned;
     }

@@ -80,11 +80,6 @@ public final class LoopBudget {
     return condemnedBytes.get() > group.limitBytes / 8;
   }
 
-  /** Any thread. Like {@link #awaitsCloses}, for all the loops together. */
-  public boolean groupAwaitsCloses() {
-    return group.condemnedBytes.get() > group.limitBytes / 8;
-  }
-
   /** The error handler is the user's, and an eviction may come inside any callback. */
   void report(IOException eviction) {
     if (reports.allows()) {

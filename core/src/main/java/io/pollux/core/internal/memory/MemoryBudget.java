@@ -21,9 +21,6 @@ public final class MemoryBudget {
   /** The part of that which is about to be freed, or is held by those whose turn it is. */
   final AtomicLong exemptBytes = new AtomicLong();
 
-  /** The part of that which is about to be freed. */
-  final AtomicLong condemnedBytes = new AtomicLong();
-
   final SharedArrays arrays = new SharedArrays(usedBytes::addAndGet);
   final Turns turns = new Turns();
   final List<LoopBudget> loops = new CopyOnWriteArrayList<>();

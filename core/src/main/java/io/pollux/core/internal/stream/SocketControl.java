@@ -17,11 +17,6 @@ public record SocketControl(StreamSocket socket) implements ConnectionControl {
   }
 
   @Override
-  public boolean isFreeingMemory() {
-    return socket.transport.budget.groupAwaitsCloses();
-  }
-
-  @Override
   public long unsentBytes() {
     return socket.unsentBytes();
   }

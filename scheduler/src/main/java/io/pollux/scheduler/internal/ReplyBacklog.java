@@ -1,19 +1,20 @@
-package io.pollux.http;
+package io.pollux.scheduler.internal;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import io.pollux.core.Connection;
 import io.pollux.core.EventLoop;
+import java.time.Duration;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 
 /**
- * The large responses that handlers have made, and their loops have yet to put under the budget.
+ * The large replies that handlers have made, and their loops have yet to put under the budget.
  * Handlers' threads can make them faster than a loop can end the clients that do not read them.
  * Every method is for any thread.
  */
-final class ResponseBacklog {
+public final class ReplyBacklog {
   private static final long REFUSE_BYTES = Runtime.getRuntime().maxMemory() / 16;
   private static final long WAIT_BYTES = REFUSE_BYTES / 4;
   private static final long PAUSE_NANOS = MILLISECONDS.toNanos(1);
@@ -27,13 +28,13 @@ final class ResponseBacklog {
   private final ReentrantLock line = new ReentrantLock();
 
   /** Holds a handler back, unless on a loop, while the loops catch up. */
-  void awaitRoom(Connection connection) {
-    if (hasRoom(connection) || EventLoop.inCallback()) {
+  void awaitRoom() {
+    if (hasRoom() || EventLoop.inCallback()) {
       return;
     }
     line.lock();
     try {
-      for (int pauses = 0; !hasRoom(connection) && pauses < PAUSES_MAX; pauses++) {
+      for (int pauses = 0; !hasRoom() && pauses < PAUSES_MAX; pauses++) {
         LockSupport.parkNanos(PAUSE_NANOS);
       }
     } finally {
@@ -41,16 +42,21 @@ final class ResponseBacklog {
     }
   }
 
-  private boolean hasRoom(Connection connection) {
-    return bytes.get() <= WAIT_BYTES && !connection.control().isFreeingMemory();
+  private boolean hasRoom() {
+    return bytes.get() <= WAIT_BYTES;
   }
 
   /** Returns false if there is no room, as when many handlers wake at once. */
-  boolean tryAdd(long size) {
+  public boolean tryAdd(long size) {
     return bytes.getAndUpdate(held -> held > REFUSE_BYTES ? held : held + size) <= REFUSE_BYTES;
   }
 
-  void remove(long size) {
-    bytes.addAndGet(-size);
+  /** On the loop. Timers run after its close phase, which frees those whom the reply displaced. */
+  public void removeAfterCloses(long size, EventLoop loop) {
+    try {
+      loop.schedule(Duration.ZERO, () -> bytes.addAndGet(-size));
+    } catch (RejectedExecutionException _) {
+      bytes.addAndGet(-size);
+    }
   }
 }
