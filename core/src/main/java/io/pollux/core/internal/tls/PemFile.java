@@ -21,10 +21,18 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** The blocks of a PEM file (RFC 7468). Text around them, and white space inside, are ignored. */
+/**
+ * The blocks of a PEM file (RFC 7468). Text around them, white space inside, and blocks that are
+ * commented out are ignored.
+ */
 public final class PemFile {
   private static final int BYTES_MAX = 4 * 1024 * 1024;
-  private static final Pattern BEGIN = Pattern.compile("-----BEGIN ([A-Z0-9 #]{1,40})-----");
+
+  /** A comment may follow a byte-order mark, which is three characters here. */
+  private static final Pattern BEGIN_OR_COMMENT =
+      Pattern.compile(
+          "-----BEGIN ([A-Z0-9][A-Z0-9 #-]{0,39}?)-----"
+              + "|(?<![^\r\n])(?:\u00ef\u00bb\u00bf)?[ \t]*(?:#|;|//)[^\r\n]*");
 
   /** What is left of a block whose first line is damaged or cut off. */
   private static final Pattern STRAY =
@@ -40,11 +48,19 @@ public final class PemFile {
   public PemFile(Path path) throws IOException {
     this.path = path;
     String text = read();
-    Matcher begin = BEGIN.matcher(text);
+    Matcher begin = BEGIN_OR_COMMENT.matcher(text);
     int from = 0;
+    boolean skipping = false; // since a BEGIN line that is commented out, whose END line may not be
     while (begin.find(from)) {
-      requireNoStray(text.substring(from, begin.start()));
+      skipping = requireNoStray(text.substring(from, begin.start()), skipping);
       String label = begin.group(1);
+      if (label == null) {
+        String comment = begin.group();
+        skipping = (skipping || comment.contains("-----BEGIN ")) && !comment.contains("-----END ");
+        from = begin.end();
+        continue;
+      }
+      skipping = false;
       from = text.indexOf("-----", begin.end());
       String end = "-----END " + label + "-----";
       if (!text.startsWith(end, from)) {
@@ -54,19 +70,32 @@ public final class PemFile {
       from += end.length();
     }
     if (blocks.isEmpty()) {
-      throw error(
-          text.contains("\0")
-              ? "it is binary (DER, PKCS#12 or UTF-16), not PEM text"
-              : "it has no -----BEGIN line, so it is not PEM");
+      throw error(whyEmpty(text));
     }
-    requireNoStray(text.substring(from));
+    requireNoStray(text.substring(from), skipping);
   }
 
-  private void requireNoStray(String between) throws IOException {
-    if (STRAY.matcher(between).find()) {
-      throw error(
-          "the BEGIN line of its block number " + (blocks.size() + 1) + " is damaged or cut off");
+  private static String whyEmpty(String text) {
+    if (text.contains("\0")) {
+      return "it is binary (DER, PKCS#12 or UTF-16), not PEM text";
     }
+    return BEGIN_OR_COMMENT.matcher(text).results().anyMatch(it -> it.group().contains("-BEGIN "))
+        ? "all of its blocks are commented out"
+        : "it has no -----BEGIN line, so it is not PEM";
+  }
+
+  /** Returns whether a skipped block's END line is still to come. */
+  private boolean requireNoStray(String between, boolean skipping) throws IOException {
+    Matcher stray = STRAY.matcher(between);
+    boolean endIsDue = skipping;
+    while (stray.find()) {
+      if (!endIsDue || !stray.group().endsWith("END")) {
+        throw error(
+            "the BEGIN line of its block number " + (blocks.size() + 1) + " is damaged or cut off");
+      }
+      endIsDue = false;
+    }
+    return endIsDue;
   }
 
   private String read() throws IOException {
@@ -120,7 +149,11 @@ public final class PemFile {
                       .generateCertificate(new ByteArrayInputStream(block.content)));
         } catch (CertificateException e) {
           throw error(
-              "its certificate number " + (found.size() + 1) + " is damaged: " + e.getMessage(), e);
+              "its certificate number "
+                  + (found.size() + 1)
+                  + " is damaged, or of a kind that the JDK cannot read: "
+                  + e.getMessage(),
+              e);
         }
       }
     }
