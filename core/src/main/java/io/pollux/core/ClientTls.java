@@ -95,7 +95,7 @@ public final class ClientTls extends Tls {
 
     /** Sets the certificate to show a server that asks for one. Default: none. */
     public Builder identity(Identity identity) {
-      credentials = List.of(identity.credential);
+      credentials = identity.credentials;
       return this;
     }
 

@@ -14,10 +14,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A private key and its chain of certificates: who one end of a TLS connection is. Immutable. */
 public final class Identity {
-  final Credential credential;
+  /** More than one if the file has several certificates for the key, as after a renewal. */
+  final List<Credential> credentials;
 
-  private Identity(Credential credential) {
-    this.credential = credential;
+  private Identity(List<Credential> credentials) {
+    this.credentials = credentials;
   }
 
   /** Reads a file that holds both the certificates and the key. */
@@ -53,17 +54,27 @@ public final class Identity {
     } catch (KeyException unusable) {
       throw new IllegalArgumentException(unusable.getMessage(), unusable);
     }
-    return new Identity(new Credential(key, List.copyOf(chain)));
+    return new Identity(List.of(new Credential(key, List.copyOf(chain))));
   }
 
-  /** Returns the certificates, the key's own first. */
+  Credential credential() {
+    return credentials.stream()
+        .filter(Credential::isValidNow)
+        .findFirst()
+        .orElse(credentials.getFirst());
+  }
+
+  /**
+   * Returns the certificates, the key's own first. Of several of its own, that is the first that is
+   * valid now.
+   */
   public List<X509Certificate> chain() {
-    return credential.chain();
+    return credential().chain();
   }
 
   /** Returns the subject of the key's certificate. */
   @Override
   public String toString() {
-    return credential.toString();
+    return credential().toString();
   }
 }

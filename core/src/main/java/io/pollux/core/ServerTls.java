@@ -95,7 +95,7 @@ public final class ServerTls extends Tls {
 
   private static List<Credential> credentials(Identity... identities) {
     Arguments.positive(identities.length, "the number of identities");
-    return Stream.of(identities).map(identity -> identity.credential).toList();
+    return Stream.of(identities).flatMap(identity -> identity.credentials.stream()).toList();
   }
 
   private static SSLContext context(List<Credential> credentials, @Nullable Trust clients) {

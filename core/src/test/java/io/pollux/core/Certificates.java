@@ -94,7 +94,7 @@ final class Certificates {
         Identity identity = identity(name);
         store.setKeyEntry(
             name,
-            identity.credential.key(),
+            identity.credential().key(),
             new char[0],
             identity.chain().toArray(X509Certificate[]::new));
       }

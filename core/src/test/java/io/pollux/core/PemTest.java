@@ -12,6 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PemTest {
   @TempDir Path directory;
@@ -23,6 +24,7 @@ class PemTest {
     "ed25519, pkey",
     "localhost, ec",
     "localhost, ec -no_public",
+    "localhost, ec -conv_form compressed",
     "rsa, rsa -traditional",
     "rsa, pkey -text"
   })
@@ -34,6 +36,18 @@ class PemTest {
   @CsvSource({
     "localhost, pkcs8 -topk8",
     "rsa, pkcs8 -topk8 -v2 aes128",
+    "localhost, pkcs8 -topk8 -v2 aes192",
+    "localhost, pkcs8 -topk8 -v2 des3",
+    "localhost, pkcs8 -topk8 -v2 des3 -v2prf hmacWithSHA1",
+    "localhost, pkcs8 -topk8 -v2prf hmacWithSHA224",
+    "localhost, pkcs8 -topk8 -v2prf hmacWithSHA384",
+    "localhost, pkcs8 -topk8 -v2prf hmacWithSHA512 -iter 100000",
+    "localhost, pkcs8 -topk8 -v2prf hmacWithSHA512-224",
+    "localhost, pkcs8 -topk8 -v2prf hmacWithSHA512-256 -noiter",
+    "localhost, pkcs8 -topk8 -v1 PBE-SHA1-3DES",
+    "ed25519, pkey -des3",
+    "rsa, rsa -des3",
+    "rsa, rsa -traditional -aes192",
     "localhost, ec -aes256",
     "rsa, rsa -traditional -aes128",
     "rsa, rsa -traditional -des3"
@@ -45,6 +59,108 @@ class PemTest {
         .hasMessage(key + ": the private key is encrypted, and no password was given");
     assertThatThrownBy(() -> read(name, key, "barley"))
         .hasMessage(key + ": the password of the private key is wrong");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "rsa:2048",
+        "rsa:2048 -pkeyopt rsa_keygen_primes:3",
+        "rsa-pss -pkeyopt rsa_keygen_bits:2048",
+        "ec -pkeyopt ec_paramgen_curve:P-521",
+        "ed448"
+      })
+  void readsWhatOpensslReqWritesByDefault(String kind) throws Exception {
+    Tool.run(
+        directory,
+        "openssl req -x509 -subj /CN=a -passout pass:sesame -keyout key -out chain -newkey "
+            + kind);
+    assertThat(
+            Identity.fromPem(
+                directory.resolve("chain"), directory.resolve("key"), "sesame".toCharArray()))
+        .hasToString("CN=a");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "pkcs8 -topk8, sésame 芝麻",
+    "pkcs8 -topk8 -v2 des3, sésame 芝麻",
+    "ec -aes128, sésame 芝麻",
+    "pkcs8 -topk8, ''"
+  })
+  void passwordMayBeAnyText(String conversion, String password) throws Exception {
+    Path key = convert("localhost", conversion + " -passout file:" + write(password + "\n"));
+    assertThat(read("localhost", key, password)).hasToString("CN=localhost");
+  }
+
+  @Test
+  void rightPasswordThatTheJdkCannotUseIsNotCalledWrong() throws Exception {
+    Path key = convert("localhost", "pkcs8 -topk8 -v1 PBE-SHA1-3DES -passout file:" + write("é\n"));
+    assertThatThrownBy(() -> read("localhost", key, "é"))
+        .hasMessageContainingAll("not ASCII", "openssl pkcs8 -topk8");
+  }
+
+  /** One wrong password in 256 leaves a valid padding. */
+  @ParameterizedTest
+  @ValueSource(strings = {"ec -aes128", "pkcs8 -topk8 -noiter"})
+  void everyWrongPasswordIsCalledWrong(String conversion) throws Exception {
+    Path key = convert("localhost", conversion + " -passout pass:sesame");
+    for (int i = 0; i < 2000; i++) {
+      String guess = "barley" + i;
+      assertThatThrownBy(() -> read("localhost", key, guess)).hasMessageEndingWith("is wrong");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "pkcs8 -topk8 -scrypt, scrypt",
+    "pkcs8 -topk8 -v2 camellia256, Camellia",
+    "pkcs8 -topk8 -v2 aria128, ARIA",
+    "pkcs8 -topk8 -v2 aes-256-ofb, 2.16.840.1.101.3.4.1.43",
+    "pkcs8 -topk8 -v1 PBE-SHA1-2DES, 1.2.840.113549.1.12.1.4",
+    "ec -camellia128, CAMELLIA-128-CBC"
+  })
+  void encryptionThatIsNotReadIsNamedWithTheWayOut(String conversion, String name)
+      throws Exception {
+    Path key = convert("localhost", conversion + " -passout pass:sesame");
+    assertThatThrownBy(() -> read("localhost", key, "sesame"))
+        .isInstanceOf(IOException.class)
+        .hasMessageContainingAll(name, "openssl pkcs8 -topk8");
+  }
+
+  @Test
+  void encryptedKeyThatHasLostALineIsCalledDamaged() throws Exception {
+    String text = Files.readString(convert("rsa", "pkey -des3 -passout pass:sesame"));
+    Path key = write(text.replace(text.lines().toList().get(5) + "\n", ""));
+    assertThatThrownBy(() -> read("rsa", key, "sesame")).hasMessageContaining("damaged");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "(?m)^, #",
+    "(?m)^, '  # '",
+    "(?m)^, ;",
+    "(?m)^, '// '",
+    "(?m)^(?=-), #",
+    "^, #",
+    "^, \uFEFF#",
+    "^, '# Åsa: '"
+  })
+  void blockThatIsCommentedOutIsSkipped(String where, String mark) throws Exception {
+    String old = text("stranger.pem").replaceAll(where, mark);
+    String oldKey = text("stranger.key").replaceAll(where, mark);
+    Path file = write(old + text("alice.pem") + oldKey + text("alice.key") + old);
+    assertThat(Identity.fromPem(file).chain()).isEqualTo(Certificates.identity("alice").chain());
+    assertThatThrownBy(() -> Trust.fromPem(write(old))).hasMessageContaining("commented out");
+  }
+
+  @Test
+  void commentMayQuoteABeginLineAndHidesNoDamage() throws Exception {
+    String note = "# Paste everything from -----BEGIN CERTIFICATE----- on.\n";
+    String good = text("alice.pem").strip() + text("alice.key");
+    assertThat(Identity.fromPem(write(note + good))).hasToString("CN=alice");
+    assertThatThrownBy(() -> Identity.fromPem(write(note + good + text("ca.pem").substring(30))))
+        .hasMessageContaining("damaged or cut off");
   }
 
   @Test
@@ -68,7 +184,7 @@ class PemTest {
     Tool.run(directory, "openssl req -x509 -key key -subj /CN=Plain.Test -out certificate");
     Identity identity =
         Identity.fromPem(directory.resolve("certificate"), directory.resolve("key"));
-    assertThat(identity.credential.names()).containsExactly("plain.test");
+    assertThat(identity.credential().names()).containsExactly("plain.test");
   }
 
   @Test
@@ -129,9 +245,9 @@ class PemTest {
   @Test
   void keyFromElsewhereMustMatchToo() {
     Identity alice = Certificates.identity("alice");
-    assertThat(Identity.of(alice.credential.key(), alice.chain())).hasToString("CN=alice");
+    assertThat(Identity.of(alice.credential().key(), alice.chain())).hasToString("CN=alice");
     assertThatThrownBy(
-            () -> Identity.of(alice.credential.key(), Certificates.identity("ca").chain()))
+            () -> Identity.of(alice.credential().key(), Certificates.identity("ca").chain()))
         .hasMessageContaining("does not match");
   }
 

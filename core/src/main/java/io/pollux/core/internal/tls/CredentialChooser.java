@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import javax.net.ssl.ExtendedSSLSession;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SNIHostName;
@@ -25,12 +26,18 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Picks the certificate for the name that a client asked for: an exact match, else a wildcard, else
- * the first. An alias is an index in the list.
+ * the first. One that is valid at the handshake goes before any that is not. An alias is an index
+ * in the list.
  */
 public final class CredentialChooser extends X509ExtendedKeyManager {
   private final List<Credential> credentials;
   private final Map<String, List<Integer>> byName = new HashMap<>();
-  private final List<Integer> fallback;
+
+  /** The first, and any with the same names, such as one with another type of key. */
+  private final List<Integer> twins;
+
+  /** Those that share a name with the first, as its renewal does. */
+  private final List<Integer> relatives;
 
   private CredentialChooser(List<Credential> credentials) {
     this.credentials = credentials;
@@ -39,12 +46,13 @@ public final class CredentialChooser extends X509ExtendedKeyManager {
         byName.computeIfAbsent(name, _ -> new ArrayList<>()).add(i);
       }
     }
-    // The first may have a twin with another type of key.
-    fallback =
+    List<String> first = credentials.isEmpty() ? List.of() : credentials.getFirst().names();
+    twins =
         IntStream.range(0, credentials.size())
-            .filter(i -> credentials.get(i).names().equals(credentials.getFirst().names()))
+            .filter(i -> credentials.get(i).names().equals(first))
             .boxed()
             .toList();
+    relatives = first.stream().flatMap(name -> named(name).stream()).distinct().sorted().toList();
   }
 
   /** With no trust managers, the context has the JDK's. */
@@ -62,9 +70,9 @@ public final class CredentialChooser extends X509ExtendedKeyManager {
   public @Nullable String chooseEngineServerAlias(
       String keyType, Principal[] issuers, SSLEngine engine) {
     String name = requestedName(engine);
-    List<Integer> candidates = byName.get(name);
-    if (candidates == null) {
-      candidates = byName.getOrDefault("*." + name.substring(name.indexOf('.') + 1), fallback);
+    List<Integer> candidates = best(named(name), named(CertificateNames.wildcardFor(name)));
+    if (candidates.isEmpty()) {
+      candidates = best(twins, relatives);
     }
     return firstOfType(candidates, List.of(keyType));
   }
@@ -72,7 +80,23 @@ public final class CredentialChooser extends X509ExtendedKeyManager {
   @Override
   public @Nullable String chooseEngineClientAlias(
       String[] keyTypes, Principal[] issuers, SSLEngine engine) {
-    return firstOfType(fallback, List.of(keyTypes));
+    return firstOfType(best(twins, relatives), List.of(keyTypes));
+  }
+
+  private List<Integer> named(String name) {
+    return byName.getOrDefault(name, List.of());
+  }
+
+  /** With none valid it still gives some, so that the peer can say what is wrong with them. */
+  private List<Integer> best(List<Integer> preferred, List<Integer> others) {
+    return Stream.of(valid(preferred), valid(others), preferred)
+        .filter(candidates -> !candidates.isEmpty())
+        .findFirst()
+        .orElse(others);
+  }
+
+  private List<Integer> valid(List<Integer> candidates) {
+    return candidates.stream().filter(i -> credentials.get(i).isValidNow()).toList();
   }
 
   private static String requestedName(SSLEngine engine) {
