@@ -24,7 +24,16 @@ final class Handshakes {
   private static final int COMPUTING_MAX = 16;
 
   /** Each holds an engine. Counting on peers to finish would let silent ones lock others out. */
-  static final int UNDER_WAY_MAX = 1024;
+  private static final int UNDER_WAY_MAX = 1024;
+
+  /** Each holds its hello. It is high so that a burst of real clients still gets in whole. */
+  private static final int WAITING_MAX = 4096;
+
+  /**
+   * With more than this waiting, the newest goes first. In order, each would wait out the whole
+   * backlog, and the work would go to those who are the likeliest to have given up.
+   */
+  private static final int IN_ORDER_MAX = 64;
 
   private static final ThreadFactory THREADS =
       Thread.ofPlatform().name("pollux-tls-", 0).daemon().factory();
@@ -44,11 +53,14 @@ final class Handshakes {
   /** Returns whether a server's handshake may begin now. If not, it is told when. */
   boolean admit(TlsLayer handshake) {
     if (computing.size() >= COMPUTING_MAX) {
+      if (waiting.size() >= WAITING_MAX) {
+        waiting.removeFirst().giveWay(WAITING_MAX);
+      }
       waiting.add(handshake);
       return false;
     }
     if (underWay.size() >= UNDER_WAY_MAX) {
-      underWay.removeFirst().giveWay();
+      underWay.removeFirst().giveWay(UNDER_WAY_MAX);
     }
     underWay.add(handshake);
     return true;
@@ -83,7 +95,8 @@ final class Handshakes {
 
   private void admitWaiting() {
     while (computing.size() < COMPUTING_MAX && !waiting.isEmpty()) {
-      waiting.removeFirst().proceed();
+      TlsLayer next = waiting.size() > IN_ORDER_MAX ? waiting.removeLast() : waiting.removeFirst();
+      next.proceed();
     }
   }
 

@@ -224,8 +224,8 @@ public final class TlsLayer extends Alarm {
     socket.fail(CloseKind.TLS_FAILED, named.initCause(thrown));
   }
 
-  void giveWay() {
-    timeOut("before " + Handshakes.UNDER_WAY_MAX + " newer ones began");
+  void giveWay(int newerOnes) {
+    timeOut("before " + newerOnes + " newer ones came");
   }
 
   @Override
