@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.pollux.core.internal.stream.TlsSettings;
 import io.pollux.core.internal.tls.Credential;
 import io.pollux.core.internal.tls.CredentialChooser;
+import io.pollux.core.internal.tls.Endpoint;
+import io.pollux.core.internal.tls.HostName;
 import java.util.List;
-import javax.net.ssl.SNIHostName;
 import javax.net.ssl.SSLContext;
-import javax.net.ssl.SSLEngine;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +23,8 @@ public final class ClientTls extends Tls {
     super(builder);
     this.context = context;
     serverName = builder.serverName;
-    var _ = newEngine("localhost", 0); // so that a wrong setting fails now
+    // So that a wrong setting fails now.
+    Endpoint.client(context, new HostName("localhost"), 0, false, this::adjust).release();
   }
 
   /** Returns new settings that trust the JDK's authorities. */
@@ -48,27 +49,27 @@ public final class ClientTls extends Tls {
 
   @Override
   TlsSettings settingsFor(String host, int port) {
+    return settingsFor(nameFor(host), port, false);
+  }
+
+  private TlsSettings settingsFor(HostName name, int port, boolean sendsIrregular) {
+    return settings(true, _ -> Endpoint.client(context, name, port, sendsIrregular, this::adjust));
+  }
+
+  /** A server with several names must be asked for {@code my_app}, but the JDK's refuse that. */
+  @Override
+  @Nullable TlsSettings firstTryFor(String host, int port) {
+    HostName name = nameFor(host);
+    return name.isIrregular() ? settingsFor(name, port, true) : null;
+  }
+
+  private HostName nameFor(String host) {
     String name = serverName == null ? host : serverName;
     if (name.isEmpty()) {
       throw new IllegalArgumentException(
           "this address has no host name to check the certificate against: set serverName");
     }
-    return settings(true, _ -> newEngine(name, port));
-  }
-
-  private SSLEngine newEngine(String host, int port) {
-    String name = host.endsWith(".") ? host.substring(0, host.length() - 1) : host;
-    return configure(
-        context.createSSLEngine(name, port),
-        true,
-        parameters -> {
-          parameters.setEndpointIdentificationAlgorithm("HTTPS");
-          // The JDK sends SNI by itself only for a name with a dot, and an address must not be
-          // sent.
-          if (name.matches("[A-Za-z]([A-Za-z0-9-]{0,61}[A-Za-z0-9])?")) {
-            parameters.setServerNames(List.of(new SNIHostName(name)));
-          }
-        });
+    return new HostName(name);
   }
 
   /** Builds a {@link ClientTls}. For one thread at a time. */

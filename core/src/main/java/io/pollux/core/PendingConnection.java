@@ -8,11 +8,13 @@ import io.pollux.core.internal.stream.Dialer;
 import io.pollux.core.internal.stream.StreamEvents;
 import io.pollux.core.internal.stream.TlsLayer;
 import io.pollux.core.internal.stream.TlsSettings;
+import io.pollux.core.internal.tls.PeerAlert;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.SocketTimeoutException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -60,24 +62,63 @@ final class PendingConnection implements StreamEvents {
     if (options.tls instanceof ServerTls) {
       throw new IllegalArgumentException("a connect needs a ClientTls, not a ServerTls");
     }
-    String host = address instanceof InetSocketAddress inet ? inet.getHostString() : "";
-    TlsSettings tls =
-        options.tls == null ? null : options.tls.settingsFor(host, Addresses.port(address));
+    String host = hostOf(address);
+    int port = Addresses.port(address);
+    TlsSettings tls = options.tls == null ? null : options.tls.settingsFor(host, port);
+    TlsSettings firstTry = options.tls == null ? null : options.tls.firstTryFor(host, port);
     LoopFuture<Connection> result = new LoopFuture<>(owner.loop);
-    try {
-      Dialer.Request request =
-          new Dialer.Request(
-              Addresses.encode(address),
-              host,
-              options.localAddress == null ? null : Addresses.encode(options.localAddress),
-              options.settings,
-              socket -> dialled(new Connection(owner, socket), tls, handlers, result),
-              result);
-      owner.execute(() -> Dialer.start(owner.transport, request));
-    } catch (IOException e) {
-      result.completeExceptionally(e);
+    Dial dial = new Dial(owner, address, options, handlers, result);
+    if (firstTry == null) {
+      dial.start(tls, result::completeExceptionally);
+    } else {
+      dial.start(
+          firstTry,
+          failure -> {
+            if (PeerAlert.mayRefuseName(failure) && !result.isDone()) {
+              dial.startAgain(tls);
+            } else {
+              result.completeExceptionally(failure);
+            }
+          });
     }
     return result;
+  }
+
+  private static String hostOf(SocketAddress address) {
+    return address instanceof InetSocketAddress inet ? inet.getHostString() : "";
+  }
+
+  private record Dial(
+      EventLoop owner,
+      SocketAddress address,
+      ConnectionOptions options,
+      HandlerFactory handlers,
+      LoopFuture<Connection> result) {
+    void start(@Nullable TlsSettings tls, Consumer<Throwable> onHandshakeFailure) {
+      try {
+        Dialer.Request request =
+            new Dialer.Request(
+                Addresses.encode(address),
+                hostOf(address),
+                options.localAddress == null ? null : Addresses.encode(options.localAddress),
+                options.settings,
+                socket ->
+                    new PendingConnection(new Connection(owner, socket), handlers, result)
+                        .dialled(tls, onHandshakeFailure),
+                result);
+        owner.execute(() -> Dialer.start(owner.transport, request));
+      } catch (IOException e) {
+        result.completeExceptionally(e);
+      }
+    }
+
+    void startAgain(@Nullable TlsSettings tls) {
+      try {
+        start(tls, result::completeExceptionally);
+      } catch (RejectedExecutionException stopping) {
+        result.completeExceptionally(stopping);
+      }
+    }
   }
 
   static CompletableFuture<Connection> pair(
@@ -95,7 +136,8 @@ final class PendingConnection implements StreamEvents {
       Destination.pair(
           new Destination(
               near.transport,
-              socket -> dialled(new Connection(near, socket), null, nearHandlers, result)),
+              socket ->
+                  new PendingConnection(new Connection(near, socket), nearHandlers, result).open()),
           accepting(far, null, farHandlers),
           options.settings);
     } catch (IOException e) {
@@ -104,24 +146,20 @@ final class PendingConnection implements StreamEvents {
     return result;
   }
 
-  private static void dialled(
-      Connection connection,
-      @Nullable TlsSettings tls,
-      HandlerFactory handlers,
-      CompletableFuture<Connection> result) {
-    PendingConnection pending = new PendingConnection(connection, handlers, result);
+  private void dialled(@Nullable TlsSettings tls, Consumer<Throwable> onHandshakeFailure) {
     if (tls == null) {
-      pending.open();
+      open();
       return;
     }
-    pending.handshake(tls, result::completeExceptionally);
+    handshake(tls, onHandshakeFailure);
     var _ =
-        result.whenComplete(
-            (delivered, _) -> {
-              if (!connection.equals(delivered)) {
-                connection.abort();
-              }
-            });
+        requireNonNull(result)
+            .whenComplete(
+                (delivered, _) -> {
+                  if (!connection.equals(delivered)) {
+                    connection.abort();
+                  }
+                });
   }
 
   private void handshake(TlsSettings tls, Consumer<Throwable> onFailure) {

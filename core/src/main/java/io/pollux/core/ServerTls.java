@@ -7,6 +7,7 @@ import io.pollux.core.internal.poller.Throttle;
 import io.pollux.core.internal.stream.TlsSettings;
 import io.pollux.core.internal.tls.Credential;
 import io.pollux.core.internal.tls.CredentialChooser;
+import io.pollux.core.internal.tls.Endpoint;
 import java.net.SocketAddress;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -40,9 +41,8 @@ public final class ServerTls extends Tls {
     clients = builder.clients;
     foreign = builder.foreign;
     failureHandler = builder.failureHandler;
-    settings =
-        settings(false, name -> configure(this.context.createSSLEngine(name, -1), false, _ -> {}));
-    var _ = settings.engines().apply(""); // so that a wrong setting fails now
+    settings = settings(false, name -> Endpoint.server(this.context, name, this::adjust));
+    settings.endpoints().apply("").release(); // so that a wrong setting fails now
   }
 
   /** Returns the default settings with these identities: see {@link #builder(Identity...)}. */
@@ -52,7 +52,7 @@ public final class ServerTls extends Tls {
 
   /**
    * Returns a builder for a server that shows the identity whose certificate has the name that a
-   * client asks for (SNI), and else the first.
+   * client asks for (SNI), and else the first. A valid certificate goes before an expired one.
    */
   public static Builder builder(Identity... identities) {
     List<Credential> credentials = credentials(identities);

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.pollux.core.internal.stream.TlsSettings;
+import io.pollux.core.internal.tls.Endpoint;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLParameters;
 import org.jspecify.annotations.Nullable;
 
@@ -32,17 +32,17 @@ public abstract class Tls {
   /** The host is the name that was connected to, or empty. */
   abstract TlsSettings settingsFor(String host, int port);
 
-  final TlsSettings settings(boolean client, Function<String, SSLEngine> engines) {
-    return new TlsSettings(engines, client, timeoutNanos, executor);
+  /** Returns what a connect tries before {@link #settingsFor}, if there is anything. */
+  @Nullable TlsSettings firstTryFor(String host, int port) {
+    return null;
   }
 
-  final SSLEngine configure(SSLEngine engine, boolean client, Consumer<SSLParameters> defaults) {
-    engine.setUseClientMode(client);
-    SSLParameters parameters = engine.getSSLParameters();
-    defaults.accept(parameters);
+  final TlsSettings settings(boolean client, Function<String, Endpoint> endpoints) {
+    return new TlsSettings(endpoints, client, timeoutNanos, executor);
+  }
+
+  final void adjust(SSLParameters parameters) {
     adjustments.forEach(adjustment -> adjustment.accept(parameters));
-    engine.setSSLParameters(parameters);
-    return engine;
   }
 
   /**

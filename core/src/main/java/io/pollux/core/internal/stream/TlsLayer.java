@@ -7,6 +7,7 @@ import io.pollux.core.internal.poller.Alarm;
 import io.pollux.core.internal.poller.Clock;
 import io.pollux.core.internal.poller.Loop;
 import io.pollux.core.internal.tls.ClientHello;
+import io.pollux.core.internal.tls.Endpoint;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
@@ -32,7 +33,7 @@ public final class TlsLayer extends Alarm {
   private final CompletableFuture<Void> handshake;
 
   /** A server makes it only once a whole record has come, and its turn with it. */
-  private @Nullable SSLEngine engine;
+  private @Nullable Endpoint endpoint;
 
   private volatile @Nullable Agreement agreement;
 
@@ -40,6 +41,9 @@ public final class TlsLayer extends Alarm {
   private boolean waiting;
 
   private boolean sentAlert;
+
+  /** Whether the server may yet refuse this client's certificate. Any later record settles it. */
+  private boolean unjudged;
 
   /** What the handshake settled. The protocol is ALPN's, or empty. */
   public record Agreement(SSLSession session, String protocol) {}
@@ -100,6 +104,14 @@ public final class TlsLayer extends Alarm {
     return sentAlert;
   }
 
+  boolean isUnjudged() {
+    return unjudged;
+  }
+
+  void onRecordAccepted() {
+    unjudged = false;
+  }
+
   /** Goes on after whatever it was waiting for. */
   void proceed() {
     waiting = false;
@@ -118,17 +130,18 @@ public final class TlsLayer extends Alarm {
     if (waiting) {
       return null;
     }
-    if (engine == null) {
+    if (endpoint == null) {
       if (!settings.client()) {
         waiting = hasRecord && !workspace.handshakes.admit(this);
         if (waiting || !hasRecord) {
           return null;
         }
       }
-      engine = settings.engines().apply(settings.client() ? "" : ClientHello.serverName(records));
-      engine.beginHandshake();
+      endpoint =
+          settings.endpoints().apply(settings.client() ? "" : ClientHello.serverName(records));
+      endpoint.engine().beginHandshake();
     }
-    SSLEngine running = engine;
+    SSLEngine running = endpoint.engine();
     if (running.getHandshakeStatus() == HandshakeStatus.NEED_WRAP) {
       writer.encryptControl(running);
       socket.outbound.scheduleUnlessBlocked();
@@ -142,7 +155,7 @@ public final class TlsLayer extends Alarm {
       return null;
     }
     if (status == HandshakeStatus.NOT_HANDSHAKING && !isEstablished()) {
-      establish(running);
+      establish(endpoint);
     }
     return socket.isOpen() ? running : null;
   }
@@ -176,10 +189,13 @@ public final class TlsLayer extends Alarm {
     waiting = true;
   }
 
-  private void establish(SSLEngine running) throws SSLException {
+  private void establish(Endpoint done) throws SSLException {
+    SSLEngine running = done.engine();
     if (running.isInboundDone() || running.isOutboundDone()) {
       throw new SSLHandshakeException("the peer gave the handshake up");
     }
+    done.checkPeer();
+    unjudged = done.finishesUnjudged();
     agreement =
         new Agreement(
             running.getSession(), requireNonNullElse(running.getApplicationProtocol(), ""));
@@ -192,9 +208,9 @@ public final class TlsLayer extends Alarm {
    * Moves what can be sent now from {@code plain} to the writer, and ends TLS if it is the last.
    */
   void encrypt(ByteQueue plain, boolean last) {
-    if (engine != null && isEstablished() && !waiting) {
+    if (endpoint != null && isEstablished() && !waiting) {
       try {
-        writer.encrypt(engine, plain, last);
+        writer.encrypt(endpoint.engine(), plain, last);
       } catch (SSLException | RuntimeException e) {
         fail(e);
       } catch (IOException unreadableFile) {
@@ -208,20 +224,30 @@ public final class TlsLayer extends Alarm {
     if (!socket.isOpen()) {
       return;
     }
-    if (engine != null && !waiting) {
-      sentAlert = writer.sendAlertNow(engine, socket.fd);
+    if (endpoint != null && !waiting) {
+      sentAlert = writer.sendAlertNow(endpoint.engine(), socket.fd);
     }
     String what =
         (isEstablished() ? "TLS" : "TLS handshake")
             + " failed on the "
             + socket
             + ": "
-            + thrown.getMessage();
+            + explain(thrown);
     SSLException named =
         isEstablished() && !(thrown instanceof SSLHandshakeException)
             ? new SSLException(what)
             : new SSLHandshakeException(what);
     socket.fail(CloseKind.TLS_FAILED, named.initCause(thrown));
+  }
+
+  private String explain(Throwable thrown) {
+    String message = requireNonNullElse(thrown.getMessage(), thrown.toString());
+    if (endpoint != null && message.contains("Illegal server name")) {
+      // The JDK's own words have the peer's bytes in them, unescaped.
+      return "the JDK refuses to be asked for the name \"%s\", unless it runs with -Djdk.tls.server.disableExtensions=server_name"
+          .formatted(endpoint.engine().getPeerHost());
+    }
+    return message;
   }
 
   void giveWay(int newerOnes) {
@@ -254,6 +280,9 @@ public final class TlsLayer extends Alarm {
 
   /** Runs callbacks, so it is for the close phase. */
   void settle(@Nullable Throwable cause) {
+    if (endpoint != null && !waiting) {
+      endpoint.release(workspace.encrypted);
+    }
     if (!isEstablished()) {
       handshake.completeExceptionally(
           cause != null ? cause : new SSLHandshakeException(socket + " was closed"));

@@ -2,6 +2,7 @@ package io.pollux.core.internal.stream;
 
 import io.pollux.core.internal.buffer.ByteQueue;
 import io.pollux.core.internal.buffer.Window;
+import io.pollux.core.internal.tls.PeerAlert;
 import io.pollux.linux.Printable;
 import java.io.EOFException;
 import java.io.IOException;
@@ -133,12 +134,28 @@ final class TlsReader {
       if (engine == null || !hasRecord) {
         return false;
       }
-      SSLEngineResult result = engine.unwrap(records, plain);
+      SSLEngineResult result = unwrap(engine, records, plain);
       if (result.bytesConsumed() == 0
           && result.getHandshakeStatus() != HandshakeStatus.NEED_TASK
           && result.getStatus() != SSLEngineResult.Status.CLOSED) {
         throw new SSLException("the engine would not take a record: " + result.getStatus());
       }
+    }
+  }
+
+  private SSLEngineResult unwrap(SSLEngine engine, ByteBuffer records, ByteBuffer plain)
+      throws SSLException {
+    PeerAlert alert = layer.isEstablished() ? null : PeerAlert.in(records, neededBytes);
+    try {
+      SSLEngineResult result = engine.unwrap(records, plain);
+      layer.onRecordAccepted();
+      return result;
+    } catch (SSLException e) {
+      if (alert == null) {
+        throw e;
+      }
+      alert.addSuppressed(e);
+      throw alert;
     }
   }
 
@@ -165,7 +182,11 @@ final class TlsReader {
     if (!socket.isOpen()) {
       return;
     }
-    if (layer.isEstablished()) {
+    if (layer.isUnjudged() && socket.isClosing()) {
+      socket.fail(
+          CloseKind.TLS_TRUNCATED,
+          new SSLException(socket + " ended with no sign that the server accepted this client"));
+    } else if (layer.isEstablished()) {
       truncated = !clean;
       pending.clear();
       socket.inbound.onEndOfStream();

@@ -1,2 +1,4 @@
-/** Reads keys and certificates, and chooses among them. It does no network I/O. */
+/**
+ * Reads keys and certificates, chooses among them, and checks their names. It does no network I/O.
+ */
 package io.pollux.core.internal.tls;
