@@ -389,7 +389,8 @@ public final class StreamSocket extends Operation {
 
   /** Whether closing now can cost the peer nothing: it has all our bytes, and is not sending. */
   boolean isSettled() {
-    return !inbound.hasDiscarded()
+    return (tls == null || !tls.isUnjudged()) // or its refusal of our certificate would be lost
+        && !inbound.hasDiscarded()
         && Sockets.unreadBytes(fd) == 0
         && Sockets.unacknowledgedBytes(fd) == 0;
   }
