@@ -3,15 +3,14 @@ package io.pollux.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.pollux.http.internal.FileVersion;
 import io.pollux.http.internal.stream.AsyncBodyReader;
 import io.pollux.http.internal.stream.BodyBuffer;
 import io.pollux.http.internal.stream.BodyInputStream;
 import io.pollux.http.internal.stream.BodySource;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
@@ -69,17 +68,16 @@ public abstract class Body implements AutoCloseable {
   }
 
   /**
-   * Returns a body with all that a file has now. It is read only as it is sent, and fails if
-   * another has taken its name by then.
+   * Returns a body with all that a file has. It is read only as it is sent. Once it has been sent
+   * or asked its length, it fails if another file takes the name.
    */
   public static Body ofFile(Path file) throws IOException {
-    return ofFile(file, 0, Files.size(file));
+    return FileBody.whole(file);
   }
 
   /** Returns a body with {@code length} bytes of a file, from {@code position}. */
   public static Body ofFile(Path file, long position, long length) throws IOException {
-    return FileBody.of(
-        file, Files.readAttributes(file, BasicFileAttributes.class), position, length);
+    return FileBody.of(FileVersion.of(file), position, length);
   }
 
   /**

@@ -91,13 +91,12 @@ final class ClientExchange extends PoolRequest<ClientConnection, Response>
     HttpStream<RequestHead> opened =
         on.handler().open(this, this, IDEMPOTENT.contains(request.method()) && body.isRepeatable());
     stream = opened;
-    RequestHead sent =
-        new RequestHead(
-            request.method(), request.target(), request.headers().fields, body.declaredLength());
+
     byte[] inline = body.inline();
     if (inline != null) {
       opened.writeWhole(
-          sent, inline.length == 0 && EXPECT_NO_BODY.contains(request.method()) ? null : inline);
+          headToSend(),
+          inline.length == 0 && EXPECT_NO_BODY.contains(request.method()) ? null : inline);
       writtenWhole = true;
       return;
     }
@@ -110,11 +109,19 @@ final class ClientExchange extends PoolRequest<ClientConnection, Response>
     }
     BodyPump started = new BodyPump(opened, source, this);
     pump = started;
-    opened.writeHead(sent);
+    opened.writeHead(headToSend());
     started.start();
     if (source instanceof FileRegion file) {
       watchFile(opened, file.length(), 0);
     }
+  }
+
+  private RequestHead headToSend() {
+    return new RequestHead(
+        request.method(),
+        request.target(),
+        request.headers().fields,
+        request.body().declaredLength());
   }
 
   /** A file is one write, so its progress shows only in how much has left. */
@@ -167,6 +174,21 @@ final class ClientExchange extends PoolRequest<ClientConnection, Response>
   }
 
   // The response
+
+  @Override
+  public void onInterim(ResponseHead interim) {
+    if (request.onInterim != null && interim.status() != 100) {
+      try {
+        request.onInterim.accept(
+            new Response(interim.status(), Headers.of(interim.fields()), Body.empty(), null));
+      } catch (RuntimeException thrown) {
+        requireNonNull(stream)
+            .context()
+            .loop
+            .report("an interim listener threw an exception", thrown);
+      }
+    }
+  }
 
   @Override
   public void onHead(ResponseHead arrivedHead, boolean arrived) {

@@ -2,40 +2,43 @@ package io.pollux.http;
 
 import static java.util.Objects.checkFromIndexSize;
 
+import io.pollux.http.internal.FileVersion;
 import io.pollux.http.internal.stream.BodyBuffer;
 import io.pollux.http.internal.stream.BodySource;
 import io.pollux.http.internal.stream.FileRegion;
 import java.io.IOException;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.FileSystemException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
 
 /** A range of a file, which a connection sends without reading it. */
 final class FileBody extends Body {
-  private final FileRegion region;
+  private final long position;
+  private FileVersion file;
+  private long length;
 
-  private FileBody(FileRegion region) {
-    this.region = region;
+  /** Whether anyone may know which file it is. Until then it is whatever has the name. */
+  private boolean fixed;
+
+  private FileBody(FileVersion file, long position, long length, boolean fixed) {
+    this.file = file;
+    this.position = checkFromIndexSize(position, length, file.attributes.size());
+    this.length = length;
+    this.fixed = fixed;
   }
 
-  static FileBody of(Path file, BasicFileAttributes found, long position, long length)
-      throws IOException {
-    if (!found.isRegularFile()) {
-      throw new FileSystemException(file.toString(), null, "not a regular file");
-    }
-    if (!Files.isReadable(file)) {
-      throw new AccessDeniedException(file.toString(), null, "not readable");
-    }
-    return new FileBody(
-        new FileRegion(
-            file, found.fileKey(), checkFromIndexSize(position, length, found.size()), length));
+  /** Takes the file. */
+  static FileBody of(FileVersion file, long position, long length) {
+    return new FileBody(file, position, length, true);
+  }
+
+  static FileBody whole(Path path) throws IOException {
+    FileVersion file = FileVersion.of(path);
+    return new FileBody(file, 0, file.attributes.size(), false);
   }
 
   @Override
-  public long length() {
-    return region.length();
+  public synchronized long length() {
+    fixed = true;
+    return length;
   }
 
   @Override
@@ -44,8 +47,17 @@ final class FileBody extends Body {
   }
 
   @Override
-  BodySource source() {
-    return region;
+  synchronized BodySource source() {
+    if (!fixed) {
+      fixed = true;
+      try {
+        file = FileVersion.open(file.path);
+        length = file.attributes.size();
+      } catch (IOException _) {
+        // Sending it fails with the cause.
+      }
+    }
+    return new FileRegion(file, position, length, () -> streamed().source());
   }
 
   @Override
@@ -53,7 +65,14 @@ final class FileBody extends Body {
     return streamed().open();
   }
 
-  private Body streamed() {
-    return Body.writtenBy(length(), region::copyTo);
+  private synchronized StreamedBody streamed() {
+    FileVersion version = file;
+    long count = length();
+    return StreamedBody.onThread(count, out -> version.copyTo(out, position, count));
+  }
+
+  @Override
+  public synchronized void close() {
+    file.close();
   }
 }

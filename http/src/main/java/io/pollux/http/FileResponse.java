@@ -3,11 +3,8 @@ package io.pollux.http;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.pollux.http.internal.FileVersion;
 import io.pollux.http.internal.HttpDate;
-import java.io.IOException;
-import java.net.URLConnection;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -23,15 +20,17 @@ import org.jspecify.annotations.Nullable;
 final class FileResponse {
   private static final Pattern RANGE = Pattern.compile("(?i)bytes=[ \t]*(?:(\\d+)-(\\d*)|-(\\d+))");
 
-  private final Path file;
-  private final BasicFileAttributes attributes;
+  private final FileVersion file;
+  private final String type;
   private final long size;
   private final Instant modified;
   private final String tag;
 
-  FileResponse(Path file) throws IOException {
-    attributes = Files.readAttributes(file, BasicFileAttributes.class);
+  /** A response with a body takes the file. */
+  FileResponse(FileVersion file, String type) {
+    BasicFileAttributes attributes = file.attributes;
     this.file = file;
+    this.type = type;
     size = attributes.size();
     modified =
         Collections.min(List.of(attributes.lastModifiedTime().toInstant(), Instant.now()))
@@ -44,7 +43,7 @@ final class FileResponse {
             + "\"";
   }
 
-  Response to(Request request) throws IOException {
+  Response to(Request request) {
     Headers asked = request.headers();
     if (failsPrecondition(asked)) {
       return Response.error(412, null);
@@ -57,7 +56,7 @@ final class FileResponse {
             .withHeaders(
                 Headers.of(
                     "Content-Type",
-                    type(),
+                    type,
                     "ETag",
                     tag,
                     "Last-Modified",
@@ -73,7 +72,7 @@ final class FileResponse {
             && range.matches()
             && isSameVersion(asked.first("If-Range"))
         ? withRange(response, range)
-        : response.withBody(FileBody.of(file, attributes, 0, size));
+        : response.withBody(FileBody.of(file, 0, size));
   }
 
   private boolean failsPrecondition(Headers asked) {
@@ -96,7 +95,7 @@ final class FileResponse {
     return validator == null || validator.equals(tag) || modified.equals(HttpDate.parse(validator));
   }
 
-  private Response withRange(Response response, Matcher range) throws IOException {
+  private Response withRange(Response response, Matcher range) {
     boolean suffix = range.group(1) == null;
     long first = suffix ? Math.max(0, size - number(range.group(3))) : number(range.group(1));
     long last =
@@ -107,7 +106,7 @@ final class FileResponse {
     return response
         .withStatus(206)
         .withHeader("Content-Range", "bytes " + first + "-" + last + "/" + size)
-        .withBody(FileBody.of(file, attributes, first, last - first + 1));
+        .withBody(FileBody.of(file, first, last - first + 1));
   }
 
   private static long number(String digits) {
@@ -116,16 +115,5 @@ final class FileResponse {
     } catch (NumberFormatException _) {
       return Long.MAX_VALUE;
     }
-  }
-
-  private String type() {
-    String name = file.getFileName().toString();
-    // The JDK's table lacks modules, which browsers refuse under any other type.
-    String extension =
-        name.endsWith(".mjs") ? ".js" : name.substring(Math.max(0, name.lastIndexOf('.')));
-    String type =
-        requireNonNullElse(
-            URLConnection.guessContentTypeFromName(extension), "application/octet-stream");
-    return type.startsWith("text/") ? type + "; charset=utf-8" : type;
   }
 }

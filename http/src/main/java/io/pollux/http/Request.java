@@ -5,12 +5,15 @@ import static java.util.Objects.requireNonNull;
 import io.pollux.http.internal.Origin;
 import io.pollux.http.internal.Percent;
 import io.pollux.http.internal.RequestHead;
+import io.pollux.http.internal.ResponseHead;
 import io.pollux.http.internal.Syntax;
+import io.pollux.http.internal.Url;
 import io.pollux.scheduler.Peer;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +33,8 @@ public final class Request {
   private final @Nullable ServerExchange exchange;
   private final Map<String, String> parameters;
 
+  final @Nullable Consumer<Response> onInterim;
+
   private Request(
       String method,
       String target,
@@ -37,7 +42,8 @@ public final class Request {
       Headers headers,
       Body body,
       @Nullable ServerExchange exchange,
-      Map<String, String> parameters) {
+      Map<String, String> parameters,
+      @Nullable Consumer<Response> onInterim) {
     this.method = method;
     this.target = target;
     this.origin = origin;
@@ -45,45 +51,59 @@ public final class Request {
     this.body = body;
     this.exchange = exchange;
     this.parameters = parameters;
+    this.onInterim = onInterim;
   }
 
   static Request received(RequestHead head, Body body, @Nullable ServerExchange exchange) {
     return new Request(
-        head.method(), head.target(), null, Headers.of(head.fields()), body, exchange, Map.of());
+        head.method(),
+        head.target(),
+        null,
+        Headers.of(head.fields()),
+        body,
+        exchange,
+        Map.of(),
+        null);
   }
 
-  /** Returns a GET: see {@link #of(String, URI)}. */
+  /** Returns a GET: see {@link #of(String, String)}. */
   public static Request get(String url) {
     return of("GET", url);
   }
 
-  /** Returns a POST: see {@link #of(String, URI)}. */
+  /** Returns a POST: see {@link #of(String, String)}. */
   public static Request post(String url, Body body) {
     return of("POST", url).withBody(body);
-  }
-
-  /** See {@link #of(String, URI)}. */
-  public static Request of(String method, String url) {
-    return of(method, URI.create(url));
   }
 
   /**
    * Returns a request with no header or body.
    *
-   * @param url an {@code http} or {@code https} URL; or just a path and query, for {@link Backends}
+   * @param url an {@code http} or {@code https} URL; or just a path and query, for {@link
+   *     Backends}. Spaces and what is not ASCII are encoded, and the rest is sent as it is.
    */
-  public static Request of(String method, URI url) {
+  public static Request of(String method, String url) {
     Syntax.require(Syntax.TOKEN, method, "a method");
-    URI ascii = URI.create(url.toASCIIString());
-    Origin origin = url.isAbsolute() ? Origin.of(ascii) : null;
-    if (origin == null
-        && (ascii.getRawAuthority() != null || !ascii.getRawPath().startsWith("/"))) {
-      throw new IllegalArgumentException(
-          "a URL must begin with http://, https:// or one /, unlike " + ascii);
-    }
-    String path = ascii.getRawPath().isEmpty() ? "/" : ascii.getRawPath();
-    String query = ascii.getRawQuery() == null ? "" : "?" + ascii.getRawQuery();
-    return new Request(method, path + query, origin, Headers.NONE, Body.empty(), null, Map.of());
+    Url parsed = Url.parse(url);
+    return new Request(
+        method, parsed.target(), parsed.origin(), Headers.NONE, Body.empty(), null, Map.of(), null);
+  }
+
+  /** See {@link #of(String, String)}. */
+  public static Request of(String method, URI url) {
+    return of(method, url.toASCIIString());
+  }
+
+  Request redirected(String newMethod, Url url) {
+    return new Request(
+        newMethod,
+        url.target(),
+        url.origin(),
+        Headers.NONE,
+        Body.empty(),
+        null,
+        Map.of(),
+        onInterim);
   }
 
   /** Returns the method, such as {@code GET}. */
@@ -91,7 +111,16 @@ public final class Request {
     return method;
   }
 
-  /** Returns the path and query as they are on the wire; for CONNECT, the host and port. */
+  /**
+   * Returns the version that the client spoke, such as {@code HTTP/1.1}.
+   *
+   * @throws IllegalStateException if no server received it
+   */
+  public String version() {
+    return exchange("a version").version();
+  }
+
+  /** Returns the path and query, still encoded; for CONNECT, the host and port. */
   public String target() {
     return target;
   }
@@ -211,6 +240,42 @@ public final class Request {
     return exchange("signals").await(ExchangeSignals::ended);
   }
 
+  /**
+   * Sends an interim response, such as 103 Early Hints, ahead of the final one. It is dropped if
+   * that has begun, or the client is behind or speaks HTTP/1.0.
+   *
+   * @param status from 102 to 199
+   * @throws IllegalStateException if no server received it
+   */
+  public void sendInterim(int status, Headers fields) {
+    if (status < 102 || status > 199) {
+      throw new IllegalArgumentException("an interim status is from 102 to 199, not " + status);
+    }
+    exchange("a client to answer")
+        .sendInterim(new ResponseHead(status, fields.fields, Body.UNKNOWN_LENGTH));
+  }
+
+  /**
+   * Returns a copy whose client gives {@code listener} each interim response but for 100 Continue.
+   * It runs on a loop, and must not block.
+   */
+  public Request withInterimListener(Consumer<Response> listener) {
+    return new Request(
+        method,
+        target,
+        origin,
+        headers,
+        body,
+        exchange,
+        parameters,
+        requireNonNull(listener, "listener"));
+  }
+
+  /** Returns null if no server received it. */
+  @Nullable ServerExchange exchange() {
+    return exchange;
+  }
+
   private ServerExchange exchange(String what) {
     if (exchange == null) {
       throw new IllegalStateException("only a request that a server has received has " + what);
@@ -229,13 +294,27 @@ public final class Request {
    */
   public Request withHeaders(Headers fields) {
     return new Request(
-        method, target, origin, requireNonNull(fields, "fields"), body, exchange, parameters);
+        method,
+        target,
+        origin,
+        requireNonNull(fields, "fields"),
+        body,
+        exchange,
+        parameters,
+        onInterim);
   }
 
   /** Returns a copy with this body. */
   public Request withBody(Body content) {
     return new Request(
-        method, target, origin, headers, requireNonNull(content, "content"), exchange, parameters);
+        method,
+        target,
+        origin,
+        headers,
+        requireNonNull(content, "content"),
+        exchange,
+        parameters,
+        onInterim);
   }
 
   /** Returns a copy with this path and query, already encoded, as for a proxy that changes them. */
@@ -243,11 +322,12 @@ public final class Request {
     if (!Syntax.require(Syntax.TARGET, pathAndQuery, "a target").startsWith("/")) {
       throw new IllegalArgumentException("a target must begin with /, unlike " + pathAndQuery);
     }
-    return new Request(method, pathAndQuery, origin, headers, body, exchange, parameters);
+    return new Request(
+        method, pathAndQuery, origin, headers, body, exchange, parameters, onInterim);
   }
 
   Request withParameters(Map<String, String> values) {
-    return new Request(method, target, origin, headers, body, exchange, values);
+    return new Request(method, target, origin, headers, body, exchange, values, onInterim);
   }
 
   @Nullable Origin origin() {

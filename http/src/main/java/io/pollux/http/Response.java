@@ -116,10 +116,18 @@ public final class Response extends Reply {
 
   /**
    * Returns a copy with these headers in place of all. Pollux writes Content-Length and
-   * Transfer-Encoding itself, and Date unless it is here.
+   * Transfer-Encoding itself, and Date unless it is here. An upgrade keeps its Upgrade field.
    */
   public Response withHeaders(Headers fields) {
-    return new Response(status, requireNonNull(fields, "fields"), body, successor);
+    String protocol = successor == null ? null : header(Field.UPGRADE.title);
+    boolean losesProtocol = protocol != null && !fields.fields.has(Field.UPGRADE);
+    return new Response(
+        status,
+        losesProtocol
+            ? fields.plus(Field.UPGRADE.title, requireNonNull(protocol))
+            : requireNonNull(fields, "fields"),
+        body,
+        successor);
   }
 
   /** Returns a copy with this body. */

@@ -33,11 +33,10 @@ import org.jspecify.annotations.Nullable;
 public final class Router implements HttpHandler {
   private static final String ANY_METHOD = "";
 
-  /**
-   * These reach a file by a path that a more specific route, such as one that guards it, would not
-   * match.
-   */
-  private static final Pattern SECOND_SPELLING = Pattern.compile("//|%2[fF]");
+  /** It reaches a file by a path that a more specific route, such as a guard, would not match. */
+  private static final Pattern ENCODED_SLASH = Pattern.compile("%2[fF]");
+
+  private static final Pattern SLASHES = Pattern.compile("//+");
 
   /** Most specific first. */
   private final Map<PathPattern, Map<String, Route>> routes = new TreeMap<>();
@@ -46,6 +45,15 @@ public final class Router implements HttpHandler {
   private final Map<String, Map<String, Route>> literal = new HashMap<>();
 
   private record Route(PathPattern pattern, HttpHandler handler) {}
+
+  private record FilesHandler(StaticFiles files) implements HttpHandler {
+    @Override
+    public Reply handle(Request request) throws IOException {
+      return ENCODED_SLASH.matcher(request.rawPath()).find()
+          ? Response.error(404, null)
+          : files.respond(request, request.parameter("path"));
+    }
+  }
 
   /** Creates a router with no routes. */
   public Router() {}
@@ -84,13 +92,14 @@ public final class Router implements HttpHandler {
    * Serves the {@linkplain StaticFiles files} under {@code root} at the paths under {@code prefix}.
    */
   public Router files(String prefix, Path root) throws IOException {
-    StaticFiles files = StaticFiles.under(root);
+    return staticFiles(prefix, StaticFiles.under(root));
+  }
+
+  /** Like {@link #files}, for files with settings of their own. */
+  public Router staticFiles(String prefix, StaticFiles files) {
     return get(
         prefix + (prefix.endsWith("/") ? "" : "/") + "{path...}",
-        request ->
-            SECOND_SPELLING.matcher(request.rawPath()).find()
-                ? Response.error(404, null)
-                : files.respond(request, request.parameter("path")));
+        new FilesHandler(requireNonNull(files, "files")));
   }
 
   private Router add(String method, String text, HttpHandler handler) {
@@ -110,10 +119,38 @@ public final class Router implements HttpHandler {
   @Override
   public Reply handle(Request request) throws Exception {
     Route route = find(request);
+    if ((route == null || route.handler instanceof FilesHandler)
+        && request.rawPath().contains("//")) {
+      Request merged = request.withTarget(mergeSlashes(request.target()));
+      if (route != null || (request.body().length() == 0 && find(merged) != null)) {
+        return handleMerged(request, merged);
+      }
+    }
     if (route == null) {
       return refuse(request);
     }
     return route.handler.handle(route.pattern.bind(request));
+  }
+
+  /**
+   * Routes a path with doubled slashes afresh, so that a route which guards it gets it. A filter in
+   * front may be such a guard too, and can be shown the path only through the client.
+   */
+  private Reply handleMerged(Request request, Request merged) throws Exception {
+    ServerExchange exchange = request.exchange();
+    if (exchange == null || exchange.beginsAt(this)) {
+      return handle(merged);
+    }
+    String target = mergeSlashes(exchange.receivedTarget());
+    return target.equals(exchange.receivedTarget())
+        ? Response.error(404, null)
+        : Response.of(308)
+            .withHeader("Location", target.replace("\\", "%5C")); // to browsers, /\ is //
+  }
+
+  private static String mergeSlashes(String target) {
+    int end = target.contains("?") ? target.indexOf('?') : target.length();
+    return SLASHES.matcher(target.substring(0, end)).replaceAll("/") + target.substring(end);
   }
 
   @Override

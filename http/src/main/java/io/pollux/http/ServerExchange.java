@@ -11,6 +11,7 @@ import io.pollux.http.internal.Field;
 import io.pollux.http.internal.Fields;
 import io.pollux.http.internal.RequestHead;
 import io.pollux.http.internal.RequestLimits;
+import io.pollux.http.internal.ResponseHead;
 import io.pollux.http.internal.Status;
 import io.pollux.http.internal.stream.BodyPump;
 import io.pollux.http.internal.stream.BodyReceiver;
@@ -85,6 +86,21 @@ final class ServerExchange implements ServerStream.Listener, HandlerJob, BodyPum
     this.stream = stream;
 
     server = served.server;
+  }
+
+  /** Any thread. */
+  String version() {
+    return stream.version();
+  }
+
+  /** Any thread that has the request. Returns its target as the client gave it. */
+  String receivedTarget() {
+    return head.target();
+  }
+
+  /** Any thread. Returns whether {@code handler} gets requests before any other. */
+  boolean beginsAt(HttpHandler handler) {
+    return served.handler.equals(handler);
   }
 
   // The request
@@ -337,6 +353,11 @@ final class ServerExchange implements ServerStream.Listener, HandlerJob, BodyPum
   }
 
   // The response
+
+  /** Any thread. */
+  void sendInterim(ResponseHead interim) {
+    stream.context().run(() -> stream.writeInterim(interim));
+  }
 
   private void respond(Response response) {
     if (status != 0 || closed) {

@@ -66,11 +66,25 @@ final class HttpProxy implements Callable<Integer> {
     if (request.method().equals("CONNECT")) {
       throw new HttpException(501, "this is a reverse proxy");
     }
-    Headers headers = request.headers().endToEnd().without("Expect").plus("Via", "1.1 pollux");
+    String via = request.version().substring("HTTP/".length()) + " pollux";
+    Headers headers = request.headers().endToEnd().without("Expect").plus("Via", via);
+    String hops = request.header("Max-Forwards");
+    // RFC 9110, section 7.6.2.
+    if (hops != null && hops.matches("\\d{1,9}") && request.method().matches("OPTIONS|TRACE")) {
+      if (Integer.parseInt(hops) == 0) {
+        return Response.of(request.method().equals("OPTIONS") ? 200 : 501);
+      }
+      headers = headers.with("Max-Forwards", Integer.toString(Integer.parseInt(hops) - 1));
+    }
     if (request.peer().remoteAddress() instanceof InetSocketAddress client) {
       headers = headers.with("X-Forwarded-For", client.getAddress().getHostAddress());
     }
-    CompletableFuture<Response> call = backends.stream(request.withHeaders(headers));
+    CompletableFuture<Response> call =
+        backends.stream(
+            request
+                .withHeaders(headers)
+                .withInterimListener(
+                    hint -> request.sendInterim(hint.status(), hint.headers().endToEnd())));
     var _ = request.cancelled().thenRun(() -> call.cancel(false));
     return Reply.later(
         call.handle(

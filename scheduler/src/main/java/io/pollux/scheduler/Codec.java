@@ -35,8 +35,8 @@ public interface Codec<In, Out> {
 
   /**
    * Returns whether the last {@link #decode}, which read all it was offered and returned null, only
-   * skipped something such as a heartbeat. A service then does not wait for the rest of a request.
-   * Default: false.
+   * skipped something such as a heartbeat. That counts as activity, and nothing waits for the rest
+   * of a message. Default: false.
    */
   default boolean isBetweenMessages() {
     return false;

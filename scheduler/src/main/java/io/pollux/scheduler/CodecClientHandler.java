@@ -6,6 +6,7 @@ import io.pollux.core.Connection;
 import io.pollux.core.ConnectionHandler;
 import io.pollux.core.Input;
 import io.pollux.core.Output;
+import io.pollux.core.Timer;
 import io.pollux.scheduler.internal.RequestPhase;
 import io.pollux.scheduler.internal.pool.PoolRequest;
 import io.pollux.scheduler.internal.pool.PooledConnection;
@@ -13,6 +14,7 @@ import io.pollux.scheduler.internal.pool.PooledHandler;
 import java.io.EOFException;
 import java.net.ProtocolException;
 import java.net.SocketException;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -26,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The requests and replies on one pooled connection, through its {@link Codec}. */
 final class CodecClientHandler<In, Out> implements PooledHandler {
+  /** How long bytes that came unasked may take to turn out a heartbeat. */
+  private static final Duration STRAY_PATIENCE = Duration.ofSeconds(1);
+
   final Lender<In, Out> lender;
 
   private final PooledConnection<CodecClientHandler<In, Out>> pooled;
@@ -50,6 +55,10 @@ final class CodecClientHandler<In, Out> implements PooledHandler {
   private long heardAtOffset;
 
   private boolean inMessage;
+
+  /** Set while the message that is arriving began with no request out. */
+  private @Nullable Timer stray;
+
   private boolean hasAbandoned;
   private boolean hasForgottenId;
 
@@ -120,6 +129,9 @@ final class CodecClientHandler<In, Out> implements PooledHandler {
 
   private void write(CodecRequest<In, Out> call) {
     call.endOffset = 0;
+    if (stray != null) {
+      pooled.fail(unasked()); // it would pass for the start of the reply
+    }
     if (!call.hasEnded() && pooled.isUsable()) {
       try {
         call.id = write(call.message);
@@ -197,28 +209,43 @@ final class CodecClientHandler<In, Out> implements PooledHandler {
       return;
     }
     try {
-      if (pooled.isReady() && written.isEmpty() && !expectsPushes()) {
-        throw new ProtocolException(
-            "the peer sent " + input.available() + " bytes that no request asked for");
-      }
+      boolean unasked = pooled.isReady() && written.isEmpty() && !expectsPushes();
       heardAtOffset = writtenBytes;
       inMessage = true;
       In message = reader.decode(input);
-      if (message != null) {
-        inMessage = false;
+      inMessage = reader.isInMessage();
+      setStray(unasked && inMessage);
+      if (message != null && unasked) {
+        throw unasked();
+      } else if (message != null) {
         reader.release();
-        route(message, input.available() > 0);
+        route(message);
+      } else if (!inMessage) {
+        pooled.noteUse(); // a heartbeat
       }
     } catch (Throwable malformed) {
       pooled.fail(malformed);
     }
   }
 
+  private void setStray(boolean arriving) {
+    if (arriving && stray == null) {
+      stray = pooled.context.loop.schedule(STRAY_PATIENCE, () -> pooled.fail(unasked()));
+    } else if (!arriving && stray != null) {
+      stray.cancel();
+      stray = null;
+    }
+  }
+
+  private static ProtocolException unasked() {
+    return new ProtocolException("the peer sent bytes that no request asked for");
+  }
+
   private boolean expectsPushes() {
     return protocol.push != null || protocol.isMultiplexed();
   }
 
-  private void route(In message, boolean hasMore) throws ProtocolException {
+  private void route(In message) throws ProtocolException {
     if (login != null) {
       login.onMessage(message);
       return;
@@ -234,8 +261,7 @@ final class CodecClientHandler<In, Out> implements PooledHandler {
     boolean last = protocol.last.test(message);
     if (last) {
       pooled.noteLast();
-    } else if ((rest == null && !pushed && isSending())
-        || (hasMore && rest == null && written.size() == 1 && !expectsPushes())) {
+    } else if (rest == null && !pushed && isSending()) {
       pooled.retire();
     }
     if (pushed) {
@@ -318,7 +344,7 @@ final class CodecClientHandler<In, Out> implements PooledHandler {
         In last = streaming.decodeAtEnd(unread);
         pooled.retire();
         inMessage = false;
-        route(last, false);
+        route(last);
       } catch (Throwable cutOff) {
         pooled.fail(cutOff);
         return;
@@ -346,6 +372,7 @@ final class CodecClientHandler<In, Out> implements PooledHandler {
 
   @Override
   public void onLost() {
+    setStray(false);
     if (login != null) {
       login.stop();
     }

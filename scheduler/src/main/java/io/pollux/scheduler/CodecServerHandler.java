@@ -156,10 +156,9 @@ final class CodecServerHandler<In, Out> extends ServerConnection<Out>
   private @Nullable ServiceRequest<In, Out> decode(Input input) {
     try {
       In message = reader.decode(input);
-      deadlines.setInMessage(
-          message == null && !(input.available() == 0 && codec.isBetweenMessages()));
+      deadlines.setInMessage(reader.isInMessage());
       if (message == null) {
-        offerForEviction(false);
+        offerForEviction(!reader.isInMessage()); // a heartbeat is activity
         return null;
       }
       boolean marked = protocol.mayTakeOver.test(message);

@@ -11,6 +11,7 @@ final class MessageReader<In> {
   private long wireBytes;
   private long heapBytes;
   private boolean counted;
+  private boolean inMessage;
 
   MessageReader(Connection connection, Codec<In, ?> codec) {
     this.connection = connection;
@@ -23,15 +24,21 @@ final class MessageReader<In> {
     In message = codec.decode(input);
     wireBytes += before - input.available();
     heapBytes = Math.max(0, codec.heapBytes(wireBytes));
+    inMessage = message == null && !(input.available() == 0 && codec.isBetweenMessages());
     if (message != null) {
       wireBytes = 0;
-    } else if (input.available() == 0 && codec.isBetweenMessages()) {
+    } else if (!inMessage) {
       wireBytes = 0;
       release();
     } else if (heapBytes > 0 || counted) {
       keep();
     }
     return message;
+  }
+
+  /** Returns false after a whole message, or something that the codec has only skipped. */
+  boolean isInMessage() {
+    return inMessage;
   }
 
   /** Returns the heap that the last message takes. */

@@ -31,6 +31,10 @@ public final class Fields {
           "Transfer-Encoding",
           "Upgrade");
 
+  /** A recipient that merged these into the head would frame or route the message anew. */
+  private static final List<String> HEAD_ONLY =
+      List.of("Host", "Content-Length", "Trailer", "Expect", "Max-Forwards");
+
   /** Valid lines as they are on the wire, so that no text is made of a field that nobody reads. */
   private final byte[] bytes;
 
@@ -109,19 +113,32 @@ public final class Fields {
   }
 
   public Fields endToEnd() {
+    return withoutHopByHop(this);
+  }
+
+  /** Returns those that may follow a body with this head: RFC 9110, section 6.5.1. */
+  public Fields asTrailersAfter(Fields head) {
+    if (isEmpty()) {
+      return this;
+    }
+    Fields passed = endToEnd().withoutHopByHop(head);
+    return passed.dropping(line -> passed.isAnyOf(line, HEAD_ONLY));
+  }
+
+  private Fields withoutHopByHop(Fields head) {
     Set<String> listed = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-    if (has(Field.CONNECTION)) {
-      listed.addAll(items(Field.CONNECTION.title));
+    if (head.has(Field.CONNECTION)) {
+      listed.addAll(head.items(Field.CONNECTION.title));
       listed.removeAll(Set.of("keep-alive"));
     }
     return dropping(
         line ->
-            isHopByHop(line)
+            isAnyOf(line, HOP_BY_HOP)
                 || (!listed.isEmpty() && listed.contains(Syntax.text(bytes, line, colon(line)))));
   }
 
-  private boolean isHopByHop(int line) {
-    for (String name : HOP_BY_HOP) {
+  private boolean isAnyOf(int line, List<String> names) {
+    for (String name : names) {
       if (isNamed(line, name)) {
         return true;
       }

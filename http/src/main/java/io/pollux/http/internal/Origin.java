@@ -2,37 +2,57 @@ package io.pollux.http.internal;
 
 import static java.util.Objects.requireNonNullElse;
 
-import java.net.URI;
+import java.net.IDN;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The scheme, host and port of a URL, in lower case. An IPv6 address keeps its brackets. */
 public record Origin(boolean secure, String host, int port) {
-  /** Unlike {@link URI#getHost}, it allows the underscores that containers' names have. */
+  /** Unlike {@code URI.getHost}, it allows the underscores that containers' names have. */
   private static final Pattern AUTHORITY =
       Pattern.compile("([\\w.~-]+|\\[[\\p{XDigit}:.]+])(?::(\\d{1,5})?)?");
 
-  public static Origin of(URI url) {
-    boolean secure = "https".equalsIgnoreCase(url.getScheme());
-    if (!secure && !"http".equalsIgnoreCase(url.getScheme())) {
+  static Origin of(String scheme, @Nullable String rawAuthority, String url) {
+    boolean secure = scheme.equalsIgnoreCase("https");
+    if (!secure && !scheme.equalsIgnoreCase("http")) {
       throw new IllegalArgumentException(
           "a URL must begin with http:// or https://, unlike " + url);
     }
-    String authority = requireNonNullElse(url.getRawAuthority(), "");
+    String authority = requireNonNullElse(rawAuthority, "");
     if (authority.contains("@")) {
       throw new IllegalArgumentException(
           "a URL cannot hold a user or password: send an Authorization header");
     }
-    Matcher parts = AUTHORITY.matcher(authority);
+    Matcher parts = AUTHORITY.matcher(toAscii(authority));
     int port =
         !parts.matches()
             ? 0
             : parts.group(2) == null ? defaultPort(secure) : Integer.parseInt(parts.group(2));
     if (port < 1 || port > 65_535) {
-      throw new IllegalArgumentException("there is no host in ASCII, or no valid port, in " + url);
+      throw new IllegalArgumentException("there is no valid host or port in " + url);
     }
     return new Origin(secure, parts.group(1).toLowerCase(Locale.ROOT), port);
+  }
+
+  /** Takes percent-encoded UTF-8. */
+  private static String toAscii(String authority) {
+    if (authority.indexOf('%') < 0) {
+      return authority;
+    }
+    String[] hostAndPort = authority.split("(?=:)", 2);
+    String host = requireNonNullElse(Percent.decode(hostAndPort[0]), "");
+    // The JDK's older IDNA would turn these into the letters of another name than browsers reach.
+    if (host.chars().anyMatch(c -> "\u00df\u03c2\u200c\u200d".indexOf(c) >= 0)) {
+      throw new IllegalArgumentException("this host must be given in its xn-- form: " + authority);
+    }
+    return IDN.toASCII(host, IDN.ALLOW_UNASSIGNED)
+        + (hostAndPort.length == 1 ? "" : hostAndPort[1]);
+  }
+
+  String scheme() {
+    return secure ? "https" : "http";
   }
 
   private static int defaultPort(boolean secure) {
@@ -50,6 +70,6 @@ public record Origin(boolean secure, String host, int port) {
 
   @Override
   public String toString() {
-    return (secure ? "https://" : "http://") + authority();
+    return scheme() + "://" + authority();
   }
 }

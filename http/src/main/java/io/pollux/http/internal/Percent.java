@@ -14,6 +14,19 @@ import org.jspecify.annotations.Nullable;
 public final class Percent {
   private Percent() {}
 
+  /** Returns the bytes as visible ASCII, encoding only those that are not. */
+  public static String encodeUnprintable(byte[] bytes) {
+    StringBuilder text = new StringBuilder(bytes.length);
+    for (byte value : bytes) {
+      if (value > ' ' && value != 127) {
+        text.append((char) value);
+      } else {
+        HexFormat.of().withUpperCase().toHexDigits(text.append('%'), value);
+      }
+    }
+    return text.toString();
+  }
+
   /** Takes ASCII, and returns null if it is malformed. */
   public static @Nullable String decode(String text) {
     if (text.indexOf('%') < 0) {

@@ -8,6 +8,10 @@ import java.util.stream.Stream;
 public final class Status {
   public static final int MIN = 100;
   public static final int MAX = 599;
+
+  /** Some servers make up a higher one, which a client reads and a proxy passes on. */
+  public static final int THREE_DIGITS_MAX = 999;
+
   public static final int UNAVAILABLE = 503;
 
   /** It must have no content, and yet is framed as if it could: RFC 9110, section 15.3.6. */

@@ -20,6 +20,7 @@ public final class Syntax {
 
   public static final int AUTHORITY = 8;
   public static final int DIGIT = 16;
+  public static final int NOT_ASCII = 32;
 
   private static final byte[] CLASSES = new byte[256];
   private static final VarHandle WORDS =
@@ -36,7 +37,8 @@ public final class Syntax {
                   | ((c >= ' ' && c != 127) || c == '\t' ? VALUE : 0)
                   | (c > ' ' && c < 127 && c != '#' ? TARGET : 0)
                   | (plain || "-._~%!$&'()*+,;=:[]".indexOf(c) >= 0 ? AUTHORITY : 0)
-                  | (c >= '0' && c <= '9' ? DIGIT : 0));
+                  | (c >= '0' && c <= '9' ? DIGIT : 0)
+                  | (c > 127 ? NOT_ASCII : 0));
     }
   }
 

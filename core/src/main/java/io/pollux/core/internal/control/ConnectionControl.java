@@ -1,5 +1,9 @@
 package io.pollux.core.internal.control;
 
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.function.BooleanSupplier;
+
 /** The part of a connection that is not public. For its loop only. */
 public interface ConnectionControl {
   /** Returns where to count what is kept for this connection outside its own buffers. */
@@ -10,6 +14,13 @@ public interface ConnectionControl {
 
   /** Returns how many written bytes the kernel has not taken, or never did if it has ended. */
   long unsentBytes();
+
+  /**
+   * Like {@code Connection.sendFile}, but asks {@code isRightFile} once the file is open. Returns
+   * false, having written nothing, if that says no.
+   */
+  boolean sendFile(Path file, long position, long length, BooleanSupplier isRightFile)
+      throws IOException;
 
   /**
    * While this is on, the peer sees a reset however the connection ends, even by the death of this

@@ -1,8 +1,12 @@
 package io.pollux.core.internal.stream;
 
+import io.pollux.core.internal.buffer.FileRange;
 import io.pollux.core.internal.control.ConnectionControl;
 import io.pollux.core.internal.control.MemoryAccount;
 import io.pollux.linux.Sockets;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.function.BooleanSupplier;
 
 /** Opens a socket to Pollux's own protocols. */
 public record SocketControl(StreamSocket socket) implements ConnectionControl {
@@ -19,6 +23,18 @@ public record SocketControl(StreamSocket socket) implements ConnectionControl {
   @Override
   public long unsentBytes() {
     return socket.unsentBytes();
+  }
+
+  @Override
+  public boolean sendFile(Path file, long position, long length, BooleanSupplier isRightFile)
+      throws IOException {
+    FileRange range = FileRange.open(file, position, length);
+    if (!isRightFile.getAsBoolean()) {
+      range.close();
+      return false;
+    }
+    socket.write(range);
+    return true;
   }
 
   @Override

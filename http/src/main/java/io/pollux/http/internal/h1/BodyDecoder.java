@@ -23,6 +23,8 @@ final class BodyDecoder {
           "(?:[ \t]*+;[ \t]*+" + TOKEN + "(?:[ \t]*+=[ \t]*+(?:" + TOKEN + "|" + QUOTED + "))?)*+",
           Pattern.DOTALL);
 
+  private static final Pattern SLOPPY_END = Pattern.compile("[ \t\r]*+(?:;[^\n]*+)?\n");
+
   private enum State {
     CHUNK_LINE,
     DATA,
@@ -35,6 +37,8 @@ final class BodyDecoder {
   final long length;
 
   private final boolean chunked;
+  private final boolean lenient;
+  private final Fields headFields;
   private final int maxTrailerBytes;
   private Fields trailers = Fields.NONE;
   private long maxBytes = Long.MAX_VALUE;
@@ -43,9 +47,12 @@ final class BodyDecoder {
   private long decodedBytes;
   private @Nullable HeadReader trailerLines;
 
-  BodyDecoder(long length, boolean chunked, Limits limits) {
+  /** A client is {@code lenient}, and takes bare LFs and surplus blanks. */
+  BodyDecoder(long length, FieldParser head, Limits limits, boolean lenient) {
     this.length = length;
-    this.chunked = chunked;
+    this.lenient = lenient;
+    headFields = head.headers;
+    chunked = head.chunked;
     maxTrailerBytes = limits.maxHeadBytes();
     remaining = length == Fields.UNKNOWN_LENGTH ? Long.MAX_VALUE : length;
     state = chunked ? State.CHUNK_LINE : length == 0 ? State.DONE : State.DATA;
@@ -133,11 +140,7 @@ final class BodyDecoder {
       }
       remaining = remaining << 4 | HexFormat.fromHexDigit(line[digits]);
     }
-    int end = Syntax.skipValue(line, digits);
-    if (digits == 0
-        || end != lineFeed - 1
-        || line[end] != '\r'
-        || (digits < end && !EXTENSIONS.matcher(Syntax.text(line, digits, end)).matches())) {
+    if (digits == 0 || !isChunkLineEnd(line, digits)) {
       throw new BadMessage(
           "a chunk does not begin with its size in hexadecimal, any extensions, and CRLF");
     }
@@ -145,7 +148,24 @@ final class BodyDecoder {
     return true;
   }
 
+  /** Returns whether the line is right from the end of its size on. */
+  private boolean isChunkLineEnd(byte[] line, int from) {
+    int end = Syntax.skipValue(line, from);
+    boolean endsInCrlf = end == line.length - 2 && line[end] == '\r';
+    if (from == end && endsInCrlf) {
+      return true;
+    }
+    return lenient
+        ? SLOPPY_END.matcher(Syntax.text(line, from, line.length)).matches()
+        : endsInCrlf && EXTENSIONS.matcher(Syntax.text(line, from, end)).matches();
+  }
+
   private boolean readChunkEnd(Input input) throws BadMessage {
+    if (lenient && input.peekByte(0) == '\n') {
+      input.skip(1);
+      state = State.CHUNK_LINE;
+      return true;
+    }
     if (input.available() < 2) {
       return false;
     }
@@ -158,11 +178,12 @@ final class BodyDecoder {
 
   private boolean readTrailers(Input input) throws BadMessage {
     if (trailerLines == null) {
-      trailerLines = new HeadReader(Integer.MAX_VALUE, maxTrailerBytes);
+      trailerLines = new HeadReader(Integer.MAX_VALUE, maxTrailerBytes, lenient);
     }
     byte[] lines = trailerLines.read(input);
     if (lines != null) {
-      trailers = new FieldParser(lines, 0).headers;
+      byte[] clean = lenient && lines.length != 2 ? SloppyLines.cleanTrailers(lines) : lines;
+      trailers = new FieldParser(clean, 0).headers.asTrailersAfter(headFields);
       state = State.DONE;
     }
     return lines != null;

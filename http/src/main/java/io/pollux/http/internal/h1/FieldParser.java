@@ -69,7 +69,7 @@ final class FieldParser {
       throw new BadMessage("there is more than one Content-Length");
     }
     if (start == end || Syntax.skip(Syntax.DIGIT, head, start) != end) {
-      throw new BadMessage("Content-Length is not a number");
+      throw new BadMessage("Content-Length is not one number");
     }
     try {
       contentLength = Long.parseLong(Syntax.text(head, start, end));

@@ -8,10 +8,13 @@ import org.jspecify.annotations.Nullable;
 final class HeadReader {
   private final int maxFirstLineBytes;
   private final int maxBytes;
+  private final boolean allowsBareLf;
+  private boolean sawBareLf;
   private int searched;
   private int lineStart;
 
-  HeadReader(int maxFirstLineBytes, int maxBytes) {
+  HeadReader(int maxFirstLineBytes, int maxBytes, boolean allowsBareLf) {
+    this.allowsBareLf = allowsBareLf;
     this.maxFirstLineBytes = maxFirstLineBytes;
     this.maxBytes = maxBytes;
   }
@@ -21,7 +24,12 @@ final class HeadReader {
     return searched > 0;
   }
 
-  /** Returns the lines with the empty one, each ending in CRLF. Until then it reads nothing. */
+  /** Returns whether a line of the last head did not end in CRLF. */
+  boolean sawBareLf() {
+    return sawBareLf;
+  }
+
+  /** Returns the lines with the empty one. Until then it reads nothing. */
   byte @Nullable [] read(Input input) throws BadMessage {
     while (true) {
       int lineFeed = input.indexOf((byte) '\n', searched);
@@ -36,10 +44,12 @@ final class HeadReader {
       if (lineFeed < 0) {
         return null;
       }
-      if (lineFeed == lineStart || input.peekByte(lineFeed - 1) != '\r') {
+      boolean bare = lineFeed == lineStart || input.peekByte(lineFeed - 1) != '\r';
+      if (bare && !allowsBareLf) {
         throw new BadMessage("a line ends in LF without CR");
       }
-      if (lineFeed == lineStart + 1) {
+      sawBareLf = bare || (sawBareLf && lineStart > 0);
+      if (lineFeed == (bare ? lineStart : lineStart + 1)) {
         searched = 0;
         lineStart = 0;
         return input.readBytes(lineFeed + 1);

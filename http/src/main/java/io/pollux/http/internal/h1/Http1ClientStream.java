@@ -98,6 +98,10 @@ final class Http1ClientStream extends Http1Stream<RequestHead> {
       if (response == null) {
         return;
       }
+      if (response.head().status() < 200) {
+        listener.onInterim(response.head());
+        return;
+      }
       decoder = response.body();
       last |= response.closes();
       // A server that says yes, and not that it closes, means to read on: RFC 9112, section 9.5.

@@ -9,19 +9,24 @@ import io.pollux.http.internal.HttpDate;
 import io.pollux.http.internal.RequestHead;
 import io.pollux.http.internal.ResponseHead;
 import io.pollux.http.internal.Status;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
 
 /** Writes the heads and the chunks of HTTP/1.1: RFC 9112. It does no I/O. */
 final class Http1Encoder {
   private static final byte[] CLOSE = "Connection: close\r\n".getBytes(US_ASCII);
   private static final byte[] KEEP_ALIVE = "Connection: keep-alive\r\n".getBytes(US_ASCII);
-  private static final byte[] UPGRADE = "Connection: Upgrade\r\n".getBytes(US_ASCII);
+
   private static final byte[] CONTENT_LENGTH = "Content-Length: ".getBytes(US_ASCII);
   private static final byte[] CHUNKED = "Transfer-Encoding: chunked\r\n".getBytes(US_ASCII);
-  private static final byte[][] STATUS_LINES = new byte[Status.MAX + 1][];
+  private static final byte[][] STATUS_LINES = new byte[Status.THREE_DIGITS_MAX + 1][];
+  private static final Set<String> OWN_OPTIONS = Set.of("close", "keep-alive", "upgrade");
   private static final int CRLF = '\r' << 8 | '\n';
 
   static {
-    for (int status = Status.MIN; status <= Status.MAX; status++) {
+    for (int status = Status.MIN; status <= Status.THREE_DIGITS_MAX; status++) {
       STATUS_LINES[status] =
           ("HTTP/1.1 " + status + " " + Status.phrase(status) + "\r\n").getBytes(US_ASCII);
     }
@@ -53,15 +58,30 @@ final class Http1Encoder {
     if (!fields.has(Field.DATE) && head.status() >= 200) {
       HttpDate.writeField(output);
     }
-    (fields.has(Field.CONNECTION) ? fields.without(Field.CONNECTION.title) : fields)
-        .writeTo(output);
-    if (fields.has(Field.UPGRADE)) {
-      output.write(UPGRADE);
-    }
-    if (persistence != Persistence.IMPLIED) {
-      output.write(persistence == Persistence.CLOSE ? CLOSE : KEEP_ALIVE);
+    if (fields.has(Field.CONNECTION) || fields.has(Field.UPGRADE)) {
+      withOptions(fields, persistence).writeTo(output);
+    } else {
+      fields.writeTo(output);
+      if (persistence != Persistence.IMPLIED) {
+        output.write(persistence == Persistence.CLOSE ? CLOSE : KEEP_ALIVE);
+      }
     }
     endHead(head.length(), mayChunk, output);
+  }
+
+  /** A handler's own options stay, or the fields that they name would travel past the next hop. */
+  private static Fields withOptions(Fields fields, Persistence persistence) {
+    List<String> options = new ArrayList<>(fields.items(Field.CONNECTION.title));
+    options.removeIf(option -> OWN_OPTIONS.contains(option.toLowerCase(Locale.ROOT)));
+    if (fields.has(Field.UPGRADE)) {
+      options.add("Upgrade");
+    }
+    if (persistence != Persistence.IMPLIED) {
+      options.add(persistence == Persistence.CLOSE ? "close" : "keep-alive");
+    }
+    return options.isEmpty()
+        ? fields.without(Field.CONNECTION.title)
+        : fields.with(Field.CONNECTION.title, String.join(", ", options));
   }
 
   private static void endHead(long length, boolean mayChunk, Output output) {
@@ -79,7 +99,7 @@ final class Http1Encoder {
   }
 
   static void writeLastChunk(Fields trailers, Output output) {
-    trailers.writeTo(output.writeByte('0').writeShort(CRLF));
+    trailers.asTrailersAfter(Fields.NONE).writeTo(output.writeByte('0').writeShort(CRLF));
     output.writeShort(CRLF);
   }
 }

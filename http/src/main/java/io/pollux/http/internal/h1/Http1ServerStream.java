@@ -155,10 +155,25 @@ final class Http1ServerStream extends Http1Stream<ResponseHead> implements Serve
   public void sendContinue() {
     if (owesContinue && !hasResponded && !closed) {
       owesContinue = false;
-      Http1Encoder.writeResponse(
-          CONTINUE, Http1Encoder.Persistence.IMPLIED, false, context.output());
-      context.send(connection);
+      writeBareHead(CONTINUE);
     }
+  }
+
+  @Override
+  public void writeInterim(ResponseHead head) {
+    if (!hasResponded && !closed && !isHttp10() && connection.isWritable()) {
+      writeBareHead(head);
+    }
+  }
+
+  private void writeBareHead(ResponseHead head) {
+    Http1Encoder.writeResponse(head, Http1Encoder.Persistence.IMPLIED, false, context.output());
+    context.send(connection);
+  }
+
+  @Override
+  public String version() {
+    return isHttp10() ? "HTTP/1.0" : "HTTP/1.1";
   }
 
   @Override
@@ -245,8 +260,7 @@ final class Http1ServerStream extends Http1Stream<ResponseHead> implements Serve
   @Override
   public void handOver(ResponseHead head, HandlerFactory next) {
     if (!closed) {
-      Http1Encoder.writeResponse(head, Http1Encoder.Persistence.IMPLIED, false, context.output());
-      context.send(connection);
+      writeBareHead(head);
       owner.handOver(next);
       close(null);
     }

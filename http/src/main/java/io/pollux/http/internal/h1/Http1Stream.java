@@ -6,6 +6,7 @@ import io.pollux.core.Listener;
 import io.pollux.core.internal.control.MemoryAccount;
 import io.pollux.http.internal.BadMessage;
 import io.pollux.http.internal.Fields;
+import io.pollux.http.internal.FileVersion;
 import io.pollux.http.internal.stream.BodyBuffer;
 import io.pollux.http.internal.stream.FileRegion;
 import io.pollux.http.internal.stream.HttpStream;
@@ -147,11 +148,21 @@ abstract class Http1Stream<Out> implements HttpStream<Out> {
   }
 
   @Override
-  public final void writeFile(FileRegion file) throws IOException {
-    if (!closed) {
-      file.sendTo(connection);
-      writtenBytes += connection.isOpen() ? file.length() : 0;
+  public final boolean writeFile(FileRegion region) {
+    FileVersion file = region.file();
+    try {
+      if (closed
+          || !FileVersion.isOnDisk(file.path)
+          || !connection
+              .control()
+              .sendFile(file.path, region.position(), region.length(), file::isCurrent)) {
+        return false;
+      }
+    } catch (IOException _) {
+      return false; // it has lost its name, or copying it is going to fail too and say why
     }
+    writtenBytes += connection.isOpen() ? region.length() : 0;
+    return true;
   }
 
   @Override

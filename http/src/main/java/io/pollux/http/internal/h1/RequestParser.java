@@ -5,8 +5,10 @@ import io.pollux.http.internal.BadMessage;
 import io.pollux.http.internal.Field;
 import io.pollux.http.internal.Fields;
 import io.pollux.http.internal.Limits;
+import io.pollux.http.internal.Percent;
 import io.pollux.http.internal.RequestHead;
 import io.pollux.http.internal.Syntax;
+import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -40,7 +42,7 @@ final class RequestParser {
 
   RequestParser(Limits limits) {
     this.limits = limits;
-    heads = new HeadReader(limits.maxLineBytes(), limits.maxHeadBytes());
+    heads = new HeadReader(limits.maxLineBytes(), limits.maxHeadBytes(), false);
   }
 
   /** Returns whether some of a head has been seen. */
@@ -71,20 +73,25 @@ final class RequestParser {
 
   private Parsed parse(byte[] head) throws BadMessage {
     int methodEnd = Syntax.skip(Syntax.TOKEN, head, 0);
-    int targetEnd = Syntax.skip(Syntax.TARGET, head, methodEnd + 1);
+    int asciiEnd = Syntax.skip(Syntax.TARGET, head, methodEnd + 1);
+    int targetEnd = Syntax.skip(Syntax.TARGET | Syntax.NOT_ASCII, head, asciiEnd);
     if (methodEnd == 0
         || head[methodEnd] != ' '
         || targetEnd == methodEnd + 1
         || head[targetEnd] != ' ') {
       throw new BadMessage(
-          "the request line is not a method, a target in ASCII and a version, one space apart");
+          "the request line is not a method, a target and a version, one space apart");
     }
     boolean http10 = FieldParser.isHttp10(head, targetEnd + 1);
     if (head[targetEnd + 9] != '\r' || head[targetEnd + 10] != '\n') {
       throw new BadMessage("the request line goes on after its version");
     }
     String method = method(head, methodEnd);
-    String target = Syntax.text(head, methodEnd + 1, targetEnd);
+    // curl sends a query as it was typed, in UTF-8.
+    String target =
+        asciiEnd == targetEnd
+            ? Syntax.text(head, methodEnd + 1, targetEnd)
+            : Percent.encodeUnprintable(Arrays.copyOfRange(head, methodEnd + 1, targetEnd));
     FieldParser fields = new FieldParser(head, targetEnd + 11);
     fields.checkFraming(http10);
     if (fields.hosts != fields.validHosts || fields.hosts > 1 || (fields.hosts == 0 && !http10)) {
@@ -100,7 +107,7 @@ final class RequestParser {
     }
     return new Parsed(
         request,
-        request.hasBody() ? new BodyDecoder(length, fields.chunked, limits) : null,
+        request.hasBody() ? new BodyDecoder(length, fields, limits, false) : null,
         http10,
         // What follows a refused CONNECT may be meant for the tunnel, and is no request.
         fields.closes(http10) || connects,

@@ -17,7 +17,7 @@ final class ResponseParser {
   private final HeadReader heads;
 
   /**
-   * A final head, and what it says that only HTTP/1 cares for.
+   * A head, and what it says that only HTTP/1 cares for.
    *
    * @param closes whether no request may follow it
    */
@@ -25,18 +25,23 @@ final class ResponseParser {
 
   ResponseParser(Limits limits) {
     this.limits = limits;
-    heads = new HeadReader(Integer.MAX_VALUE, limits.maxHeadBytes());
+    heads = new HeadReader(Integer.MAX_VALUE, limits.maxHeadBytes(), true);
   }
 
-  /** Returns the final response to a request with this method, or null if more has to arrive. */
+  /** Returns the next response to a request with this method, or null if more has to arrive. */
   @Nullable Parsed parse(String method, Input input) throws BadMessage {
-    for (byte[] lines = heads.read(input); lines != null; lines = heads.read(input)) {
-      Parsed response = parse(method, lines);
-      if (response.head.status() >= 200) {
-        return response;
+    byte[] lines = heads.read(input);
+    if (lines == null) {
+      return null;
+    }
+    if (!heads.sawBareLf()) {
+      try {
+        return parse(method, lines);
+      } catch (BadMessage _) {
+        // Few servers are sloppy, so only their heads are cleaned.
       }
     }
-    return null;
+    return parse(method, SloppyLines.cleanHead(lines));
   }
 
   private Parsed parse(String method, byte[] head) throws BadMessage {
@@ -50,13 +55,13 @@ final class ResponseParser {
       throw new BadMessage("the status line is not a version, three digits and a phrase");
     }
     int status = Integer.parseInt(Syntax.text(head, STATUS_START, STATUS_END));
-    if (status < Status.MIN || status > Status.MAX) {
+    if (status < Status.MIN) {
       throw new BadMessage("there is no status " + status);
     }
     if (status == 101) {
       throw new BadMessage("the server switched protocols, which this client cannot follow");
     }
-    unfold(head, lineEnd + 2);
+
     FieldParser fields = new FieldParser(head, lineEnd + 2);
     long length = 0;
     if (!Status.isBodiless(method, status)) {
@@ -65,17 +70,7 @@ final class ResponseParser {
     }
     return new Parsed(
         new ResponseHead(status, fields.headers, length),
-        new BodyDecoder(length, fields.chunked, limits),
+        new BodyDecoder(length, fields, limits, true),
         fields.closes(http10));
-  }
-
-  /** A client must take a line that begins with a space as part of the one before: section 5.2. */
-  private static void unfold(byte[] head, int start) {
-    for (int at = start + 2; at < head.length; at++) {
-      if (head[at - 1] == '\n' && Syntax.isSpace(head[at])) {
-        head[at - 2] = ' ';
-        head[at - 1] = ' ';
-      }
-    }
   }
 }

@@ -10,7 +10,7 @@ import java.io.IOException;
  */
 public final class BodyPump {
   private final HttpStream<?> stream;
-  private final BodySource source;
+  private BodySource source;
   private final Listener listener;
   private final MemoryAccount account;
   private int offset;
@@ -35,10 +35,14 @@ public final class BodyPump {
     this.listener = listener;
     account = stream.account();
     if (source instanceof BodyBuffer buffer) {
-      buffer.chargeTo(account);
-      buffer.whenFailed(_ -> moveSoon());
-      buffer.start();
+      open(buffer);
     }
+  }
+
+  private void open(BodyBuffer buffer) {
+    buffer.chargeTo(account);
+    buffer.whenFailed(_ -> moveSoon());
+    buffer.start();
   }
 
   /** Counts a body in memory against the budget, as one that was made for this stream's peer. */
@@ -79,10 +83,7 @@ public final class BodyPump {
       switch (source) {
         case BodyArray array -> move(array);
         case BodyBuffer buffer -> move(buffer);
-        case FileRegion file -> {
-          stream.writeFile(file);
-          end(Fields.NONE);
-        }
+        case FileRegion region -> move(region);
       }
     } catch (IOException | RuntimeException e) {
       stop();
@@ -92,6 +93,18 @@ public final class BodyPump {
 
   private void moveSoon() {
     stream.context().post(this::move);
+  }
+
+  private void move(FileRegion region) throws IOException {
+    if (stream.writeFile(region)) {
+      region.file().close();
+      end(Fields.NONE);
+      return;
+    }
+    BodyBuffer copy = region.copy().get();
+    source = copy;
+    open(copy);
+    move(copy);
   }
 
   private void move(BodyArray array) {
@@ -143,6 +156,8 @@ public final class BodyPump {
         buffer.giveUp();
       }
       buffer.discharge(account);
+    } else if (source instanceof FileRegion region) {
+      region.file().close();
     } else if (source instanceof BodyArray array && isSender) {
       isSender = false;
       array.removeSender();

@@ -4,7 +4,6 @@ import io.pollux.core.Input;
 import io.pollux.core.internal.control.MemoryAccount;
 import io.pollux.http.internal.Fields;
 import io.pollux.scheduler.internal.LoopContext;
-import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,8 +36,8 @@ public interface HttpStream<Out> {
   /** Copies bytes of the body, within the credit. */
   void write(byte[] bytes, int offset, int length);
 
-  /** Writes a file as all of the body. */
-  void writeFile(FileRegion file) throws IOException;
+  /** Writes a file as all of the body. Returns false, having written nothing, if it cannot. */
+  boolean writeFile(FileRegion region);
 
   /** Ends the body. The trailers are sent only if its length was not given. */
   void writeEnd(Fields trailers);
@@ -68,6 +67,9 @@ public interface HttpStream<Out> {
   interface Listener<In> {
     /** With {@code arrived}, all of the body and its end follow at once. */
     void onHead(In head, boolean arrived);
+
+    /** At a client: an interim response has come. */
+    default void onInterim(In head) {}
 
     /** Takes exactly {@code length} bytes, which count against the peer's credit. */
     void onData(Input input, int length);

@@ -10,11 +10,17 @@ import java.io.IOException;
 public interface ServerStream extends HttpStream<ResponseHead> {
   ServerConnection<?> connection();
 
+  /** Any thread. Returns the request's version, such as {@code HTTP/1.1}. */
+  String version();
+
   /** Gives the rest of the request {@code nanos} to arrive in, counted from its first byte. */
   void setReceiveTimeout(long nanos);
 
   /** Sends {@code 100 Continue}, if the client is waiting for that. */
   void sendContinue();
+
+  /** Sends an interim response, if the client can take one now. */
+  void writeInterim(ResponseHead head);
 
   /** Takes no more of the request, which is being refused. */
   void stopReading();
