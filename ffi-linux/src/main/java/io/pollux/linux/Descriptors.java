@@ -60,24 +60,27 @@ public final class Descriptors {
   /** Waits until either descriptor is readable, and takes nothing from it. */
   public static int awaitReadable(int first, int second) {
     // struct pollfd { int fd; short events; short revents; }
-    Scratch scratch = Scratch.ofThisThread();
-    scratch.bytes.putInt(0, first).putInt(4, POLLIN).putInt(8, second).putInt(12, POLLIN);
-    return Syscall.PPOLL.call(scratch.address, 2);
+    try (Scratch scratch = Scratch.borrow()) {
+      scratch.bytes.putInt(0, first).putInt(4, POLLIN).putInt(8, second).putInt(12, POLLIN);
+      return Syscall.PPOLL.call(scratch.address, 2);
+    }
   }
 
   /** Returns how many descriptors this process may have open. */
   public static int limit() {
     // struct rlimit64 { __u64 rlim_cur; __u64 rlim_max; }
-    Scratch scratch = Scratch.ofThisThread();
-    int result = Syscall.PRLIMIT64.call(0, RLIMIT_NOFILE, 0, scratch.address);
-    return result < 0 ? result : Math.clamp(scratch.bytes.getLong(0), 0, Integer.MAX_VALUE);
+    try (Scratch scratch = Scratch.borrow()) {
+      int result = Syscall.PRLIMIT64.call(0, RLIMIT_NOFILE, 0, scratch.address);
+      return result < 0 ? result : Math.clamp(scratch.bytes.getLong(0), 0, Integer.MAX_VALUE);
+    }
   }
 
   /** Reads and clears the counter of an eventfd or a timerfd. */
   public static long readCounter(int fd) {
-    Scratch scratch = Scratch.ofThisThread();
-    int result = Syscall.READ.call(fd, scratch.address, Long.BYTES);
-    return result < 0 ? result : scratch.bytes.getLong(0);
+    try (Scratch scratch = Scratch.borrow()) {
+      int result = Syscall.READ.call(fd, scratch.address, Long.BYTES);
+      return result < 0 ? result : scratch.bytes.getLong(0);
+    }
   }
 
   /** Returns the size of an open file, or -errno. It moves the file's offset. */

@@ -63,21 +63,23 @@ public final class Epoll implements AutoCloseable {
   }
 
   private int control(int operation, int target, int events, long token) {
-    Scratch scratch = Scratch.ofThisThread();
-    scratch.bytes.putInt(0, events).putLong(TOKEN_OFFSET, token);
-    return Syscall.EPOLL_CTL.call(fd, operation, target, scratch.address);
+    try (Scratch scratch = Scratch.borrow()) {
+      scratch.bytes.putInt(0, events).putLong(TOKEN_OFFSET, token);
+      return Syscall.EPOLL_CTL.call(fd, operation, target, scratch.address);
+    }
   }
 
   /** Waits for events and returns their number. A signal ends the wait with {@code -EINTR}. */
   public int await(long timeoutNanos) {
     if (hasNanosecondWait && timeoutNanos != 0 && timeoutNanos != FOREVER) {
-      Scratch scratch = Scratch.ofThisThread();
-      Timespec.put(scratch.bytes, 0, timeoutNanos);
-      int result = Syscall.EPOLL_PWAIT2.call(fd, ready.address(), capacity, scratch.address);
-      if (result >= 0 || result == -Errno.EINTR) {
-        return result;
+      try (Scratch scratch = Scratch.borrow()) {
+        Timespec.put(scratch.bytes, 0, timeoutNanos);
+        int result = Syscall.EPOLL_PWAIT2.call(fd, ready.address(), capacity, scratch.address);
+        if (result >= 0 || result == -Errno.EINTR) {
+          return result;
+        }
+        hasNanosecondWait = false; // before Linux 5.11 it is ENOSYS; old sandboxes say EPERM
       }
-      hasNanosecondWait = false; // before Linux 5.11 it is ENOSYS; old sandboxes say EPERM
     }
     return Syscall.EPOLL_PWAIT.call(fd, ready.address(), capacity, timeoutMillis(timeoutNanos));
   }

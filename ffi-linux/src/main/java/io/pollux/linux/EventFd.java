@@ -1,7 +1,17 @@
 package io.pollux.linux;
 
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Arena;
+
 /** eventfd(2): a counter that another thread can make readable. */
 public final class EventFd {
+  private static final long ADDRESS_OF_ONE = Arena.global().allocateFrom(JAVA_LONG, 1).address();
+
+  static {
+    signal(-1); // links the call, which the first real signal might have no memory for
+  }
+
   private EventFd() {}
 
   /** Returns a non-blocking, close-on-exec descriptor. */
@@ -9,10 +19,8 @@ public final class EventFd {
     return Syscall.EVENTFD2.call(0, Descriptors.O_NONBLOCK | Descriptors.O_CLOEXEC);
   }
 
-  /** Adds one to the counter. */
-  public static int signal(int fd) {
-    Scratch scratch = Scratch.ofThisThread();
-    scratch.bytes.putLong(0, 1);
-    return Syscall.WRITE.call(fd, scratch.address, Long.BYTES);
+  /** Adds one to the counter, and allocates nothing. Only 2^64 unread signals make it fail. */
+  public static void signal(int fd) {
+    Syscall.WRITE.callUnchecked(fd, ADDRESS_OF_ONE, Long.BYTES);
   }
 }

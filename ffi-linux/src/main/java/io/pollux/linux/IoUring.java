@@ -3,6 +3,7 @@ package io.pollux.linux;
 import java.io.IOException;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 
 /**
  * A small io_uring(7), used only to make many non-blocking socket calls at the price of one.
@@ -69,10 +70,13 @@ public final class IoUring implements AutoCloseable {
 
   /** Sets up a ring that takes {@code capacity} entries a submit. Needs Linux 5.18. */
   public IoUring(int capacity) throws IOException {
-    Scratch scratch = Scratch.ofThisThread();
-    ByteBuffer params = scratch.bytes.put(0, new byte[Params.BYTES]);
+    ByteBuffer params = ByteBuffer.allocate(Params.BYTES).order(ByteOrder.nativeOrder());
     params.putInt(Params.FLAGS, IORING_SETUP_SUBMIT_ALL);
-    fd = Errno.check(Syscall.IO_URING_SETUP.call(capacity, scratch.address), "io_uring_setup");
+    try (Scratch scratch = Scratch.borrow()) {
+      scratch.bytes.put(0, params, 0, Params.BYTES);
+      fd = Errno.check(Syscall.IO_URING_SETUP.call(capacity, scratch.address), "io_uring_setup");
+      params.put(0, scratch.bytes, 0, Params.BYTES);
+    }
 
     int submissionSlots = params.getInt(Params.SQ_ENTRIES);
     int completionSlots = params.getInt(Params.CQ_ENTRIES);

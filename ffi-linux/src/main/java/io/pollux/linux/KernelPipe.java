@@ -13,13 +13,14 @@ public final class KernelPipe implements AutoCloseable {
 
   /** Asks for room for {@code capacityBytes}, and makes do with less past the user's limit. */
   public KernelPipe(int capacityBytes) throws IOException {
-    Scratch scratch = Scratch.ofThisThread();
-    Errno.check(
-        Syscall.PIPE2.call(scratch.address, Descriptors.O_NONBLOCK | Descriptors.O_CLOEXEC),
-        "pipe2");
-    readFd = scratch.bytes.getInt(0);
-    writeFd = scratch.bytes.getInt(Integer.BYTES);
-    Syscall.FCNTL.call(writeFd, F_SETPIPE_SZ, capacityBytes);
+    try (Scratch scratch = Scratch.borrow()) {
+      Errno.check(
+          Syscall.PIPE2.call(scratch.address, Descriptors.O_NONBLOCK | Descriptors.O_CLOEXEC),
+          "pipe2");
+      readFd = scratch.bytes.getInt(0);
+      writeFd = scratch.bytes.getInt(Integer.BYTES);
+      Syscall.FCNTL.call(writeFd, F_SETPIPE_SZ, capacityBytes);
+    }
   }
 
   /** Returns the bytes moved in, or 0 at the end of the socket's stream. */

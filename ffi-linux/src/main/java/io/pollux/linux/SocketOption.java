@@ -50,9 +50,10 @@ public enum SocketOption {
 
   /** setsockopt(2), for an option whose value is an int. */
   public int set(int fd, int value) {
-    Scratch scratch = Scratch.ofThisThread();
-    scratch.bytes.putInt(0, value);
-    return set(fd, scratch, Integer.BYTES);
+    try (Scratch scratch = Scratch.borrow()) {
+      scratch.bytes.putInt(0, value);
+      return set(fd, scratch, Integer.BYTES);
+    }
   }
 
   /** Like {@link #set(int, int)}, but throws. */
@@ -74,9 +75,10 @@ public enum SocketOption {
 
   /** getsockopt(2), for an option whose value is an int that is not negative. */
   public int get(int fd) {
-    Scratch scratch = Scratch.ofThisThread();
-    int result = get(fd, scratch, Integer.BYTES);
-    return result < 0 ? result : scratch.bytes.getInt(0);
+    try (Scratch scratch = Scratch.borrow()) {
+      int result = get(fd, scratch, Integer.BYTES);
+      return result < 0 ? result : scratch.bytes.getInt(0);
+    }
   }
 
   /** getsockopt(2), for an option whose value is a struct. */

@@ -34,6 +34,12 @@ public final class Sockets {
   /** Where a call's {@code socklen_t} lies in the scratch memory: right after the address. */
   private static final int LENGTH_OFFSET = SockAddr.MAX_BYTES;
 
+  private static final byte[] NO_ADDRESS = {};
+
+  /** A call's result or -errno, and the address that it gave: empty if it failed. */
+  @SuppressWarnings("ArrayRecordComponent") // never compared
+  public record Named(int result, byte[] address) {}
+
   private Sockets() {}
 
   public static int open(int family, int type) {
@@ -42,11 +48,12 @@ public final class Sockets {
 
   /** socketpair(2): stores two connected Unix stream sockets in {@code fds}. */
   public static int pair(int[] fds) {
-    Scratch scratch = Scratch.ofThisThread();
-    int result = Syscall.SOCKETPAIR.call(AF_UNIX, SOCK_STREAM | CREATION_FLAGS, 0, scratch.address);
-    fds[0] = scratch.bytes.getInt(0);
-    fds[1] = scratch.bytes.getInt(Integer.BYTES);
-    return result;
+    try (Scratch scratch = Scratch.borrow()) {
+      int result = Syscall.SOCKETPAIR.call(AF_UNIX, SOCK_STREAM | CREATION_FLAGS, 0, scratch.address);
+      fds[0] = scratch.bytes.getInt(0);
+      fds[1] = scratch.bytes.getInt(Integer.BYTES);
+      return result;
+    }
   }
 
   public static int bind(int fd, byte[] address) {
@@ -61,20 +68,14 @@ public final class Sockets {
     return Syscall.LISTEN.call(fd, backlog);
   }
 
-  /** accept4(2). On success {@link #lastAddress} is the peer's. */
-  public static int accept(int fd) {
+  /** accept4(2). Gives the new descriptor, and its peer's address. */
+  public static Named accept(int fd) {
     return callForAddress(Syscall.ACCEPT4, fd, CREATION_FLAGS);
   }
 
-  /** getsockname(2). On success {@link #lastAddress} is the socket's own. */
-  public static int localName(int fd) {
+  /** getsockname(2). */
+  public static Named localName(int fd) {
     return callForAddress(Syscall.GETSOCKNAME, fd, 0);
-  }
-
-  /** Returns the address that this thread's last call produced. No call may come between. */
-  public static byte[] lastAddress() {
-    Scratch scratch = Scratch.ofThisThread();
-    return SockAddr.copyOf(scratch.bytes, 0, scratch.bytes.getInt(LENGTH_OFFSET));
   }
 
   /** recv(2). Returns the bytes read, or 0 at the end of the stream. */
@@ -89,9 +90,10 @@ public final class Sockets {
 
   /** sendfile(2). It has no flag against SIGPIPE, a signal that the JVM ignores. */
   public static int sendFile(int fd, int fileFd, long position, int length) {
-    Scratch scratch = Scratch.ofThisThread();
-    scratch.bytes.putLong(0, position);
-    return Syscall.SENDFILE.call(fd, fileFd, scratch.address, length);
+    try (Scratch scratch = Scratch.borrow()) {
+      scratch.bytes.putLong(0, position);
+      return Syscall.SENDFILE.call(fd, fileFd, scratch.address, length);
+    }
   }
 
   public static int shutdown(int fd, int how) {
@@ -101,38 +103,42 @@ public final class Sockets {
   /** Makes closing the socket drop its unsent bytes and reset the connection. */
   public static int resetOnClose(int fd, boolean on) {
     // struct linger { int l_onoff; int l_linger; }
-    Scratch scratch = Scratch.ofThisThread();
-    scratch.bytes.putInt(0, on ? 1 : 0).putInt(4, 0);
-    return SocketOption.SO_LINGER.set(fd, scratch, 8);
+    try (Scratch scratch = Scratch.borrow()) {
+      scratch.bytes.putInt(0, on ? 1 : 0).putInt(4, 0);
+      return SocketOption.SO_LINGER.set(fd, scratch, 8);
+    }
   }
 
   /** Stores the process, user and group ids of a Unix socket's peer in {@code ids}. */
   public static int peerCredentials(int fd, int[] ids) {
     // struct ucred { pid_t pid; uid_t uid; gid_t gid; }
-    Scratch scratch = Scratch.ofThisThread();
-    int result = SocketOption.SO_PEERCRED.get(fd, scratch, 3 * Integer.BYTES);
-    scratch.bytes.asIntBuffer().get(ids);
-    return result;
+    try (Scratch scratch = Scratch.borrow()) {
+      int result = SocketOption.SO_PEERCRED.get(fd, scratch, 3 * Integer.BYTES);
+      scratch.bytes.asIntBuffer().get(ids);
+      return result;
+    }
   }
 
   /** Joins or leaves a multicast group of either family. */
   public static int setMembership(int fd, byte[] group, int interfaceIndex, boolean member) {
     // struct group_req { u32 gr_interface; struct sockaddr_storage gr_group; }
-    Scratch scratch = Scratch.ofThisThread();
-    scratch.bytes.putInt(0, interfaceIndex);
-    SockAddr.put(scratch.bytes, Long.BYTES, group);
-    int level = SockAddr.family(group) == AF_INET ? IPPROTO_IP : IPPROTO_IPV6;
-    int option = member ? MCAST_JOIN_GROUP : MCAST_LEAVE_GROUP;
-    return Syscall.SETSOCKOPT.call(
-        fd, level, option, scratch.address, Long.BYTES + SockAddr.MAX_BYTES, 0);
+    try (Scratch scratch = Scratch.borrow()) {
+      scratch.bytes.putInt(0, interfaceIndex);
+      SockAddr.put(scratch.bytes, Long.BYTES, group);
+      int level = SockAddr.family(group) == AF_INET ? IPPROTO_IP : IPPROTO_IPV6;
+      int option = member ? MCAST_JOIN_GROUP : MCAST_LEAVE_GROUP;
+      return Syscall.SETSOCKOPT.call(
+          fd, level, option, scratch.address, Long.BYTES + SockAddr.MAX_BYTES, 0);
+    }
   }
 
   /** Chooses the interface by which IPv4 multicast leaves. */
   public static int setMulticastInterface(int fd, int interfaceIndex) {
     // struct ip_mreqn { struct in_addr imr_multiaddr, imr_address; int imr_ifindex; }
-    Scratch scratch = Scratch.ofThisThread();
-    scratch.bytes.putLong(0, 0).putInt(8, interfaceIndex);
-    return SocketOption.IP_MULTICAST_IF.set(fd, scratch, 12);
+    try (Scratch scratch = Scratch.borrow()) {
+      scratch.bytes.putLong(0, 0).putInt(8, interfaceIndex);
+      return SocketOption.IP_MULTICAST_IF.set(fd, scratch, 12);
+    }
   }
 
   /** Returns how many received bytes wait in the kernel. */
@@ -146,19 +152,24 @@ public final class Sockets {
   }
 
   private static int queueSize(int fd, int request) {
-    Scratch scratch = Scratch.ofThisThread();
-    int result = Syscall.IOCTL.call(fd, request, scratch.address);
-    return result < 0 ? result : scratch.bytes.getInt(0);
+    try (Scratch scratch = Scratch.borrow()) {
+      int result = Syscall.IOCTL.call(fd, request, scratch.address);
+      return result < 0 ? result : scratch.bytes.getInt(0);
+    }
   }
 
   private static int callWithAddress(Syscall syscall, int fd, byte[] address) {
-    Scratch scratch = Scratch.ofThisThread();
-    return syscall.call(fd, scratch.address, SockAddr.put(scratch.bytes, 0, address));
+    try (Scratch scratch = Scratch.borrow()) {
+      return syscall.call(fd, scratch.address, SockAddr.put(scratch.bytes, 0, address));
+    }
   }
 
-  private static int callForAddress(Syscall syscall, int fd, int flags) {
-    Scratch scratch = Scratch.ofThisThread();
-    scratch.bytes.putInt(LENGTH_OFFSET, SockAddr.MAX_BYTES);
-    return syscall.call(fd, scratch.address, scratch.address + LENGTH_OFFSET, flags);
+  private static Named callForAddress(Syscall syscall, int fd, int flags) {
+    try (Scratch scratch = Scratch.borrow()) {
+      scratch.bytes.putInt(LENGTH_OFFSET, SockAddr.MAX_BYTES);
+      int result = syscall.call(fd, scratch.address, scratch.address + LENGTH_OFFSET, flags);
+      int length = scratch.bytes.getInt(LENGTH_OFFSET);
+      return new Named(result, result < 0 ? NO_ADDRESS : SockAddr.copyOf(scratch.bytes, 0, length));
+    }
   }
 }

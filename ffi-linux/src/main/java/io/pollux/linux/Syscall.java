@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Every system call that Pollux makes, with its number on x86-64 and on aarch64.
  *
- * <p>All go through libc's {@code syscall(2)}. One downcall handle links several times faster than
+ * <p>All go through libc's {@code syscall(2)}. Its two downcall handles link several times faster than
  * one per function, and no symbol or struct is needed that glibc has and musl lacks.
  */
 enum Syscall {
@@ -101,9 +101,8 @@ enum Syscall {
   }
 
   long invoke(long a, long b, long c, long d, long e, long f) {
-    Scratch scratch = Scratch.ofThisThread();
     long number = number(Arch.CURRENT);
-    try {
+    try (Scratch scratch = Scratch.borrow()) {
       long result = (long) Libc.syscall.invokeExact(scratch.callState, number, a, b, c, d, e, f);
       return result == -1 ? -scratch.errno() : result;
     } catch (RuntimeException | Error unchecked) {
@@ -113,24 +112,43 @@ enum Syscall {
     }
   }
 
+  /** For a call that cannot fail. Capturing no errno, it needs no memory of any kind. */
+  void callUnchecked(long a, long b, long c) {
+    Interceptor between = interceptor;
+    if (between != null) {
+      between.call(this, a, b, c, 0, 0, 0);
+      return;
+    }
+    try {
+      var _ = (long) Libc.WITHOUT_ERRNO.invokeExact((long) number(Arch.CURRENT), a, b, c, 0L, 0L, 0L);
+    } catch (RuntimeException | Error unchecked) {
+      throw unchecked;
+    } catch (Throwable impossible) {
+      throw new AssertionError(this + " binding", impossible);
+    }
+  }
+
   /** Linked on the first call, so that {@link Platform#require} gets to speak first. */
   private static final class Libc {
+    private static final Linker.Option VARIADIC = Linker.Option.firstVariadicArg(1);
+
     /**
      * Not final, so that the JIT compiles the handle by itself. Inlined into a deep caller, it can
      * pass the inlining limit, and then a slice that it makes of the call state becomes garbage.
      */
-    static MethodHandle syscall = link();
+    static MethodHandle syscall = link(VARIADIC, Linker.Option.captureCallState("errno"));
+
+    static final MethodHandle WITHOUT_ERRNO = link(VARIADIC);
 
     @SuppressWarnings("restricted")
-    private static MethodHandle link() {
+    private static MethodHandle link(Linker.Option... options) {
       Linker linker = Linker.nativeLinker();
       return linker.downcallHandle(
           linker.defaultLookup().find("syscall").orElseThrow(),
           FunctionDescriptor.of(
               JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG,
               JAVA_LONG),
-          Linker.Option.firstVariadicArg(1),
-          Linker.Option.captureCallState("errno"));
+          options);
     }
   }
 }

@@ -25,9 +25,10 @@ public final class TimerFd {
 
   private static int set(int fd, long delayNanos) {
     // struct itimerspec { struct timespec it_interval; struct timespec it_value; }
-    Scratch scratch = Scratch.ofThisThread();
-    Timespec.put(scratch.bytes, 0, 0);
-    Timespec.put(scratch.bytes, Timespec.BYTES, delayNanos);
-    return Syscall.TIMERFD_SETTIME.call(fd, 0, scratch.address, 0);
+    try (Scratch scratch = Scratch.borrow()) {
+      Timespec.put(scratch.bytes, 0, 0);
+      Timespec.put(scratch.bytes, Timespec.BYTES, delayNanos);
+      return Syscall.TIMERFD_SETTIME.call(fd, 0, scratch.address, 0);
+    }
   }
 }

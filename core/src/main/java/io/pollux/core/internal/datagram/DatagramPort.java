@@ -46,8 +46,9 @@ public final class DatagramPort extends Operation {
   private DatagramPort(Loop loop, int fd, DatagramSettings settings) throws IOException {
     super(fd);
     this.loop = loop;
-    Errno.check(Sockets.localName(fd), "getsockname");
-    byte[] local = Sockets.lastAddress();
+    Sockets.Named name = Sockets.localName(fd);
+    Errno.check(name.result(), "getsockname");
+    byte[] local = name.address();
     address = (InetSocketAddress) SockAddr.decode(local);
     maxDatagramBytes = settings.maxDatagramBytes();
     remote = settings.remote();

@@ -2,6 +2,7 @@ package io.pollux.core.internal.poller;
 
 import io.pollux.linux.Descriptors;
 import io.pollux.linux.NativeBuffer;
+import io.pollux.linux.Scratch;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
@@ -93,7 +94,7 @@ public final class Loop {
     }
     nowNanos = Clock.now();
     metrics.begin(nowNanos);
-    try {
+    try (Scratch _ = Scratch.borrow()) { // once, and not for each call
       do {
         turn(deadlineNanos, oneTurn);
       } while (!oneTurn && !mustReturn() && nowNanos < deadlineNanos);

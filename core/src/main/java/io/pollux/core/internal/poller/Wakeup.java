@@ -45,10 +45,16 @@ final class Wakeup extends Operation {
   /** Any thread. */
   void signal() {
     if (sleeping.get() && sleeping.compareAndSet(true, false)) {
-      if (writers.getAndIncrement() >= 0) {
-        EventFd.signal(fd);
+      try {
+        if (writers.getAndIncrement() >= 0) {
+          EventFd.signal(fd);
+        }
+      } catch (Error error) {
+        sleeping.set(true); // the caller's stack may overflow, and then the next one must signal
+        throw error;
+      } finally {
+        writers.decrementAndGet();
       }
-      writers.decrementAndGet();
     }
   }
 

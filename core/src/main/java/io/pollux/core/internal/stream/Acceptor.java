@@ -103,9 +103,10 @@ public final class Acceptor extends Operation {
   @Override
   protected void onReady(int events) {
     for (int i = 0; i < ACCEPTS_PER_TURN_MAX && open; i++) {
-      int accepted = Sockets.accept(fd);
+      Sockets.Named peer = Sockets.accept(fd);
+      int accepted = peer.result();
       if (accepted >= 0) {
-        admit(accepted, Sockets.lastAddress(), connectionLimit);
+        admit(accepted, peer.address(), connectionLimit);
       } else if (accepted == -Errno.EAGAIN) {
         return;
       } else if (open && !isPeersOwnError(-accepted)) {
@@ -181,11 +182,9 @@ public final class Acceptor extends Operation {
 
   /** A wildcard listener has several local addresses, but most connections share the last one. */
   private SocketContext contextOf(int accepted) {
-    if (Sockets.localName(accepted) == 0) {
-      byte[] local = Sockets.lastAddress();
-      if (!Arrays.equals(local, lastContext.local())) {
-        lastContext = new SocketContext(settings, local, null, lastContext.onGone());
-      }
+    Sockets.Named local = Sockets.localName(accepted);
+    if (local.result() == 0 && !Arrays.equals(local.address(), lastContext.local())) {
+      lastContext = new SocketContext(settings, local.address(), null, lastContext.onGone());
     }
     return lastContext;
   }

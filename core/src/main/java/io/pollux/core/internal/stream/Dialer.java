@@ -131,8 +131,9 @@ public final class Dialer extends Operation {
     if (errno != 0) {
       throw Errno.exception(errno, request.call());
     }
-    Errno.check(Sockets.localName(fd), "getsockname");
-    byte[] local = Sockets.lastAddress();
+    Sockets.Named name = Sockets.localName(fd);
+    Errno.check(name.result(), "getsockname");
+    byte[] local = name.address();
     if (Arrays.equals(local, request.remote)) {
       // Nobody listens there, and the kernel happened to pick that very port for our end.
       throw Errno.exception(Errno.ECONNREFUSED, request.call());

@@ -34,8 +34,9 @@ public final class ListeningSocket {
     this.fd = fd;
     this.inherited = inherited;
     this.file = file;
-    Errno.check(Sockets.localName(fd), "getsockname");
-    address = Sockets.lastAddress();
+    Sockets.Named local = Sockets.localName(fd);
+    Errno.check(local.result(), "getsockname");
+    address = local.address();
   }
 
   public static ListeningSocket bind(byte[] address, ListenSettings settings) throws IOException {
@@ -128,9 +129,9 @@ public final class ListeningSocket {
     Map<Integer, byte[]> waiting = new LinkedHashMap<>();
     if (!closed && !inherited) {
       deleteFile();
-      int accepted;
-      while (waiting.size() < LATE_ACCEPTS_MAX && (accepted = Sockets.accept(fd)) >= 0) {
-        waiting.put(accepted, Sockets.lastAddress());
+      Sockets.Named accepted;
+      while (waiting.size() < LATE_ACCEPTS_MAX && (accepted = Sockets.accept(fd)).result() >= 0) {
+        waiting.put(accepted.result(), accepted.address());
       }
       Sockets.shutdown(fd, Sockets.SHUT_RD);
     }
