@@ -8,11 +8,13 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module io.pollux.core {
   requires io.pollux.linux;
-  requires jdk.jfr;
+  requires static jdk.jfr;
   requires static org.jspecify;
 
   exports io.pollux.core;
   exports io.pollux.core.internal.control to
       io.pollux.scheduler,
       io.pollux.http;
+  exports io.pollux.core.internal.jfr to
+      io.pollux.scheduler;
 }

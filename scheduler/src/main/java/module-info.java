@@ -8,7 +8,7 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module io.pollux.scheduler {
   requires transitive io.pollux.core;
-  requires jdk.jfr;
+  requires static jdk.jfr;
   requires static org.jspecify;
 
   exports io.pollux.scheduler;

@@ -1,6 +1,7 @@
 package io.pollux.core.internal.poller;
 
-import jdk.jfr.FlightRecorder;
+import io.pollux.core.internal.jfr.FlightRecording;
+import io.pollux.core.internal.jfr.SlowTurnEvent;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,7 +37,7 @@ public final class LoopMetrics {
     if (watcher != null) {
       watcher.onBusy();
     }
-    if (event == null && FlightRecorder.isInitialized()) {
+    if (event == null && FlightRecording.hasBegun()) {
       event = new SlowTurnEvent(); // one for all turns, which make no garbage
     }
     if (event != null) {

@@ -1,6 +1,7 @@
 package io.pollux.core.internal.stream;
 
-import jdk.jfr.FlightRecorder;
+import io.pollux.core.internal.jfr.CloseEvent;
+import io.pollux.core.internal.jfr.FlightRecording;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +19,7 @@ public final class SocketCounters {
   void onEnded(StreamSocket socket, CloseKind kind, @Nullable Throwable cause) {
     open--;
     endings[kind.ordinal()]++;
-    if (FlightRecorder.isInitialized()) {
+    if (FlightRecording.hasBegun()) {
       CloseEvent.record(socket, kind, cause);
     }
   }

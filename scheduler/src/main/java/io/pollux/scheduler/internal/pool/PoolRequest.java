@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.pollux.core.Timer;
+import io.pollux.core.internal.jfr.FlightRecording;
 import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.Durations;
 import io.pollux.scheduler.internal.LoopContext;
@@ -14,7 +15,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
-import jdk.jfr.FlightRecorder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -129,7 +129,7 @@ public abstract class PoolRequest<H extends PooledHandler, R> implements Runnabl
 
   /** Under its pool's lock, as is {@link #onUnqueued}. */
   final void onQueued() {
-    if (FlightRecorder.isInitialized()) {
+    if (FlightRecording.hasBegun()) {
       wait = new PoolWaitEvent(pool.name);
       wait.begin();
     }

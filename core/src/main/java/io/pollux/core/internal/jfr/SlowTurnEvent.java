@@ -1,4 +1,4 @@
-package io.pollux.core.internal.poller;
+package io.pollux.core.internal.jfr;
 
 import jdk.jfr.Category;
 import jdk.jfr.Description;
@@ -8,10 +8,11 @@ import jdk.jfr.Name;
 import jdk.jfr.StackTrace;
 import jdk.jfr.Threshold;
 
+/** One busy stretch of a loop. */
 @Name("io.pollux.SlowTurn")
 @Label("Slow Turn")
 @Description("A loop went this long without looking for I/O")
 @Category("Pollux")
 @Threshold("20 ms")
 @StackTrace(false)
-final class SlowTurnEvent extends Event {}
+public final class SlowTurnEvent extends Event {}

@@ -1,4 +1,4 @@
-package io.pollux.core.internal.stream;
+package io.pollux.core.internal.jfr;
 
 import jdk.jfr.Category;
 import jdk.jfr.Event;
@@ -7,11 +7,12 @@ import jdk.jfr.Name;
 import jdk.jfr.StackTrace;
 import org.jspecify.annotations.Nullable;
 
+/** The end of a stream socket. */
 @Name("io.pollux.Close")
 @Label("Connection Close")
 @Category("Pollux")
 @StackTrace(false)
-final class CloseEvent extends Event {
+public final class CloseEvent extends Event {
   @Label("Connection")
   @Nullable String connection;
 
@@ -21,7 +22,7 @@ final class CloseEvent extends Event {
   @Label("Cause")
   @Nullable String cause;
 
-  static void record(StreamSocket socket, CloseKind kind, @Nullable Throwable cause) {
+  public static void record(Object socket, Enum<?> kind, @Nullable Throwable cause) {
     CloseEvent event = new CloseEvent();
     if (event.isEnabled()) {
       event.connection = socket.toString();
