@@ -69,6 +69,11 @@ public final class Epoll implements AutoCloseable {
     }
   }
 
+  /** Keeps to epoll_pwait from now on, and so rounds each timeout up to a millisecond. */
+  public void avoidNanosecondWait() {
+    hasNanosecondWait = false;
+  }
+
   /** Waits for events and returns their number. A signal ends the wait with {@code -EINTR}. */
   public int await(long timeoutNanos) {
     if (hasNanosecondWait && timeoutNanos != 0 && timeoutNanos != FOREVER) {

@@ -21,10 +21,10 @@ class SandboxTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"refuse", "kill"})
-  void servesUnderAFilterAgainstIoUringAndNanosecondWaits(String onRing) throws Exception {
+  void servesUnderAFilterAgainstIoUringAndNanosecondWaits(String verdict) throws Exception {
     String metrics =
         assertServes(
-            Launchers.command(directory, "sandbox", List.of(onRing), Program.command(SERVER)));
+            Launchers.command(directory, "sandbox", List.of(verdict), Program.command(SERVER)));
     assertThat(metrics).contains("path=\"plain\",reason=\"a seccomp filter is in force\"");
   }
 

@@ -6,9 +6,6 @@ import io.pollux.linux.IoUring;
 import io.pollux.linux.NativeBuffer;
 import io.pollux.linux.Sockets;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Path;
 
 /** One {@code io_uring_enter} per batch. Whatever the ring does not take goes by plain calls. */
 public final class BatchedIo implements SocketIo {
@@ -41,12 +38,6 @@ public final class BatchedIo implements SocketIo {
       throw e;
     }
     return new BatchedIo(ring, smallestBatch, reason);
-  }
-
-  /** Returns false under a seccomp filter, some of which kill a process that tries io_uring. */
-  public static boolean isSafeToTry() throws IOException {
-    return !Files.readString(Path.of("/proc/thread-self/status"), StandardCharsets.ISO_8859_1)
-        .contains("\nSeccomp:\t2");
   }
 
   /** A kernel that parked a receive on an empty socket, rather than fail it, would stall a loop. */

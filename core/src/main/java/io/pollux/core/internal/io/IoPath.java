@@ -1,5 +1,6 @@
 package io.pollux.core.internal.io;
 
+import io.pollux.linux.Seccomp;
 import java.io.IOException;
 import java.util.Locale;
 
@@ -27,9 +28,9 @@ public enum IoPath {
     try {
       return switch (this) {
         case AUTO ->
-            BatchedIo.isSafeToTry()
-                ? BatchedIo.open(BatchedIo.WORTHWHILE_SIZE, "io_uring passed its self-test")
-                : new PlainIo("a seccomp filter is in force");
+            Seccomp.isFiltering() // some filters kill a process that tries io_uring
+                ? new PlainIo("a seccomp filter is in force")
+                : BatchedIo.open(BatchedIo.WORTHWHILE_SIZE, "io_uring passed its self-test");
         case BATCHED -> BatchedIo.open(1, "-D" + PROPERTY + " asks for it");
         case PLAIN -> new PlainIo("-D" + PROPERTY + " asks for it");
       };

@@ -227,6 +227,7 @@ public final class Loop {
     if (backend == null) {
       Backend opened = new Backend(poller, wakeup, timers);
       backend = opened;
+      poller.onEmbedded();
       timers.onFirstChanged = opened::onNextDeadlineChanged;
       onTermination(() -> Descriptors.close(opened.fd));
       if (!isRunning()) {

@@ -3,6 +3,7 @@ package io.pollux.core.internal.poller;
 import io.pollux.linux.Descriptors;
 import io.pollux.linux.Epoll;
 import io.pollux.linux.Errno;
+import io.pollux.linux.Seccomp;
 import java.io.IOException;
 
 /** Waits on epoll, and hands each event to the operation that asked for it and to no other. */
@@ -16,6 +17,23 @@ public final class Poller {
   Poller(Resources resources, int budget) throws IOException {
     this.resources = resources;
     epoll = new Epoll(Math.min(budget, EVENTS_PER_TURN_MAX));
+    if (mayBeFiltered()) {
+      epoll.avoidNanosecondWait();
+    }
+  }
+
+  /** A seccomp filter that is older than epoll_pwait2 may kill the process for trying it. */
+  private static boolean mayBeFiltered() {
+    try {
+      return Seccomp.isFiltering();
+    } catch (IOException _) {
+      return true;
+    }
+  }
+
+  /** A host's thread will wait from now on, and may be under a filter of its own. */
+  void onEmbedded() {
+    epoll.avoidNanosecondWait();
   }
 
   int fd() {
