@@ -64,6 +64,14 @@ public final class Errno {
     return result;
   }
 
+  /** Returns whether a filter, an emulated kernel or a file system may be declining the call. */
+  public static boolean isRefusal(int errno) {
+    return switch (errno) {
+      case ENOSYS, EPERM, EACCES, EINVAL, EOPNOTSUPP, ENOPROTOOPT -> true;
+      default -> false;
+    };
+  }
+
   /** Returns the exception that the JDK would use, naming {@code call} and the errno. */
   public static IOException exception(int errno, String call) {
     String message = call + ": " + describe(errno);

@@ -20,6 +20,7 @@ public final class FileRange {
   private final int fd;
   private long position;
   private long remaining;
+  private boolean mustBeCopied;
 
   private FileRange(Path path, int fd, long position, long length) {
     this.path = path;
@@ -31,7 +32,8 @@ public final class FileRange {
   /** Any thread. Opens a regular file that has all of the range now. */
   public static FileRange open(Path path, long position, long length) throws IOException {
     // toFile refuses a path of another file system, whose text would name the wrong file.
-    if (!Files.readAttributes(path.toFile().toPath(), BasicFileAttributes.class).isRegularFile()) {
+    var attributes = Files.readAttributes(path.toFile().toPath(), BasicFileAttributes.class);
+    if (!attributes.isRegularFile()) {
       throw new FileSystemException(path.toString(), null, "not a regular file");
     }
 
@@ -40,6 +42,9 @@ public final class FileRange {
       throw new FileSystemException(path.toString(), null, Errno.describe(-fd));
     }
     long size = Descriptors.size(fd); // not by the path, which may lead to another file by now
+    if (size < 0 && Errno.isRefusal((int) -size)) {
+      size = attributes.size();
+    }
     if (size < 0 || length > size - position) {
       Descriptors.close(fd);
       throw size < 0
@@ -57,13 +62,25 @@ public final class FileRange {
 
   /** Returns the bytes that the socket took or -errno, and does not move on. */
   public int sendTo(int socketFd, int length) throws EOFException {
-    return requireSome(Sockets.sendFile(socketFd, fd, position, length));
+    int result = requireSome(Sockets.sendFile(socketFd, fd, position, length));
+    mustBeCopied = Errno.isRefusal(-result);
+    return result;
+  }
+
+  /** Returns whether {@link #sendTo} was refused, by a sandbox or by this file's file system. */
+  public boolean mustBeCopied() {
+    return mustBeCopied;
   }
 
   /** Reads at least one byte into {@code target}, returns how many, and does not move on. */
   public int readInto(NativeBuffer target) throws IOException {
-    int length = (int) Math.min(remaining, target.bytes().capacity());
-    int result = Descriptors.readAt(fd, position, target.address(), length);
+    return readInto(target, 0, target.bytes().capacity());
+  }
+
+  /** Like {@link #readInto(NativeBuffer)}, for a part of {@code target}. */
+  public int readInto(NativeBuffer target, int offset, int capacity) throws IOException {
+    int length = (int) Math.min(remaining, capacity);
+    int result = Descriptors.readAt(fd, position, target.address() + offset, length);
     if (result < 0) {
       throw new FileSystemException(path.toString(), null, Errno.describe(-result));
     }

@@ -3,7 +3,6 @@ package io.pollux.core.internal.stream;
 import io.pollux.core.internal.buffer.ByteQueue;
 import io.pollux.core.internal.buffer.FileRange;
 import io.pollux.linux.Errno;
-import java.io.EOFException;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -199,9 +198,14 @@ public final class Outbound {
   private void sendFile(FileRange file) {
     int length = (int) Math.min(file.remaining(), SENDFILE_BYTES_MAX);
     try {
-      onSent(file.sendTo(socket.fd, length), length);
-    } catch (EOFException shrunk) {
-      socket.fail(CloseKind.IO_FAILED, shrunk);
+      int result = file.mustBeCopied() ? 0 : file.sendTo(socket.fd, length);
+      if (file.mustBeCopied()) {
+        socket.transport.sender.stage(this, socket.fd, file);
+      } else {
+        onSent(result, length);
+      }
+    } catch (IOException unreadable) {
+      socket.fail(CloseKind.IO_FAILED, unreadable);
     }
   }
 

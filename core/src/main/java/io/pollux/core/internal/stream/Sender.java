@@ -1,11 +1,13 @@
 package io.pollux.core.internal.stream;
 
 import io.pollux.core.internal.buffer.ByteQueue;
+import io.pollux.core.internal.buffer.FileRange;
 import io.pollux.core.internal.io.Batch;
 import io.pollux.core.internal.io.SocketIo;
 import io.pollux.core.internal.memory.LoopBudget;
 import io.pollux.core.internal.poller.Loop;
 import io.pollux.linux.NativeBuffer;
+import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -82,6 +84,14 @@ final class Sender {
       stagedBytes += length;
     }
     batch.add(fd, address, length);
+    writers.add(writer);
+  }
+
+  /** The same for a file that the kernel will not send by itself. */
+  void stage(Outbound writer, int fd, FileRange file) throws IOException {
+    int length = file.readInto(staging, stagedBytes, SEND_BYTES_MAX);
+    batch.add(fd, staging.address() + stagedBytes, length);
+    stagedBytes += length;
     writers.add(writer);
   }
 

@@ -1,6 +1,7 @@
 package io.pollux.core.internal.stream;
 
 import io.pollux.core.internal.buffer.Slot;
+import io.pollux.linux.Errno;
 import io.pollux.linux.KernelPipe;
 import io.pollux.linux.SocketOption;
 import io.pollux.linux.Sockets;
@@ -19,6 +20,7 @@ final class Splicer {
 
   private final Transport transport;
   private @Nullable KernelPipe pipe;
+  private boolean refused;
 
   Splicer(Transport transport) {
     this.transport = transport;
@@ -26,7 +28,7 @@ final class Splicer {
 
   /** Returns false if the source must be read in the ordinary way. Runs no callback. */
   boolean transfer(StreamSocket source, StreamSocket sink) {
-    if (!sink.transport.equals(transport) || source.tls != null || sink.tls != null) {
+    if (refused || !sink.transport.equals(transport) || source.tls != null || sink.tls != null) {
       return false;
     }
     sink.enter();
@@ -42,6 +44,10 @@ final class Splicer {
     }
     int received =
         through.fillFrom(source.fd, Math.clamp(room(sink), Slot.BYTES, SPLICE_BYTES_MAX));
+    refused = Errno.isRefusal(-received);
+    if (refused) {
+      return false;
+    }
     source.noteReceived(received);
     if (received > 0) {
       send(through, received, source, sink);
@@ -56,20 +62,25 @@ final class Splicer {
    * own.
    */
   private static int room(StreamSocket sink) {
-    return SocketOption.SO_SNDBUF.get(sink.fd) / 2 - Sockets.unacknowledgedBytes(sink.fd);
+    int capacity = SocketOption.SO_SNDBUF.get(sink.fd);
+    int used = Sockets.unacknowledgedBytes(sink.fd);
+    return capacity < 0 || used < 0 ? 0 : capacity / 2 - used;
   }
 
   private void send(KernelPipe through, int length, StreamSocket source, StreamSocket sink) {
     int sent = through.drainTo(sink.fd, length);
     sink.noteSent(sent > 0);
-    if (sent < 0 && !StreamSocket.isTransient(-sent)) {
+    refused = Errno.isRefusal(-sent);
+    if (sent < 0 && !refused && !StreamSocket.isTransient(-sent)) {
       sink.failCall("splice", -sent);
     }
     Slot slot = transport.receiver.spareSlot();
     for (int left = length - Math.max(0, sent); left > 0; ) {
       int read = through.read(slot.address(), Slot.BYTES);
       if (read <= 0) {
-        throw new AssertionError("a pipe that holds " + left + " bytes gave " + read);
+        refused = true; // what is left in the pipe must never reach another connection
+        sink.failCall("read of spliced bytes", read < 0 ? -read : Errno.EIO);
+        return;
       }
       left -= read;
       transport.window.show(slot, read);

@@ -282,7 +282,8 @@ public final class StreamSocket extends Operation {
       return;
     }
     if (inbound.wantsToRead() && (holder == null || closing || holder.askToRead())) {
-      if (pipedTo == null || !receivesBulk || !transport.splicer.transfer(this, pipedTo)) {
+      // A socket's own error can look like a refusal of splice, so only recv may take it.
+      if (pipedTo == null || !receivesBulk || (ready & EPOLLERR) != 0 || !transport.splicer.transfer(this, pipedTo)) {
         transport.receiver.add(inbound, fd);
       }
     } else if ((ready & EPOLLERR) != 0 && (watchesPeer() || !hasInputToDeliver())) {
