@@ -16,6 +16,7 @@ public enum SocketOption {
   SO_REUSEPORT(Sockets.SOL_SOCKET, 15),
   SO_PEERCRED(Sockets.SOL_SOCKET, 17),
   SO_ACCEPTCONN(Sockets.SOL_SOCKET, 30),
+  SO_MEMINFO(Sockets.SOL_SOCKET, 55),
 
   // <netinet/tcp.h>
   TCP_NODELAY(Sockets.IPPROTO_TCP, 1),

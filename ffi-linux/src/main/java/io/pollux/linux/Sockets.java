@@ -15,6 +15,7 @@ public final class Sockets {
   public static final int SHUT_WR = 1;
   static final int SOL_SOCKET = 1;
 
+  static final int MSG_PEEK = 0x2;
   static final int MSG_DONTWAIT = 0x40;
   static final int MSG_NOSIGNAL = 0x4000;
 
@@ -28,6 +29,10 @@ public final class Sockets {
   // <linux/sockios.h>
   static final int SIOCOUTQ = 0x5411;
   static final int SIOCINQ = 0x541B;
+
+  // <linux/sock_diag.h>
+  static final int SK_MEMINFO_WMEM_ALLOC = 2;
+  static final int SK_MEMINFO_WMEM_QUEUED = 5;
 
   private static final int CREATION_FLAGS = Descriptors.O_NONBLOCK | Descriptors.O_CLOEXEC;
 
@@ -141,14 +146,34 @@ public final class Sockets {
     }
   }
 
-  /** Returns how many received bytes wait in the kernel. */
+  /** Returns how many received bytes wait in the kernel, or -errno. */
   public static int unreadBytes(int fd) {
     return queueSize(fd, SIOCINQ);
   }
 
-  /** Returns how many sent bytes the peer has not acknowledged. */
+  /** Like a {@link #receive} of one byte that leaves it there. It does take a pending error. */
+  public static int peek(int fd) {
+    try (Scratch scratch = Scratch.borrow()) {
+      return Syscall.RECVFROM.call(fd, scratch.address, 1, MSG_PEEK | MSG_DONTWAIT);
+    }
+  }
+
+  /**
+   * Returns how many sent bytes the peer has not acknowledged, or -errno. Where ioctl is refused it
+   * is the memory that they take, which is somewhat more, and is zero at the same time.
+   */
   public static int unacknowledgedBytes(int fd) {
-    return queueSize(fd, SIOCOUTQ);
+    int bytes = queueSize(fd, SIOCOUTQ);
+    return bytes >= 0 ? bytes : sendMemory(fd);
+  }
+
+  private static int sendMemory(int fd) {
+    try (Scratch scratch = Scratch.borrow()) {
+      int result = SocketOption.SO_MEMINFO.get(fd, scratch, (SK_MEMINFO_WMEM_QUEUED + 1) * Integer.BYTES);
+      int ofTcp = scratch.bytes.getInt(SK_MEMINFO_WMEM_QUEUED * Integer.BYTES);
+      int ofUnix = scratch.bytes.getInt(SK_MEMINFO_WMEM_ALLOC * Integer.BYTES);
+      return result < 0 ? result : Math.max(ofTcp, ofUnix);
+    }
   }
 
   private static int queueSize(int fd, int request) {

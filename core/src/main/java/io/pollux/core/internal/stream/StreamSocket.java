@@ -298,7 +298,19 @@ public final class StreamSocket extends Operation {
   }
 
   private boolean hasInputToDeliver() {
-    return inbound.retainedBytes() > 0 || Sockets.unreadBytes(fd) > 0;
+    return inbound.retainedBytes() > 0 || hasUnreadBytes();
+  }
+
+  /** Returns whether received bytes wait in the kernel. Finding out can end a broken socket. */
+  boolean hasUnreadBytes() {
+    int result = Sockets.unreadBytes(fd);
+    if (result < 0) {
+      result = Sockets.peek(fd);
+      if (result < 0 && !isTransient(-result)) {
+        failCall("recv", -result); // the next receive would find only an end of stream
+      }
+    }
+    return result > 0;
   }
 
   /**
@@ -307,7 +319,7 @@ public final class StreamSocket extends Operation {
    */
   boolean mayHaveAnswerToRead() {
     return context.accepted()
-        ? tls != null && inbound.wantsToRead() && Sockets.unreadBytes(fd) > 0
+        ? tls != null && inbound.wantsToRead() && hasUnreadBytes()
         : !inbound.hasReportedEnd() && (tls != null || !closing) && hasInputToDeliver();
   }
 
@@ -390,9 +402,16 @@ public final class StreamSocket extends Operation {
 
   /** Whether closing now can cost the peer nothing: it has all our bytes, and is not sending. */
   boolean isSettled() {
-    return !inbound.hasDiscarded()
-        && Sockets.unreadBytes(fd) == 0
-        && Sockets.unacknowledgedBytes(fd) == 0;
+    return isPeerSilent() && Sockets.unacknowledgedBytes(fd) == 0;
+  }
+
+  /** Whether all that keeps {@link #isSettled} from holding is that the kernel does not say. */
+  boolean mayBeSettled() {
+    return isPeerSilent() && Sockets.unacknowledgedBytes(fd) <= 0;
+  }
+
+  private boolean isPeerSilent() {
+    return !inbound.hasDiscarded() && !hasUnreadBytes();
   }
 
   void finish() {
@@ -485,9 +504,9 @@ public final class StreamSocket extends Operation {
     if (!isOpen() || closing) {
       return;
     }
-    if (turns > 0 && inbound.wantsToRead() && Sockets.unreadBytes(fd) > 0) {
+    if (turns > 0 && inbound.wantsToRead() && hasUnreadBytes()) {
       transport.loop.immediates.add(() -> drainWithin(turns - 1));
-    } else {
+    } else if (isOpen()) {
       events().onShutdown();
     }
   }

@@ -74,9 +74,10 @@ final class Timeouts extends Alarm {
     StreamSettings settings = socket.settings();
     long now = loop().nowNanos();
     if (lingerStartNanos != Clock.NEVER) {
-      if (socket.isSettled()) {
+      boolean overdue = now - lingerStartNanos >= settings.closeTimeoutNanos();
+      if (overdue ? socket.mayBeSettled() : socket.isSettled()) {
         socket.finish();
-      } else if (now - lingerStartNanos >= settings.closeTimeoutNanos()) {
+      } else if (overdue) {
         expire(
             CloseKind.CLOSE_TIMEOUT, "was not closed by its peer in", settings.closeTimeoutNanos());
       }
@@ -99,10 +100,15 @@ final class Timeouts extends Alarm {
    */
   private void lookForUnseenTraffic() {
     int unacknowledged = Sockets.unacknowledgedBytes(socket.fd);
-    if (unacknowledged != unacknowledgedBytes) {
+    if (unacknowledged < 0 && socket.outbound.awaitsRoom()) {
+      // The kernel does not say, but it takes more as soon as the peer has freed any room at all.
+      socket.outbound.schedule();
+      socket.transport.sender.send();
+    }
+    if (unacknowledged >= 0 && unacknowledged != unacknowledgedBytes) {
       unacknowledgedBytes = unacknowledged;
       noteSent();
-    } else if (socket.inbound.wantsToRead() && Sockets.unreadBytes(socket.fd) > 0) {
+    } else if (socket.inbound.wantsToRead() && socket.hasUnreadBytes()) {
       noteReceived();
     }
   }
