@@ -36,6 +36,9 @@ public final class Messages implements AutoCloseable {
   private final NativeBuffer memory;
   private final ByteBuffer bytes;
 
+  /** Whether the calls for many messages are refused, so that each takes a call of its own. */
+  private boolean oneByOne;
+
   public Messages(int capacity) throws IOException {
     this.capacity = capacity;
     memory = NativeBuffer.allocate(capacity * (ENTRY_BYTES + PARTS_BYTES));
@@ -77,13 +80,31 @@ public final class Messages implements AutoCloseable {
 
   /** Returns how many entries were filled, from the first. Each must then be prepared again. */
   public int receive(int fd) {
-    return Syscall.RECVMMSG.call(fd, memory.address(), capacity, Sockets.MSG_DONTWAIT);
+    return transfer(Syscall.RECVMMSG, Syscall.RECVMSG, fd, 0, capacity, Sockets.MSG_DONTWAIT);
   }
 
   /** Returns how many entries were sent, or the error of the first. */
   public int send(int fd, int first, int count) {
-    return Syscall.SENDMMSG.call(
-        fd, memory.address() + header(first), count, Sockets.MSG_DONTWAIT | Sockets.MSG_NOSIGNAL);
+    int flags = Sockets.MSG_DONTWAIT | Sockets.MSG_NOSIGNAL;
+    return transfer(Syscall.SENDMMSG, Syscall.SENDMSG, fd, first, count, flags);
+  }
+
+  private int transfer(Syscall many, Syscall one, int fd, int first, int count, int flags) {
+    long headers = memory.address() + header(first);
+    if (!oneByOne) {
+      int result = many.call(fd, headers, count, flags);
+      // A firewall says EPERM too, but only a call that is allowed gets to look at its descriptor.
+      oneByOne = Errno.isRefusal(-result) && many.call(-1) != -Errno.EBADF;
+      if (!oneByOne) {
+        return result;
+      }
+    }
+    int length = one.call(fd, headers, flags);
+    if (length < 0) {
+      return length;
+    }
+    bytes.putInt(header(first) + Header.BYTES, length);
+    return 1;
   }
 
   public int length(int index) {

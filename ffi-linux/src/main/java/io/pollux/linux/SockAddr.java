@@ -52,6 +52,21 @@ public final class SockAddr {
     return address[0];
   }
 
+  /** Returns zero for a Unix address. */
+  public static int port(byte[] address) {
+    return family(address) == Sockets.AF_UNIX
+        ? 0
+        : Short.toUnsignedInt(ByteBuffer.wrap(address).getShort(PORT));
+  }
+
+  /** Returns the address that names nothing in particular: a wildcard with port 0, or no name. */
+  public static byte[] unspecified(int family) {
+    byte[] address =
+        new byte[family == Sockets.AF_UNIX ? UN_PATH : family == Sockets.AF_INET ? IN_ZERO : IN6_BYTES];
+    address[0] = (byte) family;
+    return address;
+  }
+
   public static void setPort(byte[] address, int port) {
     address[PORT] = (byte) (port >> Byte.SIZE);
     address[PORT + 1] = (byte) port;
@@ -116,9 +131,8 @@ public final class SockAddr {
       return UnixDomainSocketAddress.of(
           new String(address, UN_PATH, end - UN_PATH, Platform.FILE_NAMES));
     }
-    int port = Short.toUnsignedInt(ByteBuffer.wrap(address).getShort(PORT));
     try {
-      return new InetSocketAddress(decodeHost(address), port);
+      return new InetSocketAddress(decodeHost(address), port(address));
     } catch (UnknownHostException impossible) {
       throw new AssertionError("an address of 4 or 16 bytes was refused", impossible);
     }

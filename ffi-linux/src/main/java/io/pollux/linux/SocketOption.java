@@ -57,9 +57,12 @@ public enum SocketOption {
     }
   }
 
-  /** Like {@link #set(int, int)}, but throws. */
+  /** Like {@link #set(int, int)}, but throws unless the option has that value anyway. */
   public void require(int fd, int value) throws IOException {
-    Errno.check(set(fd, value), "setsockopt " + this);
+    int result = set(fd, value);
+    if (result < 0 && get(fd) != value) {
+      throw Errno.exception(-result, "setsockopt " + this);
+    }
   }
 
   /** Like {@link #require}, but a zero leaves the system's default in place. */

@@ -1,5 +1,7 @@
 package io.pollux.linux;
 
+import java.io.IOException;
+
 /**
  * Socket calls. Every socket made here is non-blocking and close-on-exec. Addresses are in the
  * kernel's form: see {@link SockAddr}.
@@ -81,6 +83,16 @@ public final class Sockets {
   /** getsockname(2). */
   public static Named localName(int fd) {
     return callForAddress(Syscall.GETSOCKNAME, fd, 0);
+  }
+
+  /** Returns a bound socket's address. The kernel need not tell unless it chose the port. */
+  public static byte[] boundName(int fd, byte[] asked) throws IOException {
+    Named name = localName(fd);
+    if (name.result() < 0 && (SockAddr.port(asked) != 0 || SockAddr.family(asked) == AF_UNIX)) {
+      return asked;
+    }
+    Errno.check(name.result(), "getsockname");
+    return name.address();
   }
 
   /** recv(2). Returns the bytes read, or 0 at the end of the stream. */

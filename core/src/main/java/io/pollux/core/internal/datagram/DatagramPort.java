@@ -43,12 +43,9 @@ public final class DatagramPort extends Operation {
   private List<Runnable> posted = new ArrayList<>();
   private volatile int postedBytes;
 
-  private DatagramPort(Loop loop, int fd, DatagramSettings settings) throws IOException {
+  private DatagramPort(Loop loop, int fd, byte[] local, DatagramSettings settings) throws IOException {
     super(fd);
     this.loop = loop;
-    Sockets.Named name = Sockets.localName(fd);
-    Errno.check(name.result(), "getsockname");
-    byte[] local = name.address();
     address = (InetSocketAddress) SockAddr.decode(local);
     maxDatagramBytes = settings.maxDatagramBytes();
     remote = settings.remote();
@@ -74,7 +71,7 @@ public final class DatagramPort extends Operation {
         byte[] remote = SockAddr.encode(settings.remote());
         Errno.check(Sockets.connect(fd, remote), "connect UDP to " + SockAddr.describe(remote));
       }
-      return new DatagramPort(transport.loop, fd, settings);
+      return new DatagramPort(transport.loop, fd, Sockets.boundName(fd, local), settings);
     } catch (IOException e) {
       Descriptors.close(fd);
       throw e;

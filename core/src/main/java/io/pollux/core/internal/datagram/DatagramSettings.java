@@ -34,9 +34,8 @@ public record DatagramSettings(
     SocketOption.SO_SNDBUF.requireUnlessZero(fd, sendBufferBytes);
     SocketOption.SO_RCVBUF.requireUnlessZero(fd, receiveBufferBytes);
     SocketOption.IP_TOS.requireUnlessZero(fd, trafficClass);
-    SocketOption.IP_PKTINFO.requireUnlessZero(fd, wildcard ? 1 : 0);
-    SocketOption.IP_MULTICAST_TTL.require(fd, multicastHops);
-    SocketOption.IP_MULTICAST_LOOP.require(fd, multicastLoopback ? 1 : 0);
+    SocketOption.IP_PKTINFO.set(fd, wildcard ? 1 : 0); // without it the kernel picks the source
+    applyMulticast(fd, SocketOption.IP_MULTICAST_TTL, SocketOption.IP_MULTICAST_LOOP);
     // Else a socket would also hear the groups that others have joined. IPv6 has it from Linux
     // 4.20.
     SocketOption.IP_MULTICAST_ALL.set(fd, 0);
@@ -47,11 +46,20 @@ public record DatagramSettings(
     if (family == Sockets.AF_INET6) {
       SocketOption.IPV6_V6ONLY.require(fd, ipv6Only ? 1 : 0);
       SocketOption.IPV6_TCLASS.requireUnlessZero(fd, trafficClass);
-      SocketOption.IPV6_RECVPKTINFO.requireUnlessZero(fd, wildcard ? 1 : 0);
-      SocketOption.IPV6_MULTICAST_HOPS.require(fd, multicastHops);
-      SocketOption.IPV6_MULTICAST_LOOP.require(fd, multicastLoopback ? 1 : 0);
+      SocketOption.IPV6_RECVPKTINFO.set(fd, wildcard ? 1 : 0);
+      applyMulticast(fd, SocketOption.IPV6_MULTICAST_HOPS, SocketOption.IPV6_MULTICAST_LOOP);
       SocketOption.IPV6_MULTICAST_IF.requireUnlessZero(fd, multicastInterfaceIndex);
       SocketOption.IPV6_MULTICAST_ALL.set(fd, 0);
+    }
+  }
+
+  /** The kernel's own defaults are left unsaid, so that unicast works where multicast is absent. */
+  private void applyMulticast(int fd, SocketOption hops, SocketOption loopback) throws IOException {
+    if (multicastHops != 1) {
+      hops.require(fd, multicastHops);
+    }
+    if (!multicastLoopback) {
+      loopback.require(fd, 0);
     }
   }
 }

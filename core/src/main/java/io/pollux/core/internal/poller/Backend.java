@@ -22,6 +22,7 @@ final class Backend extends Operation {
     this.timers = timers;
     referenced = false;
     try {
+      Errno.check(TimerFd.disarm(fd), "timerfd_settime"); // refused later, it would lose timers
       poller.add(this, Epoll.EPOLLIN | Epoll.EPOLLET); // so it never needs reading
     } catch (IOException e) {
       Descriptors.close(fd);

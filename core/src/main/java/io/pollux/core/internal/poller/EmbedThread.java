@@ -18,6 +18,10 @@ import java.util.function.Consumer;
 public final class EmbedThread {
   private static final long RETRY_NANOS_MIN = 1_000_000;
   private static final long RETRY_NANOS_MAX = 1_000_000_000;
+
+  /** How often the host is given a turn where ppoll is refused, and work cannot be waited for. */
+  private static final long BLIND_TURN_NANOS = 5_000_000;
+
   private static final ThreadFactory THREADS =
       Thread.ofPlatform().name("pollux-watcher-", 0).daemon().factory();
 
@@ -86,13 +90,21 @@ public final class EmbedThread {
     try {
       while (!stopped) {
         permit.acquireUninterruptibly();
-        while (!stopped && Descriptors.awaitReadable(watchedFd, stopFd) < 0) {
-          // A signal ended the wait.
-        }
+        awaitWork();
         postTurn();
       }
     } finally {
       closeDescriptors();
+    }
+  }
+
+  private void awaitWork() {
+    int result = -Errno.EINTR;
+    while (!stopped && result == -Errno.EINTR) {
+      result = Descriptors.awaitReadable(watchedFd, stopFd);
+    }
+    if (result < 0) {
+      LockSupport.parkNanos(BLIND_TURN_NANOS);
     }
   }
 

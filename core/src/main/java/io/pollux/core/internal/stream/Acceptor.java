@@ -117,7 +117,7 @@ public final class Acceptor extends Operation {
   }
 
   /** accept(2) passes on the network errors of a connection that failed while it waited. */
-  private static boolean isPeersOwnError(int errno) {
+  static boolean isPeersOwnError(int errno) {
     return switch (errno) {
       case Errno.EINTR,
           Errno.ECONNABORTED,

@@ -127,13 +127,12 @@ public final class Dialer extends Operation {
   }
 
   private StreamSocket takeSocket() throws IOException {
-    int errno = Math.abs(SocketOption.SO_ERROR.get(fd));
+    int errno = connectErrno();
     if (errno != 0) {
       throw Errno.exception(errno, request.call());
     }
     Sockets.Named name = Sockets.localName(fd);
-    Errno.check(name.result(), "getsockname");
-    byte[] local = name.address();
+    byte[] local = name.result() == 0 ? name.address() : SockAddr.unspecified(SockAddr.family(request.remote));
     if (Arrays.equals(local, request.remote)) {
       // Nobody listens there, and the kernel happened to pick that very port for our end.
       throw Errno.exception(Errno.ECONNREFUSED, request.call());
@@ -144,6 +143,14 @@ public final class Dialer extends Operation {
     ended = true;
     loop.timers.remove(timeout);
     return socket;
+  }
+
+  private int connectErrno() {
+    int errno = SocketOption.SO_ERROR.get(fd);
+    if (errno < 0) {
+      errno = -Sockets.connect(fd, request.remote); // a second call tells how the first has ended
+    }
+    return errno == Errno.EISCONN ? 0 : errno;
   }
 
   private void timeOut() {

@@ -30,13 +30,11 @@ public final class ListeningSocket {
   private @Nullable SocketFile file;
   private boolean closed;
 
-  private ListeningSocket(int fd, boolean inherited, @Nullable SocketFile file) throws IOException {
+  private ListeningSocket(int fd, byte[] address, boolean inherited, @Nullable SocketFile file) {
     this.fd = fd;
     this.inherited = inherited;
     this.file = file;
-    Sockets.Named local = Sockets.localName(fd);
-    Errno.check(local.result(), "getsockname");
-    address = local.address();
+    this.address = address;
   }
 
   public static ListeningSocket bind(byte[] address, ListenSettings settings) throws IOException {
@@ -62,7 +60,7 @@ public final class ListeningSocket {
         }
       }
       Errno.check(Sockets.listen(fd, settings.backlog()), call);
-      return new ListeningSocket(fd, false, file);
+      return new ListeningSocket(fd, Sockets.boundName(fd, address), false, file);
     } catch (IOException e) {
       if (file != null) {
         file.delete();
@@ -83,7 +81,7 @@ public final class ListeningSocket {
     if (family == Sockets.AF_UNIX) {
       return;
     }
-    SocketOption.SO_REUSEADDR.require(fd, 1);
+    SocketOption.SO_REUSEADDR.set(fd, 1); // without it a restart may find the port taken
     SocketOption.SO_REUSEPORT.requireUnlessZero(fd, settings.reusePort() ? 1 : 0);
     if (family == Sockets.AF_INET6) {
       SocketOption.IPV6_V6ONLY.require(fd, settings.ipv6Only() ? 1 : 0);
@@ -95,16 +93,22 @@ public final class ListeningSocket {
   public static ListeningSocket adopt(int fd, ListenSettings settings) throws IOException {
     String call = "listen on inherited descriptor " + fd;
     requireNoPermissions(settings, call);
-    if (Errno.check(SocketOption.SO_TYPE.get(fd), call) != Sockets.SOCK_STREAM
-        || SocketOption.SO_ACCEPTCONN.get(fd) != 1) {
+    if (!mayHave(fd, SocketOption.SO_TYPE, Sockets.SOCK_STREAM, call)
+        || !mayHave(fd, SocketOption.SO_ACCEPTCONN, 1, call)) {
       throw new SocketException(call + ": it is not a listening stream socket");
     }
     Errno.check(Descriptors.adopt(fd), call);
-    ListeningSocket adopted = new ListeningSocket(fd, true, null);
+    Sockets.Named local = Sockets.localName(fd);
+    Errno.check(local.result(), call);
     if (!ADOPTED.add(fd)) {
       throw new SocketException(call + ": a listener has it already");
     }
-    return adopted;
+    return new ListeningSocket(fd, local.address(), true, null);
+  }
+
+  private static boolean mayHave(int fd, SocketOption option, int value, String call) throws IOException {
+    int found = option.get(fd);
+    return Errno.isRefusal(-found) || Errno.check(found, call) == value;
   }
 
   public byte[] address() {
@@ -129,9 +133,13 @@ public final class ListeningSocket {
     Map<Integer, byte[]> waiting = new LinkedHashMap<>();
     if (!closed && !inherited) {
       deleteFile();
-      Sockets.Named accepted;
-      while (waiting.size() < LATE_ACCEPTS_MAX && (accepted = Sockets.accept(fd)).result() >= 0) {
-        waiting.put(accepted.result(), accepted.address());
+      for (int i = 0; i < LATE_ACCEPTS_MAX; i++) {
+        Sockets.Named accepted = Sockets.accept(fd);
+        if (accepted.result() >= 0) {
+          waiting.put(accepted.result(), accepted.address());
+        } else if (!Acceptor.isPeersOwnError(-accepted.result())) {
+          break;
+        }
       }
       Sockets.shutdown(fd, Sockets.SHUT_RD);
     }

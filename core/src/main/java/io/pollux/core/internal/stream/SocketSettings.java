@@ -22,7 +22,9 @@ public record SocketSettings(
     if (family == Sockets.AF_UNIX) {
       return;
     }
-    SocketOption.TCP_NODELAY.requireUnlessZero(fd, noDelay ? 1 : 0);
+    if (noDelay) {
+      SocketOption.TCP_NODELAY.set(fd, 1); // on by default, so a refusal must cost only latency
+    }
     SocketOption.SO_KEEPALIVE.requireUnlessZero(fd, keepAliveProbes > 0 ? 1 : 0);
     SocketOption.TCP_KEEPIDLE.requireUnlessZero(fd, keepAliveIdleSeconds);
     SocketOption.TCP_KEEPINTVL.requireUnlessZero(fd, keepAliveIntervalSeconds);
