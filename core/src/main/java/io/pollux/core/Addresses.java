@@ -2,6 +2,7 @@ package io.pollux.core;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pollux.core.internal.io.Wildcard;
 import io.pollux.linux.SockAddr;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -15,6 +16,13 @@ final class Addresses {
     return requireNonNull(address, "address") instanceof UnixAbstractAddress unix
         ? SockAddr.encodeAbstract(unix.name())
         : SockAddr.encode(address);
+  }
+
+  /** Encodes the address to connect from. One that names no IP version takes its peer's. */
+  static byte[] encodeLocal(SocketAddress local, SocketAddress peer) throws IOException {
+    return Wildcard.isUnnamed(local) && peer instanceof InetSocketAddress
+        ? Wildcard.of(SockAddr.family(encode(peer)), encode(local))
+        : encode(local);
   }
 
   static SocketAddress decode(byte[] address) {

@@ -302,6 +302,7 @@ public final class EventLoop implements Executor, AutoCloseable {
 
   /**
    * Any thread. Binds {@code address} before it returns, and serves its connections on this loop.
+   * {@code new InetSocketAddress(port)} takes IPv4 and IPv6, and {@code "0.0.0.0"} IPv4 alone.
    *
    * @throws IOException if the address cannot be bound; the message says why
    */
@@ -345,7 +346,8 @@ public final class EventLoop implements Executor, AutoCloseable {
   }
 
   /**
-   * Any thread. Binds a UDP socket before it returns, and serves it on this loop.
+   * Any thread. Binds a UDP socket before it returns, and serves it on this loop. {@code new
+   * InetSocketAddress(port)} takes IPv4 and IPv6, and {@code "0.0.0.0"} IPv4 alone.
    *
    * @throws IOException if the address cannot be bound; the message says why
    */

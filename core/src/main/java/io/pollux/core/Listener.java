@@ -1,5 +1,6 @@
 package io.pollux.core;
 
+import io.pollux.core.internal.io.Wildcard;
 import io.pollux.core.internal.poller.Resource;
 import io.pollux.core.internal.stream.Acceptor;
 import io.pollux.core.internal.stream.Destination;
@@ -16,11 +17,13 @@ import java.util.List;
  */
 public final class Listener extends Handle {
   private final ListeningSocket socket;
+  private final SocketAddress address;
   private final Acceptor acceptor;
 
-  private Listener(EventLoop owner, ListeningSocket socket, Acceptor acceptor) {
+  private Listener(EventLoop owner, ListeningSocket socket, SocketAddress asked, Acceptor acceptor) {
     super(owner);
     this.socket = socket;
+    address = Wildcard.asAsked(asked, Addresses.decode(socket.address()));
     this.acceptor = acceptor;
   }
 
@@ -36,14 +39,14 @@ public final class Listener extends Handle {
     ListeningSocket socket =
         address instanceof InheritedSocket inherited
             ? ListeningSocket.adopt(inherited.fd, options.settings)
-            : ListeningSocket.bind(Addresses.encode(address), options.settings);
+            : ListeningSocket.bind(Addresses.encode(address), Wildcard.isUnnamed(address), options.settings);
     return new Listener(
-        owner, socket, Acceptor.start(owner.loop, socket, options.settings, destinations));
+        owner, socket, address, Acceptor.start(owner.loop, socket, options.settings, destinations));
   }
 
   /** Any thread. Returns the bound address, with the port that the kernel chose for port 0. */
   public SocketAddress address() {
-    return Addresses.decode(socket.address());
+    return address;
   }
 
   /** Any thread. Returns the port of {@link #address}; zero for a Unix socket. */

@@ -2,6 +2,7 @@ package io.pollux.core.internal.datagram;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pollux.core.internal.io.Wildcard;
 import io.pollux.core.internal.poller.Loop;
 import io.pollux.core.internal.poller.Operation;
 import io.pollux.linux.Descriptors;
@@ -13,6 +14,7 @@ import java.io.IOException;
 import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.SocketAddress;
 import java.net.SocketException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -43,15 +45,15 @@ public final class DatagramPort extends Operation {
   private List<Runnable> posted = new ArrayList<>();
   private volatile int postedBytes;
 
-  private DatagramPort(Loop loop, int fd, byte[] local, DatagramSettings settings) throws IOException {
+  private DatagramPort(Loop loop, int fd, InetSocketAddress address, DatagramSettings settings) throws IOException {
     super(fd);
     this.loop = loop;
-    address = (InetSocketAddress) SockAddr.decode(local);
+    this.address = address;
     maxDatagramBytes = settings.maxDatagramBytes();
     remote = settings.remote();
     description =
         "UDP socket "
-            + SockAddr.describe(local)
+            + SockAddr.describe(SockAddr.encode(address))
             + (remote == null ? "" : " to " + SockAddr.describe(SockAddr.encode(remote)));
   }
 
@@ -60,6 +62,14 @@ public final class DatagramPort extends Operation {
       DatagramTransport transport, InetSocketAddress where, DatagramSettings settings)
       throws IOException {
     byte[] local = SockAddr.encode(where);
+    InetSocketAddress remote = settings.remote();
+    boolean hasIpv4Peer = remote != null && remote.getAddress() instanceof Inet4Address;
+    return Wildcard.isUnnamed(where) && !settings.ipv6Only() && !hasIpv4Peer
+        ? Wildcard.bindBothVersions(local, either -> bind(transport.loop, where, either, settings))
+        : bind(transport.loop, where, local, settings);
+  }
+
+  private static DatagramPort bind(Loop loop, InetSocketAddress where, byte[] local, DatagramSettings settings) throws IOException {
     String call = "bind UDP to " + SockAddr.describe(local);
     int fd = Errno.check(Sockets.open(SockAddr.family(local), Sockets.SOCK_DGRAM), call);
     try {
@@ -71,7 +81,8 @@ public final class DatagramPort extends Operation {
         byte[] remote = SockAddr.encode(settings.remote());
         Errno.check(Sockets.connect(fd, remote), "connect UDP to " + SockAddr.describe(remote));
       }
-      return new DatagramPort(transport.loop, fd, Sockets.boundName(fd, local), settings);
+      SocketAddress bound = Wildcard.asAsked(where, SockAddr.decode(Sockets.boundName(fd, local)));
+      return new DatagramPort(loop, fd, (InetSocketAddress) bound, settings);
     } catch (IOException e) {
       Descriptors.close(fd);
       throw e;

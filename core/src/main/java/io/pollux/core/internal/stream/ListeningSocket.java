@@ -1,5 +1,6 @@
 package io.pollux.core.internal.stream;
 
+import io.pollux.core.internal.io.Wildcard;
 import io.pollux.linux.Descriptors;
 import io.pollux.linux.Errno;
 import io.pollux.linux.SockAddr;
@@ -37,7 +38,16 @@ public final class ListeningSocket {
     this.address = address;
   }
 
-  public static ListeningSocket bind(byte[] address, ListenSettings settings) throws IOException {
+  /** With {@code anyVersion} the address is a {@link Wildcard} that names no IP version. */
+  public static ListeningSocket bind(byte[] address, boolean anyVersion, ListenSettings settings) throws IOException {
+    if (!anyVersion || settings.ipv6Only()) {
+      return bind(address, settings);
+    }
+    ListeningSocket bound = Wildcard.bindBothVersions(address, local -> bind(local, settings));
+    return new ListeningSocket(bound.fd, Wildcard.of(SockAddr.family(address), bound.address), false, null);
+  }
+
+  private static ListeningSocket bind(byte[] address, ListenSettings settings) throws IOException {
     int family = SockAddr.family(address);
     String call = "listen on " + SockAddr.describe(address);
     if (SocketFile.pathOf(address) == null) {
