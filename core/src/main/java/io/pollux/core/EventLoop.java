@@ -20,7 +20,6 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -381,8 +380,9 @@ public final class EventLoop implements Executor, AutoCloseable {
   /**
    * Any thread. Starts a {@link #shutdown} with the options' timeout. On the loop's thread and
    * outside its callbacks, it also runs the loop until it has terminated, unless it is attached to
-   * a host, which does that. On any other thread that is not a loop's, it waits for that if the
-   * loop is being run, until the timeout at most.
+   * a host, which does that. On any other thread that is not a loop's, it waits for that, until
+   * the timeout at most, as long as the loop is being run, in one call or in many. For an attached
+   * loop it waits only in a shutdown hook.
    */
   @Override
   public void close() {
@@ -391,11 +391,8 @@ public final class EventLoop implements Executor, AutoCloseable {
       while (!loop.isStopping()) {
         loop.run(Clock.NEVER, false);
       }
-    } else if (!loop.ownership.isLent() && loop.isRunning() && !loop.isOwner() && !inCallback()) {
-      loop.termination()
-          .handle((_, _) -> true)
-          .completeOnTimeout(false, Clock.nanos(shutdownTimeout), TimeUnit.NANOSECONDS)
-          .join();
+    } else if (!loop.isOwner() && !inCallback()) {
+      loop.attendance.awaitTermination(Clock.after(shutdownTimeout));
     }
   }
 

@@ -39,6 +39,7 @@ public final class Loop {
 
   public final TaskQueue tasks = new TaskQueue();
   public final LoopMetrics metrics = new LoopMetrics();
+  public final Attendance attendance = new Attendance(this);
 
   @SuppressWarnings("UnnecessaryLambda") // a method reference would be allocated on every turn
   private final Consumer<Runnable> taskRunner = task -> runCallback("a task", task);
@@ -88,11 +89,12 @@ public final class Loop {
     }
     boolean outerLoopRuns = RUNNING_HERE.get();
     RUNNING_HERE.set(true);
+    nowNanos = Clock.now();
+    attendance.onRun(nowNanos);
     runner = Thread.currentThread();
     if (backend != null) {
       backend.beforeTurns();
     }
-    nowNanos = Clock.now();
     metrics.begin(nowNanos);
     try (Scratch _ = Scratch.borrow()) { // once, and not for each call
       do {
@@ -107,7 +109,9 @@ public final class Loop {
     } finally {
       returnRequested = false;
       leaveToHost();
-      metrics.end(Clock.now());
+      long endNanos = Clock.now();
+      metrics.end(endNanos);
+      attendance.onReturn(endNanos);
       runner = null;
       RUNNING_HERE.set(outerLoopRuns);
     }
@@ -228,6 +232,7 @@ public final class Loop {
       Backend opened = new Backend(poller, wakeup, timers);
       backend = opened;
       poller.onEmbedded();
+      attendance.onEmbedded();
       timers.onFirstChanged = opened::onNextDeadlineChanged;
       onTermination(() -> Descriptors.close(opened.fd));
       if (!isRunning()) {
