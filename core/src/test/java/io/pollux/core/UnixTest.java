@@ -151,8 +151,7 @@ class UnixTest extends SocketSuite {
     assertThatThrownBy(() -> loop().listen(InheritedSocket.of(parents), ECHO))
         .hasMessageContaining("not a listening stream socket");
     Sockets.listen(parents, 8);
-    Sockets.localName(parents);
-    SocketAddress address = SockAddr.decode(Sockets.lastAddress());
+    SocketAddress address = SockAddr.decode(Sockets.localName(parents).address());
     for (int generation = 0; generation < 2; generation++) {
       Peer early = loops.closeLater(Peer.connect(address));
       Probe served = new Probe();

@@ -9,7 +9,11 @@ public final class EventFd {
   private static final long ADDRESS_OF_ONE = Arena.global().allocateFrom(JAVA_LONG, 1).address();
 
   static {
-    signal(-1); // links the call, which the first real signal might have no memory for
+    // The JDK links a handle at its first call and specialises it by its 128th. Both take heap,
+    // which a real signal might not find.
+    for (int i = 0; i < 128; i++) {
+      signal(-1);
+    }
   }
 
   private EventFd() {}

@@ -1,0 +1,34 @@
+package io.pollux.core;
+
+import static io.pollux.testing.Waits.get;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.concurrent.FutureTask;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class WakeupTest {
+  @RegisterExtension final Loops loops = new Loops();
+
+  @Test
+  void newThreadWakesALoopWithoutAllocating() throws Exception {
+    EventLoop loop = loops.manual();
+    loop.backendFd(); // between turns it now counts as asleep
+    bytesToWake(loop); // links the calls
+    loop.runNoWait();
+    assertThat(bytesToWake(loop)).isZero();
+  }
+
+  private static long bytesToWake(EventLoop loop) throws Exception {
+    Runnable task = () -> {};
+    FutureTask<Long> waking =
+        new FutureTask<>(
+            () -> {
+              long before = Loops.allocatedBytes(Thread.currentThread());
+              loop.execute(task);
+              return Loops.allocatedBytes(Thread.currentThread()) - before;
+            });
+    Thread.ofPlatform().start(waking);
+    return get(waking);
+  }
+}
