@@ -380,9 +380,9 @@ public final class EventLoop implements Executor, AutoCloseable {
   /**
    * Any thread. Starts a {@link #shutdown} with the options' timeout. On the loop's thread and
    * outside its callbacks, it also runs the loop until it has terminated, unless it is attached to
-   * a host, which does that. On any other thread that is not a loop's, it waits for that, until
-   * the timeout at most, as long as the loop is being run, in one call or in many. For an attached
-   * loop it waits only in a shutdown hook.
+   * a host, which does that. On any other thread that is not a loop's, it waits for that, until the
+   * timeout at most, as long as the loop is being run, in one call or in many. For an attached loop
+   * it waits only in a shutdown hook.
    */
   @Override
   public void close() {

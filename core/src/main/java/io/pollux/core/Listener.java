@@ -20,7 +20,8 @@ public final class Listener extends Handle {
   private final SocketAddress address;
   private final Acceptor acceptor;
 
-  private Listener(EventLoop owner, ListeningSocket socket, SocketAddress asked, Acceptor acceptor) {
+  private Listener(
+      EventLoop owner, ListeningSocket socket, SocketAddress asked, Acceptor acceptor) {
     super(owner);
     this.socket = socket;
     address = Wildcard.asAsked(asked, Addresses.decode(socket.address()));
@@ -39,7 +40,8 @@ public final class Listener extends Handle {
     ListeningSocket socket =
         address instanceof InheritedSocket inherited
             ? ListeningSocket.adopt(inherited.fd, options.settings)
-            : ListeningSocket.bind(Addresses.encode(address), Wildcard.isUnnamed(address), options.settings);
+            : ListeningSocket.bind(
+                Addresses.encode(address), Wildcard.isUnnamed(address), options.settings);
     return new Listener(
         owner, socket, address, Acceptor.start(owner.loop, socket, options.settings, destinations));
   }

@@ -69,7 +69,9 @@ final class PendingConnection implements StreamEvents {
           new Dialer.Request(
               Addresses.encode(address),
               host,
-              options.localAddress == null ? null : Addresses.encodeLocal(options.localAddress, address),
+              options.localAddress == null
+                  ? null
+                  : Addresses.encodeLocal(options.localAddress, address),
               options.settings,
               socket -> dialled(new Connection(owner, socket), tls, handlers, result),
               result);

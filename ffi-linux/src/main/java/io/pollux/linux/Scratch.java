@@ -60,7 +60,8 @@ public final class Scratch implements AutoCloseable {
       return taken;
     }
     // Unlike an automatic arena, the global one does not count against MaxDirectMemorySize.
-    MemorySegment memory = Arena.global().allocate(ARGUMENT_BYTES + CACHE_LINE_BYTES, CACHE_LINE_BYTES);
+    MemorySegment memory =
+        Arena.global().allocate(ARGUMENT_BYTES + CACHE_LINE_BYTES, CACHE_LINE_BYTES);
     return new Scratch(memory, new Scratch(memory, null));
   }
 

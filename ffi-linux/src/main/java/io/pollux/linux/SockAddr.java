@@ -62,7 +62,8 @@ public final class SockAddr {
   /** Returns the address that names nothing in particular: a wildcard with port 0, or no name. */
   public static byte[] unspecified(int family) {
     byte[] address =
-        new byte[family == Sockets.AF_UNIX ? UN_PATH : family == Sockets.AF_INET ? IN_ZERO : IN6_BYTES];
+        new byte
+            [family == Sockets.AF_UNIX ? UN_PATH : family == Sockets.AF_INET ? IN_ZERO : IN6_BYTES];
     address[0] = (byte) family;
     return address;
   }

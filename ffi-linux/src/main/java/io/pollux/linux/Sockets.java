@@ -56,7 +56,8 @@ public final class Sockets {
   /** socketpair(2): stores two connected Unix stream sockets in {@code fds}. */
   public static int pair(int[] fds) {
     try (Scratch scratch = Scratch.borrow()) {
-      int result = Syscall.SOCKETPAIR.call(AF_UNIX, SOCK_STREAM | CREATION_FLAGS, 0, scratch.address);
+      int result =
+          Syscall.SOCKETPAIR.call(AF_UNIX, SOCK_STREAM | CREATION_FLAGS, 0, scratch.address);
       fds[0] = scratch.bytes.getInt(0);
       fds[1] = scratch.bytes.getInt(Integer.BYTES);
       return result;
@@ -181,7 +182,8 @@ public final class Sockets {
 
   private static int sendMemory(int fd) {
     try (Scratch scratch = Scratch.borrow()) {
-      int result = SocketOption.SO_MEMINFO.get(fd, scratch, (SK_MEMINFO_WMEM_QUEUED + 1) * Integer.BYTES);
+      int result =
+          SocketOption.SO_MEMINFO.get(fd, scratch, (SK_MEMINFO_WMEM_QUEUED + 1) * Integer.BYTES);
       int ofTcp = scratch.bytes.getInt(SK_MEMINFO_WMEM_QUEUED * Integer.BYTES);
       int ofUnix = scratch.bytes.getInt(SK_MEMINFO_WMEM_ALLOC * Integer.BYTES);
       return result < 0 ? result : Math.max(ofTcp, ofUnix);

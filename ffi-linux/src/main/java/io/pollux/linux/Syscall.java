@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Every system call that Pollux makes, with its number on x86-64 and on aarch64.
  *
- * <p>All go through libc's {@code syscall(2)}. Its two downcall handles link several times faster than
- * one per function, and no symbol or struct is needed that glibc has and musl lacks.
+ * <p>All go through libc's {@code syscall(2)}. Its two downcall handles link several times faster
+ * than one per function, and no symbol or struct is needed that glibc has and musl lacks.
  */
 enum Syscall {
   // <asm/unistd_64.h>, <asm-generic/unistd.h>
@@ -122,7 +122,8 @@ enum Syscall {
       return;
     }
     try {
-      var _ = (long) Libc.WITHOUT_ERRNO.invokeExact((long) number(Arch.CURRENT), a, b, c, 0L, 0L, 0L);
+      var _ =
+          (long) Libc.WITHOUT_ERRNO.invokeExact((long) number(Arch.CURRENT), a, b, c, 0L, 0L, 0L);
     } catch (RuntimeException | Error unchecked) {
       throw unchecked;
     } catch (Throwable impossible) {

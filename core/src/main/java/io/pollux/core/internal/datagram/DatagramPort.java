@@ -45,7 +45,8 @@ public final class DatagramPort extends Operation {
   private List<Runnable> posted = new ArrayList<>();
   private volatile int postedBytes;
 
-  private DatagramPort(Loop loop, int fd, InetSocketAddress address, DatagramSettings settings) throws IOException {
+  private DatagramPort(Loop loop, int fd, InetSocketAddress address, DatagramSettings settings)
+      throws IOException {
     super(fd);
     this.loop = loop;
     this.address = address;
@@ -69,7 +70,9 @@ public final class DatagramPort extends Operation {
         : bind(transport.loop, where, local, settings);
   }
 
-  private static DatagramPort bind(Loop loop, InetSocketAddress where, byte[] local, DatagramSettings settings) throws IOException {
+  private static DatagramPort bind(
+      Loop loop, InetSocketAddress where, byte[] local, DatagramSettings settings)
+      throws IOException {
     String call = "bind UDP to " + SockAddr.describe(local);
     int fd = Errno.check(Sockets.open(SockAddr.family(local), Sockets.SOCK_DGRAM), call);
     try {

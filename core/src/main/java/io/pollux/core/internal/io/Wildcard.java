@@ -48,7 +48,9 @@ public final class Wildcard {
 
   /** Returns {@code bound} as it was asked for, so that binding it again means the same. */
   public static SocketAddress asAsked(SocketAddress asked, SocketAddress bound) {
-    return isUnnamed(asked) && bound instanceof InetSocketAddress inet && inet.getAddress().isAnyLocalAddress()
+    return isUnnamed(asked)
+            && bound instanceof InetSocketAddress inet
+            && inet.getAddress().isAnyLocalAddress()
         ? new InetSocketAddress(inet.getPort())
         : bound;
   }

@@ -82,7 +82,10 @@ public final class Attendance {
   /** Such a thread waits for the shutdown hooks, and never comes back. */
   private static boolean isInExit(Thread thread) {
     return Stream.of(thread.getStackTrace())
-        .anyMatch(frame -> frame.getClassName().equals("java.lang.Runtime") && frame.getMethodName().equals("exit"));
+        .anyMatch(
+            frame ->
+                frame.getClassName().equals("java.lang.Runtime")
+                    && frame.getMethodName().equals("exit"));
   }
 
   private static boolean isJvmExiting() {

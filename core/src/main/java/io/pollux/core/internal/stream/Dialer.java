@@ -132,7 +132,8 @@ public final class Dialer extends Operation {
       throw Errno.exception(errno, request.call());
     }
     Sockets.Named name = Sockets.localName(fd);
-    byte[] local = name.result() == 0 ? name.address() : SockAddr.unspecified(SockAddr.family(request.remote));
+    byte[] local =
+        name.result() == 0 ? name.address() : SockAddr.unspecified(SockAddr.family(request.remote));
     if (Arrays.equals(local, request.remote)) {
       // Nobody listens there, and the kernel happened to pick that very port for our end.
       throw Errno.exception(Errno.ECONNREFUSED, request.call());

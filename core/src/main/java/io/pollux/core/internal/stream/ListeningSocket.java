@@ -39,12 +39,14 @@ public final class ListeningSocket {
   }
 
   /** With {@code anyVersion} the address is a {@link Wildcard} that names no IP version. */
-  public static ListeningSocket bind(byte[] address, boolean anyVersion, ListenSettings settings) throws IOException {
+  public static ListeningSocket bind(byte[] address, boolean anyVersion, ListenSettings settings)
+      throws IOException {
     if (!anyVersion || settings.ipv6Only()) {
       return bind(address, settings);
     }
     ListeningSocket bound = Wildcard.bindBothVersions(address, local -> bind(local, settings));
-    return new ListeningSocket(bound.fd, Wildcard.of(SockAddr.family(address), bound.address), false, null);
+    return new ListeningSocket(
+        bound.fd, Wildcard.of(SockAddr.family(address), bound.address), false, null);
   }
 
   private static ListeningSocket bind(byte[] address, ListenSettings settings) throws IOException {
@@ -116,7 +118,8 @@ public final class ListeningSocket {
     return new ListeningSocket(fd, local.address(), true, null);
   }
 
-  private static boolean mayHave(int fd, SocketOption option, int value, String call) throws IOException {
+  private static boolean mayHave(int fd, SocketOption option, int value, String call)
+      throws IOException {
     int found = option.get(fd);
     return Errno.isRefusal(-found) || Errno.check(found, call) == value;
   }

@@ -283,7 +283,10 @@ public final class StreamSocket extends Operation {
     }
     if (inbound.wantsToRead() && (holder == null || closing || holder.askToRead())) {
       // A socket's own error can look like a refusal of splice, so only recv may take it.
-      if (pipedTo == null || !receivesBulk || (ready & EPOLLERR) != 0 || !transport.splicer.transfer(this, pipedTo)) {
+      if (pipedTo == null
+          || !receivesBulk
+          || (ready & EPOLLERR) != 0
+          || !transport.splicer.transfer(this, pipedTo)) {
         transport.receiver.add(inbound, fd);
       }
     } else if ((ready & EPOLLERR) != 0 && (watchesPeer() || !hasInputToDeliver())) {
