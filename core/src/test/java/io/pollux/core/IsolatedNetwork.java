@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
 import java.net.SocketException;
+import java.util.List;
 import java.util.concurrent.FutureTask;
 
 /** The UDP checks that need a network of their own. {@link UdpTest} runs this inside one. */
@@ -22,6 +23,9 @@ final class IsolatedNetwork {
     ip link set near up
     ip link set far up
     """;
+
+  /** In place of a host: {@code new InetSocketAddress(port)}. */
+  private static final String PORT_ONLY = "";
 
   private final EventLoop loop;
   private final NetworkInterface link = NetworkInterface.getByName("near");
@@ -41,6 +45,12 @@ final class IsolatedNetwork {
       network.broadcastNeedsItsOptionAndIsAnsweredFromAnOwnAddress("::");
       network.groupIsHeardByMembersOnly("0.0.0.0", "10.1.0.1", "239.1.2.3");
       network.groupIsHeardByMembersOnly("::", "fd00::1", "ff15::123");
+      network.replyLeavesFromTheAddressThatWasAsked(PORT_ONLY, "10.1.0.1", "10.1.0.2");
+      network.replyLeavesFromTheAddressThatWasAsked(PORT_ONLY, "fd00::1", "fd00::2");
+      network.broadcastNeedsItsOptionAndIsAnsweredFromAnOwnAddress(PORT_ONLY);
+      network.groupIsHeardByMembersOnly(PORT_ONLY, "10.1.0.1", "239.1.2.4");
+      network.groupIsHeardByMembersOnly(PORT_ONLY, "fd00::1", "ff15::124");
+      network.portOnlySocketSendsToBroadcastAndToAnIpv4Group();
       network.sendsPastAFullBufferAreDroppedAndCounted();
     }
     System.out.println("done");
@@ -85,6 +95,17 @@ final class IsolatedNetwork {
     assertThat(replies.arrivals).isEmpty();
   }
 
+  private void portOnlySocketSendsToBroadcastAndToAnIpv4Group() throws Exception {
+    UdpSocket member = serve("0.0.0.0");
+    member.join(at("239.1.2.5", member).getAddress(), link);
+    UdpSocket sender =
+        client(PORT_ONLY, UdpOptions.builder().broadcast(true).multicastInterface(link));
+    for (String host : List.of("10.1.0.255", "239.1.2.5")) {
+      sender.send(new byte[1], at(host, member));
+      expectAnswersTo(at(host, member), "10.1.0.1");
+    }
+  }
+
   /** Datagrams for a neighbour that does not answer ARP stay in the socket's buffer. */
   private void sendsPastAFullBufferAreDroppedAndCounted() throws Exception {
     UdpSocket socket = client("10.1.0.1", UdpOptions.builder().sendBufferBytes(8192));
@@ -111,7 +132,7 @@ final class IsolatedNetwork {
   /** Answers twice with the destination: at once, and as a later reply would. */
   private UdpSocket serve(String wildcard) throws IOException {
     return loop.bindUdp(
-        new InetSocketAddress(wildcard, 0),
+        at(wildcard, 0),
         UdpOptions.builder().reuseAddress(true).build(),
         datagram -> {
           byte[] text = datagram.destination().toString().getBytes(UTF_8);
@@ -121,10 +142,14 @@ final class IsolatedNetwork {
   }
 
   private UdpSocket client(String host, UdpOptions.Builder options) throws IOException {
-    return loop.bindUdp(new InetSocketAddress(host, 0), options.build(), replies);
+    return loop.bindUdp(at(host, 0), options.build(), replies);
   }
 
   private static InetSocketAddress at(String host, UdpSocket portOf) {
-    return new InetSocketAddress(host, portOf.address().getPort());
+    return at(host, portOf.port());
+  }
+
+  private static InetSocketAddress at(String host, int port) {
+    return host.equals(PORT_ONLY) ? new InetSocketAddress(port) : new InetSocketAddress(host, port);
   }
 }
