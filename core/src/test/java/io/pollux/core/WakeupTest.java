@@ -3,6 +3,8 @@ package io.pollux.core;
 import static io.pollux.testing.Waits.get;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.management.ThreadMXBean;
+import java.lang.management.ManagementFactory;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -20,13 +22,14 @@ class WakeupTest {
   }
 
   private static long bytesToWake(EventLoop loop) throws Exception {
+    var threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     Runnable task = () -> {};
     FutureTask<Long> waking =
         new FutureTask<>(
             () -> {
-              long before = Loops.allocatedBytes(Thread.currentThread());
+              long before = threads.getCurrentThreadAllocatedBytes();
               loop.execute(task);
-              return Loops.allocatedBytes(Thread.currentThread()) - before;
+              return threads.getCurrentThreadAllocatedBytes() - before;
             });
     Thread.ofPlatform().start(waking);
     return get(waking);
