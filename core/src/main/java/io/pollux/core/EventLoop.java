@@ -20,7 +20,6 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -302,6 +301,7 @@ public final class EventLoop implements Executor, AutoCloseable {
 
   /**
    * Any thread. Binds {@code address} before it returns, and serves its connections on this loop.
+   * {@code new InetSocketAddress(port)} takes IPv4 and IPv6, and {@code "0.0.0.0"} IPv4 alone.
    *
    * @throws IOException if the address cannot be bound; the message says why
    */
@@ -345,7 +345,8 @@ public final class EventLoop implements Executor, AutoCloseable {
   }
 
   /**
-   * Any thread. Binds a UDP socket before it returns, and serves it on this loop.
+   * Any thread. Binds a UDP socket before it returns, and serves it on this loop. {@code new
+   * InetSocketAddress(port)} takes IPv4 and IPv6, and {@code "0.0.0.0"} IPv4 alone.
    *
    * @throws IOException if the address cannot be bound; the message says why
    */
@@ -379,8 +380,9 @@ public final class EventLoop implements Executor, AutoCloseable {
   /**
    * Any thread. Starts a {@link #shutdown} with the options' timeout. On the loop's thread and
    * outside its callbacks, it also runs the loop until it has terminated, unless it is attached to
-   * a host, which does that. On any other thread that is not a loop's, it waits for that if the
-   * loop is being run, until the timeout at most.
+   * a host, which does that. On any other thread that is not a loop's, it waits for that, until the
+   * timeout at most, as long as the loop is being run, in one call or in many. For an attached loop
+   * it waits only in a shutdown hook.
    */
   @Override
   public void close() {
@@ -389,11 +391,8 @@ public final class EventLoop implements Executor, AutoCloseable {
       while (!loop.isStopping()) {
         loop.run(Clock.NEVER, false);
       }
-    } else if (!loop.ownership.isLent() && loop.isRunning() && !loop.isOwner() && !inCallback()) {
-      loop.termination()
-          .handle((_, _) -> true)
-          .completeOnTimeout(false, Clock.nanos(shutdownTimeout), TimeUnit.NANOSECONDS)
-          .join();
+    } else if (!loop.isOwner() && !inCallback()) {
+      loop.attendance.awaitTermination(Clock.after(shutdownTimeout));
     }
   }
 

@@ -67,15 +67,15 @@ final class PendingConnection implements StreamEvents {
     TlsSettings tls = options.tls == null ? null : options.tls.settingsFor(host, port);
     TlsSettings firstTry = options.tls == null ? null : options.tls.firstTryFor(host, port);
     LoopFuture<Connection> result = new LoopFuture<>(owner.loop);
-    Dial dial = new Dial(owner, address, options, handlers, result);
+    Attempt attempt = new Attempt(owner, address, options, handlers, result);
     if (firstTry == null) {
-      dial.start(tls, result::completeExceptionally);
+      attempt.start(tls, result::completeExceptionally);
     } else {
-      dial.start(
+      attempt.start(
           firstTry,
           failure -> {
             if (PeerAlert.mayRefuseName(failure) && !result.isDone()) {
-              dial.startAgain(tls);
+              attempt.startAgain(tls);
             } else {
               result.completeExceptionally(failure);
             }
@@ -88,7 +88,7 @@ final class PendingConnection implements StreamEvents {
     return address instanceof InetSocketAddress inet ? inet.getHostString() : "";
   }
 
-  private record Dial(
+  private record Attempt(
       EventLoop owner,
       SocketAddress address,
       ConnectionOptions options,
@@ -100,7 +100,7 @@ final class PendingConnection implements StreamEvents {
             new Dialer.Request(
                 Addresses.encode(address),
                 hostOf(address),
-                options.localAddress == null ? null : Addresses.encode(options.localAddress),
+                options.localAddress == null ? null : Addresses.encodeLocal(options.localAddress, address),
                 options.settings,
                 socket ->
                     new PendingConnection(new Connection(owner, socket), handlers, result)

@@ -16,6 +16,7 @@ public enum SocketOption {
   SO_REUSEPORT(Sockets.SOL_SOCKET, 15),
   SO_PEERCRED(Sockets.SOL_SOCKET, 17),
   SO_ACCEPTCONN(Sockets.SOL_SOCKET, 30),
+  SO_MEMINFO(Sockets.SOL_SOCKET, 55),
 
   // <netinet/tcp.h>
   TCP_NODELAY(Sockets.IPPROTO_TCP, 1),
@@ -50,14 +51,18 @@ public enum SocketOption {
 
   /** setsockopt(2), for an option whose value is an int. */
   public int set(int fd, int value) {
-    Scratch scratch = Scratch.ofThisThread();
-    scratch.bytes.putInt(0, value);
-    return set(fd, scratch, Integer.BYTES);
+    try (Scratch scratch = Scratch.borrow()) {
+      scratch.bytes.putInt(0, value);
+      return set(fd, scratch, Integer.BYTES);
+    }
   }
 
-  /** Like {@link #set(int, int)}, but throws. */
+  /** Like {@link #set(int, int)}, but throws unless the option has that value anyway. */
   public void require(int fd, int value) throws IOException {
-    Errno.check(set(fd, value), "setsockopt " + this);
+    int result = set(fd, value);
+    if (result < 0 && get(fd) != value) {
+      throw Errno.exception(-result, "setsockopt " + this);
+    }
   }
 
   /** Like {@link #require}, but a zero leaves the system's default in place. */
@@ -74,9 +79,10 @@ public enum SocketOption {
 
   /** getsockopt(2), for an option whose value is an int that is not negative. */
   public int get(int fd) {
-    Scratch scratch = Scratch.ofThisThread();
-    int result = get(fd, scratch, Integer.BYTES);
-    return result < 0 ? result : scratch.bytes.getInt(0);
+    try (Scratch scratch = Scratch.borrow()) {
+      int result = get(fd, scratch, Integer.BYTES);
+      return result < 0 ? result : scratch.bytes.getInt(0);
+    }
   }
 
   /** getsockopt(2), for an option whose value is a struct. */

@@ -2,6 +2,7 @@ package io.pollux.core.internal.poller;
 
 import io.pollux.linux.Descriptors;
 import io.pollux.linux.NativeBuffer;
+import io.pollux.linux.Scratch;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
@@ -38,6 +39,7 @@ public final class Loop {
 
   public final TaskQueue tasks = new TaskQueue();
   public final LoopMetrics metrics = new LoopMetrics();
+  public final Attendance attendance = new Attendance(this);
 
   @SuppressWarnings("UnnecessaryLambda") // a method reference would be allocated on every turn
   private final Consumer<Runnable> taskRunner = task -> runCallback("a task", task);
@@ -87,13 +89,14 @@ public final class Loop {
     }
     boolean outerLoopRuns = RUNNING_HERE.get();
     RUNNING_HERE.set(true);
+    nowNanos = Clock.now();
+    attendance.onRun(nowNanos);
     runner = Thread.currentThread();
     if (backend != null) {
       backend.beforeTurns();
     }
-    nowNanos = Clock.now();
     metrics.begin(nowNanos);
-    try {
+    try (Scratch _ = Scratch.borrow()) { // once, and not for each call
       do {
         turn(deadlineNanos, oneTurn);
       } while (!oneTurn && !mustReturn() && nowNanos < deadlineNanos);
@@ -106,7 +109,9 @@ public final class Loop {
     } finally {
       returnRequested = false;
       leaveToHost();
-      metrics.end(Clock.now());
+      long endNanos = Clock.now();
+      metrics.end(endNanos);
+      attendance.onReturn(endNanos);
       runner = null;
       RUNNING_HERE.set(outerLoopRuns);
     }
@@ -226,6 +231,8 @@ public final class Loop {
     if (backend == null) {
       Backend opened = new Backend(poller, wakeup, timers);
       backend = opened;
+      poller.onEmbedded();
+      attendance.onEmbedded();
       timers.onFirstChanged = opened::onNextDeadlineChanged;
       onTermination(() -> Descriptors.close(opened.fd));
       if (!isRunning()) {

@@ -282,7 +282,11 @@ public final class StreamSocket extends Operation {
       return;
     }
     if (inbound.wantsToRead() && (holder == null || closing || holder.askToRead())) {
-      if (pipedTo == null || !receivesBulk || !transport.splicer.transfer(this, pipedTo)) {
+      // A socket's own error can look like a refusal of splice, so only recv may take it.
+      if (pipedTo == null
+          || !receivesBulk
+          || (ready & EPOLLERR) != 0
+          || !transport.splicer.transfer(this, pipedTo)) {
         transport.receiver.add(inbound, fd);
       }
     } else if ((ready & EPOLLERR) != 0 && (watchesPeer() || !hasInputToDeliver())) {
@@ -297,7 +301,19 @@ public final class StreamSocket extends Operation {
   }
 
   private boolean hasInputToDeliver() {
-    return inbound.retainedBytes() > 0 || Sockets.unreadBytes(fd) > 0;
+    return inbound.retainedBytes() > 0 || hasUnreadBytes();
+  }
+
+  /** Returns whether received bytes wait in the kernel. Finding out can end a broken socket. */
+  boolean hasUnreadBytes() {
+    int result = Sockets.unreadBytes(fd);
+    if (result < 0) {
+      result = Sockets.peek(fd);
+      if (result < 0 && !isTransient(-result)) {
+        failCall("recv", -result); // the next receive would find only an end of stream
+      }
+    }
+    return result > 0;
   }
 
   /**
@@ -306,7 +322,7 @@ public final class StreamSocket extends Operation {
    */
   boolean mayHaveAnswerToRead() {
     return context.accepted()
-        ? tls != null && inbound.wantsToRead() && Sockets.unreadBytes(fd) > 0
+        ? tls != null && inbound.wantsToRead() && hasUnreadBytes()
         : !inbound.hasReportedEnd() && (tls != null || !closing) && hasInputToDeliver();
   }
 
@@ -389,10 +405,17 @@ public final class StreamSocket extends Operation {
 
   /** Whether closing now can cost the peer nothing: it has all our bytes, and is not sending. */
   boolean isSettled() {
+    return isPeerSilent() && Sockets.unacknowledgedBytes(fd) == 0;
+  }
+
+  /** Whether all that keeps {@link #isSettled} from holding is that the kernel does not say. */
+  boolean mayBeSettled() {
+    return isPeerSilent() && Sockets.unacknowledgedBytes(fd) <= 0;
+  }
+
+  private boolean isPeerSilent() {
     return (tls == null || !tls.isUnjudged()) // or its refusal of our certificate would be lost
-        && !inbound.hasDiscarded()
-        && Sockets.unreadBytes(fd) == 0
-        && Sockets.unacknowledgedBytes(fd) == 0;
+ && !inbound.hasDiscarded() && !hasUnreadBytes();
   }
 
   void finish() {
@@ -485,9 +508,9 @@ public final class StreamSocket extends Operation {
     if (!isOpen() || closing) {
       return;
     }
-    if (turns > 0 && inbound.wantsToRead() && Sockets.unreadBytes(fd) > 0) {
+    if (turns > 0 && inbound.wantsToRead() && hasUnreadBytes()) {
       transport.loop.immediates.add(() -> drainWithin(turns - 1));
-    } else {
+    } else if (isOpen()) {
       events().onShutdown();
     }
   }
