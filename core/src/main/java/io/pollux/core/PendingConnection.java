@@ -100,7 +100,9 @@ final class PendingConnection implements StreamEvents {
             new Dialer.Request(
                 Addresses.encode(address),
                 hostOf(address),
-                options.localAddress == null ? null : Addresses.encodeLocal(options.localAddress, address),
+                options.localAddress == null
+                    ? null
+                    : Addresses.encodeLocal(options.localAddress, address),
                 options.settings,
                 socket ->
                     new PendingConnection(new Connection(owner, socket), handlers, result)

@@ -55,10 +55,10 @@ class GuardsTest extends Fixture {
   @ParameterizedTest
   @CsvSource({
     "/private/key,403",
-    "/private//key,404",
+    "/private//key,403",
     "/private%2Fkey,404",
     "/private/key/,404",
-    "//private/key,404"
+    "//private/key,403"
   })
   void aGuardedFileHasNoSecondSpelling(String path, int status) throws Exception {
     Files.writeString(Files.createDirectory(directory.resolve("private")).resolve("key"), "secret");

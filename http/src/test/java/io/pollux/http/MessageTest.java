@@ -14,6 +14,7 @@ import java.io.InputStream;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The values that users build and read. */
@@ -73,8 +74,27 @@ class MessageTest {
   }
 
   @ParameterizedTest
+  @CsvSource({
+    "http://a/?a=x|y,http://a/?a=x|y",
+    "http://a/a[1].txt#b c,http://a/a[1].txt",
+    "http://a/100%/^{}`,http://a/100%/^{}`",
+    "http://a/a b?é,http://a/a%20b?%C3%A9",
+    "https://Bücher.test:8443,https://xn--bcher-kva.test:8443/",
+    "http://[::1]:/x/../y,http://[::1]/x/../y",
+    "http://a?b,http://a/?b"
+  })
+  void urlsAreTakenAsCurlTakesThem(String url, String sent) {
+    assertThat(Request.get(url)).hasToString("GET " + sent);
+  }
+
+  @ParameterizedTest
   @ValueSource(
       strings = {
+        "http://a/\r\nX: 1",
+        "http://a b/",
+        "http://a%2Fb/",
+        "http://a%40b/",
+        "http://faß.test/",
         "ftp://a/",
         "a/b",
         "//a/",

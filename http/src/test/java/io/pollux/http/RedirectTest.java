@@ -3,10 +3,12 @@ package io.pollux.http;
 import static io.pollux.testing.Waits.get;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pollux.scheduler.RequestException;
 import java.net.ProtocolException;
 import java.time.Duration;
+import java.util.concurrent.Callable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -24,7 +26,7 @@ class RedirectTest extends Fixture {
     "PUT,303,?y,GET http://a/b/c?y",
     "HEAD,303,//b,HEAD http://b/",
     "POST,307,https://b:1/x,POST https://b:1/x",
-    "POST,308,/a b|Ã©,POST http://a/a%20b%7C%C3%A9",
+    "POST,308,/a b|Ã©,POST http://a/a%20b|%C3%A9",
     "GET,302,#z,GET http://a/b/c?d",
     "GET,302,../../../x,GET http://a/x",
     "GET,302,/x/./y/../z?q=/../,GET http://a/x/z?q=/../",
@@ -39,6 +41,28 @@ class RedirectTest extends Fixture {
             String.valueOf(
                 Redirects.next(Request.of(method, "http://a/b/c?d"), redirect(status, location))))
         .isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "x,http://a/b//x",
+    "../x,http://a/b/x",
+    "./,http://a/b//",
+    "'',http://a/b//c?d|e",
+    "/a[1].txt?q={%zz},http://a/a[1].txt?q={%zz}",
+    "x:y/z,!",
+    "./x:y,http://a/b//x:y",
+    "HTTP://B:80,http://b/",
+    "//bÃ¼cher.test?q,http://xn--bcher-kva.test/?q"
+  })
+  void locationsResolveAsInRfc3986(String location, String expected) throws Exception {
+    Callable<Request> next =
+        () -> Redirects.next(Request.get("http://a/b//c?d|e"), redirect(302, location));
+    if (expected.equals("!")) {
+      assertThatThrownBy(next::call).isInstanceOf(ProtocolException.class);
+    } else {
+      assertThat(next.call()).hasToString("GET " + expected);
+    }
   }
 
   @Test

@@ -3,11 +3,16 @@ package io.pollux.http;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pollux.http.internal.HttpDate;
+import io.pollux.http.internal.MediaTypes;
+import io.pollux.testing.Tool;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -51,6 +56,11 @@ class StaticFilesTest extends Fixture {
     "a.mjs,text/javascript; charset=utf-8",
     "a.PNG,image/png",
     "a.json,application/json",
+    "a.woff2,font/woff2",
+    "a.xhtml,application/xhtml+xml",
+    "a.rss,application/rss+xml",
+    "a.M3U8,application/vnd.apple.mpegurl",
+    "json,application/octet-stream",
     "a.svg,image/svg+xml",
     "a.wasm,application/wasm",
     "plain,application/octet-stream"
@@ -60,6 +70,60 @@ class StaticFilesTest extends Fixture {
     assertThat(wire.ask(head("GET /f/" + name)).fields())
         .containsEntry("Content-Type", type)
         .containsEntry("Content-Length", "0");
+  }
+
+  @Test
+  void everyTypeThatNginxKnowsIsKnown() throws IOException {
+    Tool.assumeInstalled("nginx");
+    List<String> extensions =
+        Pattern.compile("\\w+/(?!octet-stream)\\S+\\s+([\\w ]+);")
+            .matcher(Files.readString(Path.of("/etc/nginx/mime.types")))
+            .results()
+            .flatMap(it -> Stream.of(it.group(1).split(" +")))
+            .toList();
+
+    assertThat(extensions)
+        .hasSizeGreaterThan(90)
+        .noneMatch(it -> MediaTypes.of(it).equals("application/octet-stream"));
+  }
+
+  @Test
+  void aProgramAddsAndReplacesTypes() throws IOException {
+    Files.createFile(root.resolve("b.LOG"));
+    Wire own =
+        open(
+            new Router()
+                .staticFiles(
+                    "/",
+                    StaticFiles.under(root)
+                        .withType("log", "text/x-log")
+                        .withType(".txt", "text/plain; charset=ascii")));
+
+    assertThat(own.ask(head("GET /b.LOG")).fields()).containsEntry("Content-Type", "text/x-log");
+    assertThat(own.ask(head("GET /a.txt")).fields())
+        .containsEntry("Content-Type", "text/plain; charset=ascii");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"/f//a.txt", "//f/a.txt", "///f///a.txt?x=//"})
+  void doubledSlashesAreMergedWhereNoFilterCouldMissThem(String target) throws IOException {
+    wire.send(head("GET " + target)).expect(200, "0123456789");
+
+    Wire filtered =
+        open(new Router().files("/f", root).filteredBy((request, next) -> next.handle(request)));
+    Wire.Message moved = filtered.ask(head("GET " + target));
+    assertThat(moved.status()).isEqualTo(308);
+    assertThat(moved.fields().get("Location"))
+        .isEqualTo(target.endsWith("//") ? "/f/a.txt?x=//" : "/f/a.txt");
+  }
+
+  @Test
+  void mergingSlashesRedirectsToNoOtherHost() throws IOException {
+    Wire filtered =
+        open(new Router().files("/", root).filteredBy((request, next) -> next.handle(request)));
+
+    assertThat(filtered.ask(head("GET //\\other.test/")).fields())
+        .containsEntry("Location", "/%5Cother.test/");
   }
 
   @Test

@@ -2,28 +2,38 @@ package io.pollux.samples;
 
 import static io.pollux.testing.Waits.get;
 import static io.pollux.testing.Waits.until;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.pollux.http.Body;
+import io.pollux.http.Headers;
 import io.pollux.http.HttpClient;
+import io.pollux.http.HttpServer;
+import io.pollux.http.Reply;
 import io.pollux.http.Request;
 import io.pollux.http.Response;
 import io.pollux.scheduler.Protocols;
 import io.pollux.scheduler.Scheduler;
 import io.pollux.scheduler.Service;
+import io.pollux.testing.Client;
 import io.pollux.testing.LeakCheck;
 import io.pollux.testing.LineSocket;
 import io.pollux.testing.Program;
 import io.pollux.testing.Tool;
+import io.pollux.testing.Waits;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.URI;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
@@ -73,6 +83,63 @@ class HttpSamplesTest {
                 + server.substring(7)
                 + "\"} 16\n")
         .containsPattern("\npollux_loop_connections\\{loop=\"0\"} [1-9]");
+  }
+
+  @Test
+  void aQueryInRawUtf8IsServedAndANameThatTheLocaleCannotSpellIsExplainedOnce() throws Exception {
+    List<String> command = Program.command("http --port 0 --root " + directory);
+    command.addAll(0, List.of("env", "LC_ALL=C"));
+    Program server = leaks.closeLater(new Program(command));
+    try (Client client = Client.connect(server.awaitPort())) {
+      client.send(
+          "GET /files/%C3%A9.txt HTTP/1.1\r\nHost: a\r\n\r\n".repeat(2)
+              + "GET /plaintext?q=é HTTP/1.0\r\n\r\n");
+      assertThat(client.socket().getInputStream().readAllBytes())
+          .asString(UTF_8)
+          .startsWith("HTTP/1.1 404")
+          .endsWith("Hello, World!");
+    }
+    server.terminate();
+    server.awaitExit();
+
+    assertThat(server.errors).filteredOn(line -> line.contains("LC_ALL=C.UTF-8")).hasSize(1);
+  }
+
+  @Test
+  void theProxyPassesHintsAndCountsHopsAndCancelsForAClientThatLeaves() throws Exception {
+    Scheduler scheduler = leaks.closeLater(Scheduler.builder().loops(1).start());
+    BlockingQueue<Request> held = new LinkedBlockingQueue<>();
+    HttpServer backend =
+        HttpServer.builder(scheduler)
+            .serve(
+                new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+                request -> {
+                  if (request.path().equals("/hold")) {
+                    held.add(request);
+                    return Reply.later(new CompletableFuture<>());
+                  }
+                  request.sendInterim(103, Headers.of("Link", "</a.css>"));
+                  return Response.text(
+                      request.header("Via") + "," + request.header("Max-Forwards"));
+                });
+    String url = start("http-proxy --to http://127.0.0.1:" + backend.port());
+
+    assertThat(curl("-i -X OPTIONS -H Max-Forwards:2 " + url))
+        .startsWith("HTTP/1.1 103 Early Hints\r\nLink: </a.css>")
+        .endsWith("1.1 pollux,1");
+    assertThat(curl("-i -0 -H Max-Forwards:0 " + url))
+        .startsWith("HTTP/1.1 200")
+        .endsWith("1.0 pollux,0");
+    assertThat(curl("-i -X OPTIONS -H Max-Forwards:0 " + url))
+        .startsWith("HTTP/1.1 200")
+        .contains("Content-Length: 0");
+    Request waiting;
+    try (Client leaving = Client.connect(URI.create(url).getPort())) {
+      leaving.send("GET /hold HTTP/1.1\r\nHost: a\r\n\r\n");
+      waiting = Waits.next(held);
+      leaving.socket().setSoLinger(true, 0);
+    }
+    Waits.get(waiting.cancelled());
   }
 
   @Test

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -194,5 +195,29 @@ class RetryTest extends Fixture {
     assertThat(get(client.target("db.test", service.port()).request(""))).isEqualTo("TLSv1.3");
     assertThat(failureOf(client.target("other.test", service.port()).request("")))
         .hasMessageContainingAll("HANDSHAKE", "No name matching other.test");
+  }
+
+  @Test
+  void requestsThatAreSentAgainKeepTheirOrder() throws Exception {
+    Mock mock = mock();
+    Target<String, String> target =
+        scheduler()
+            .client(PIPELINED.idempotentIf(_ -> true))
+            .maxConnections(1)
+            .maxPerConnection(4)
+            .target(mock.address());
+    var first = target.request("warm");
+    LineSocket lost = mock.accept().expect("warm").send("warm\n");
+    get(first);
+    List<CompletableFuture<String>> replies =
+        IntStream.rangeClosed(1, 5).mapToObj(i -> target.request("SET k " + i)).toList();
+
+    lost.expect("SET k 1", "SET k 2", "SET k 3", "SET k 4").close();
+
+    LineSocket again = mock.accept();
+    for (int i = 1; i <= 5; i++) {
+      again.expect("SET k " + i).send(i + "\n");
+      assertThat(get(replies.get(i - 1))).isEqualTo("" + i);
+    }
   }
 }

@@ -23,7 +23,6 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -84,7 +83,10 @@ class SmallHeapTest {
     assertThat(server.errors).noneMatch(line -> line.contains("OutOfMemoryError"));
   }
 
-  /** Has each client send {@code request} and read nothing, until the budget has ended the most. */
+  /**
+   * Has each client send {@code request} and read nothing, until the budget has ended so many, and
+   * is at rest.
+   */
   private void stall(int port, int clients, Payload request, int ended) throws Exception {
     EventLoop loop = Crowd.newLoop(leaks);
     Crowd.connect(
@@ -97,14 +99,17 @@ class SmallHeapTest {
           connection.pause();
           return _ -> {};
         });
-    AtomicLong last = new AtomicLong();
-    until(
-        "the budget has ended " + ended + ", and has come to rest",
-        () -> {
-          loop.runFor(Duration.ofMillis(100));
-          long now = endedByTheBudget();
-          return now - last.getAndSet(now) < 10 && now >= ended;
-        });
+    for (long before = -1, now = 0; now < ended || now - before > 100; ) {
+      long reached = now;
+      until(
+          "the budget ends more than " + reached,
+          () -> {
+            loop.runFor(Duration.ofMillis(500));
+            return reached >= ended || endedByTheBudget() > reached;
+          });
+      before = now;
+      now = endedByTheBudget();
+    }
   }
 
   @ParameterizedTest

@@ -415,7 +415,8 @@ public final class StreamSocket extends Operation {
 
   private boolean isPeerSilent() {
     return (tls == null || !tls.isUnjudged()) // or its refusal of our certificate would be lost
- && !inbound.hasDiscarded() && !hasUnreadBytes();
+        && !inbound.hasDiscarded()
+        && !hasUnreadBytes();
   }
 
   void finish() {

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 final class SloppyLines {
   private static final Pattern LINE_END = Pattern.compile("\r?\n");
   private static final Pattern CONTROL = Pattern.compile("[\\x00-\\x08\\x0a-\\x1f\\x7f]");
-  private static final Pattern LEADING_ZEROS = Pattern.compile("^0++(?=.)");
+  private static final Pattern LEADING_ZEROS = Pattern.compile("^0+(?=.)");
   private static final Pattern STATUS_LINE =
       Pattern.compile("(\\S++)\\s++(\\S++).*", Pattern.DOTALL);
 
@@ -61,7 +61,7 @@ final class SloppyLines {
     }
     List<String> real =
         items(codings).filter(coding -> !coding.equalsIgnoreCase("identity")).toList();
-    if (!real.isEmpty()) {
+    if (!real.isEmpty() || (!codings.isEmpty() && !lengths.isEmpty())) {
       append(clean, Field.TRANSFER_ENCODING, real);
     }
     return clean.append("\r\n").toString();

@@ -37,6 +37,11 @@ class ParserTest {
     return Stream.of(
         arguments(GET + "~", "GET / Host=a <>"),
         arguments("~" + GET + "~~" + GET + "~", "GET / Host=a <>,GET / Host=a <>"),
+        arguments("GET /?Ã©=aÃ©b HTTP/1.0~~", "GET /?%C3%A9=a%C3%A9b <>"),
+        arguments(
+            POST
+                + "Connection: x~Transfer-Encoding: chunked~~0~Host: b~X: 1~TE: 2~Content-Length: 3~Y: 4~~",
+            "POST / Host=a Connection=x Transfer-Encoding=chunked <> Y=4"),
         arguments("GET /a?b=|c HTTP/1.0~~", "GET /a?b=|c <>"),
         arguments("GET / HTTP/1.1~hOsT:\t a \t~X:~Y: é~~", "GET / hOsT=a X= Y=é <>"),
         arguments("GET HTTP://b:1/x?y HTTP/1.1~Host: a~~", "GET /x?y Host=b:1 <>"),
@@ -87,7 +92,7 @@ class ParserTest {
         "GET~~",
         "GET / http/1.1~Host: a~~",
         "GET / HTTP/1.10~Host: a~~",
-        "GET /é HTTP/1.1~Host: a~~",
+        "GET /\177 HTTP/1.1~Host: a~~",
         "GET /#a HTTP/1.1~Host: a~~",
         "GET * HTTP/1.1~Host: a~~",
         "GET a HTTP/1.1~Host: a~~",
@@ -148,7 +153,7 @@ class ParserTest {
             "404 Content-Length=0 <>,599 Content-Length=0 <>"),
         arguments(
             "HTTP/1.1 100 Continue~~HTTP/1.1 103 Hints~Link: a~~" + OK + "Content-Length: 1~~a",
-            "200 Content-Length=1 <a>"),
+            "100 <>,103 Link=a <>,200 Content-Length=1 <a>"),
         arguments(
             "HTTP/1.1 204 None~Transfer-Encoding: chunked~~HTTP/1.1 304 Same~Content-Length: 9~~",
             "204 Transfer-Encoding=chunked <>,304 Content-Length=9 <>"),
@@ -159,7 +164,29 @@ class ParserTest {
         arguments(OK + "~goes on until the end", ""),
         arguments(OK + "~" + "a".repeat(33), "!413"),
         arguments(OK + "Content-Length: 1~Transfer-Encoding: chunked~~", "!400"),
-        arguments(OK + " X: 1~~", "!400"),
+        arguments(OK + " X: 1~Content-Length: 0~~", "200 Content-Length=0 <>"),
+        arguments("HTTP/1.1 200 OK\nA: 1~Content-Length: 1\n\na", "200 A=1 Content-Length=1 <a>"),
+        arguments(
+            OK + "Content-Length: 1~\na" + OK + "Content-Length: 0~~",
+            "200 Content-Length=1 <a>,200 Content-Length=0 <>"),
+        arguments(
+            "HTTP/1.1 \t999  Odd \1~A\t : b\1c\r~B C: 1~Content-Length: 0~~",
+            "999 A=b c Content-Length=0 <>"),
+        arguments(OK + "Content-Length: 01, 1,~content-length : 1~~a", "200 Content-Length=1 <a>"),
+        arguments(OK + "Content-Length: 00, 0~~", "200 Content-Length=0 <>"),
+        arguments(OK + "Content-Length: 1~Content-Length: 2~~", "!400"),
+        arguments(OK + "Content-Length: 1, 2~~", "!400"),
+        arguments(OK + "Content-Length: 1\0002~~", "!400"),
+        arguments(OK + "Content-Length:~~", "!400"),
+        arguments(OK + "No colon~~", "!400"),
+        arguments(
+            OK + "Transfer-Encoding : , chunked\n\n1 \t~a\n1 ;b c\nb~0\nT : 1\n\n",
+            "200 Transfer-Encoding=chunked <ab> T=1"),
+        arguments(OK + "Transfer-Encoding: identity~Content-Length: 1~~a", "!400"),
+        arguments(OK + "Transfer-Encoding: identity~~until the end", ""),
+        arguments(OK + "Transfer-Encoding: chunked~~0\n\n", "200 Transfer-Encoding=chunked <>"),
+        arguments(OK + "Transfer-Encoding: chunked~~1 2~", "!400"),
+        arguments(OK + "Transfer-Encoding: chunked~~1~ab~", "!400"),
         arguments("HTTP/1.1 101 Switching~~", "!400"),
         arguments("HTTP/1.1 20 OK~~", "!400"),
         arguments("HTTP/1.1 2000~~", "!400"),
