@@ -26,6 +26,7 @@ import io.pollux.linux.Refusals;
 import io.pollux.testing.LeakCheck;
 import java.io.IOException;
 import java.net.ConnectException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -50,7 +51,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A call that is refused costs its optimisation, or else fails by name whatever needs it. */
 class RefusedCallsTest {
-  private static final InetSocketAddress ANY_PORT = new InetSocketAddress("127.0.0.1", 0);
+  private static final InetSocketAddress ANY_PORT =
+      new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
   private static final String NO_QUEUE_SIZES = "IOCTL GETSOCKOPT";
 
   private static final List<String> DISPENSABLE =
@@ -341,14 +343,16 @@ class RefusedCallsTest {
     UdpSocket client =
         loop.bindUdp(ANY_PORT, datagram -> replies.add(datagram.input().readString()));
     for (byte digit = '1'; digit <= '3'; digit++) {
-      client.send(new byte[] {digit, digit}, new InetSocketAddress("127.0.0.1", server.port()));
+      client.send(
+          new byte[] {digit, digit},
+          new InetSocketAddress(InetAddress.getLoopbackAddress(), server.port()));
     }
     assertThat(List.of(next(replies), next(replies), next(replies)))
         .containsExactly("11", "22", "33");
   }
 
   private static Socket connect(Listener listener) throws IOException {
-    Socket socket = new Socket("127.0.0.1", listener.port());
+    Socket socket = new Socket(InetAddress.getLoopbackAddress(), listener.port());
     socket.setSoTimeout(20_000);
     return socket;
   }

@@ -11,6 +11,7 @@ import io.pollux.core.Input;
 import io.pollux.core.LoopOptions;
 import io.pollux.testing.LeakCheck;
 import io.pollux.testing.Program;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.time.Duration;
@@ -48,7 +49,8 @@ class ShutdownHookTest {
   }
 
   private Socket connect(Program server) throws Exception {
-    Socket client = leaks.closeLater(new Socket("127.0.0.1", server.awaitPort()));
+    Socket client =
+        leaks.closeLater(new Socket(InetAddress.getLoopbackAddress(), server.awaitPort()));
     assertThat(server.nextLine()).isEqualTo("between runs");
     return client;
   }
@@ -57,7 +59,9 @@ class ShutdownHookTest {
     public static void main(String[] args) throws Exception {
       EventLoop loop =
           EventLoop.create(LoopOptions.builder().shutdownTimeout(Duration.ofHours(1)).build());
-      var listener = loop.listen(new InetSocketAddress("127.0.0.1", 0), _ -> new Parting());
+      var listener =
+          loop.listen(
+              new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), _ -> new Parting());
       Runtime.getRuntime().addShutdownHook(new Thread(loop::close));
       System.out.println("listening on 127.0.0.1:" + listener.port());
       while (listener.connectionCount() == 0) {

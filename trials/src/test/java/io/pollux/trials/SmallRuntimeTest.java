@@ -10,6 +10,7 @@ import io.pollux.http.Request;
 import io.pollux.http.Response;
 import io.pollux.scheduler.Pollux;
 import io.pollux.testing.Program;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -41,7 +42,7 @@ class SmallRuntimeTest {
   /** Meets each kind of Flight Recorder event: a turn, a wait for a connection, and a close. */
   static final class Fetching {
     public static void main(String[] args) throws Exception {
-      var address = new InetSocketAddress("127.0.0.1", 0);
+      var address = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
       try (HttpServer server = HttpServer.serve(address, _ -> Response.text("served"))) {
         HttpClient client = HttpClient.builder(Pollux.scheduler()).maxConnections(1).build();
         Request request = Request.get("http://127.0.0.1:" + server.port());
@@ -70,7 +71,7 @@ class SmallRuntimeTest {
 
     private static boolean use(EventLoop loop, boolean binds) throws Exception {
       if (binds) {
-        var address = new InetSocketAddress("127.0.0.1", 0);
+        var address = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
         loop.listen(address, _ -> _ -> {}).close();
         loop.bindUdp(address, _ -> {}).close();
       }

@@ -2,15 +2,15 @@ package io.pollux.http.internal.h1;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import io.pollux.core.Input;
 import io.pollux.core.Output;
+import io.pollux.http.internal.BadMessage;
 import io.pollux.http.internal.Fields;
+import io.pollux.http.internal.Limits;
 import io.pollux.http.internal.RequestHead;
-import io.pollux.testing.Tool;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -18,9 +18,9 @@ import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -30,8 +30,6 @@ class ParserTest {
   private static final String POST = "POST / HTTP/1.1~Host: a~";
   private static final String CHUNKED = POST + "Transfer-Encoding: chunked~~";
   private static final String OK = "HTTP/1.1 200 OK~";
-
-  @TempDir Path directory;
 
   static Stream<Arguments> requests() {
     return Stream.of(
@@ -71,6 +69,16 @@ class ParserTest {
         arguments(POST + "Content-Length: 33~~", "!413"),
         arguments(CHUNKED + "1~a~20~", "!413"),
         arguments(GET + "Expect: wonders~~", "!417"),
+        arguments("~".repeat(8) + GET + "~", "GET / Host=a <>"),
+        arguments("GE / HTTP/1.0~~PUTS / HTTP/1.0~~", "GE / <>,PUTS / <>"),
+        arguments("GET / HTTP/1.1~Host:  ~~", "GET / Host= <>"),
+        arguments(
+            CHUNKED + "1;" + "a".repeat(1021) + "~a~0~~",
+            "POST / Host=a Transfer-Encoding=chunked <a>"),
+        arguments(CHUNKED + "1;" + "a".repeat(1022) + "~", "!400"),
+        arguments(CHUNKED + "1;" + "a".repeat(1023), "!400"),
+        arguments(CHUNKED + "7fffffffffffffff~", "!413"),
+        arguments(CHUNKED + "\n", "!400"),
         arguments(POST + "Transfer-Encoding: gzip, chunked~~", "!501"),
         arguments("PRI * HTTP/2.0~~SM~~", "!505"));
   }
@@ -179,6 +187,7 @@ class ParserTest {
         arguments(OK + "Content-Length: 1\0002~~", "!400"),
         arguments(OK + "Content-Length:~~", "!400"),
         arguments(OK + "No colon~~", "!400"),
+        arguments(OK + ": no name~Content-Length: 0~~", "200 Content-Length=0 <>"),
         arguments(
             OK + "Transfer-Encoding : , chunked\n\n1 \t~a\n1 ;b c\nb~0\nT : 1\n\n",
             "200 Transfer-Encoding=chunked <ab> T=1"),
@@ -213,8 +222,81 @@ class ParserTest {
     }
   }
 
-  private static byte[] bytes(String text) {
+  static byte[] bytes(String text) {
     return text.replace("~", "\r\n").getBytes(ISO_8859_1);
+  }
+
+  private static RequestParser.Parsed parse(String request) throws BadMessage {
+    return new RequestParser(Limits.DEFAULTS).parse(Input.of(bytes(request)));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "GET / HTTP/1.1|X: 1|false|false",
+        "GET / HTTP/1.1|Connection: a, Close|true|false",
+        "GET / HTTP/1.1|Connection: close~Connection: a|true|false",
+        "GET / HTTP/1.1|Connection: a|false|false",
+        "GET / HTTP/1.0|Connection: a|true|false",
+        "GET / HTTP/1.0|Connection: Keep-Alive|false|false",
+        "GET / HTTP/1.0|Connection: keep-alive, a|false|false",
+        "CONNECT a:1 HTTP/1.1|X: 1|true|false",
+        "PUT / HTTP/1.1|Expect: 100-Continue|false|true",
+        "PUT / HTTP/1.1|Expect:|false|false",
+        "PUT / HTTP/1.0|Expect: 100-continue|true|false"
+      })
+  void whatAHeadSaysOfItsConnection(String line, String fields, boolean closes, boolean expects)
+      throws BadMessage {
+    RequestParser.Parsed request = parse(line + "~Host: a~" + fields + "~~");
+
+    assertThat(request.closes()).isEqualTo(closes);
+    assertThat(request.expectsContinue()).isEqualTo(expects);
+  }
+
+  @Test
+  void aRequestHasBegunOnlyAfterItsEmptyLines() throws BadMessage {
+    RequestParser parser = new RequestParser(Limits.DEFAULTS);
+
+    assertThat(parser.parse(Input.of(bytes("~")))).isNull();
+    assertThat(parser.hasBegun()).isFalse();
+    assertThat(parser.parse(Input.of(bytes("G")))).isNull();
+    assertThat(parser.hasBegun()).isTrue();
+  }
+
+  @Test
+  void aBodyKnowsWhetherItHasArrivedAndSaysWhereItWasCut() throws Exception {
+    BodyDecoder declared = parse(POST + "Content-Length: 2~~").body();
+    BodyDecoder chunked = parse(CHUNKED).body();
+    BodyDecoder unframed =
+        new ResponseParser(Limits.DEFAULTS).parse("GET", Input.of(bytes(OK + "~"))).body();
+
+    assertThat(Stream.of("a", "ab", "abc").map(it -> declared.isAllIn(Input.of(bytes(it)))))
+        .containsExactly(false, true, true);
+    assertThat(chunked.isAllIn(Input.of(bytes("0~~")))).isFalse();
+    assertThat(chunked.next(Input.of(bytes("1~a")))).isOne();
+    chunked.advance(1);
+    assertThat(chunked.next(Input.of(bytes("~2~bc")))).isEqualTo(2);
+    assertThatIOException().isThrownBy(declared::onEnd).withMessageEndingWith("0 of 2 bytes");
+    assertThatIOException()
+        .isThrownBy(chunked::onEnd)
+        .withMessageEndingWith("1 bytes, before its last chunk");
+    unframed.onEnd();
+    assertThat(unframed.isDone()).isTrue();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {OK + "A: 1~B: 2~\n", OK + "A: 1\nB: 2~~", "HTTP/1.1 200 OK\nA: 1~B: 2~~"})
+  void fieldsArePassedOnWithProperLineEnds(String head) throws BadMessage {
+    Output passed = new Output();
+
+    new ResponseParser(Limits.DEFAULTS)
+        .parse("GET", Input.of(bytes(head)))
+        .head()
+        .fields()
+        .writeTo(passed);
+
+    assertThat(passed.toByteArray()).isEqualTo(bytes("A: 1~B: 2~"));
   }
 
   @Test
@@ -248,53 +330,7 @@ class ParserTest {
         .collect(Collectors.joining());
   }
 
-  private static List<byte[]> examples() {
+  static List<byte[]> examples() {
     return Stream.concat(requests(), responses()).map(it -> bytes((String) it.get()[0])).toList();
-  }
-
-  @Test
-  void damagedMessagesAreReadAlikeWhereverTheyAreCut() {
-    List<byte[]> examples = examples();
-    byte[] telling = bytes("~ \t:;,0\"");
-    for (int seed = 0; seed < 20_000; seed++) {
-      Random random = new Random(seed);
-      byte[] wire = examples.get(random.nextInt(examples.size())).clone();
-      for (int i = random.nextInt(3); i >= 0; i--) {
-        wire[random.nextInt(wire.length)] =
-            random.nextBoolean()
-                ? telling[random.nextInt(telling.length)]
-                : (byte) random.nextInt();
-      }
-      assertThatCode(() -> Parsing.fuzzerTestOneInput(wire))
-          .as("seed %d", seed)
-          .doesNotThrowAnyException();
-    }
-  }
-
-  @Test
-  void jazzerFindsNothing() throws Exception {
-    Path corpus = Files.createDirectory(directory.resolve("corpus"));
-    for (byte[] example : examples()) {
-      Files.write(Files.createTempFile(corpus, "", ""), example);
-    }
-    List<String> command =
-        List.of(
-            System.getProperty("java.home") + "/bin/java",
-            "--enable-native-access=ALL-UNNAMED",
-            "-XX:+EnableDynamicAgentLoading",
-            "-XX:TieredStopAtLevel=1", // its start is one long run of cold code
-            "-cp",
-            System.getProperty("java.class.path"),
-            "com.code_intelligence.jazzer.Jazzer",
-            "--target_class=" + Parsing.class.getName(),
-            "--instrumentation_includes=io.pollux.**",
-            "--custom_hook_includes=io.pollux.**", // hooking the whole JDK is most of its start
-            "-seed=1",
-            "-max_len=512",
-            "-max_total_time=5",
-            corpus.toString());
-    try (Tool jazzer = new Tool(directory, command)) {
-      assertThat(jazzer.finish()).containsPattern("Done \\d+ runs");
-    }
   }
 }
