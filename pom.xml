@@ -23,6 +23,7 @@
     <module>core</module>
     <module>scheduler</module>
     <module>http</module>
+    <module>web</module>
     <module>samples</module>
     <module>trials</module>
     <module>jcstress</module>
@@ -70,6 +71,11 @@
       <dependency>
         <groupId>io.pollux</groupId>
         <artifactId>pollux-http</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.pollux</groupId>
+        <artifactId>pollux-web</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

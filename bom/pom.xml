@@ -15,6 +15,7 @@
       <dependency><groupId>io.pollux</groupId><artifactId>pollux-core</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>io.pollux</groupId><artifactId>pollux-scheduler</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>io.pollux</groupId><artifactId>pollux-http</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>io.pollux</groupId><artifactId>pollux-web</artifactId><version>${project.version}</version></dependency>
     </dependencies>
   </dependencyManagement>
 

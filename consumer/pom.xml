@@ -27,7 +27,7 @@
   <dependencies>
     <dependency>
       <groupId>io.pollux</groupId>
-      <artifactId>pollux-http</artifactId>
+      <artifactId>pollux-web</artifactId>
     </dependency>
   </dependencies>
 

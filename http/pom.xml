@@ -8,7 +8,7 @@
   </parent>
 
   <artifactId>pollux-http</artifactId>
-  <description>An HTTP/1.1 server and client.</description>
+  <description>An HTTP/1.1 server and client, with WebSocket.</description>
 
   <properties>
     <native.modules>ALL-UNNAMED</native.modules>

@@ -20,7 +20,7 @@
   <dependencies>
     <dependency>
       <groupId>io.pollux</groupId>
-      <artifactId>pollux-http</artifactId>
+      <artifactId>pollux-web</artifactId>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>

@@ -1,3 +1,3 @@
 module example {
-  requires io.pollux.http;
+  requires io.pollux.web;
 }

@@ -1,8 +1,8 @@
 import org.jspecify.annotations.NullMarked;
 
 /**
- * An HTTP/1.1 server and client. Start at {@link io.pollux.http.HttpServer} or {@link
- * io.pollux.http.HttpClient}.
+ * An HTTP/1.1 server and client, with WebSocket. Start at {@link io.pollux.http.HttpServer} or
+ * {@link io.pollux.http.HttpClient}.
  */
 @NullMarked
 module io.pollux.http {
@@ -10,4 +10,5 @@ module io.pollux.http {
   requires static org.jspecify;
 
   exports io.pollux.http;
+  exports io.pollux.http.websocket;
 }

@@ -8,13 +8,19 @@ import io.pollux.core.EventLoop;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.IntFunction;
 
-/** What echo servers spend on connections that do nothing. */
-record IdleCost(List<Contender> contenders, ConnectionOptions options, int connections)
+/** What servers spend on connections that do nothing. */
+record IdleCost(List<Contender> contenders, IntFunction<Load> opening, int connections)
     implements Scenario.Measurement {
 
   /** Pollux's watchdog looks once more, five seconds after the last work. */
   private static final Duration SETTLING = Duration.ofSeconds(6);
+
+  /** Each connection has one echo first. */
+  IdleCost(List<Contender> contenders, ConnectionOptions options, int connections) {
+    this(contenders, count -> new EchoLoad(options, count, 64)::startOnce, connections);
+  }
 
   @Override
   public void print(int rounds, Duration turn) throws Exception {
@@ -23,10 +29,11 @@ record IdleCost(List<Contender> contenders, ConnectionOptions options, int conne
       Tally tally = new Tally();
       try (Child server = new Child(contender);
           EventLoop loop = Load.newLoop(tally)) {
-        new EchoLoad(options, 100, 64)
-            .startOnce(loop, server.address(), tally); // so that classes and pools are not counted
+        opening
+            .apply(100)
+            .start(loop, server.address(), tally); // so that classes and pools are not counted
         long heapBefore = server.liveHeapBytes();
-        new EchoLoad(options, connections, 64).startOnce(loop, server.address(), tally);
+        opening.apply(connections).start(loop, server.address(), tally);
         long heapBytes = server.liveHeapBytes() - heapBefore;
         loop.runFor(SETTLING);
         long wakeUpsBefore = server.wakeUps();

@@ -1,6 +1,7 @@
 package io.pollux.bench;
 
 import io.pollux.bench.loads.BackendLoad;
+import io.pollux.bench.loads.BroadcastLoad;
 import io.pollux.bench.loads.DatagramLoad;
 import io.pollux.bench.loads.EchoLoad;
 import io.pollux.bench.loads.Load;
@@ -12,10 +13,12 @@ import io.pollux.bench.loads.VisitLoad;
 import io.pollux.bench.peers.HostedStopwatch;
 import io.pollux.bench.peers.NettyEcho;
 import io.pollux.bench.peers.NettyPoolClient;
+import io.pollux.bench.peers.NettyRoom;
 import io.pollux.bench.peers.NettyTlsEcho;
 import io.pollux.bench.peers.NettyTunnel;
 import io.pollux.bench.peers.NettyUdpEcho;
 import io.pollux.bench.peers.PolluxEcho;
+import io.pollux.bench.peers.PolluxRoom;
 import io.pollux.bench.peers.PoolClient;
 import io.pollux.bench.peers.VirtualThreadEcho;
 import io.pollux.core.ConnectionOptions;
@@ -41,6 +44,7 @@ final class Scenarios {
             scheduler(),
             embedding(),
             HttpScenarios.all(files),
+            webSockets(),
             production(files))
         .flatMap(List::stream)
         .toList();
@@ -194,6 +198,27 @@ final class Scenarios {
     Load echoes = new EchoLoad(ConnectionOptions.defaults(), 8, 1 << 20);
     new Comparison(tunnels, i -> new RelayLoad(i == 0 ? ours : theirs, EchoLoad::answer, echoes))
         .print(rounds, turn);
+  }
+
+  private static List<Scenario> webSockets() {
+    List<Contender> rooms =
+        List.of(
+            Contender.peer("Pollux", PolluxRoom.class),
+            Contender.peer("Netty epoll", NettyRoom.class, "epoll"),
+            Contender.peer("Netty io_uring", NettyRoom.class, "io_uring"));
+    return List.of(
+        new Scenario(
+            "ws-broadcast",
+            "one message of 64 B at a time to 10,000 WebSockets; each delivery is a reply",
+            new Comparison(rooms, new BroadcastLoad(MANY_CONNECTIONS, 1))),
+        new Scenario(
+            "ws-burst",
+            "eight messages of 64 B at a time to 10,000 WebSockets",
+            new Comparison(rooms, new BroadcastLoad(MANY_CONNECTIONS, 8))),
+        new Scenario(
+            "ws-idle",
+            "10,000 WebSockets that have joined a room",
+            new IdleCost(rooms, count -> new BroadcastLoad(count, 0), MANY_CONNECTIONS)));
   }
 
   private static List<Scenario> production(TestCertificate files) {

@@ -36,7 +36,7 @@ public final class Listener extends Handle {
       HandlerFactory handlers)
       throws IOException {
     List<Destination> destinations =
-        servers.stream().map(to -> PendingConnection.accepting(to, options.tls, handlers)).toList();
+        servers.stream().map(to -> PendingConnection.accepting(to, options, handlers)).toList();
     ListeningSocket socket =
         address instanceof InheritedSocket inherited
             ? ListeningSocket.adopt(inherited.fd, options.settings)

@@ -3,18 +3,24 @@ package io.pollux.core;
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.internal.stream.ListenSettings;
+import java.net.SocketAddress;
 import java.nio.file.attribute.PosixFilePermission;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Settings of a {@link Listener}. Immutable. */
 public final class ListenerOptions {
+  static final Predicate<SocketAddress> NOBODY = _ -> false;
   private static final ListenerOptions DEFAULTS = builder().build();
 
   final ListenSettings settings;
   final @Nullable Tls tls;
+  final Predicate<SocketAddress> balancers;
 
-  private ListenerOptions(ListenSettings settings, @Nullable Tls tls) {
+  private ListenerOptions(
+      ListenSettings settings, @Nullable Tls tls, Predicate<SocketAddress> balancers) {
+    this.balancers = balancers;
     this.settings = settings;
     this.tls = tls;
   }
@@ -31,7 +37,7 @@ public final class ListenerOptions {
 
   /** Returns a copy whose connections speak TLS. */
   public ListenerOptions withTls(ServerTls tls) {
-    return new ListenerOptions(settings, requireNonNull(tls, "tls"));
+    return new ListenerOptions(settings, requireNonNull(tls, "tls"), balancers);
   }
 
   /**
@@ -54,6 +60,8 @@ public final class ListenerOptions {
     private boolean reusePort;
     private boolean ipv6Only;
     private @Nullable Set<PosixFilePermission> permissions;
+
+    private Predicate<SocketAddress> balancers = NOBODY;
 
     private Builder() {}
 
@@ -102,6 +110,16 @@ public final class ListenerOptions {
       return this;
     }
 
+    /**
+     * Sets which peers are balancers that speak the PROXY protocol, version 1 or 2. Each of their
+     * connections must begin with its header within 10 s, before any TLS, and then has the
+     * addresses that the header names. Other peers are served as they are. Default: none.
+     */
+    public Builder proxyProtocol(Predicate<SocketAddress> trusted) {
+      balancers = requireNonNull(trusted, "trusted");
+      return this;
+    }
+
     /** Returns the options. */
     public ListenerOptions build() {
       if (connections.tls instanceof ClientTls) {
@@ -110,7 +128,8 @@ public final class ListenerOptions {
       return new ListenerOptions(
           new ListenSettings(
               backlog, reusePort, ipv6Only, maxConnections, permissions, connections.settings),
-          connections.tls);
+          connections.tls,
+          balancers);
     }
   }
 }

@@ -2,6 +2,8 @@ package io.pollux.core;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pollux.core.internal.poller.Throttle;
+import io.pollux.core.internal.proxy.ProxyHeaderReader;
 import io.pollux.core.internal.stream.CloseKind;
 import io.pollux.core.internal.stream.Destination;
 import io.pollux.core.internal.stream.Dialer;
@@ -40,20 +42,40 @@ final class PendingConnection implements StreamEvents {
     this.result = result;
   }
 
-  static Destination accepting(EventLoop owner, @Nullable Tls tls, HandlerFactory handlers) {
+  static Destination accepting(EventLoop owner, ListenerOptions options, HandlerFactory handlers) {
     requireNonNull(handlers, "handlers");
+    Throttle reports = new Throttle();
     return new Destination(
         owner.transport,
         socket -> {
           PendingConnection pending =
               new PendingConnection(new Connection(owner, socket), handlers, null);
-          if (tls instanceof ServerTls server) {
-            pending.handshake(
-                server.settingsFor("", 0), failure -> pending.report(server, failure));
-          } else {
-            pending.open();
+          if (pending.isFromBalancer(options)) {
+            ProxyHeaderReader.start(socket, reports, () -> pending.accept(options.tls));
+          } else if (socket.isOpen()) {
+            pending.accept(options.tls);
           }
         });
+  }
+
+  private boolean isFromBalancer(ListenerOptions options) {
+    try {
+      return !options.balancers.equals(ListenerOptions.NOBODY)
+          && options.balancers.test(connection.remoteAddress());
+    } catch (RuntimeException thrown) {
+      connection.socket.startHandshake(this);
+      connection.abort();
+      connection.owner.report("the test of proxyProtocol threw an exception", thrown);
+      return false;
+    }
+  }
+
+  private void accept(@Nullable Tls tls) {
+    if (tls instanceof ServerTls server) {
+      handshake(server.settingsFor("", 0), failure -> report(server, failure));
+    } else {
+      open();
+    }
   }
 
   static CompletableFuture<Connection> dial(
@@ -140,7 +162,7 @@ final class PendingConnection implements StreamEvents {
               near.transport,
               socket ->
                   new PendingConnection(new Connection(near, socket), nearHandlers, result).open()),
-          accepting(far, null, farHandlers),
+          accepting(far, ListenerOptions.defaults(), farHandlers),
           options.settings);
     } catch (IOException e) {
       result.completeExceptionally(e);

@@ -35,7 +35,7 @@ public final class Backends extends HttpRequester {
 
   private synchronized boolean add(Origin origin) {
     requireOpen();
-    return balancer.add(origin, () -> settings.newPool(origin));
+    return balancer.add(origin, () -> settings.newPool(settings.destinationOf(origin, true)));
   }
 
   /**

@@ -142,6 +142,14 @@ public abstract class Body implements AutoCloseable {
     return AsyncBodyReader.start(open(), requireNonNull(action, "action"));
   }
 
+  /**
+   * Takes this body, and returns it in gzip. Its message needs {@code Content-Encoding: gzip}. A
+   * stream is flushed whenever it has nothing more for now.
+   */
+  public final Body gzipped() {
+    return GzipBodies.compressed(this);
+  }
+
   /** Returns the fields that followed the body; none until it has been read to its end. */
   public Headers trailers() {
     return Headers.NONE;

@@ -55,6 +55,11 @@ public final class BodyFeed {
     return buffer.failure() == null && buffer.add(bytes.clone());
   }
 
+  /** Returns about how many of the bytes that were offered its reader has yet to take. */
+  public long queuedBytes() {
+    return buffer.heldBytes();
+  }
+
   /**
    * Runs {@code action} once, when the reader is ready for more, which may be now; and never if the
    * body is {@link #closed} first. It may run on a loop, and must not block. Its exception fails

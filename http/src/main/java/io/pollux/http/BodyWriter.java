@@ -5,11 +5,13 @@ import static java.util.Objects.checkFromIndexSize;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.pollux.core.internal.control.MemoryAccount;
 import io.pollux.http.internal.stream.BlockedThread;
 import io.pollux.http.internal.stream.BodyBuffer;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where a streamed body is written, by code that may wait for a slow reader. Bytes are sent as they
@@ -77,6 +79,10 @@ public final class BodyWriter extends OutputStream {
   @Override
   public void close() {
     closed = true;
+  }
+
+  @Nullable MemoryAccount account() {
+    return buffer.account();
   }
 
   void end() {

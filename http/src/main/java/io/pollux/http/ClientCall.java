@@ -4,30 +4,39 @@ import io.pollux.http.internal.stream.ClientConnection;
 import io.pollux.scheduler.internal.balance.Balancer;
 import io.pollux.scheduler.internal.pool.Pool;
 import io.pollux.scheduler.internal.pool.Route;
+import java.io.IOException;
 import java.net.ProtocolException;
 import java.util.concurrent.CompletableFuture;
 
 /** One call of a client, from its first request through any redirects to its response. */
 final class ClientCall {
+  private static final String ACCEPT_ENCODING = "Accept-Encoding";
+
   private final HttpRequester client;
   private final boolean streams;
   private final long timeoutNanos;
   private final long startNanos = System.nanoTime();
   private final CompletableFuture<Response> result;
   private int redirects;
+  private boolean decompresses;
 
   private ClientCall(HttpRequester client, boolean streams, long timeoutNanos) {
     this.client = client;
     this.streams = streams;
     this.timeoutNanos = timeoutNanos;
-    result = client.settings.communicator().contexts.nearest().loop.newFuture();
+    result = client.scheduler().communicator().contexts.nearest().loop.newFuture();
   }
 
   /** With {@code streams}, the response is wanted as soon as its head has come. */
   static CompletableFuture<Response> start(
       HttpRequester client, Request request, boolean streams, long timeoutNanos) {
     ClientCall call = new ClientCall(client, streams, timeoutNanos);
-    call.send(request, timeoutNanos);
+    call.decompresses =
+        client.settings.maxInflatedBytes() > 0
+            && request.header(ACCEPT_ENCODING) == null
+            && request.header("Range") == null;
+    call.send(
+        call.decompresses ? request.withHeader(ACCEPT_ENCODING, "gzip") : request, timeoutNanos);
     return call.result;
   }
 
@@ -62,17 +71,27 @@ final class ClientCall {
   private void onResponse(Request request, Response response) {
     try {
       Request next = client.maxRedirects() == 0 ? null : Redirects.next(request, response);
-      if (next == null && result.complete(response)) {
+      Response given =
+          next == null && decompresses
+              ? GzipBodies.decompressed(response, streams, maxInflatedBytes())
+              : response;
+      if (next == null && result.complete(given)) {
         return;
       }
-      response.body().close();
+      given.body().close();
       if (next != null && !result.isDone()) {
         follow(next);
       }
-    } catch (ProtocolException | RuntimeException thrown) {
+    } catch (IOException | RuntimeException thrown) {
       response.body().close();
       result.completeExceptionally(thrown);
     }
+  }
+
+  private long maxInflatedBytes() {
+    ClientSettings settings = client.settings;
+    return Math.min(
+        settings.maxInflatedBytes(), streams ? Long.MAX_VALUE : settings.limits().maxBodyBytes());
   }
 
   private void follow(Request next) throws ProtocolException {

@@ -2,8 +2,11 @@ package io.pollux.http;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pollux.core.Connection;
 import io.pollux.core.Input;
+import io.pollux.core.Timer;
 import io.pollux.http.internal.BadMessage;
+import io.pollux.http.internal.Field;
 import io.pollux.http.internal.Fields;
 import io.pollux.http.internal.Limits;
 import io.pollux.http.internal.RequestHead;
@@ -25,8 +28,11 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.net.SocketException;
+import java.net.SocketTimeoutException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,6 +58,7 @@ final class ClientExchange extends PoolRequest<ClientConnection, Response>
   private volatile boolean writtenWhole;
   private @Nullable ResponseHead head;
   private @Nullable IncomingBody incoming;
+  private @Nullable Timer uploadTimer;
 
   ClientExchange(
       Pool<ClientConnection> pool,
@@ -177,16 +184,41 @@ final class ClientExchange extends PoolRequest<ClientConnection, Response>
 
   @Override
   public void onInterim(ResponseHead interim) {
-    if (request.onInterim != null && interim.status() != 100) {
+    Consumer<Response> listener = request.extras.onInterim();
+    if (listener != null && interim.status() != 100) {
       try {
-        request.onInterim.accept(
-            new Response(interim.status(), Headers.of(interim.fields()), Body.empty(), null));
+        listener.accept(Response.received(interim, Body.empty()));
       } catch (RuntimeException thrown) {
         requireNonNull(stream)
             .context()
             .loop
             .report("an interim listener threw an exception", thrown);
       }
+    }
+  }
+
+  @Override
+  public boolean wantsSwitch() {
+    return request.extras.upgrade() != null;
+  }
+
+  @Override
+  public void onSwitched(ResponseHead switched, Connection connection) {
+    Response response = Response.received(switched, Body.empty());
+    try {
+      List<String> chosen = switched.fields().items(Field.UPGRADE.title);
+      if (chosen.isEmpty()
+          || !chosen.stream().allMatch(it -> request.headers().lists(Field.UPGRADE.title, it))) {
+        throw new ProtocolException("the server switched to a protocol that was not asked for");
+      }
+      if (!hasEnded()) {
+        connection.setHandler(requireNonNull(request.extras.upgrade()).open(response, connection));
+      }
+    } catch (Exception refused) {
+      fail(RequestPhase.REPLY, String.valueOf(refused.getMessage()), refused);
+    }
+    if (!succeed(response, connection::abort)) {
+      connection.abort();
     }
   }
 
@@ -222,12 +254,28 @@ final class ClientExchange extends PoolRequest<ClientConnection, Response>
         deliver(body.length() == 0 && trailers.isEmpty() ? Body.empty() : body);
       }
     }
+    if (stream != null && pump != null && !pump.hasEnded()) {
+      requireUploadProgress(stream);
+    }
+  }
+
+  /** The response has ended first, so no other clock watches the rest of the request. */
+  private void requireUploadProgress(HttpStream<RequestHead> on) {
+    long sentBefore = on.sentBytes();
+    Runnable check =
+        () -> {
+          if (on.sentBytes() == sentBefore) {
+            on.reset(
+                new SocketTimeoutException("the request's body stood still for progressTimeout"));
+          } else {
+            requireUploadProgress(on);
+          }
+        };
+    uploadTimer = on.context().loop.schedule(Duration.ofNanos(limits.progressNanos()), check);
   }
 
   private void deliver(Body body) {
-    ResponseHead received = requireNonNull(head);
-    if (!succeed(
-        new Response(received.status(), Headers.of(received.fields()), body, null), body::close)) {
+    if (!succeed(Response.received(requireNonNull(head), body), body::close)) {
       body.close();
     }
   }
@@ -254,6 +302,9 @@ final class ClientExchange extends PoolRequest<ClientConnection, Response>
     pump = null;
     incoming = null;
     writtenWhole = false;
+    if (uploadTimer != null) {
+      uploadTimer.cancel();
+    }
     if (unread != null) {
       unread.close(() -> cutOff(requireNonNull(cause)));
     }

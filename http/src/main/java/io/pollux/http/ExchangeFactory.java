@@ -17,7 +17,7 @@ final class ExchangeFactory implements Function<ServerStream, ServerStream.Liste
   @Override
   public ServerExchange apply(ServerStream stream) {
     if (peer == null) {
-      peer = new Peer<>(stream.connection());
+      peer = new Peer<>(stream.peer());
     }
     return new ServerExchange(served, stream, peer);
   }

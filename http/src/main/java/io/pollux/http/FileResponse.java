@@ -5,6 +5,9 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.pollux.http.internal.FileVersion;
 import io.pollux.http.internal.HttpDate;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -22,12 +25,14 @@ final class FileResponse {
 
   private final FileVersion file;
   private final String type;
+  private final String coding;
   private final long size;
   private final Instant modified;
   private final String tag;
 
-  /** A response with a body takes the file. */
-  FileResponse(FileVersion file, String type) {
+  /** A response with a body takes the file. The coding is empty unless it is compressed. */
+  FileResponse(FileVersion file, String type, String coding) throws IOException {
+    this.coding = coding;
     BasicFileAttributes attributes = file.attributes;
     this.file = file;
     this.type = type;
@@ -40,7 +45,16 @@ final class FileResponse {
             + Long.toHexString(attributes.lastModifiedTime().to(NANOSECONDS))
             + "-"
             + Long.toHexString(size)
+            + checksumOf(file.path)
+            + (coding.isEmpty() ? "" : "-" + coding)
             + "\"";
+  }
+
+  /** A reproducible build gives every file of every version of a jar the same time. */
+  private static String checksumOf(Path path) throws IOException {
+    return path.getFileSystem().supportedFileAttributeViews().contains("zip")
+        ? "-" + Long.toHexString((Long) Files.getAttribute(path, "zip:crc"))
+        : "";
   }
 
   Response to(Request request) {
@@ -65,6 +79,7 @@ final class FileResponse {
                     "bytes",
                     "X-Content-Type-Options",
                     "nosniff"));
+    response = coding.isEmpty() ? response : response.withHeader("Content-Encoding", coding);
     // Several ranges get the whole file, as a server may always choose.
     Matcher range = RANGE.matcher(requireNonNullElse(asked.first("Range"), ""));
     return request.method().equals("GET")

@@ -46,6 +46,14 @@ public final class Headers {
     return fields.lists(name, item);
   }
 
+  /**
+   * Returns the weight from 0 to 1 that a field such as Accept-Encoding gives {@code item}, by its
+   * name or else by {@code *}. It is zero if neither is listed.
+   */
+  public double quality(String name, String item) {
+    return fields.quality(name, item);
+  }
+
   /** Returns whether there is no field. */
   public boolean isEmpty() {
     return fields.isEmpty();

@@ -6,17 +6,20 @@ import io.pollux.core.ClientTls;
 import io.pollux.core.ConnectionOptions;
 import io.pollux.http.internal.Limits;
 import io.pollux.http.internal.Origin;
+import io.pollux.http.internal.Url;
 import io.pollux.http.internal.stream.ClientConnection;
 import io.pollux.scheduler.Pollux;
 import io.pollux.scheduler.RequestStats;
 import io.pollux.scheduler.Scheduler;
 import io.pollux.scheduler.TargetBuilder;
+import io.pollux.scheduler.internal.Checks;
 import io.pollux.scheduler.internal.pool.PoolSettings;
 import io.pollux.scheduler.internal.pool.Route;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sends requests to any URL, over a pool of connections for each origin.
@@ -56,7 +59,7 @@ public final class HttpClient extends HttpRequester {
     if (origin == null) {
       throw new IllegalArgumentException("an HttpClient needs a whole URL, unlike " + request);
     }
-    return pools.routeTo(origin);
+    return pools.routeTo(settings.destinationOf(origin, request.extras.upgrade() != null));
   }
 
   @Override
@@ -82,6 +85,10 @@ public final class HttpClient extends HttpRequester {
     private Limits limits = Limits.DEFAULTS;
 
     private int maxRedirects;
+    private Headers defaults = Headers.NONE;
+    private long maxInflatedBytes;
+    private @Nullable Origin proxy;
+    private Headers proxyHeaders = Headers.NONE;
 
     private Builder(Scheduler scheduler) {
       this.scheduler = scheduler;
@@ -166,6 +173,45 @@ public final class HttpClient extends HttpRequester {
       return this;
     }
 
+    /** Gives every request this header, unless it has one of that name. */
+    public Builder header(String name, String value) {
+      defaults = defaults.with(name, value);
+      return this;
+    }
+
+    /**
+     * Asks for gzip, and gives each response as if it had not been compressed. A body that inflates
+     * to over {@code maxInflatedBytes} fails, as does a whole one over {@link #maxBodyBytes}. A
+     * request with its own Accept-Encoding, or with a Range, is left alone. Default: off.
+     */
+    public Builder decompress(long maxInflatedBytes) {
+      this.maxInflatedBytes = Checks.atLeast(1, maxInflatedBytes, "maxInflatedBytes");
+      return this;
+    }
+
+    /** Like {@link #proxy(String, Headers)}, with no headers. */
+    public Builder proxy(String url) {
+      return proxy(url, Headers.NONE);
+    }
+
+    /**
+     * Sends everything through an HTTP proxy, such as {@code http://proxy:3128}, which also looks
+     * the names up. HTTPS, upgrades and {@link Backends} pass through a CONNECT tunnel. Default:
+     * none.
+     *
+     * @param headers for the proxy alone, such as Proxy-Authorization
+     */
+    public Builder proxy(String url, Headers headers) {
+      Url parsed = Url.parse(url);
+      Origin origin = parsed.origin();
+      if (origin == null || origin.secure() || !parsed.target().equals("/")) {
+        throw new IllegalArgumentException("a proxy is http://, a host and a port, unlike " + url);
+      }
+      proxy = origin;
+      proxyHeaders = requireNonNull(headers, "headers");
+      return this;
+    }
+
     /** Returns a client, which connects nothing yet. */
     public HttpClient build() {
       return new HttpClient(settings(), maxRedirects);
@@ -177,7 +223,8 @@ public final class HttpClient extends HttpRequester {
     }
 
     private ClientSettings settings() {
-      return new ClientSettings(scheduler.communicator(), pools.build(), tls, limits);
+      return new ClientSettings(
+          scheduler, pools.build(), tls, limits, defaults, maxInflatedBytes, proxy, proxyHeaders);
     }
   }
 

@@ -46,6 +46,37 @@ public interface HttpHandler {
     return new WrappedHandler(this, this, false, requireNonNull(limits, "limits"));
   }
 
+  /**
+   * Returns a handler that has {@code recovery} answer whenever this one throws, or its later reply
+   * fails. Filters around it see that answer. What the recovery throws counts as the handler's
+   * failure, so it can throw again what it does not know.
+   */
+  default HttpHandler recoveredBy(Recovery recovery) {
+    requireNonNull(recovery, "recovery");
+    return new WrappedHandler(this, request -> recover(this, request, recovery), false, null);
+  }
+
+  private static Reply recover(HttpHandler handler, Request request, Recovery recovery)
+      throws Exception {
+    Reply reply;
+    try {
+      reply = handler.handle(request);
+    } catch (Exception thrown) {
+      return recovery.answer(
+          request, Reply.unwrap(thrown) instanceof Exception cause ? cause : thrown);
+    }
+    return reply.recover(
+        cause -> {
+          try {
+            return cause instanceof Exception known
+                ? recovery.answer(request, known)
+                : Reply.later(CompletableFuture.failedFuture(cause));
+          } catch (Exception again) {
+            return Reply.later(CompletableFuture.failedFuture(again));
+          }
+        });
+  }
+
   private static Reply answer(HttpHandler handler, Request request) throws Exception {
     try {
       return handler
@@ -58,6 +89,13 @@ public interface HttpHandler {
     } catch (HttpException refused) {
       return refused.toResponse();
     }
+  }
+
+  /** Turns exceptions into responses. */
+  @FunctionalInterface
+  interface Recovery {
+    /** For a later reply it runs where that failed, which may be a loop. */
+    Reply answer(Request request, Exception cause) throws Exception;
   }
 
   /** Stands in front of a handler, as to check credentials or to log. */

@@ -2,8 +2,12 @@ package io.pollux.http;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pollux.core.Connection;
+import io.pollux.core.ConnectionHandler;
+import io.pollux.http.internal.Field;
 import io.pollux.http.internal.stream.ClientConnection;
 import io.pollux.scheduler.RequestException;
+import io.pollux.scheduler.Scheduler;
 import io.pollux.scheduler.internal.Durations;
 import io.pollux.scheduler.internal.pool.Route;
 import java.time.Duration;
@@ -49,6 +53,39 @@ public abstract class HttpRequester implements AutoCloseable {
   }
 
   /**
+   * Asks the server to switch to the protocol that the request's Upgrade field names. If it does,
+   * {@code next} gets the connection and its unread bytes, and the future gives the 101. The
+   * connection then no longer counts against its pool, and hears {@code onShutdown} when the client
+   * is closed. Any other response comes as from {@link #stream}.
+   */
+  public final CompletableFuture<Response> upgrade(Request request, Upgrade next) {
+    Headers headers = request.headers();
+    if (!headers.fields.has(Field.UPGRADE)) {
+      throw new IllegalArgumentException(
+          "an upgrade needs an Upgrade header, which names its protocol");
+    }
+    return stream(
+        request
+            .withHeaders(
+                headers.lists(Field.CONNECTION.title, "upgrade")
+                    ? headers
+                    : headers.plus(Field.CONNECTION.title, "Upgrade"))
+            .with(request.extras.withUpgrade(requireNonNull(next, "next"))));
+  }
+
+  /** Takes a connection whose server has switched protocols. */
+  @FunctionalInterface
+  public interface Upgrade {
+    /** Runs on the connection's loop. An exception resets it, and fails the request. */
+    ConnectionHandler open(Response switched, Connection connection) throws Exception;
+  }
+
+  /** Returns the scheduler that it runs on. */
+  public final Scheduler scheduler() {
+    return settings.scheduler();
+  }
+
+  /**
    * Refuses new requests and redirects, lets the others finish, and then closes the connections. It
    * does not wait.
    */
@@ -60,7 +97,7 @@ public abstract class HttpRequester implements AutoCloseable {
       if (request.method().equals("CONNECT")) {
         throw new IllegalArgumentException("this client cannot send CONNECT");
       }
-      return ClientCall.start(this, request, streams, timeoutNanos);
+      return ClientCall.start(this, settings.withDefaults(request), streams, timeoutNanos);
     } catch (RuntimeException refused) {
       request.body().close();
       throw refused;

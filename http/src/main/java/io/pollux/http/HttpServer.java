@@ -180,23 +180,9 @@ public final class HttpServer implements AutoCloseable {
 
     /** Binds {@code address}, and answers each request through {@code handler}. */
     public HttpServer serve(SocketAddress address, HttpHandler handler) throws IOException {
-      requireNonNull(handler, "handler");
       Limits fixed = limits;
-      Server server =
-          new Server(
-              scheduler.communicator(),
-              settings,
-              RequestCounters.ofServer(ServedHandler.HANDLER_TIMEOUT));
-      ServedHandler served =
-          new ServedHandler(
-              server,
-              handler,
-              new RequestLimits(
-                  fixed.maxBodyBytes(),
-                  Long.MAX_VALUE,
-                  server.receiveNanos,
-                  fixed.progressNanos(),
-                  handlerNanos));
+      ServedHandler served = prepare(handler);
+      Server server = served.server;
       server.listen(
           address,
           settings.listenerOptions(),
@@ -204,6 +190,30 @@ public final class HttpServer implements AutoCloseable {
               new Http1ServerConnection(
                   server, context, connection, fixed, new ExchangeFactory(served)));
       return new HttpServer(server);
+    }
+
+    /** Serves {@code handler} with these limits and no socket, for a test. */
+    public InMemoryServer inMemory(HttpHandler handler) {
+      return new InMemoryServer(prepare(handler));
+    }
+
+    private ServedHandler prepare(HttpHandler handler) {
+      requireNonNull(handler, "handler");
+      Server server =
+          new Server(
+              scheduler.communicator(),
+              settings,
+              RequestCounters.ofServer(ServedHandler.HANDLER_TIMEOUT));
+      return new ServedHandler(
+          scheduler,
+          server,
+          handler,
+          new RequestLimits(
+              limits.maxBodyBytes(),
+              Long.MAX_VALUE,
+              server.receiveNanos,
+              limits.progressNanos(),
+              handlerNanos));
     }
   }
 }

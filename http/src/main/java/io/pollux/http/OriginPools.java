@@ -1,6 +1,5 @@
 package io.pollux.http;
 
-import io.pollux.http.internal.Origin;
 import io.pollux.http.internal.stream.ClientConnection;
 import io.pollux.scheduler.internal.pool.Pool;
 import io.pollux.scheduler.internal.pool.Route;
@@ -17,7 +16,8 @@ final class OriginPools {
   private static final int FIRST_SWEEP_SIZE = 64;
 
   private final ClientSettings settings;
-  private final Map<Origin, Pool<ClientConnection>> pools = new ConcurrentHashMap<>();
+  private final Map<ClientSettings.Destination, Pool<ClientConnection>> pools =
+      new ConcurrentHashMap<>();
   private int sweepSize = FIRST_SWEEP_SIZE;
   private volatile boolean closed;
 
@@ -26,23 +26,23 @@ final class OriginPools {
   }
 
   /** Returns a route that goes on to a second pool only if the first has been swept away. */
-  Route<ClientConnection> routeTo(Origin origin) {
+  Route<ClientConnection> routeTo(ClientSettings.Destination to) {
     if (closed) {
       throw new RejectedExecutionException("the client is closed");
     }
-    Pool<ClientConnection> known = pools.get(origin);
-    Pool<ClientConnection> first = known == null ? open(origin) : known;
+    Pool<ClientConnection> known = pools.get(to);
+    Pool<ClientConnection> first = known == null ? open(to) : known;
     return new Route<>() {
       private volatile @Nullable Pool<ClientConnection> last;
 
       @Override
       public @Nullable Pool<ClientConnection> next() {
         Pool<ClientConnection> tried = last;
-        if (tried != null && (!tried.isClosed() || tried.equals(pools.get(origin)))) {
+        if (tried != null && (!tried.isClosed() || tried.equals(pools.get(to)))) {
           return null;
         }
         try {
-          last = tried == null ? first : open(origin);
+          last = tried == null ? first : open(to);
           return last;
         } catch (RejectedExecutionException _) {
           return null; // the client or its scheduler has closed
@@ -51,22 +51,22 @@ final class OriginPools {
     };
   }
 
-  private synchronized Pool<ClientConnection> open(Origin origin) {
+  private synchronized Pool<ClientConnection> open(ClientSettings.Destination to) {
     if (closed) {
       throw new RejectedExecutionException("the client is closed");
     }
     if (pools.size() >= sweepSize) {
       sweep();
     }
-    return pools.computeIfAbsent(origin, settings::newPool);
+    return pools.computeIfAbsent(to, settings::newPool);
   }
 
   /** A crawler visits more origins than it could keep pools for. */
   private void sweep() {
     pools.forEach(
-        (origin, pool) -> {
-          if (pool.load() + pool.stats().connections() == 0) {
-            pools.remove(origin);
+        (to, pool) -> {
+          if (pool.isUnused()) {
+            pools.remove(to);
             pool.drain();
           }
         });

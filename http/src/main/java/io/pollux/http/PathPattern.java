@@ -33,7 +33,11 @@ final class PathPattern implements Comparable<PathPattern> {
   private final Segment[] segments;
   private final boolean hasParameters;
 
-  PathPattern(String pattern) {
+  /** Whether it is a prefix, which is taken off the paths that it matches. */
+  private final boolean mounts;
+
+  PathPattern(String pattern, boolean mounts) {
+    this.mounts = mounts;
     if (!pattern.startsWith("/")) {
       throw new IllegalArgumentException("a route must begin with /, unlike " + pattern);
     }
@@ -71,10 +75,11 @@ final class PathPattern implements Comparable<PathPattern> {
 
   boolean matches(List<String> path) {
     boolean open = segments[segments.length - 1].kind == Kind.REST;
-    if (open ? path.size() < segments.length : path.size() != segments.length) {
+    int needed = mounts ? segments.length - 1 : segments.length;
+    if (open ? path.size() < needed : path.size() != segments.length) {
       return false;
     }
-    for (int i = 0; i < segments.length; i++) {
+    for (int i = 0; i < needed; i++) {
       Segment segment = segments[i];
       if (segment.kind == Kind.LITERAL
           ? !segment.text.equals(path.get(i))
@@ -92,7 +97,7 @@ final class PathPattern implements Comparable<PathPattern> {
     }
     List<String> path = segmentsOf(request);
     Map<String, String> values = new HashMap<>();
-    for (int i = 0; i < segments.length; i++) {
+    for (int i = 0; i < (mounts ? segments.length - 1 : segments.length); i++) {
       if (segments[i].kind != Kind.LITERAL) {
         values.put(
             segments[i].text,
@@ -101,7 +106,21 @@ final class PathPattern implements Comparable<PathPattern> {
                 : String.join("/", path.subList(i, path.size())));
       }
     }
-    return request.withParameters(values);
+    Request bound = request.with(request.extras.plusParameters(values));
+    return mounts ? withoutPrefix(bound) : bound;
+  }
+
+  private Request withoutPrefix(Request request) {
+    String path = request.rawPath();
+    int end = 0;
+    for (int i = 1; i < segments.length; i++) {
+      int slash = path.indexOf('/', end + 1);
+      end = slash < 0 ? path.length() : slash;
+    }
+    String rest = request.target().substring(end);
+    return request
+        .with(request.extras.plusPrefix(path.substring(0, end)))
+        .withTarget(rest.startsWith("/") ? rest : "/" + rest);
   }
 
   @Override

@@ -9,9 +9,9 @@ import io.pollux.http.internal.ResponseHead;
 import io.pollux.http.internal.Syntax;
 import io.pollux.http.internal.Url;
 import io.pollux.scheduler.Peer;
+import io.pollux.scheduler.Scheduler;
 import java.net.URI;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -31,9 +31,8 @@ public final class Request {
   private final Headers headers;
   private final Body body;
   private final @Nullable ServerExchange exchange;
-  private final Map<String, String> parameters;
 
-  final @Nullable Consumer<Response> onInterim;
+  final RequestExtras extras;
 
   private Request(
       String method,
@@ -42,16 +41,14 @@ public final class Request {
       Headers headers,
       Body body,
       @Nullable ServerExchange exchange,
-      Map<String, String> parameters,
-      @Nullable Consumer<Response> onInterim) {
+      RequestExtras extras) {
     this.method = method;
     this.target = target;
     this.origin = origin;
     this.headers = headers;
     this.body = body;
     this.exchange = exchange;
-    this.parameters = parameters;
-    this.onInterim = onInterim;
+    this.extras = extras;
   }
 
   static Request received(RequestHead head, Body body, @Nullable ServerExchange exchange) {
@@ -62,8 +59,7 @@ public final class Request {
         Headers.of(head.fields()),
         body,
         exchange,
-        Map.of(),
-        null);
+        RequestExtras.NONE);
   }
 
   /** Returns a GET: see {@link #of(String, String)}. */
@@ -86,7 +82,13 @@ public final class Request {
     Syntax.require(Syntax.TOKEN, method, "a method");
     Url parsed = Url.parse(url);
     return new Request(
-        method, parsed.target(), parsed.origin(), Headers.NONE, Body.empty(), null, Map.of(), null);
+        method,
+        parsed.target(),
+        parsed.origin(),
+        Headers.NONE,
+        Body.empty(),
+        null,
+        RequestExtras.NONE);
   }
 
   /** See {@link #of(String, String)}. */
@@ -96,14 +98,7 @@ public final class Request {
 
   Request redirected(String newMethod, Url url) {
     return new Request(
-        newMethod,
-        url.target(),
-        url.origin(),
-        Headers.NONE,
-        Body.empty(),
-        null,
-        Map.of(),
-        onInterim);
+        newMethod, url.target(), url.origin(), Headers.NONE, Body.empty(), null, extras);
   }
 
   /** Returns the method, such as {@code GET}. */
@@ -160,12 +155,35 @@ public final class Request {
    * Returns the decoded part of the path that its {@linkplain Router route} calls {@code {name}}.
    */
   public String parameter(String name) {
-    String value = parameters.get(name);
+    String value = extras.parameters().get(name);
     if (value == null) {
       throw new IllegalArgumentException(
-          "the route has no {" + name + "}, only " + parameters.keySet());
+          "the route has no {" + name + "}, only " + extras.parameters().keySet());
     }
     return value;
+  }
+
+  /** Returns the value that a filter has given {@code key}, or null. */
+  @SuppressWarnings("unchecked") // withAttribute takes no other type
+  public <T> @Nullable T attribute(Attribute<T> key) {
+    return (T) extras.attributes().get(key);
+  }
+
+  /**
+   * Returns what {@linkplain Router#mount mounting} has taken off the front of the {@link #target},
+   * such as {@code /api}; or the empty string.
+   */
+  public String prefix() {
+    return extras.prefix();
+  }
+
+  /**
+   * Returns the scheduler of the server that received this request.
+   *
+   * @throws IllegalStateException if none did
+   */
+  public Scheduler scheduler() {
+    return exchange("a scheduler").scheduler();
   }
 
   /**
@@ -212,7 +230,7 @@ public final class Request {
   /**
    * Returns a future that completes if the client ends its output after this request. Most such
    * clients have left, but some are waiting, so they are still answered. They are {@link
-   * #cancelled} only if a write fails, or nothing is sent for a while.
+   * #cancelled} only once they turn out to have gone, or nothing is sent for a while.
    *
    * @throws IllegalStateException if no server received it
    */
@@ -260,15 +278,7 @@ public final class Request {
    * It runs on a loop, and must not block.
    */
   public Request withInterimListener(Consumer<Response> listener) {
-    return new Request(
-        method,
-        target,
-        origin,
-        headers,
-        body,
-        exchange,
-        parameters,
-        requireNonNull(listener, "listener"));
+    return with(extras.withOnInterim(requireNonNull(listener, "listener")));
   }
 
   /** Returns null if no server received it. */
@@ -294,27 +304,13 @@ public final class Request {
    */
   public Request withHeaders(Headers fields) {
     return new Request(
-        method,
-        target,
-        origin,
-        requireNonNull(fields, "fields"),
-        body,
-        exchange,
-        parameters,
-        onInterim);
+        method, target, origin, requireNonNull(fields, "fields"), body, exchange, extras);
   }
 
   /** Returns a copy with this body. */
   public Request withBody(Body content) {
     return new Request(
-        method,
-        target,
-        origin,
-        headers,
-        requireNonNull(content, "content"),
-        exchange,
-        parameters,
-        onInterim);
+        method, target, origin, headers, requireNonNull(content, "content"), exchange, extras);
   }
 
   /** Returns a copy with this path and query, already encoded, as for a proxy that changes them. */
@@ -322,12 +318,16 @@ public final class Request {
     if (!Syntax.require(Syntax.TARGET, pathAndQuery, "a target").startsWith("/")) {
       throw new IllegalArgumentException("a target must begin with /, unlike " + pathAndQuery);
     }
-    return new Request(
-        method, pathAndQuery, origin, headers, body, exchange, parameters, onInterim);
+    return new Request(method, pathAndQuery, origin, headers, body, exchange, extras);
   }
 
-  Request withParameters(Map<String, String> values) {
-    return new Request(method, target, origin, headers, body, exchange, values, onInterim);
+  /** Returns a copy in which {@code key} has this value, for the handlers behind a filter. */
+  public <T> Request withAttribute(Attribute<T> key, T value) {
+    return with(extras.plusAttribute(requireNonNull(key, "key"), requireNonNull(value, "value")));
+  }
+
+  Request with(RequestExtras changed) {
+    return new Request(method, target, origin, headers, body, exchange, changed);
   }
 
   @Nullable Origin origin() {

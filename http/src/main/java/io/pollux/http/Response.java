@@ -1,9 +1,11 @@
 package io.pollux.http;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.HandlerFactory;
 import io.pollux.http.internal.Field;
+import io.pollux.http.internal.Percent;
 import io.pollux.http.internal.ResponseHead;
 import io.pollux.http.internal.Status;
 import java.util.function.UnaryOperator;
@@ -70,8 +72,32 @@ public final class Response extends Reply {
     return new Response(200, Headers.NONE, Body.empty(), requireNonNull(next, "next"));
   }
 
-  /** No browser may take the text for a page, since it can quote a user. */
-  static Response error(int status, @Nullable String detail) {
+  /** Returns a 303, which has a browser GET {@code location}, as after a form. */
+  public static Response redirect(String location) {
+    return redirect(303, location);
+  }
+
+  /**
+   * Returns a redirect with a status from 300 to 399. Spaces, line breaks and what is not ASCII are
+   * encoded in {@code location}.
+   */
+  public static Response redirect(int status, String location) {
+    if (status / 100 != 3) {
+      throw new IllegalArgumentException(
+          "the status of a redirect is from 300 to 399, not " + status);
+    }
+    return of(status).withHeader("Location", Percent.encodeUnprintable(location.getBytes(UTF_8)));
+  }
+
+  static Response received(ResponseHead head, Body body) {
+    return new Response(head.status(), Headers.of(head.fields()), body, null);
+  }
+
+  /**
+   * Returns a line of plain text with the status, its phrase and any detail, as Pollux's own
+   * refusals are. No browser takes it for a page, so the detail may quote a user.
+   */
+  public static Response error(int status, @Nullable String detail) {
     return text(status + " " + Status.phrase(status) + (detail == null ? "" : ": " + detail) + "\n")
         .withStatus(status)
         .withHeader("X-Content-Type-Options", "nosniff");

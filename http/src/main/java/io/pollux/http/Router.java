@@ -3,9 +3,11 @@ package io.pollux.http;
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.http.internal.Field;
+import io.pollux.http.internal.RequestLimits;
 import io.pollux.http.internal.Syntax;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,9 +35,6 @@ import org.jspecify.annotations.Nullable;
 public final class Router implements HttpHandler {
   private static final String ANY_METHOD = "";
 
-  /** It reaches a file by a path that a more specific route, such as a guard, would not match. */
-  private static final Pattern ENCODED_SLASH = Pattern.compile("%2[fF]");
-
   private static final Pattern SLASHES = Pattern.compile("//+");
 
   /** Most specific first. */
@@ -46,12 +45,12 @@ public final class Router implements HttpHandler {
 
   private record Route(PathPattern pattern, HttpHandler handler) {}
 
+  private final List<Subtree> subtrees = new ArrayList<>();
+
   private record FilesHandler(StaticFiles files) implements HttpHandler {
     @Override
     public Reply handle(Request request) throws IOException {
-      return ENCODED_SLASH.matcher(request.rawPath()).find()
-          ? Response.error(404, null)
-          : files.respond(request, request.parameter("path"));
+      return files.respondAt(request, request.parameter("path"));
     }
   }
 
@@ -73,6 +72,11 @@ public final class Router implements HttpHandler {
     return route("PUT", pattern, handler);
   }
 
+  /** Routes PATCH. */
+  public Router patch(String pattern, HttpHandler handler) {
+    return route("PATCH", pattern, handler);
+  }
+
   /** Routes DELETE. */
   public Router delete(String pattern, HttpHandler handler) {
     return route("DELETE", pattern, handler);
@@ -80,30 +84,47 @@ public final class Router implements HttpHandler {
 
   /** Routes one method. */
   public Router route(String method, String pattern, HttpHandler handler) {
-    return add(Syntax.require(Syntax.TOKEN, method, "a method"), pattern, handler);
+    return add(Syntax.require(Syntax.TOKEN, method, "a method"), pattern, false, handler);
   }
 
   /** Routes every method that has no route of its own with this pattern. */
   public Router any(String pattern, HttpHandler handler) {
-    return add(ANY_METHOD, pattern, handler);
+    return add(ANY_METHOD, pattern, false, handler);
   }
 
   /**
    * Serves the {@linkplain StaticFiles files} under {@code root} at the paths under {@code prefix}.
    */
   public Router files(String prefix, Path root) throws IOException {
-    return staticFiles(prefix, StaticFiles.under(root));
+    return get(under(prefix), new FilesHandler(StaticFiles.under(root)));
   }
 
-  /** Like {@link #files}, for files with settings of their own. */
-  public Router staticFiles(String prefix, StaticFiles files) {
-    return get(
-        prefix + (prefix.endsWith("/") ? "" : "/") + "{path...}",
-        new FilesHandler(requireNonNull(files, "files")));
+  /**
+   * Routes {@code prefix}, and every path under it that has no more specific route, to a handler
+   * that sees only the rest of the path. That may be another router. The prefix may have
+   * parameters.
+   *
+   * @see Request#prefix
+   */
+  public Router mount(String prefix, HttpHandler handler) {
+    return add(ANY_METHOD, under(prefix), true, handler);
   }
 
-  private Router add(String method, String text, HttpHandler handler) {
-    PathPattern pattern = new PathPattern(text);
+  /**
+   * Puts {@code filter} in front of whatever answers {@code prefix} and the paths under it, a 404
+   * included. Of several, the one that was added first sees the request first.
+   */
+  public Router filter(String prefix, Filter filter) {
+    subtrees.add(Subtree.of(prefix, filter));
+    return this;
+  }
+
+  private static String under(String prefix) {
+    return prefix + (prefix.endsWith("/") ? "" : "/") + "{path...}";
+  }
+
+  private Router add(String method, String text, boolean mounts, HttpHandler handler) {
+    PathPattern pattern = new PathPattern(text, mounts);
     Route route = new Route(pattern, requireNonNull(handler, "handler"));
     Map<String, Route> byMethod = routes.computeIfAbsent(pattern, _ -> new HashMap<>());
     if (byMethod.putIfAbsent(method, route) != null) {
@@ -119,17 +140,27 @@ public final class Router implements HttpHandler {
   @Override
   public Reply handle(Request request) throws Exception {
     Route route = find(request);
-    if ((route == null || route.handler instanceof FilesHandler)
+    if ((route == null
+            || route.handler instanceof FilesHandler
+            || route.handler instanceof StaticFiles)
         && request.rawPath().contains("//")) {
       Request merged = request.withTarget(mergeSlashes(request.target()));
-      if (route != null || (request.body().length() == 0 && find(merged) != null)) {
+      if (request.body().length() == 0 && find(merged) != null) {
         return handleMerged(request, merged);
       }
     }
-    if (route == null) {
-      return refuse(request);
+    if (subtrees.isEmpty()) {
+      return answer(route, request);
     }
-    return route.handler.handle(route.pattern.bind(request));
+    HttpHandler next = passed -> answer(find(passed), passed); // a filter may have changed the path
+    for (Subtree subtree : subtrees.reversed()) {
+      next = subtree.covers(request) ? next.filteredBy(subtree.filter()) : next;
+    }
+    return next.handle(request);
+  }
+
+  private Reply answer(@Nullable Route route, Request request) throws Exception {
+    return route == null ? refuse(request) : route.handler.handle(route.pattern.bind(request));
   }
 
   /**
@@ -168,9 +199,11 @@ public final class Router implements HttpHandler {
         .map(Route::handler);
   }
 
-  @Nullable HttpHandler handlerFor(Request head) {
+  RequestLimits limitsFor(Request head, RequestLimits outer) {
     Route route = find(head);
-    return route == null ? null : route.handler;
+    return route == null
+        ? outer
+        : WrappedHandler.limitsFor(route.handler, route.pattern.bind(head), outer);
   }
 
   private @Nullable Route find(Request request) {

@@ -3,20 +3,23 @@ package io.pollux.http;
 import io.pollux.http.internal.BadMessage;
 import io.pollux.http.internal.RequestHead;
 import io.pollux.http.internal.RequestLimits;
+import io.pollux.scheduler.Scheduler;
+import io.pollux.scheduler.internal.server.PeerEndpoint;
 import io.pollux.scheduler.internal.server.Server;
-import io.pollux.scheduler.internal.server.ServerConnection;
 
 /** The handler of one {@link HttpServer}, and what it asks of each request before it is called. */
 final class ServedHandler {
   static final String HANDLER_TIMEOUT = "handler-timeout";
 
+  final Scheduler scheduler;
   final Server server;
   final HttpHandler handler;
 
   private final RequestLimits limits;
   private final boolean hasRouteLimits;
 
-  ServedHandler(Server server, HttpHandler handler, RequestLimits limits) {
+  ServedHandler(Scheduler scheduler, Server server, HttpHandler handler, RequestLimits limits) {
+    this.scheduler = scheduler;
     this.server = server;
     this.handler = handler;
     this.limits = limits;
@@ -34,7 +37,7 @@ final class ServedHandler {
   }
 
   /** Throws what the request is to be refused with. */
-  boolean streamsBody(RequestHead head, ServerConnection<?> from) throws BadMessage {
+  boolean streamsBody(RequestHead head, PeerEndpoint<?> from) throws BadMessage {
     try {
       return handler.streamsBody(Request.received(head, Body.empty(), null));
     } catch (HttpException refused) {

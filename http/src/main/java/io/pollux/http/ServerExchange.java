@@ -19,12 +19,11 @@ import io.pollux.http.internal.stream.BodySource;
 import io.pollux.http.internal.stream.OutOfBudget;
 import io.pollux.http.internal.stream.ServerStream;
 import io.pollux.scheduler.Peer;
+import io.pollux.scheduler.Scheduler;
 import io.pollux.scheduler.internal.Durations;
-import io.pollux.scheduler.internal.HandlerJob;
-import io.pollux.scheduler.internal.LoopContext;
-import io.pollux.scheduler.internal.ReplyBacklog;
 import io.pollux.scheduler.internal.RequestCounters;
 import io.pollux.scheduler.internal.Signal;
+import io.pollux.scheduler.internal.server.Admission;
 import io.pollux.scheduler.internal.server.Server;
 import java.io.EOFException;
 import java.io.IOException;
@@ -43,7 +42,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The permit is held until the handler has returned, and its response has begun or never will.
  * So resets cannot pile up handlers, and long responses do not use up {@code maxUnfinished}.
  */
-final class ServerExchange implements ServerStream.Listener, HandlerJob, BodyPump.Listener {
+final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
   /** A smaller head is part of what any connection costs. */
   private static final int UNCOUNTED_HEAD_BYTES = 2048;
 
@@ -60,13 +59,13 @@ final class ServerExchange implements ServerStream.Listener, HandlerJob, BodyPum
   private @Nullable BodyPump pump;
   private @Nullable Timer deadline;
 
-  /** What the handler is going to get. */
-  private @Nullable Request request;
+  /** Set from when the handler could be called until it has returned. */
+  private @Nullable HandlerCall call;
 
+  private Admission.@Nullable Ticket ticket;
   private long permitBytes;
   private boolean hasPermit;
   private boolean handlerReturned;
-  private volatile boolean overdue;
 
   /** Zero until a response has begun. */
   private int status;
@@ -86,6 +85,11 @@ final class ServerExchange implements ServerStream.Listener, HandlerJob, BodyPum
     this.stream = stream;
 
     server = served.server;
+  }
+
+  /** Any thread. */
+  Scheduler scheduler() {
+    return served.scheduler;
   }
 
   /** Any thread. */
@@ -127,7 +131,7 @@ final class ServerExchange implements ServerStream.Listener, HandlerJob, BodyPum
   }
 
   private void receiveBody(RequestLimits limits, boolean arrived) throws BadMessage {
-    boolean streams = served.streamsBody(head, stream.connection());
+    boolean streams = served.streamsBody(head, stream.peer());
     long maxBytes = streams ? limits.maxStreamBytes() : limits.maxBodyBytes();
     if (head.length() > maxBytes) {
       throw BadMessage.tooLarge(maxBytes);
@@ -212,7 +216,7 @@ final class ServerExchange implements ServerStream.Listener, HandlerJob, BodyPum
   // The handler
 
   private void admit(Body body, long bodyBytes) {
-    request = Request.received(head, body, this);
+    call = new HandlerCall(this, served, stream.context(), Request.received(head, body, this));
     permitBytes = head.heapBytes() + bodyBytes;
     if (handlerNanos > 0) {
       deadline = stream.context().loop.schedule(Duration.ofNanos(handlerNanos), this::onDeadline);
@@ -220,12 +224,13 @@ final class ServerExchange implements ServerStream.Listener, HandlerJob, BodyPum
     if (server.admission.tryAcquire(permitBytes)) {
       onPermit();
     } else {
-      server.admission.await(permitBytes, () -> stream.context().post(this::onPermit));
+      ticket = server.admission.await(permitBytes, () -> stream.context().post(this::onPermit));
     }
   }
 
   private void onPermit() {
     hasPermit = true;
+    ticket = null;
     if (closed) {
       onReturned(null, null);
       return;
@@ -233,92 +238,21 @@ final class ServerExchange implements ServerStream.Listener, HandlerJob, BodyPum
     if (incoming instanceof IncomingBody.Gathered gathered) {
       gathered.release(); // the permit counts it now
     }
-    server.communicator.dispatch(this);
+    server.communicator.dispatch(requireNonNull(call));
   }
 
-  /** On a handler's thread. */
-  @Override
-  public void run() {
-    Request taken = requireNonNull(request);
-    request = null;
-
-    if (overdue || server.isForced()) {
-      tellLoop(null, null);
-      return;
+  /** The handler's response was too large for the memory that there is. */
+  void onResponseDropped() {
+    if (status == 0 && !closed) {
+      stream.account().evict();
     }
-    try {
-      accept(served.handler.handle(taken));
-    } catch (Throwable thrown) {
-      failInstead(thrown);
-    }
-  }
-
-  /** Any thread. */
-  private void accept(@Nullable Reply reply) {
-    switch (reply) {
-      case Response response -> tellLoop(response, null);
-      case Reply.Later later -> {
-        tellLoop(null, null);
-        var _ =
-            later.stage.whenComplete(
-                (next, thrown) -> {
-                  if (thrown == null) {
-                    accept(next);
-                  } else {
-                    failInstead(thrown);
-                  }
-                });
-      }
-      case null, default -> failInstead(new NullPointerException("the handler gave no response"));
-    }
-  }
-
-  /** Any thread. */
-  @Override
-  public void failInstead(Throwable thrown) {
-    Throwable cause = Reply.unwrap(thrown);
-    if (cause instanceof HttpException refused) {
-      tellLoop(refused.toResponse(), null);
-    } else {
-      tellLoop(null, cause);
-    }
-  }
-
-  private void tellLoop(@Nullable Response response, @Nullable Throwable thrown) {
-    LoopContext context = stream.context();
-    if (context.loop.inLoop()) {
-      onReturned(response, thrown);
-    } else if (response != null
-        && response.body() instanceof WholeBody body
-        && body.inline() == null) {
-      postLarge(context, response, body.length());
-    } else if (!context.post(() -> onReturned(response, thrown)) && response != null) {
-      response.body().close();
-    }
-  }
-
-  private void postLarge(LoopContext context, Response response, long size) {
-    ReplyBacklog backlog = server.communicator.backlog;
-    if (backlog.tryAdd(size)) {
-      context.post(
-          () -> {
-            onReturned(response, null);
-            backlog.removeAfterCloses(size, context.loop);
-          });
-    } else {
-      context.post(
-          () -> {
-            if (status == 0 && !closed) {
-              stream.account().evict();
-            }
-            onReturned(null, null);
-          });
-    }
+    onReturned(null, null);
   }
 
   /** With neither argument, a response may come later. */
-  private void onReturned(@Nullable Response response, @Nullable Throwable thrown) {
+  void onReturned(@Nullable Response response, @Nullable Throwable thrown) {
     handlerReturned = true;
+    call = null;
     refuseIfDue();
     if (thrown != null) {
       onHandlerFailed(thrown);
@@ -331,14 +265,16 @@ final class ServerExchange implements ServerStream.Listener, HandlerJob, BodyPum
   private void onHandlerFailed(Throwable cause) {
     // One whose client has failed it in mid-body, or that has heeded its cancel, is not at fault.
     if (!cancelled || (uploadFailure() == null && !(cause instanceof CancellationException))) {
-      server.reportHandler(stream.connection(), "the handler of " + this + " failed", cause);
+      server.reportHandler(stream.peer(), "the handler of " + this + " failed", cause);
     }
     noteFailure(Outcome.Reason.HANDLER_FAILED, cause);
     respond(Response.error(500, null));
   }
 
   private void onDeadline() {
-    overdue = true;
+    if (call != null) {
+      call.skip();
+    }
     server.counters.countFailure(ServedHandler.HANDLER_TIMEOUT);
     String why = "no response within handlerTimeout (" + Durations.describe(handlerNanos) + ")";
     cancel(Outcome.Reason.HANDLER_TIMEOUT, new TimeoutException(why));
@@ -441,7 +377,7 @@ final class ServerExchange implements ServerStream.Listener, HandlerJob, BodyPum
       stream.account().evict();
       return;
     }
-    server.reportHandler(stream.connection(), "the response to " + this + " failed", cause);
+    server.reportHandler(stream.peer(), "the response to " + this + " failed", cause);
     cancel(Outcome.Reason.HANDLER_FAILED, cause);
     stream.reset(cause);
   }
@@ -484,8 +420,8 @@ final class ServerExchange implements ServerStream.Listener, HandlerJob, BodyPum
     if (deadline != null) {
       deadline.cancel();
     }
-    if (!hasPermit) {
-      request = null; // its turn for one may be long in coming
+    if (ticket != null) {
+      server.admission.withdraw(ticket);
     }
     if (incoming != null) {
       incoming.close(this::whyUnread);
@@ -506,14 +442,11 @@ final class ServerExchange implements ServerStream.Listener, HandlerJob, BodyPum
 
   /** Any thread. Returns a future for users of one of the signals. */
   <T> CompletableFuture<T> await(Function<ExchangeSignals, Signal<T>> which) {
-    ExchangeSignals made = signals;
-    if (made == null) {
-      made = makeSignals();
-      if (!stream.context().run(this::raiseSignals)) {
-        raiseSignals(); // its loop has stopped, and changes nothing more
-      }
+    CompletableFuture<T> future = which.apply(makeSignals()).newFuture(stream.context().loop);
+    if (!stream.context().run(this::raiseSignals)) {
+      raiseSignals(); // its loop has stopped, and changes nothing more
     }
-    return which.apply(made).newFuture(stream.context().loop);
+    return future;
   }
 
   private synchronized ExchangeSignals makeSignals() {
@@ -532,6 +465,9 @@ final class ServerExchange implements ServerStream.Listener, HandlerJob, BodyPum
     }
     if (halfClosed) {
       heard.halfClosed().raise(null);
+      if (heard.cancelled().isAwaited()) {
+        stream.probe();
+      }
     }
     if (draining) {
       heard.draining().raise(null);

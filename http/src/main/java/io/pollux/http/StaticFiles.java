@@ -1,5 +1,8 @@
 package io.pollux.http;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import io.pollux.http.internal.FileVersion;
 import io.pollux.http.internal.MediaTypes;
 import io.pollux.http.internal.Syntax;
@@ -10,8 +13,10 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,17 +25,32 @@ import org.jspecify.annotations.Nullable;
  * out of it, by {@code ..} or by a link, and names that begin with a dot are hidden, but for {@code
  * .well-known}. A directory is served by its {@code index.html}, and never listed.
  *
+ * <p>As a handler it serves the path of each request, so it can be {@linkplain Router#mount
+ * mounted}. Immutable.
+ *
  * @see Router#files
  */
-public final class StaticFiles {
+public final class StaticFiles implements HttpHandler {
+  /** These reach a file by a path that a more specific route, such as a guard, would not match. */
+  private static final Pattern SECOND_SPELLING = Pattern.compile("//|%2[fF]");
+
+  /** The codings of siblings and their extensions, the one that is smaller as a rule first. */
+  private static final List<List<String>> CODINGS =
+      List.of(List.of("br", ".br"), List.of("zstd", ".zst"), List.of("gzip", ".gz"));
+
   private static final String INDEX = "index.html";
 
   private final Path root;
 
   private final Map<String, String> types;
+  private final boolean precompressed;
+  private final @Nullable String fallback;
   private final AtomicBoolean toldOfLocale = new AtomicBoolean();
 
-  private StaticFiles(Path root, Map<String, String> types) {
+  private StaticFiles(
+      Path root, Map<String, String> types, boolean precompressed, @Nullable String fallback) {
+    this.precompressed = precompressed;
+    this.fallback = fallback;
     this.root = root;
     this.types = types;
   }
@@ -40,7 +60,37 @@ public final class StaticFiles {
     if (!Files.isDirectory(root)) {
       throw new FileSystemException(root.toString(), null, "not a directory");
     }
-    return new StaticFiles(root, Map.of());
+    return new StaticFiles(root, Map.of(), false, null);
+  }
+
+  /**
+   * Returns the files under a directory of the class path, such as {@code public}, whether that is
+   * in a jar or not. The calling thread's context class loader finds it.
+   */
+  public static StaticFiles onClassPath(String directory) throws IOException {
+    ClassLoader loader =
+        requireNonNullElse(
+            Thread.currentThread().getContextClassLoader(), ClassLoader.getSystemClassLoader());
+    return under(ClassPathRoot.of(directory, loader));
+  }
+
+  /**
+   * Returns a copy that sends {@code app.js.br}, {@code .zst} or {@code .gz} in place of {@code
+   * app.js}, where there is such a sibling and the client accepts its coding.
+   */
+  public StaticFiles withPrecompressed() {
+    return new StaticFiles(root, types, true, fallback);
+  }
+
+  /**
+   * Returns a copy that answers a path with no file by this page, as a single-page application
+   * needs. A missing name with an extension still gets 404, unless the request asks for HTML.
+   */
+  public StaticFiles withFallback(String page) throws IOException {
+    if (!Files.isRegularFile(root.resolve("./" + page))) {
+      throw new NoSuchFileException(page, null, "the fallback page is not under " + root);
+    }
+    return new StaticFiles(root, types, precompressed, page);
   }
 
   /**
@@ -50,7 +100,20 @@ public final class StaticFiles {
   public StaticFiles withType(String extension, String type) {
     Map<String, String> more = new HashMap<>(types);
     more.put(MediaTypes.extensionOf("." + extension), Syntax.require(Syntax.VALUE, type, "a type"));
-    return new StaticFiles(root, more);
+    return new StaticFiles(root, more, precompressed, fallback);
+  }
+
+  @Override
+  public Response handle(Request request) throws IOException {
+    return request.method().equals("GET") || request.method().equals("HEAD")
+        ? respondAt(request, request.path().substring(1))
+        : Response.error(405, null).withHeader("Allow", "GET, HEAD");
+  }
+
+  Response respondAt(Request request, String path) throws IOException {
+    return SECOND_SPELLING.matcher(request.rawPath()).find()
+        ? Response.error(404, null)
+        : respond(request, path);
   }
 
   /**
@@ -59,22 +122,53 @@ public final class StaticFiles {
    * @param path decoded, and taken as under the root; it may come from the client
    */
   public Response respond(Request request, String path) throws IOException {
-    Path file = locate(path, request);
+    String name = path;
+    Path file = locate(name, request);
     if (file != null && Files.isDirectory(file)) {
-      file = locate(path + "/" + INDEX, request);
-      if (file != null && !request.rawPath().endsWith("/")) {
+      name = path + "/" + INDEX;
+      file = locate(name, request);
+      if (file != null && !sentPath(request).endsWith("/")) {
         return addSlash(request);
       }
     } else if (path.endsWith("/")) {
       file = null; // only a directory has a slash after its name
     }
-    FileVersion version = file == null ? null : open(file, request);
-    if (version == null) {
-      return Response.error(404, null);
+    if (file == null && fallback != null && isForAPage(request, path)) {
+      name = fallback;
+      file = locate(name, request);
     }
-    String extension = MediaTypes.extensionOf(version.path.getFileName().toString());
-    return new FileResponse(version, types.getOrDefault(extension, MediaTypes.of(extension)))
-        .to(request);
+    Response response = file == null ? null : respond(request, name, file);
+    return response == null ? Response.error(404, null) : response;
+  }
+
+  private static boolean isForAPage(Request request, String path) {
+    return path.indexOf('.', path.lastIndexOf('/') + 1) < 0
+        || request.headers().lists("Accept", "text/html");
+  }
+
+  /** Returns null if the file cannot be read. */
+  private @Nullable Response respond(Request request, String name, Path file) throws IOException {
+    String extension = MediaTypes.extensionOf(file.getFileName().toString());
+    Path chosen = file;
+    String coding = "";
+    double best = 0;
+    for (List<String> each : precompressed ? CODINGS : List.<List<String>>of()) {
+      double quality = request.headers().quality("Accept-Encoding", each.getFirst());
+      Path sibling = quality > best ? locate(name + each.getLast(), request) : null;
+      if (sibling != null) {
+        chosen = sibling;
+        coding = each.getFirst();
+        best = quality;
+      }
+    }
+    FileVersion version = open(chosen, request);
+    if (version == null) {
+      return null;
+    }
+    Response response =
+        new FileResponse(version, types.getOrDefault(extension, MediaTypes.of(extension)), coding)
+            .to(request);
+    return precompressed ? response.withHeader("Vary", "Accept-Encoding") : response;
   }
 
   /** Its size, validators and bytes are all those of one file, whatever replaces it meanwhile. */
@@ -123,15 +217,25 @@ public final class StaticFiles {
     }
   }
 
+  /** A mount shows its own path, which has no slash at its end, as one slash. */
+  private static String sentPath(Request request) {
+    ServerExchange exchange = request.exchange();
+    boolean atMount =
+        exchange != null && !request.prefix().isEmpty() && request.rawPath().equals("/");
+    return atMount
+        ? requireNonNull(exchange).receivedTarget().split("\\?", 2)[0]
+        : request.rawPath();
+  }
+
   /** The link is relative, since a path that begins with two slashes would name another host. */
   private static Response addSlash(Request request) {
-    String path = request.rawPath();
+    String path = sentPath(request);
     return Response.of(301)
         .withHeader(
             "Location",
             "./"
                 + path.substring(path.lastIndexOf('/') + 1)
                 + "/"
-                + request.target().substring(path.length()));
+                + request.target().substring(request.rawPath().length()));
   }
 }

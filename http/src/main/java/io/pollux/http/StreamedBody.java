@@ -87,6 +87,10 @@ final class StreamedBody extends Body {
     return body;
   }
 
+  void whenFailed(Runnable action) {
+    buffer.whenFailed(_ -> action.run());
+  }
+
   @Override
   public long length() {
     return buffer.length;

@@ -21,6 +21,7 @@ final class WholeBody extends Body {
   private final Headers trailers;
   private final boolean standsForStream;
   private @Nullable BodyArray source;
+  private boolean wasReply;
 
   /** Takes {@code bytes}. */
   WholeBody(byte[] bytes) {
@@ -80,6 +81,13 @@ final class WholeBody extends Body {
       source = new BodyArray(bytes, trailers.fields);
     }
     return source;
+  }
+
+  /** Returns true the first time. A body that is sent again takes no more memory. */
+  synchronized boolean markAsReply() {
+    boolean first = !wasReply;
+    wasReply = true;
+    return first;
   }
 
   private void feed(BodyBuffer buffer, int from) {

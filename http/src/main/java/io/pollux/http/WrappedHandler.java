@@ -33,13 +33,13 @@ record WrappedHandler(
     };
   }
 
-  static RequestLimits limitsFor(@Nullable HttpHandler handler, Request head, RequestLimits outer) {
+  static RequestLimits limitsFor(HttpHandler handler, Request head, RequestLimits outer) {
     return switch (handler) {
       case WrappedHandler wrapped ->
           limitsFor(
               wrapped.inner, head, wrapped.limits == null ? outer : wrapped.limits.over(outer));
-      case Router router -> limitsFor(router.handlerFor(head), head, outer);
-      case null, default -> outer;
+      case Router router -> router.limitsFor(head, outer);
+      default -> outer;
     };
   }
 }

@@ -1,6 +1,7 @@
 package io.pollux.http;
 
 import static io.pollux.testing.Waits.get;
+import static io.pollux.testing.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pollux.testing.LeakCheck;
@@ -94,7 +95,9 @@ class FileChangesTest extends Fixture {
 
     wire.send(head("GET /leak-checked")).expect(403, "");
 
-    assertThat(LeakCheck.descriptors()).noneMatch(it -> it.contains("leak-checked"));
+    until(
+        "the request's end has closed it",
+        () -> LeakCheck.descriptors().stream().noneMatch(it -> it.contains("leak-checked")));
   }
 
   @Test

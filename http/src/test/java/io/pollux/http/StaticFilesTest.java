@@ -93,7 +93,7 @@ class StaticFilesTest extends Fixture {
     Wire own =
         open(
             new Router()
-                .staticFiles(
+                .mount(
                     "/",
                     StaticFiles.under(root)
                         .withType("log", "text/x-log")

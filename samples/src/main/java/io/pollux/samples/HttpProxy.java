@@ -1,24 +1,15 @@
 package io.pollux.samples;
 
 import io.pollux.http.Backends;
-import io.pollux.http.Headers;
 import io.pollux.http.HttpClient;
-import io.pollux.http.HttpException;
-import io.pollux.http.HttpHandler;
 import io.pollux.http.HttpServer;
-import io.pollux.http.Reply;
-import io.pollux.http.Request;
-import io.pollux.http.Response;
 import io.pollux.scheduler.Handlers;
-import io.pollux.scheduler.RequestException;
 import io.pollux.scheduler.Scheduler;
-import java.net.InetSocketAddress;
+import io.pollux.web.ReverseProxy;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.CompletableFuture;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -54,52 +45,9 @@ final class HttpProxy implements Callable<Integer> {
       HttpServer proxy =
           HttpServer.builder(scheduler)
               .listener(listening.options())
-              .serve(
-                  server.listenAddress(),
-                  HttpHandler.streaming(request -> forward(request, backends)));
+              .serve(server.listenAddress(), ReverseProxy.to(backends));
       ServerFlags.serve(scheduler, proxy.address());
     }
     return 0;
-  }
-
-  private static Reply forward(Request request, Backends backends) {
-    if (request.method().equals("CONNECT")) {
-      throw new HttpException(501, "this is a reverse proxy");
-    }
-    String via = request.version().substring("HTTP/".length()) + " pollux";
-    Headers headers = request.headers().endToEnd().without("Expect").plus("Via", via);
-    String hops = request.header("Max-Forwards");
-    // RFC 9110, section 7.6.2.
-    if (hops != null && hops.matches("\\d{1,9}") && request.method().matches("OPTIONS|TRACE")) {
-      if (Integer.parseInt(hops) == 0) {
-        return Response.of(request.method().equals("OPTIONS") ? 200 : 501);
-      }
-      headers = headers.with("Max-Forwards", Integer.toString(Integer.parseInt(hops) - 1));
-    }
-    if (request.peer().remoteAddress() instanceof InetSocketAddress client) {
-      headers = headers.with("X-Forwarded-For", client.getAddress().getHostAddress());
-    }
-    CompletableFuture<Response> call =
-        backends.stream(
-            request
-                .withHeaders(headers)
-                .withInterimListener(
-                    hint -> request.sendInterim(hint.status(), hint.headers().endToEnd())));
-    var _ = request.cancelled().thenRun(() -> call.cancel(false));
-    return Reply.later(
-        call.handle(
-            (response, failure) ->
-                failure == null
-                    ? response.withHeaders(response.headers().endToEnd())
-                    : gatewayError(request, failure)));
-  }
-
-  private static Response gatewayError(Request request, Throwable failure) {
-    if (!(failure instanceof CancellationException)) {
-      request.peer().loop().report("no backend answered", failure);
-    }
-    return failure instanceof RequestException lost && lost.isTimeout()
-        ? Response.text("504 Gateway Timeout\n").withStatus(504)
-        : Response.text("502 Bad Gateway\n").withStatus(502);
   }
 }

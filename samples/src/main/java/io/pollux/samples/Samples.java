@@ -26,6 +26,8 @@ import picocli.CommandLine.ScopeType;
       Http.class,
       HttpProxy.class,
       Fetch.class,
+      WsClient.class,
+      Chat.class,
       SwingChat.class,
       GlibEcho.class,
       Ipc.class

@@ -25,6 +25,8 @@ class ManualTest {
       """
     import io.pollux.core.*;
     import io.pollux.http.*;
+    import io.pollux.http.websocket.*;
+    import io.pollux.web.*;
       import io.pollux.scheduler.*;
       import java.awt.EventQueue;
       import java.io.*;

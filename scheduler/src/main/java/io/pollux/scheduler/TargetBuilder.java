@@ -8,6 +8,7 @@ import io.pollux.core.ConnectionOptions;
 import io.pollux.scheduler.internal.Checks;
 import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.Durations;
+import io.pollux.scheduler.internal.StatsSnapshot;
 import io.pollux.scheduler.internal.pool.Pool;
 import io.pollux.scheduler.internal.pool.PoolSettings;
 import java.net.InetSocketAddress;
@@ -124,6 +125,7 @@ public final class TargetBuilder<In, Out> {
             communicator,
             settings.build(),
             requireNonNull(address, "address"),
+            StatsSnapshot.nameOf(address),
             protocol.depth(maxPerConnection),
             pooled -> new CodecClientHandler<>(pooled, conversation)));
   }

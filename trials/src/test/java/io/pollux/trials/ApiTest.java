@@ -41,10 +41,12 @@ class ApiTest {
               "Peer: Peer(PeerEndpoint<Out>)",
               "RequestStats: RequestStats(StatsSnapshot)"),
           "http",
+          Set.of(),
+          "web",
           Set.of());
 
   @ParameterizedTest
-  @ValueSource(strings = {"core", "scheduler", "http"})
+  @ValueSource(strings = {"core", "scheduler", "http", "web"})
   void whatIsPublicIsAsListed(String module) throws Exception {
     Path file = Path.of("../api", module + ".txt");
     List<String> listed = Files.readAllLines(file);
@@ -134,12 +136,12 @@ class ApiTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"core", "scheduler", "http"})
+  @ValueSource(strings = {"core", "scheduler", "http", "web"})
   void noPackageDependsOnItselfThroughOthers(String module) {
     StringWriter report = new StringWriter();
     PrintWriter out = new PrintWriter(report);
     String libraries =
-        "../ffi-linux/target/classes:../core/target/classes:../scheduler/target/classes";
+        "../ffi-linux/target/classes:../core/target/classes:../scheduler/target/classes:../http/target/classes";
     int status =
         ToolProvider.findFirst("jdeps")
             .orElseThrow()

@@ -10,6 +10,8 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import java.util.function.IntPredicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Header or trailer fields, as the public {@code Headers} documents them. Immutable. */
@@ -19,6 +21,7 @@ public final class Fields {
 
   public static final Fields NONE = new Fields(new byte[0], 0, 0, 0);
 
+  private static final Pattern WEIGHT = Pattern.compile("[qQ] ?= ?(0?\\.\\d+|0\\.?|1(?:\\.0*)?)");
   private static final int FRAMING = Field.CONTENT_LENGTH.bit | Field.TRANSFER_ENCODING.bit;
   private static final List<String> HOP_BY_HOP =
       List.of(
@@ -31,9 +34,28 @@ public final class Fields {
           "Transfer-Encoding",
           "Upgrade");
 
-  /** A recipient that merged these into the head would frame or route the message anew. */
+  /**
+   * A recipient that merged these into the head would frame, route or authorise the message anew.
+   */
   private static final List<String> HEAD_ONLY =
-      List.of("Host", "Content-Length", "Trailer", "Expect", "Max-Forwards");
+      List.of(
+          "Host",
+          "Content-Length",
+          "Trailer",
+          "Expect",
+          "Max-Forwards",
+          "Authorization",
+          "WWW-Authenticate",
+          "Cookie",
+          "Set-Cookie",
+          "Content-Type",
+          "Content-Encoding",
+          "Content-Range",
+          "Range",
+          "Cache-Control",
+          "Location",
+          "Forwarded",
+          "X-Forwarded-For");
 
   /** Valid lines as they are on the wire, so that no text is made of a field that nobody reads. */
   private final byte[] bytes;
@@ -84,6 +106,21 @@ public final class Fields {
     return items(name).stream().anyMatch(item::equalsIgnoreCase);
   }
 
+  /** RFC 9110, section 12.4.2. A weight that is malformed counts as zero. */
+  public double quality(String name, String item) {
+    double ofAny = 0;
+    for (String listed : items(name)) {
+      String[] parts = listed.split(";", 2);
+      Matcher weight = WEIGHT.matcher(parts.length == 1 ? "q=1" : parts[1].trim());
+      double quality = weight.matches() ? Double.parseDouble(weight.group(1)) : 0;
+      if (parts[0].trim().equalsIgnoreCase(item)) {
+        return quality;
+      }
+      ofAny = parts[0].trim().equals("*") ? quality : ofAny;
+    }
+    return ofAny;
+  }
+
   public boolean isEmpty() {
     return start == end;
   }
@@ -106,6 +143,16 @@ public final class Fields {
     byte[] joined = Arrays.copyOfRange(bytes, start, end + added.end);
     System.arraycopy(added.bytes, 0, joined, end - start, added.end);
     return new Fields(joined, 0, joined.length, fields | added.fields);
+  }
+
+  /** Returns a copy that also has those of {@code defaults} whose names it lacks. */
+  public Fields withDefaults(Fields defaults) {
+    Fields all = this;
+    for (int line = defaults.start; line < defaults.end; line = defaults.next(line)) {
+      String name = Syntax.text(defaults.bytes, line, defaults.colon(line));
+      all = find(name, start) == end ? all.plus(name, defaults.valueAt(line)) : all;
+    }
+    return all;
   }
 
   public Fields without(String name) {

@@ -15,8 +15,8 @@ public record Origin(boolean secure, String host, int port) {
       Pattern.compile("([\\w.~-]+|\\[[\\p{XDigit}:.]+])(?::(\\d{1,5})?)?");
 
   static Origin of(String scheme, @Nullable String rawAuthority, String url) {
-    boolean secure = scheme.equalsIgnoreCase("https");
-    if (!secure && !scheme.equalsIgnoreCase("http")) {
+    boolean secure = scheme.equalsIgnoreCase("https") || scheme.equalsIgnoreCase("wss");
+    if (!secure && !scheme.equalsIgnoreCase("http") && !scheme.equalsIgnoreCase("ws")) {
       throw new IllegalArgumentException(
           "a URL must begin with http:// or https://, unlike " + url);
     }

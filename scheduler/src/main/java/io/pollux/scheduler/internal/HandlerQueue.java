@@ -69,7 +69,7 @@ final class HandlerQueue implements Executor {
         try {
           threads.execute(this);
         } catch (RejectedExecutionException _) {
-          // The scheduler has closed, and ended the requests that these jobs were for.
+          Thread.startVirtualThread(this); // the scheduler has closed, and some jobs tell of an end
         }
       }
     }

@@ -19,6 +19,10 @@ public final class Signal<T> {
 
   private final Communicator communicator;
   private final LinkedHashSet<CompletableFuture<T>> waiters = new LinkedHashSet<>(2);
+
+  /** Those that were made past the limit, and may be given out again. */
+  private final LinkedHashSet<CompletableFuture<T>> extras = new LinkedHashSet<>(0);
+
   private boolean raised;
   private @Nullable T value;
 
@@ -40,6 +44,10 @@ public final class Signal<T> {
     return future;
   }
 
+  public synchronized boolean isAwaited() {
+    return !waiters.isEmpty();
+  }
+
   /** Only the first call counts. */
   public void raise(@Nullable T result) {
     List<CompletableFuture<T>> due;
@@ -56,19 +64,23 @@ public final class Signal<T> {
 
   /** One that was only polled, or has lost a race in {@code anyOf}, can serve again. */
   private synchronized @Nullable CompletableFuture<T> findUnheard() {
-    if (waiters.size() < OWN_FUTURES_MAX) {
+    if (extras.isEmpty() || raised) {
       return null;
     }
-    CompletableFuture<T> oldest = waiters.getFirst();
-    waiters.addLast(oldest);
+    CompletableFuture<T> oldest = extras.getFirst();
+    extras.addLast(oldest);
     return oldest.getNumberOfDependents() == 1 ? oldest : null; // that one is ours
   }
 
   private synchronized boolean add(CompletableFuture<T> future) {
+    if (!raised && waiters.size() >= OWN_FUTURES_MAX) {
+      extras.add(future);
+    }
     return !raised && waiters.add(future);
   }
 
   private synchronized void remove(CompletableFuture<T> future) {
     waiters.remove(future);
+    extras.remove(future);
   }
 }

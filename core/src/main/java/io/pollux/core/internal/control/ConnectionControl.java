@@ -22,6 +22,9 @@ public interface ConnectionControl {
   boolean sendFile(Path file, long position, long length, BooleanSupplier isRightFile)
       throws IOException;
 
+  /** Sets the name that a later {@code startTls} asks for and checks, as at the end of a tunnel. */
+  void setHost(String host);
+
   /**
    * While this is on, the peer sees a reset however the connection ends, even by the death of this
    * process. It is for a message that only the end of the connection delimits.

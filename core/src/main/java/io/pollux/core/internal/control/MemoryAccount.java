@@ -15,6 +15,12 @@ public interface MemoryAccount {
    */
   void addGathered(long bytes);
 
+  /**
+   * Says whether a reader that is already running waits for what is gathered. Such messages take
+   * turns among themselves, since the others may be waiting for that reader to finish.
+   */
+  void setAwaited(boolean awaited);
+
   /** Counts an array once, however many connections keep it. */
   void addShared(byte[] array);
 

@@ -15,6 +15,7 @@ public abstract class Holder implements MemoryAccount {
 
   private static final int SHORT_WINDOW_BYTES = 16 * 1024;
   private static final int UNKNOWN = -1;
+  private static final Object AWAITED = new Object();
 
   /** Where it is among the {@link Turns}. */
   enum Place {
@@ -55,6 +56,7 @@ public abstract class Holder implements MemoryAccount {
   private long exemptBytes;
   private long condemnedBytes;
   private int unacknowledgedBytes = UNKNOWN;
+  private volatile boolean awaited;
   private boolean listed;
   private boolean closed;
 
@@ -120,7 +122,7 @@ public abstract class Holder implements MemoryAccount {
   /** Returns false if the socket has to wait for memory before it reads. */
   public final boolean askToRead() {
     if (place == Place.NONE && !hasRoomToGather()) {
-      group.turns.join(this);
+      group.turns.join(this, awaited ? AWAITED : queueKey());
       group.startSweeps();
     }
     pauseTurnIfFull();
@@ -181,6 +183,11 @@ public abstract class Holder implements MemoryAccount {
       }
     }
     leaveTurnsIfDone();
+  }
+
+  @Override
+  public final void setAwaited(boolean awaited) {
+    this.awaited = awaited;
   }
 
   @Override

@@ -48,7 +48,10 @@ public final class MemoryBudget {
 
   /** Returns whether memory is being taken much faster than the loops can free it. */
   boolean isOverrun() {
-    return usedBytes.get() - largestBytes - limitBytes > limitBytes / 2;
+    long ceilingBytes = limitBytes + limitBytes / 2 + largestBytes;
+    return usedBytes.get() > ceilingBytes
+        && countedBytes() + loops.stream().mapToLong(it -> it.condemnedBytes.get()).sum()
+            > ceilingBytes;
   }
 
   /** Returns false if the budget is exceeded, and ending holders was not enough. */

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Turns {
   private final Map<Object, Queue> queues = new HashMap<>();
+  private final Map<Holder, Object> keys = new HashMap<>();
   private volatile int waiting;
 
   private static final class Queue {
@@ -27,8 +28,9 @@ final class Turns {
   }
 
   @SuppressWarnings("NonAtomicVolatileUpdate") // written only under the lock
-  synchronized void join(Holder holder) {
-    Queue queue = queues.computeIfAbsent(holder.queueKey(), _ -> new Queue());
+  synchronized void join(Holder holder, Object key) {
+    keys.put(holder, key);
+    Queue queue = queues.computeIfAbsent(key, _ -> new Queue());
     holder.setPlace(Holder.Place.WAITING);
     queue.waiters.add(holder);
     waiting++;
@@ -36,7 +38,7 @@ final class Turns {
   }
 
   synchronized void setPaused(Holder holder, boolean paused) {
-    Queue queue = queues.get(holder.queueKey());
+    Queue queue = queues.get(keys.get(holder));
     if (queue != null && holder.equals(queue.current)) {
       holder.setPlace(paused ? Holder.Place.PAUSED_IN_TURN : Holder.Place.HAS_TURN);
     }
@@ -45,7 +47,8 @@ final class Turns {
   /** Ends the holder's wait or its turn. */
   @SuppressWarnings("NonAtomicVolatileUpdate")
   synchronized void leave(Holder holder) {
-    Queue queue = queues.get(holder.queueKey());
+    Object key = keys.remove(holder);
+    Queue queue = queues.get(key);
     if (queue == null) {
       return;
     }
@@ -56,7 +59,7 @@ final class Turns {
     holder.setPlace(Holder.Place.NONE);
     advance(queue);
     if (queue.current == null) {
-      queues.remove(holder.queueKey());
+      queues.remove(key);
     }
   }
 

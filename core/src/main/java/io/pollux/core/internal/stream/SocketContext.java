@@ -11,6 +11,14 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("ArrayRecordComponent") // never changed or compared
 record SocketContext(
     StreamSettings settings, byte[] local, @Nullable String host, Runnable onGone) {
+  SocketContext withHost(String name) {
+    return new SocketContext(settings, local, name, onGone);
+  }
+
+  SocketContext withLocal(byte[] address) {
+    return new SocketContext(settings, address, host, onGone);
+  }
+
   boolean accepted() {
     return host == null;
   }

@@ -38,6 +38,11 @@ public record SocketControl(StreamSocket socket) implements ConnectionControl {
   }
 
   @Override
+  public void setHost(String host) {
+    socket.context = socket.context.withHost(host);
+  }
+
+  @Override
   public void setResetOnClose(boolean on) {
     if (socket.isOpen()) {
       Sockets.resetOnClose(socket.fd, on);

@@ -39,8 +39,9 @@ public final class StreamSocket extends Operation {
   public final Inbound inbound;
   public final Outbound outbound;
 
-  final SocketContext context;
-  private final byte[] remote;
+  // These change only before a handler has the socket, or on its loop between requests.
+  SocketContext context;
+  private byte[] remote;
   private @Nullable StreamEvents events;
   private @Nullable Timeouts timeouts;
   private volatile @Nullable CallQueue calls;
@@ -188,6 +189,12 @@ public final class StreamSocket extends Operation {
   /** Any thread. */
   public byte[] remoteAddress() {
     return remote;
+  }
+
+  /** Takes the addresses that a balancer in front has passed on. */
+  public void setAddresses(byte[] client, byte[] server) {
+    remote = client;
+    context = context.withLocal(server);
   }
 
   /** Any thread. Returns the name that was connected to; empty if there is none. */

@@ -20,12 +20,53 @@ public final class Http1ClientConnection implements ClientConnection {
   final ResponseParser parser;
   @Nullable Http1ClientStream stream;
 
+  private final @Nullable ProxyHop proxy;
+  private boolean switched;
+
   /** {@code host} is for the requests that name none. */
   public Http1ClientConnection(
-      PooledConnection<ClientConnection> pooled, String host, Limits limits) {
+      PooledConnection<ClientConnection> pooled,
+      String host,
+      Limits limits,
+      @Nullable ProxyHop proxy) {
+    this.proxy = proxy;
     this.pooled = pooled;
     this.host = host;
     parser = new ResponseParser(limits);
+  }
+
+  @Override
+  public void logIn(Runnable then) {
+    if (proxy != null && proxy.tunnels()) {
+      ConnectTunnel.open(this, proxy, then);
+    } else {
+      then.run();
+    }
+  }
+
+  /** A proxy that forwards requests needs their whole URLs: RFC 9112, section 3.2.2. */
+  RequestHead forProxy(RequestHead head) {
+    return proxy == null || proxy.tunnels()
+        ? head
+        : new RequestHead(
+            head.method(),
+            proxy.origin() + head.target(),
+            head.fields().withDefaults(proxy.fields()),
+            head.length());
+  }
+
+  void onSwitched() {
+    switched = true;
+    if (pooled.pool.isClosed()) {
+      onPoolClosed();
+    }
+  }
+
+  @Override
+  public void onPoolClosed() {
+    if (switched) {
+      pooled.connection().drain();
+    }
   }
 
   @Override

@@ -74,7 +74,7 @@ final class Http1ClientStream extends Http1Stream<RequestHead> {
     method = head.method();
     last = head.fields().saysClose();
     Output output = context.output();
-    Http1Encoder.writeRequest(head, owner.host, framed, output);
+    Http1Encoder.writeRequest(owner.forProxy(head), owner.host, framed, output);
     return output;
   }
 
@@ -98,6 +98,10 @@ final class Http1ClientStream extends Http1Stream<RequestHead> {
       if (response == null) {
         return;
       }
+      if (response.head().status() == 101) {
+        switchProtocols(response.head());
+        return;
+      }
       if (response.head().status() < 200) {
         listener.onInterim(response.head());
         return;
@@ -113,6 +117,18 @@ final class Http1ClientStream extends Http1Stream<RequestHead> {
       listener.onHead(response.head(), response.body().isAllIn(input));
     }
     readBody(input);
+  }
+
+  private void switchProtocols(ResponseHead head) throws BadMessage {
+    if (!listener.wantsSwitch() || !requestEnded) {
+      throw new BadMessage(
+          "the server switched protocols unasked, or before the request had ended");
+    }
+    pooled.detach();
+    leaveConnection();
+    listener.onSwitched(head, connection);
+    listener.onClose(null);
+    owner.onSwitched();
   }
 
   /** The server has ended its output, which ends a response that has no other framing. */

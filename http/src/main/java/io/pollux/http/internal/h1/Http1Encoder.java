@@ -51,10 +51,12 @@ final class Http1Encoder {
     endHead(framed ? head.length() : Fields.UNKNOWN_LENGTH, framed, output);
   }
 
+  /** The first {@code sentBytes} have been written before. */
   static void writeResponse(
-      ResponseHead head, Persistence persistence, boolean mayChunk, Output output) {
+      ResponseHead head, int sentBytes, Persistence persistence, boolean mayChunk, Output output) {
     Fields fields = head.fields();
-    output.write(STATUS_LINES[head.status()]);
+    byte[] line = STATUS_LINES[head.status()];
+    output.write(line, sentBytes, line.length - sentBytes);
     if (!fields.has(Field.DATE) && head.status() >= 200) {
       HttpDate.writeField(output);
     }

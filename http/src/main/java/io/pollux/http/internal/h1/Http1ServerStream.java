@@ -11,7 +11,7 @@ import io.pollux.http.internal.Field;
 import io.pollux.http.internal.Fields;
 import io.pollux.http.internal.ResponseHead;
 import io.pollux.http.internal.stream.ServerStream;
-import io.pollux.scheduler.internal.server.ServerConnection;
+import io.pollux.scheduler.internal.server.PeerEndpoint;
 import java.io.EOFException;
 import java.io.IOException;
 import java.time.Duration;
@@ -38,6 +38,12 @@ final class Http1ServerStream extends Http1Stream<ResponseHead> implements Serve
   private boolean hasResponded;
   private boolean last;
   private boolean completed;
+  private boolean responseEnded;
+
+  /** How many bytes of the next head a probe has sent ahead. */
+  private int earlyBytes;
+
+  private boolean probed;
 
   Http1ServerStream(Http1ServerConnection owner, RequestParser.@Nullable Parsed request) {
     super(owner.context, owner.connection);
@@ -53,7 +59,7 @@ final class Http1ServerStream extends Http1Stream<ResponseHead> implements Serve
   }
 
   @Override
-  public ServerConnection<?> connection() {
+  public PeerEndpoint<?> peer() {
     return owner;
   }
 
@@ -103,10 +109,26 @@ final class Http1ServerStream extends Http1Stream<ResponseHead> implements Serve
   }
 
   void onHalfClose() {
-    if (requestEnded && !halfClosed && !closed) {
+    if (halfClosed || closed) {
+      return;
+    }
+    requireProgress(); // also behind a body that nobody reads
+    if (requestEnded) {
       halfClosed = true;
-      requireProgress();
       listener.onHalfClose();
+    }
+  }
+
+  /**
+   * A closed socket answers any byte with a reset. So this sends one that is due anyway: the first
+   * of a status line, or a zero before the size of the next chunk.
+   */
+  @Override
+  public void probe() {
+    if (!probed && !closed && !responseEnded && (!hasResponded || chunked)) {
+      probed = true;
+      earlyBytes = hasResponded ? 0 : 1;
+      connection.write(hasResponded ? "0" : "H");
     }
   }
 
@@ -115,14 +137,14 @@ final class Http1ServerStream extends Http1Stream<ResponseHead> implements Serve
     if (patience != null) {
       patience.cancel();
     }
-    long writtenBefore = writtenBytes;
+    long movedBefore = writtenBytes + consumedBytes;
     patience =
         context.loop.schedule(
             Duration.ofNanos(hasResponded ? owner.progressNanos : owner.server.idleNanos),
             () -> {
               EOFException left =
                   new EOFException("the client has ended its output, and is taken to have left");
-              if (writtenBytes != writtenBefore || connection.queuedBytes() > 0) {
+              if (writtenBytes + consumedBytes != movedBefore || connection.queuedBytes() > 0) {
                 requireProgress();
               } else if (hasResponded) {
                 reset(left);
@@ -167,7 +189,9 @@ final class Http1ServerStream extends Http1Stream<ResponseHead> implements Serve
   }
 
   private void writeBareHead(ResponseHead head) {
-    Http1Encoder.writeResponse(head, Http1Encoder.Persistence.IMPLIED, false, context.output());
+    Http1Encoder.writeResponse(
+        head, earlyBytes, Http1Encoder.Persistence.IMPLIED, false, context.output());
+    earlyBytes = 0;
     context.send(connection);
   }
 
@@ -219,7 +243,7 @@ final class Http1ServerStream extends Http1Stream<ResponseHead> implements Serve
     }
     encode(head, chunked);
     context.send(connection);
-    if (halfClosed) {
+    if (patience != null) {
       requireProgress();
     }
   }
@@ -232,7 +256,7 @@ final class Http1ServerStream extends Http1Stream<ResponseHead> implements Serve
             ? Http1Encoder.Persistence.CLOSE
             : isHttp10() ? Http1Encoder.Persistence.KEEP_ALIVE : Http1Encoder.Persistence.IMPLIED;
     Output output = context.output();
-    Http1Encoder.writeResponse(head, persistence, mayChunk, output);
+    Http1Encoder.writeResponse(head, earlyBytes, persistence, mayChunk, output);
     return output;
   }
 
@@ -243,6 +267,7 @@ final class Http1ServerStream extends Http1Stream<ResponseHead> implements Serve
   /** Waiting keeps a client that asks for many files and reads none to one descriptor. */
   @Override
   void onOutputEnded() {
+    responseEnded = true;
     afterFlush(
         () -> {
           if (isHttp10()) {

@@ -31,6 +31,7 @@ abstract class Http1Stream<Out> implements HttpStream<Out> {
   boolean closed;
   boolean chunked;
   long writtenBytes;
+  long consumedBytes;
 
   private int unconsumedBytes;
   private boolean outOfCredit;
@@ -97,6 +98,7 @@ abstract class Http1Stream<Out> implements HttpStream<Out> {
   @Override
   public final void consumed(int bytes) {
     unconsumedBytes -= bytes;
+    consumedBytes += bytes;
     if (outOfCredit && decoder != null && hasCredit()) {
       outOfCredit = false;
       connection.resume();

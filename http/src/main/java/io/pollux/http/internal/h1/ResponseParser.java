@@ -58,9 +58,6 @@ final class ResponseParser {
     if (status < Status.MIN) {
       throw new BadMessage("there is no status " + status);
     }
-    if (status == 101) {
-      throw new BadMessage("the server switched protocols, which this client cannot follow");
-    }
 
     FieldParser fields = new FieldParser(head, lineEnd + 2);
     long length = 0;

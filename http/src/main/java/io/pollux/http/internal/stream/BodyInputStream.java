@@ -2,6 +2,7 @@ package io.pollux.http.internal.stream;
 
 import static java.util.Objects.checkFromIndexSize;
 
+import io.pollux.core.internal.control.MemoryAccount;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -22,7 +23,11 @@ public final class BodyInputStream extends InputStream {
 
   /** Returns all of the body, or fails it with what {@code tooLarge} gives. */
   public byte[] readWhole(int maxBytes, Supplier<IOException> tooLarge) throws IOException {
-    BodyGatherer whole = new BodyGatherer(buffer.account());
+    MemoryAccount account = buffer.account();
+    BodyGatherer whole = new BodyGatherer(account);
+    if (account != null) {
+      account.setAwaited(true);
+    }
     try {
       while (buffer.length <= maxBytes) {
         byte[] next = await(NONE);
@@ -36,6 +41,9 @@ public final class BodyInputStream extends InputStream {
       }
     } finally {
       whole.release();
+      if (account != null) {
+        account.setAwaited(false);
+      }
     }
     IOException failure = tooLarge.get();
     buffer.abort(failure);

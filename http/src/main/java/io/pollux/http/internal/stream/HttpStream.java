@@ -1,5 +1,6 @@
 package io.pollux.http.internal.stream;
 
+import io.pollux.core.Connection;
 import io.pollux.core.Input;
 import io.pollux.core.internal.control.MemoryAccount;
 import io.pollux.http.internal.Fields;
@@ -70,6 +71,14 @@ public interface HttpStream<Out> {
 
     /** At a client: an interim response has come. */
     default void onInterim(In head) {}
+
+    /** At a client: returns whether the request has asked for another protocol. */
+    default boolean wantsSwitch() {
+      return false;
+    }
+
+    /** The server has agreed, and the listener takes the connection. {@link #onClose} follows. */
+    default void onSwitched(In head, Connection connection) {}
 
     /** Takes exactly {@code length} bytes, which count against the peer's credit. */
     void onData(Input input, int length);

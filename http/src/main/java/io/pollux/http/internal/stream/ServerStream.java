@@ -3,12 +3,12 @@ package io.pollux.http.internal.stream;
 import io.pollux.core.HandlerFactory;
 import io.pollux.http.internal.RequestHead;
 import io.pollux.http.internal.ResponseHead;
-import io.pollux.scheduler.internal.server.ServerConnection;
+import io.pollux.scheduler.internal.server.PeerEndpoint;
 import java.io.IOException;
 
 /** An {@link HttpStream} at a server. */
 public interface ServerStream extends HttpStream<ResponseHead> {
-  ServerConnection<?> connection();
+  PeerEndpoint<?> peer();
 
   /** Any thread. Returns the request's version, such as {@code HTTP/1.1}. */
   String version();
@@ -21,6 +21,12 @@ public interface ServerStream extends HttpStream<ResponseHead> {
 
   /** Sends an interim response, if the client can take one now. */
   void writeInterim(ResponseHead head);
+
+  /**
+   * Finds out whether a client that has ended its output is still there, if that can be done
+   * unseen. If it is not, the stream soon closes.
+   */
+  void probe();
 
   /** Takes no more of the request, which is being refused. */
   void stopReading();

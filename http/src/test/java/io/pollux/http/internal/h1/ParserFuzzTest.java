@@ -1,10 +1,8 @@
 package io.pollux.http.internal.h1;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
-import io.pollux.testing.Tool;
-import java.nio.file.Files;
+import io.pollux.testing.Jazzer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
@@ -36,28 +34,6 @@ class ParserFuzzTest {
 
   @Test
   void jazzerFindsNothing() throws Exception {
-    Path corpus = Files.createDirectory(directory.resolve("corpus"));
-    for (byte[] example : ParserTest.examples()) {
-      Files.write(Files.createTempFile(corpus, "", ""), example);
-    }
-    List<String> command =
-        List.of(
-            System.getProperty("java.home") + "/bin/java",
-            "--enable-native-access=ALL-UNNAMED",
-            "-XX:+EnableDynamicAgentLoading",
-            "-XX:TieredStopAtLevel=1", // its start is one long run of cold code
-            "-cp",
-            System.getProperty("java.class.path"),
-            "com.code_intelligence.jazzer.Jazzer",
-            "--target_class=" + Parsing.class.getName(),
-            "--instrumentation_includes=io.pollux.**",
-            "--custom_hook_includes=io.pollux.**", // hooking the whole JDK is most of its start
-            "-seed=1",
-            "-max_len=512",
-            "-max_total_time=5",
-            corpus.toString());
-    try (Tool jazzer = new Tool(directory, command)) {
-      assertThat(jazzer.finish()).containsPattern("Done \\d+ runs");
-    }
+    Jazzer.run(directory, Parsing.class, ParserTest.examples());
   }
 }

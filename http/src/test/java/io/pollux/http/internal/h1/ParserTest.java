@@ -196,7 +196,7 @@ class ParserTest {
         arguments(OK + "Transfer-Encoding: chunked~~0\n\n", "200 Transfer-Encoding=chunked <>"),
         arguments(OK + "Transfer-Encoding: chunked~~1 2~", "!400"),
         arguments(OK + "Transfer-Encoding: chunked~~1~ab~", "!400"),
-        arguments("HTTP/1.1 101 Switching~~", "!400"),
+        arguments("HTTP/1.1 101 Switching~~", "101 <>"),
         arguments("HTTP/1.1 20 OK~~", "!400"),
         arguments("HTTP/1.1 2000~~", "!400"),
         arguments("HTTP/1.1 200OK~~", "!400"),

@@ -54,6 +54,7 @@ public final class Pool<H extends PooledHandler> implements Drainable {
       Communicator communicator,
       PoolSettings settings,
       SocketAddress address,
+      String name,
       int depth,
       Function<PooledConnection<H>, H> handlers) {
     this.communicator = communicator;
@@ -61,7 +62,7 @@ public final class Pool<H extends PooledHandler> implements Drainable {
     this.address = address;
     this.depth = depth;
     this.handlers = handlers;
-    name = StatsSnapshot.nameOf(address);
+    this.name = name;
     waiters = new WaitQueue<>(depth);
     loops =
         Stream.generate(() -> new LoopPool<H>(depth)).limit(communicator.contexts.size()).toList();
@@ -72,9 +73,10 @@ public final class Pool<H extends PooledHandler> implements Drainable {
       Communicator communicator,
       PoolSettings settings,
       SocketAddress address,
+      String name,
       int depth,
       Function<PooledConnection<H>, H> handlers) {
-    Pool<H> pool = new Pool<>(communicator, settings, address, depth, handlers);
+    Pool<H> pool = new Pool<>(communicator, settings, address, name, depth, handlers);
     communicator.registerPool(pool);
     return pool;
   }
@@ -266,6 +268,10 @@ public final class Pool<H extends PooledHandler> implements Drainable {
     return placed;
   }
 
+  public synchronized boolean isUnused() {
+    return load() == 0 && connections.isEmpty() && leaving.isEmpty();
+  }
+
   public boolean isClosed() {
     return closed;
   }
@@ -316,7 +322,8 @@ public final class Pool<H extends PooledHandler> implements Drainable {
   public void drain() {
     synchronized (this) {
       closed = true;
-      connections.forEach(connection -> connection.context.post(connection::onPoolClosed));
+      Stream.concat(connections.stream(), leaving.stream())
+          .forEach(connection -> connection.context.post(connection::onPoolClosed));
     }
     endIfEmpty();
   }

@@ -210,6 +210,11 @@ public final class PooledConnection<H extends PooledHandler> {
     pool.retire(this);
   }
 
+  /** Frees its slot, and leaves it open for another protocol. Its pool still waits for its end. */
+  public void detach() {
+    pool.drop(this);
+  }
+
   public boolean isRetiring() {
     return home.isRetiring(this);
   }

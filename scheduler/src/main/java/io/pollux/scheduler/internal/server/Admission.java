@@ -1,7 +1,8 @@
 package io.pollux.scheduler.internal.server;
 
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.Comparator;
+import java.util.NavigableSet;
+import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -12,6 +13,7 @@ import java.util.concurrent.atomic.AtomicLong;
  */
 public final class Admission {
   private static final int SMALL_BYTES_MAX = 64 * 1024;
+  private static final Comparator<Ticket> IN_TURN = Comparator.comparingLong(Ticket::number);
 
   private final int maxRequests;
   private final long maxBytes;
@@ -20,8 +22,8 @@ public final class Admission {
   private final AtomicInteger requests = new AtomicInteger();
   private final AtomicLong smallBytes = new AtomicLong();
   private final AtomicLong largeBytes = new AtomicLong();
-  private final Queue<Ticket> smallWaiters = new ConcurrentLinkedQueue<>();
-  private final Queue<Ticket> largeWaiters = new ConcurrentLinkedQueue<>();
+  private final NavigableSet<Ticket> smallWaiters = new ConcurrentSkipListSet<>(IN_TURN);
+  private final NavigableSet<Ticket> largeWaiters = new ConcurrentSkipListSet<>(IN_TURN);
   private long lastTicket;
 
   /** Someone who waits for a permit. */
@@ -30,7 +32,8 @@ public final class Admission {
     boolean grant();
   }
 
-  private record Ticket(long number, long size, Waiter waiter) {}
+  /** A place in the queue. */
+  public record Ticket(long number, long size, Waiter waiter) {}
 
   Admission(int maxRequests, long maxBytes, Runnable onEmpty) {
     this.maxRequests = maxRequests;
@@ -53,9 +56,18 @@ public final class Admission {
     return false;
   }
 
-  public synchronized void await(long size, Waiter waiter) {
-    (isSmall(size) ? smallWaiters : largeWaiters).add(new Ticket(++lastTicket, size, waiter));
+  public synchronized Ticket await(long size, Waiter waiter) {
+    Ticket ticket = new Ticket(++lastTicket, size, waiter);
+    waitersOf(size).add(ticket);
     serveWaiters(); // a permit may have come back since the caller looked
+    return ticket;
+  }
+
+  /** Does nothing if its permit has been granted already. */
+  public synchronized void withdraw(Ticket ticket) {
+    if (waitersOf(ticket.size).remove(ticket)) {
+      serveWaiters();
+    }
   }
 
   public void release(long size) {
@@ -78,6 +90,10 @@ public final class Admission {
 
   private boolean isSmall(long size) {
     return size <= smallBytesMax;
+  }
+
+  private NavigableSet<Ticket> waitersOf(long size) {
+    return isSmall(size) ? smallWaiters : largeWaiters;
   }
 
   private AtomicLong bytesOf(long size) {
@@ -109,19 +125,20 @@ public final class Admission {
   private synchronized void serveWaiters() {
     boolean served = true;
     while (served) {
-      Ticket small = smallWaiters.peek();
-      Ticket large = largeWaiters.peek();
-      boolean largeIsFirst = large != null && (small == null || large.number < small.number);
+      boolean largeIsFirst =
+          !largeWaiters.isEmpty()
+              && (smallWaiters.isEmpty()
+                  || largeWaiters.first().number < smallWaiters.first().number);
       served = (largeIsFirst && serveFirst(largeWaiters)) || serveFirst(smallWaiters);
     }
   }
 
-  private boolean serveFirst(Queue<Ticket> queue) {
-    Ticket first = queue.peek();
-    if (first == null || !take(first.size)) {
+  private boolean serveFirst(NavigableSet<Ticket> queue) {
+    if (queue.isEmpty() || !take(queue.first().size)) {
       return false;
     }
-    if (!queue.remove().waiter.grant()) {
+    Ticket first = queue.removeFirst();
+    if (!first.waiter.grant()) {
       giveBack(first.size);
     }
     return true;

@@ -1,0 +1,80 @@
+package io.pollux.http;
+
+import io.pollux.http.internal.Field;
+import io.pollux.http.internal.deflate.Gzip;
+import io.pollux.http.internal.deflate.Zlib;
+import io.pollux.http.internal.stream.SourceReader;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+
+/**
+ * Bodies that are made from others by gzip. A small whole one is done at once. Any other is done on
+ * a virtual thread, a piece at a time as its reader takes it, so that no loop waits for zlib.
+ */
+final class GzipBodies {
+  private GzipBodies() {}
+
+  private interface Copy {
+    void run(InputStream in, OutputStream out, BooleanSupplier isDry) throws IOException;
+  }
+
+  static Body compressed(Body source) {
+    byte[] small = source.inline();
+    if (small == null) {
+      return streamed(source, Zlib.DEFLATER_BYTES, Gzip::compress);
+    }
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    try {
+      Gzip.compress(new ByteArrayInputStream(small), out, () -> false);
+    } catch (IOException impossible) {
+      throw new AssertionError("memory could not be written", impossible);
+    }
+    return new WholeBody(out.toByteArray());
+  }
+
+  /** Returns the response as if it had not been compressed. A whole body stays whole. */
+  static Response decompressed(Response response, boolean streams, long maxBytes)
+      throws IOException {
+    List<String> codings = response.headers().fields.items("Content-Encoding");
+    Body source = response.body();
+    if (codings.size() != 1
+        || !codings.getFirst().matches("(?i)(x-)?gzip")
+        || response.status() == 206
+        || source.length() == 0) {
+      return response;
+    }
+    Body plain;
+    if (streams) {
+      plain =
+          streamed(source, Zlib.INFLATER_BYTES, (in, out, _) -> Gzip.decompress(in, out, maxBytes));
+    } else {
+      ByteArrayOutputStream out = new ByteArrayOutputStream();
+      Gzip.decompress(source.stream(), out, maxBytes);
+      plain = new WholeBody(out.toByteArray(), source.trailers(), false);
+    }
+    return response
+        .withHeaders(
+            response.headers().without("Content-Encoding").without(Field.CONTENT_LENGTH.title))
+        .withBody(plain);
+  }
+
+  private static Body streamed(Body source, int zlibBytes, Copy copy) {
+    StreamedBody result =
+        StreamedBody.onThread(
+            Body.UNKNOWN_LENGTH,
+            writer -> {
+              try (SourceReader in =
+                  new SourceReader(source.source(), writer.account(), zlibBytes)) {
+                copy.run(in.stream, writer, in::isDry);
+                writer.setTrailers(source.trailers());
+              }
+            });
+    result.whenFailed(source::close);
+    return result;
+  }
+}

@@ -1,0 +1,267 @@
+package io.pollux.http;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pollux.core.HandlerFactory;
+import io.pollux.core.Input;
+import io.pollux.core.internal.control.MemoryAccount;
+import io.pollux.http.internal.BadMessage;
+import io.pollux.http.internal.Field;
+import io.pollux.http.internal.Fields;
+import io.pollux.http.internal.Origin;
+import io.pollux.http.internal.RequestHead;
+import io.pollux.http.internal.ResponseHead;
+import io.pollux.http.internal.stream.BodyBuffer;
+import io.pollux.http.internal.stream.FileRegion;
+import io.pollux.http.internal.stream.InMemoryPeer;
+import io.pollux.http.internal.stream.ServerStream;
+import io.pollux.scheduler.internal.Communicator;
+import io.pollux.scheduler.internal.LoopContext;
+import io.pollux.scheduler.internal.server.PeerEndpoint;
+import java.io.IOException;
+import java.net.SocketException;
+import java.util.Arrays;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One request to an {@link InMemoryServer}. It lives on one of the scheduler's loops. */
+final class InMemoryStream implements ServerStream {
+  private final Communicator communicator;
+  private final LoopContext context;
+  private final InMemoryPeer peer;
+  private final Request request;
+  private final CompletableFuture<Response> response;
+  private final ServerStream.Listener listener;
+  private @Nullable BodyBuffer out;
+  private CompletableFuture<?> credit = CompletableFuture.completedFuture(null);
+  private long maxBytes = Long.MAX_VALUE;
+  private long receivedBytes;
+  private long consumedBytes;
+  private long sentBytes;
+  private boolean reading = true;
+  private boolean closed;
+
+  InMemoryStream(ServedHandler served, Request request) {
+    this.request = request;
+    communicator = served.server.communicator;
+    context = communicator.contexts.next();
+    peer =
+        new InMemoryPeer(
+            context,
+            communicator,
+            () -> context.post(() -> reset(new SocketException("the peer was aborted"))));
+    response = context.loop.newFuture();
+    listener = new ExchangeFactory(served).apply(this);
+  }
+
+  CompletableFuture<Response> start() {
+    context.loop.execute(this::begin);
+    var _ =
+        response.whenComplete(
+            (_, failure) -> {
+              if (failure != null) {
+                context.post(() -> reset(failure));
+              }
+            });
+    return response;
+  }
+
+  // The request
+
+  private void begin() {
+    Origin origin = request.origin();
+    Fields fields = request.headers().fields;
+    if (!fields.has(Field.HOST)) {
+      fields = fields.plus(Field.HOST.title, origin == null ? "localhost" : origin.authority());
+    }
+    Body body = request.body();
+    listener.onHead(
+        new RequestHead(request.method(), request.target(), fields, body.declaredLength()), false);
+    var _ =
+        body.forEach(
+                piece ->
+                    CompletableFuture.completedFuture(piece)
+                        .thenComposeAsync(this::deliver, context.loop))
+            .whenComplete((_, failure) -> context.post(() -> end(body, failure)));
+  }
+
+  /** Returns a future for when the next piece may come. */
+  private CompletableFuture<?> deliver(byte[] piece) {
+    receivedBytes += piece.length;
+    if (reading && receivedBytes > maxBytes) {
+      listener.onFailure(BadMessage.tooLarge(maxBytes));
+    }
+    if (!reading) {
+      return CompletableFuture.failedFuture(
+          new IOException("the server takes no more of the body"));
+    }
+    credit = new CompletableFuture<>();
+    listener.onData(Input.of(piece), piece.length);
+    consumed(0);
+    return credit;
+  }
+
+  private void end(Body body, @Nullable Throwable failure) {
+    if (reading && failure == null) {
+      listener.onEnd(body.trailers().fields);
+    } else if (reading) {
+      reset(requireNonNull(failure));
+    }
+  }
+
+  @Override
+  public void consumed(int bytes) {
+    consumedBytes += bytes;
+    if (receivedBytes - consumedBytes < BodyBuffer.WINDOW_BYTES) {
+      credit.complete(null);
+    }
+  }
+
+  @Override
+  public void limitBody(long bytes) {
+    maxBytes = bytes;
+  }
+
+  @Override
+  public void stopReading() {
+    reading = false;
+    credit.complete(null);
+  }
+
+  @Override
+  public boolean wasHeldBack() {
+    return !credit.isDone();
+  }
+
+  // The response
+
+  @Override
+  public void writeInterim(ResponseHead head) {
+    Consumer<Response> heard = request.extras.onInterim();
+    if (heard != null && out == null && !closed) {
+      heard.accept(Response.received(head, Body.empty()));
+    }
+  }
+
+  @Override
+  public void writeWhole(ResponseHead head, byte @Nullable [] body) {
+    if (!closed) {
+      sentBytes = body == null ? 0 : body.length;
+      communicator.complete(
+          response,
+          Response.received(head, body == null ? Body.empty() : new WholeBody(body)),
+          null);
+      close(null);
+    }
+  }
+
+  @Override
+  public void writeHead(ResponseHead head) {
+    BodyBuffer buffer = new BodyBuffer(head.length(), context.loop);
+    buffer.whenFailed(cause -> context.post(() -> reset(cause)));
+    out = buffer;
+    communicator.complete(
+        response,
+        Response.received(
+            head, new StreamedBody(buffer, Integer.MAX_VALUE - 8, BadMessage::fromServer)),
+        null);
+  }
+
+  @Override
+  public int writableBytes() {
+    BodyBuffer buffer = requireNonNull(out);
+    if (!closed && buffer.hasRoom()) {
+      return BodyBuffer.PIECE_BYTES_MAX;
+    }
+    buffer.whenRoom(() -> context.post(listener::onWritable));
+    return 0;
+  }
+
+  @Override
+  public void write(byte[] bytes, int offset, int length) {
+    sentBytes +=
+        requireNonNull(out).add(Arrays.copyOfRange(bytes, offset, offset + length)) ? length : 0;
+  }
+
+  @Override
+  public boolean writeFile(FileRegion region) {
+    return false;
+  }
+
+  @Override
+  public void writeEnd(Fields trailers) {
+    requireNonNull(out).end(trailers);
+    context.post(() -> close(null));
+  }
+
+  @Override
+  public long sentBytes() {
+    return sentBytes;
+  }
+
+  // Ending
+
+  @Override
+  public void reset(Throwable cause) {
+    if (!closed) {
+      IOException cut = new IOException("the response was cut off: " + cause.getMessage(), cause);
+      if (out == null) {
+        communicator.complete(response, null, cut);
+      } else {
+        out.fail(cut);
+      }
+      close(cause);
+    }
+  }
+
+  private void close(@Nullable Throwable cause) {
+    if (!closed) {
+      closed = true;
+      stopReading();
+      listener.onClose(cause);
+      peer.onGone();
+    }
+  }
+
+  // What only a wire has
+
+  @Override
+  public LoopContext context() {
+    return context;
+  }
+
+  @Override
+  public MemoryAccount account() {
+    return peer;
+  }
+
+  @Override
+  public PeerEndpoint<?> peer() {
+    return peer;
+  }
+
+  @Override
+  public String version() {
+    return "HTTP/1.1";
+  }
+
+  @Override
+  public void setReceiveTimeout(long nanos) {}
+
+  @Override
+  public void sendContinue() {}
+
+  @Override
+  public void probe() {}
+
+  @Override
+  public boolean offersUpgrade(String protocol) {
+    return false;
+  }
+
+  @Override
+  public void handOver(ResponseHead head, HandlerFactory next) {
+    reset(new IOException("a tunnel needs a connection, which a server in memory does not have"));
+  }
+}

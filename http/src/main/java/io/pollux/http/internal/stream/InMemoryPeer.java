@@ -1,0 +1,113 @@
+package io.pollux.http.internal.stream;
+
+import io.pollux.core.EventLoop;
+import io.pollux.core.Payload;
+import io.pollux.core.internal.control.MemoryAccount;
+import io.pollux.scheduler.internal.Communicator;
+import io.pollux.scheduler.internal.LoopContext;
+import io.pollux.scheduler.internal.Signal;
+import io.pollux.scheduler.internal.server.PeerEndpoint;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.util.concurrent.CompletableFuture;
+import javax.net.ssl.SSLSession;
+import org.jspecify.annotations.Nullable;
+
+/** The client of one request that came by no connection. It holds no memory of the budget's. */
+public final class InMemoryPeer implements PeerEndpoint<Void>, MemoryAccount {
+  private final LoopContext context;
+  private final Runnable onAbort;
+  private final Signal<Void> gone;
+
+  public InMemoryPeer(LoopContext context, Communicator communicator, Runnable onAbort) {
+    this.context = context;
+    this.onAbort = onAbort;
+    gone = new Signal<>(communicator);
+  }
+
+  public void onGone() {
+    gone.raise(null);
+  }
+
+  @Override
+  public SocketAddress remoteAddress() {
+    return new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+  }
+
+  @Override
+  public @Nullable SSLSession tlsSession() {
+    return null;
+  }
+
+  @Override
+  public EventLoop loop() {
+    return context.loop;
+  }
+
+  @Override
+  public boolean push(Void message) {
+    return false;
+  }
+
+  @Override
+  public boolean pushEncoded(Payload message) {
+    return false;
+  }
+
+  @Override
+  public boolean isWritable() {
+    return true;
+  }
+
+  @Override
+  public CompletableFuture<Void> flushed() {
+    return CompletableFuture.completedFuture(null);
+  }
+
+  @Override
+  public void abort() {
+    onAbort.run();
+  }
+
+  @Override
+  public void close() {}
+
+  @Override
+  public CompletableFuture<Void> closed() {
+    return gone.newFuture(context.loop);
+  }
+
+  @Override
+  public void addBuffered(long bytes) {}
+
+  @Override
+  public void addGathered(long bytes) {}
+
+  @Override
+  public void addShared(byte[] array) {}
+
+  @Override
+  public void removeShared(byte[] array) {}
+
+  @Override
+  public void enforce() {}
+
+  @Override
+  public int window(int usualBytes) {
+    return usualBytes;
+  }
+
+  @Override
+  public void setAwaited(boolean awaited) {}
+
+  @Override
+  public boolean isExhausted() {
+    return false;
+  }
+
+  @Override
+  public void evict() {
+    abort();
+  }
+}

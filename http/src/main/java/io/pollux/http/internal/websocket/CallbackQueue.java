@@ -1,0 +1,81 @@
+package io.pollux.http.internal.websocket;
+
+import io.pollux.core.internal.control.MemoryAccount;
+import io.pollux.scheduler.internal.Communicator;
+import io.pollux.scheduler.internal.HandlerJob;
+import io.pollux.scheduler.internal.SerialExecutor;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs one socket's callbacks in order on the handlers' threads, and says how far behind they are.
+ * It is called on the loop.
+ */
+final class CallbackQueue {
+  private static final int BEHIND_BYTES = 64 * 1024;
+
+  /** Up to here, what waits is part of what any connection costs. */
+  private static final int UNCOUNTED_BYTES = 4 * 1024;
+
+  private static final int OVERHEAD_BYTES = 128;
+
+  private final WebSocketConnection owner;
+  private final SerialExecutor handlers;
+  private final AtomicLong pendingBytes = new AtomicLong();
+  private final AtomicReference<@Nullable Runnable> whenIdle = new AtomicReference<>();
+
+  CallbackQueue(WebSocketConnection owner, Communicator communicator) {
+    this.owner = owner;
+    handlers = new SerialExecutor(communicator);
+  }
+
+  /** Returns whether the socket should read no more until they have caught up. */
+  boolean add(WebSocketConnection.Callback callback, int messageBytes) {
+    long cost = (long) messageBytes + OVERHEAD_BYTES;
+    long pending = pendingBytes.addAndGet(cost);
+    MemoryAccount account = pending > UNCOUNTED_BYTES ? owner.account() : null;
+    if (account != null) {
+      account.addBuffered(cost);
+    }
+    handlers.add(
+        new HandlerJob() {
+          @Override
+          public void run() {
+            owner.call(callback);
+            onDone(cost, account);
+          }
+
+          @Override
+          public void failInstead(Throwable cause) {
+            owner.onHandlerFailed(cause);
+            onDone(cost, account);
+          }
+        });
+    return pending > BEHIND_BYTES;
+  }
+
+  /** Has the loop run {@code action} once no callback is left, in place of any earlier action. */
+  void whenIdle(Runnable action) {
+    whenIdle.set(action);
+    if (pendingBytes.get() == 0) {
+      postIdleAction();
+    }
+  }
+
+  private void onDone(long cost, @Nullable MemoryAccount account) {
+    if (account != null) {
+      account.addBuffered(-cost);
+    }
+    if (pendingBytes.addAndGet(-cost) == 0 && whenIdle.get() != null) {
+      postIdleAction();
+    }
+  }
+
+  private void postIdleAction() {
+    Runnable action = whenIdle.getAndSet(null);
+    if (action != null) {
+      owner.context.post(action);
+    }
+  }
+}

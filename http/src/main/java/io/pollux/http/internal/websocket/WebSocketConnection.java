@@ -1,0 +1,330 @@
+package io.pollux.http.internal.websocket;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pollux.core.CloseReason;
+import io.pollux.core.Connection;
+import io.pollux.core.ConnectionHandler;
+import io.pollux.core.Input;
+import io.pollux.core.Timer;
+import io.pollux.core.internal.control.ControlHandler;
+import io.pollux.core.internal.control.MemoryAccount;
+import io.pollux.scheduler.internal.Communicator;
+import io.pollux.scheduler.internal.LoopContext;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One WebSocket, at either end, from its handshake to its end: messages, the keep-alive and the
+ * closing handshake. It lives on its connection's loop, unless a method says otherwise.
+ */
+public final class WebSocketConnection
+    implements ConnectionHandler, ControlHandler, FrameDecoder.Listener {
+  private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(10);
+  private static final byte[] EMPTY = new byte[0];
+
+  public final Connection connection;
+  public final FrameWriter writer;
+
+  final LoopContext context;
+
+  private final Settings settings;
+  private final Events events;
+  private final FrameDecoder decoder;
+  private final @Nullable MessageDeflate deflate;
+
+  /** Null where handlers run on the loop. */
+  private final @Nullable CallbackQueue callbacks;
+
+  private final Timer timer;
+  private int code = Frames.ABNORMAL;
+  private String reason = "";
+  private boolean heard;
+  private boolean pinged;
+  private boolean behind;
+  private boolean paused;
+  private boolean awaitsClose;
+
+  /** Whether the peer's last frame has come, or one after which the rest means nothing. */
+  private boolean inputOver;
+
+  private volatile boolean handlerFailed;
+
+  /** What many sockets have in common. */
+  public record Settings(
+      Communicator communicator, boolean isClient, int maxMessageBytes, Duration keepAlive) {}
+
+  /** What users hear. Calls come in order, where the scheduler runs handlers. */
+  public interface Events {
+    void onOpen() throws Exception;
+
+    void onText(String text) throws Exception;
+
+    void onBinary(byte[] bytes) throws Exception;
+
+    void onPong(byte[] bytes) throws Exception;
+
+    void onWritable() throws Exception;
+
+    void onClose(int code, String reason) throws Exception;
+  }
+
+  /** One call of {@link Events}. */
+  interface Callback {
+    void run() throws Exception;
+  }
+
+  public WebSocketConnection(
+      Connection connection, Settings settings, @Nullable DeflateTerms terms, Events events) {
+    this.connection = connection;
+    this.settings = settings;
+    this.events = events;
+    context = requireNonNull(settings.communicator.contexts.current());
+    boolean client = settings.isClient;
+    deflate =
+        terms == null
+            ? null
+            : new MessageDeflate(
+                client ? terms.clientKeeps() : terms.serverKeeps(),
+                client ? terms.serverKeeps() : terms.clientKeeps(),
+                terms.serverKeeps() || terms.clientKeeps() ? connection.control().account() : null);
+    writer = new FrameWriter(connection, context, client, deflate);
+    decoder = new FrameDecoder(!client, terms != null, settings.maxMessageBytes);
+    callbacks =
+        settings.communicator.handlersOnLoop
+            ? null
+            : new CallbackQueue(this, settings.communicator);
+    timer = context.loop.schedule(settings.keepAlive, this::onTimer);
+  }
+
+  /** Call this once its events can reach it. */
+  public void start() {
+    dispatch(events::onOpen, 0);
+  }
+
+  // Messages
+
+  @Override
+  public void onData(Input input) {
+    heard = true;
+    try {
+      if (!inputOver) {
+        decoder.decode(input, this);
+      }
+    } catch (BadFrame bad) {
+      finish(bad.code, String.valueOf(bad.getMessage()), true);
+    }
+    if (inputOver) {
+      input.skip(input.available());
+    }
+  }
+
+  @Override
+  public MemoryAccount account() {
+    return connection.control().account();
+  }
+
+  @Override
+  public void onFrame(int kind, byte[] payload) throws BadFrame {
+    byte[] bytes =
+        (kind & Frames.COMPRESSED) == 0
+            ? payload
+            : requireNonNull(deflate).inflate(payload, settings.maxMessageBytes);
+    switch (kind & Frames.OPCODE) {
+      case Frames.TEXT -> {
+        String text = Frames.text(bytes);
+        dispatch(() -> events.onText(text), bytes.length);
+      }
+      case Frames.BINARY -> dispatch(() -> events.onBinary(bytes), bytes.length);
+      case Frames.PING -> writer.send(Frames.PONG, bytes);
+      case Frames.PONG -> {
+        if (!pinged || bytes.length > 0) {
+          dispatch(() -> events.onPong(bytes), bytes.length);
+        }
+        pinged &= bytes.length > 0;
+      }
+      default -> onCloseFrame(bytes);
+    }
+  }
+
+  private void dispatch(Callback callback, int messageBytes) {
+    if (callbacks == null) {
+      call(callback);
+    } else if (callbacks.add(callback, messageBytes) && !behind && !inputOver) {
+      behind = true;
+      connection.pause();
+      callbacks.whenIdle(
+          () -> {
+            behind = false;
+            resumeIfFree();
+          });
+    }
+  }
+
+  /** Any thread. A handler that has failed hears of nothing more but the end. */
+  void call(Callback callback) {
+    try {
+      if (!handlerFailed || callback instanceof CloseCallback) {
+        callback.run();
+      }
+    } catch (Throwable thrown) {
+      onHandlerFailed(thrown);
+    }
+  }
+
+  /** Any thread. */
+  void onHandlerFailed(Throwable cause) {
+    handlerFailed = true;
+    context.loop.report("the handler of the WebSocket on the " + connection + " failed", cause);
+    close(Frames.INTERNAL_ERROR, "");
+  }
+
+  /** Any thread. */
+  public void setPaused(boolean on) {
+    context.run(
+        () -> {
+          paused = on;
+          if (on) {
+            connection.pause();
+          }
+          resumeIfFree();
+        });
+  }
+
+  /** The peer's Close must be read, whatever the user has said. */
+  private void resumeIfFree() {
+    if (!behind && (!paused || writer.isClosed())) {
+      heard = true;
+      connection.resume();
+    }
+  }
+
+  @Override
+  public void onWritable(Connection writable) {
+    heard = true;
+    dispatch(events::onWritable, 0);
+  }
+
+  // Closing
+
+  /** Any thread. Begins the closing handshake. */
+  public void close(int ownCode, String ownReason) {
+    if (writer.sendClose(ownCode, ownReason)) {
+      context.run(this::awaitClose);
+    }
+  }
+
+  private void awaitClose() {
+    if (connection.isOpen()) {
+      awaitsClose = true;
+      timer.reset(CLOSE_TIMEOUT);
+      resumeIfFree();
+    }
+  }
+
+  private void onCloseFrame(byte[] payload) throws BadFrame {
+    int given = payload.length < 2 ? Frames.NO_CODE : ByteBuffer.wrap(payload).getChar();
+    if (payload.length > 0 && !Frames.isSendable(given)) {
+      throw new BadFrame(Frames.PROTOCOL_ERROR, "a Close frame has no valid code");
+    }
+    finish(
+        given,
+        Frames.text(Arrays.copyOfRange(payload, Math.min(2, payload.length), payload.length)),
+        false);
+  }
+
+  /** The answers to earlier messages leave first. It is for the server to end the connection. */
+  private void finish(int finalCode, String finalReason, boolean failed) {
+    code = finalCode;
+    reason = finalReason;
+    afterCallbacks(
+        () -> {
+          close(finalCode, finalReason);
+          if (failed || !settings.isClient) {
+            connection.close();
+          }
+        });
+  }
+
+  @Override
+  public void onEnd(Connection ended, Input unread) {
+    boolean owesClose = inputOver;
+    afterCallbacks(
+        () -> {
+          if (owesClose) {
+            close(code, reason);
+          }
+          connection.close();
+        });
+  }
+
+  private void afterCallbacks(Runnable action) {
+    inputOver = true;
+    decoder.release();
+    if (callbacks == null) {
+      action.run();
+    } else {
+      callbacks.whenIdle(action);
+    }
+  }
+
+  @Override
+  public void onShutdown(Connection draining) {
+    if (!inputOver) {
+      close(Frames.GOING_AWAY, "");
+    }
+  }
+
+  @Override
+  public void onOutOfMemory(IOException cause) {
+    decoder.release();
+    code = Frames.TRY_AGAIN_LATER;
+    reason = "memory is short";
+    close(code, reason);
+    connection.close();
+  }
+
+  /** Time in which we do not read, or our own frames have not left, is not the peer's fault. */
+  private void onTimer() {
+    boolean excused = behind || (paused && !awaitsClose) || connection.queuedBytes() > 0;
+    if (excused || (heard && !awaitsClose)) {
+      pinged &= excused;
+    } else if (awaitsClose && inputOver) {
+      connection.close();
+      return;
+    } else if (awaitsClose || pinged) {
+      reason = awaitsClose ? "the peer did not answer a Close" : "the peer did not answer a ping";
+      connection.abort();
+      return;
+    } else {
+      pinged = writer.send(Frames.PING, EMPTY);
+    }
+    heard = false;
+    timer.reset(awaitsClose ? CLOSE_TIMEOUT : settings.keepAlive);
+  }
+
+  @Override
+  public void onClose(Connection closed, CloseReason why, @Nullable Throwable cause) {
+    inputOver = true;
+    timer.cancel();
+    decoder.release();
+    writer.release();
+    boolean unexplained = code == Frames.ABNORMAL && reason.isEmpty() && cause != null;
+    dispatch(
+        new CloseCallback(
+            events,
+            code,
+            unexplained ? String.valueOf(requireNonNull(cause).getMessage()) : reason),
+        0);
+  }
+
+  private record CloseCallback(Events events, int code, String reason) implements Callback {
+    @Override
+    public void run() throws Exception {
+      events.onClose(code, reason);
+    }
+  }
+}

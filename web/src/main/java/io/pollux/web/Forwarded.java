@@ -1,0 +1,174 @@
+package io.pollux.web;
+
+import io.pollux.http.Attribute;
+import io.pollux.http.HttpHandler;
+import io.pollux.http.Reply;
+import io.pollux.http.Request;
+import io.pollux.web.internal.Parameters;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A filter that believes what trusted proxies say of the client, and nobody else. Immutable. {@link
+ * AccessLog} and {@link ReverseProxy} use its findings, so put it outside them.
+ *
+ * {@snippet :
+ * HttpHandler site = router.filteredBy(Forwarded.trusting("10.0.0.0/8"));
+ * InetAddress who = Forwarded.clientOf(request).address();
+ * }
+ */
+public final class Forwarded implements HttpHandler.Filter {
+  private static final Attribute<Client> CLIENT = new Attribute<>("client");
+  private static final Pattern NODE = Pattern.compile("\\[([^]]+)](?::.*)?|^([\\d.]+):[^:]*$");
+  private static final Pattern HOST = Pattern.compile("[-.\\w:\\[\\]]+");
+
+  private final List<Subnet> subnets;
+  private final boolean trustsUnix;
+  private final boolean standard;
+
+  /** Who made a request, and how. */
+  public static final class Client {
+    private final @Nullable InetAddress address;
+    private final String scheme;
+    private final @Nullable String host;
+
+    private Client(@Nullable InetAddress address, String scheme, @Nullable String host) {
+      this.address = address;
+      this.scheme = scheme;
+      this.host = host;
+    }
+
+    /** Returns null for a client that came by a Unix socket, or that a proxy did not name. */
+    public @Nullable InetAddress address() {
+      return address;
+    }
+
+    /** Returns {@code http} or {@code https}. */
+    public String scheme() {
+      return scheme;
+    }
+
+    /** Returns the host, and any port, that it asked for; null if it named none. */
+    public @Nullable String host() {
+      return host;
+    }
+  }
+
+  private Forwarded(List<Subnet> subnets, boolean trustsUnix, boolean standard) {
+    this.subnets = subnets;
+    this.trustsUnix = trustsUnix;
+    this.standard = standard;
+  }
+
+  /**
+   * Returns a filter that reads {@code X-Forwarded-For}, {@code -Proto} and {@code -Host}.
+   *
+   * @param proxies each an address, a range like {@code 10.0.0.0/8}, or {@code unix}
+   */
+  public static Forwarded trusting(String... proxies) {
+    return new Forwarded(
+        Stream.of(proxies).filter(it -> !it.equals("unix")).map(Subnet::parse).toList(),
+        List.of(proxies).contains("unix"),
+        false);
+  }
+
+  /**
+   * Returns a copy that reads the {@code Forwarded} field of RFC 7239 instead. It never reads both,
+   * since a proxy passes on the kind that it does not write.
+   */
+  public Forwarded withStandardField() {
+    return new Forwarded(subnets, trustsUnix, true);
+  }
+
+  /** Returns what this filter found, or without it, what the connection shows. */
+  public static Client clientOf(Request request) {
+    Client found = request.attribute(CLIENT);
+    return found == null ? peerOf(request) : found;
+  }
+
+  private static Client peerOf(Request request) {
+    return new Client(
+        request.peer().remoteAddress() instanceof InetSocketAddress inet ? inet.getAddress() : null,
+        request.peer().tlsSession() == null ? "http" : "https",
+        request.header("Host"));
+  }
+
+  /**
+   * Returns whether that is one of the proxies. It suits a listener's {@code proxyProtocol} too.
+   */
+  public boolean trusts(SocketAddress peer) {
+    return peer instanceof InetSocketAddress inet ? contains(inet.getAddress()) : trustsUnix;
+  }
+
+  private boolean contains(@Nullable InetAddress address) {
+    return address != null && subnets.stream().anyMatch(it -> it.contains(address));
+  }
+
+  @Override
+  public Reply handle(Request request, HttpHandler next) throws Exception {
+    if (!trusts(request.peer().remoteAddress())) {
+      return next.handle(request);
+    }
+    // Each proxy adds to the end. Whatever stands before the first stranger is the stranger's word.
+    Client client = peerOf(request);
+    List<String> hops = items(request, standard ? "Forwarded" : "X-Forwarded-For");
+    if (!standard) {
+      client =
+          heeding(
+              client,
+              client.address,
+              last(request, "X-Forwarded-Proto"),
+              last(request, "X-Forwarded-Host"));
+    }
+    for (String hop : hops.reversed()) {
+      Map<String, String> said = standard ? Parameters.parse(hop) : Map.of("for", hop);
+      client =
+          heeding(
+              client,
+              addressOf(said.getOrDefault("for", "")),
+              said.getOrDefault("proto", ""),
+              said.getOrDefault("host", ""));
+      if (!contains(client.address)) {
+        break;
+      }
+    }
+    return next.handle(request.withAttribute(CLIENT, client));
+  }
+
+  private static Client heeding(
+      Client before, @Nullable InetAddress address, String scheme, String host) {
+    return new Client(
+        address,
+        scheme.matches("(?i)https?") ? scheme.toLowerCase(Locale.ROOT) : before.scheme,
+        HOST.matcher(host).matches() ? host : before.host);
+  }
+
+  /** No good value has a comma. Heeding quotes would let a client's open one swallow the rest. */
+  private static List<String> items(Request request, String field) {
+    return request.headers().all(field).stream()
+        .flatMap(it -> Stream.of(it.split(",", -1)))
+        .map(String::trim)
+        .filter(it -> !it.isEmpty())
+        .toList();
+  }
+
+  private static String last(Request request, String field) {
+    List<String> items = items(request, field);
+    return items.isEmpty() ? "" : items.getLast();
+  }
+
+  private static @Nullable InetAddress addressOf(String node) {
+    try {
+      return InetAddress.ofLiteral(NODE.matcher(node).replaceFirst("$1$2"));
+    } catch (IllegalArgumentException _) {
+      return null; // such as "unknown"
+    }
+  }
+}

@@ -1,0 +1,134 @@
+package io.pollux.web;
+
+import static io.pollux.testing.Waits.get;
+import static io.pollux.testing.Waits.next;
+import static io.pollux.testing.Waits.until;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import io.pollux.http.HttpHandler;
+import io.pollux.http.HttpServer;
+import io.pollux.http.Request;
+import io.pollux.http.Router;
+import io.pollux.http.websocket.WebSocket;
+import io.pollux.http.websocket.WebSockets;
+import java.io.InputStream;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class EventsTest extends Fixture {
+  private static final String GET = "GET / HTTP/1.1\r\nHost: a\r\n\r\n";
+
+  private final BlockingQueue<EventStream> streams = new LinkedBlockingQueue<>();
+  private final HttpHandler events =
+      request -> Events.stream(request, Duration.ofHours(1), streams::add);
+
+  private InputStream listen(HttpServer server) throws Exception {
+    return get(client.stream(Request.get(url(server)).withHeader("Last-Event-ID", "41")))
+        .body()
+        .stream();
+  }
+
+  @Test
+  void lineBreaksCannotCutAnEvent() throws Exception {
+    InputStream in = listen(serve(events));
+    EventStream stream = next(streams);
+
+    stream.send(
+        ServerEvent.of("a\nb\r\nc\rd\n\n e")
+            .withId("42")
+            .withName("news")
+            .withRetry(Duration.ofSeconds(2)));
+
+    assertThat(readThrough(in, "e\n\n"))
+        .isEqualTo(
+            "id: 42\nevent: news\nretry: 2000\ndata: a\ndata: b\ndata: c\ndata: d\ndata: \ndata:  e\n\n");
+    assertThat(stream.lastEventId()).isEqualTo("41");
+    assertThatIllegalArgumentException().isThrownBy(() -> ServerEvent.of("").withId("1\ndata: x"));
+    assertThatIllegalArgumentException().isThrownBy(() -> ServerEvent.of("").withName("a\r"));
+  }
+
+  @Test
+  void aQuietStreamHasHeartbeats() throws Exception {
+    InputStream in =
+        listen(serve(request -> Events.stream(request, Duration.ofMillis(10), _ -> {})));
+
+    assertThat(in.readNBytes(6)).asString().isEqualTo(":\n\n:\n\n");
+  }
+
+  @Test
+  void aDrainEndsTheStreamWhole() throws Exception {
+    HttpServer server = serve(events);
+    InputStream in = listen(server);
+    EventStream stream = next(streams);
+    stream.send("last");
+
+    get(server.shutdown(Duration.ofHours(1)));
+
+    assertThat(in.readAllBytes()).asString().isEqualTo("data: last\n\n");
+    assertThat(stream.send("late")).isFalse();
+  }
+
+  @Test
+  void aSubscriberThatLeavesInSilenceIsForgotten() throws Exception {
+    Broadcaster room = new Broadcaster();
+    Socket socket = send(serve(events), GET);
+    room.add(next(streams));
+    readThrough(socket.getInputStream(), "\r\n\r\n");
+    assertThat(room.size()).isOne();
+
+    socket.close();
+
+    until("it has left", () -> room.size() == 0);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void slowSubscribersMeetThePolicyAndDelayNobody(boolean closes) throws Exception {
+    Broadcaster room =
+        closes ? Broadcaster.closingSlow(100_000) : Broadcaster.droppingForSlow(100_000);
+    BlockingQueue<WebSocket> sockets = new LinkedBlockingQueue<>();
+    HttpServer server =
+        serve(
+            new Router()
+                .get("/", events)
+                .get(
+                    "/ws",
+                    WebSockets.handler(
+                        socket -> {
+                          room.add(socket);
+                          sockets.add(socket);
+                          return _ -> {};
+                        })));
+    send(server, GET);
+    EventStream slowStream = next(streams);
+    room.add(slowStream);
+    get(
+        WebSockets.connect(
+            client,
+            url(server) + "/ws",
+            socket -> {
+              socket.pause();
+              return _ -> {};
+            }));
+    WebSocket slowSocket = next(sockets);
+    BlockingQueue<String> heard = new LinkedBlockingQueue<>();
+    get(WebSockets.connect(client, url(server) + "/ws", _ -> heard::add));
+    next(sockets);
+
+    for (int i = 0; i < 1000; i++) {
+      room.send(i + "x".repeat(30_000));
+      assertThat(next(heard)).startsWith(i + "x");
+    }
+
+    assertThat(room.size()).isEqualTo(closes ? 1 : 3);
+    assertThat(slowStream.queuedBytes()).isLessThan(140_000);
+    assertThat(slowSocket.queuedBytes()).isLessThan(140_000);
+    assertThat(slowSocket.send("more")).isEqualTo(!closes);
+  }
+}

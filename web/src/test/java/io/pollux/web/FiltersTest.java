@@ -1,0 +1,186 @@
+package io.pollux.web;
+
+import static io.pollux.testing.Waits.get;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+
+import io.pollux.http.HttpException;
+import io.pollux.http.HttpHandler;
+import io.pollux.http.HttpServer;
+import io.pollux.http.Request;
+import io.pollux.http.Response;
+import io.pollux.http.StaticFiles;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.util.zip.GZIPInputStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Cookies, gzip, CORS and forwarded headers. */
+class FiltersTest extends Fixture {
+  private static final String TEXT = "compress me ".repeat(10_000);
+  private static final String ACCEPT = "Accept-Encoding";
+  private static final HttpHandler WHO =
+      request -> {
+        Forwarded.Client client = Forwarded.clientOf(request);
+        return Response.text(client.address() + " " + client.scheme() + " " + client.host());
+      };
+
+  @Test
+  void cookiesAreSetApartAndReadBack() throws Exception {
+    HttpServer server =
+        serve(
+            request ->
+                Cookie.removing("old")
+                    .setOn(
+                        Cookie.of("new", "a=b")
+                            .withSameSite(Cookie.SameSite.NONE)
+                            .withHttpOnly(false)
+                            .setOn(Response.text("" + Cookie.readAll(request)))));
+
+    Response response = fetch(server, "Cookie", "a=1; junk; b=\"x=y\";a=2", "Cookie", "c=");
+
+    assertThat(response.body().text()).isEqualTo("{a=1, b=x=y, c=}");
+    assertThat(response.headers().all("Set-Cookie"))
+        .containsExactly(
+            "new=a=b; Path=/; SameSite=None; Secure",
+            "old=; Path=/; HttpOnly; SameSite=Lax; Max-Age=0");
+    assertThatIllegalArgumentException().isThrownBy(() -> Cookie.of("a", "1; Domain=evil"));
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Cookie.of("a", "1").withPath("/; Secure"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "gzip|true",
+        "br, GZIP;q=0.1|true",
+        "*|true",
+        "gzip;q=0, *|false",
+        "identity, gzip;q=0.5|false",
+        "br|false"
+      })
+  void gzipFollowsTheClientsWeights(String accepted, boolean compressed) throws Exception {
+    Response response =
+        fetch(
+            serve(((HttpHandler) _ -> Response.text(TEXT)).filteredBy(new Gzip())),
+            ACCEPT,
+            accepted);
+
+    InputStream body = response.body().stream();
+    assertThat((compressed ? new GZIPInputStream(body) : body).readAllBytes())
+        .asString()
+        .isEqualTo(TEXT);
+    assertThat(response.header("Content-Encoding")).isEqualTo(compressed ? "gzip" : null);
+    assertThat(response.header("Vary")).isEqualTo(ACCEPT);
+  }
+
+  @Test
+  void gzipKeepsRangesAndValidatorsRight() throws Exception {
+    Files.writeString(directory.resolve("index.html"), TEXT);
+    HttpServer server = serve(StaticFiles.under(directory).filteredBy(new Gzip()));
+    String strong = fetch(server).header("ETag");
+
+    Response whole = fetch(server, ACCEPT, "gzip");
+    Response range = fetch(server, ACCEPT, "gzip", "Range", "bytes=0-999");
+    Response unchanged = fetch(server, ACCEPT, "gzip", "If-None-Match", "W/" + strong);
+
+    assertThat(whole.header("ETag")).isEqualTo("W/" + strong);
+    assertThat(new GZIPInputStream(whole.body().stream()).readAllBytes()).hasSize(TEXT.length());
+    assertThat(range.body().text()).isEqualTo(TEXT.substring(0, 1000));
+    assertThat(unchanged.status()).isEqualTo(304);
+    assertThat(unchanged.headers().toString()).contains("Vary: " + ACCEPT, "W/" + strong);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "Content-Encoding, br",
+    "Content-Type, image/png",
+    "Content-Type, text/event-stream",
+    "Cache-Control, no-transform"
+  })
+  void gzipLeavesSomeBodiesAlone(String name, String value) throws Exception {
+    HttpHandler site = _ -> Response.text(TEXT).withHeader(name, value);
+
+    assertThat(fetch(serve(site.filteredBy(new Gzip())), ACCEPT, "gzip").body().text())
+        .isEqualTo(TEXT);
+  }
+
+  @Test
+  void corsAnswersOnlyItsOrigins() throws Exception {
+    HttpHandler site =
+        _ -> {
+          throw new HttpException(401, "who?");
+        };
+    HttpServer server =
+        serve(
+            site.filteredBy(
+                Cors.allowing("https://app.test").withCredentials().withMethods("PUT")));
+    Request preflight =
+        Request.of("OPTIONS", url(server)).withHeader("Access-Control-Request-Method", "PUT");
+
+    assertThat(
+            get(client.send(preflight.withHeader("Origin", "https://app.test")))
+                .headers()
+                .toString())
+        .contains(
+            "Allow-Origin: https://app.test", "Allow-Methods: PUT", "Allow-Credentials: true");
+    assertThat(get(client.send(preflight.withHeader("Origin", "https://app.test.evil"))).status())
+        .isEqualTo(403);
+    assertThat(fetch(server, "Origin", "https://app.test").headers().toString())
+        .contains("Allow-Origin: https://app.test", "Vary: Origin");
+    assertThat(fetch(server, "Origin", "null").headers().toString())
+        .contains("Vary: Origin")
+        .doesNotContain("Access-Control");
+    assertThatIllegalStateException().isThrownBy(Cors.allowingAny()::withCredentials);
+    assertThatIllegalArgumentException().isThrownBy(() -> Cors.allowing("https://app.test/"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "10.0.0.0/8 | 192.0.2.1 | /127.0.0.1 http inner",
+        "127.0.0.1 | 192.0.2.9, 192.0.2.1:81 | /192.0.2.1 https outer",
+        "127.0.0.0/8 | 192.0.2.9, 128.0.0.1, 127.255.0.2 | /128.0.0.1 https outer",
+        "127.0.0.1 | [2001:db8::1]:81 | /2001:db8:0:0:0:0:0:1 https outer",
+        "127.0.0.1 | 2001:db8::1 | /2001:db8:0:0:0:0:0:1 https outer",
+        "127.0.0.1 | 192.0.2.9, unknown | null https outer"
+      })
+  void onlyTrustedProxiesAreBelieved(String trusted, String hops, String expected)
+      throws Exception {
+    HttpServer server = serve(WHO.filteredBy(Forwarded.trusting(trusted)));
+
+    Response response =
+        fetch(
+            server,
+            "Host",
+            "inner",
+            "X-Forwarded-For",
+            hops,
+            "X-Forwarded-Proto",
+            "https",
+            "X-Forwarded-Host",
+            "outer",
+            "Forwarded",
+            "for=192.0.2.66");
+
+    assertThat(response.body().text()).isEqualTo(expected);
+  }
+
+  @Test
+  void aClientsOpenQuoteCannotHideWhatTheProxyAdded() throws Exception {
+    HttpServer server = serve(WHO.filteredBy(Forwarded.trusting("127.0.0.1").withStandardField()));
+
+    Response response =
+        fetch(
+            server,
+            "Forwarded",
+            "for=192.0.2.66;x=\", For=\"192.0.2.1:81\";proto=https;host=outer");
+
+    assertThat(response.body().text()).isEqualTo("/192.0.2.1 https outer");
+  }
+}
