@@ -14,7 +14,6 @@ import static java.util.Objects.requireNonNull;
  * @see Request#withAttribute
  */
 @SuppressWarnings("UnusedTypeParameter") // it types Request.attribute
-@SuppressWarnings("UnusedTypeParameter") // it types Request.attribute
 public final class Attribute<T> {
   private final String name;
 
