@@ -26,6 +26,8 @@ public final class WebSocketConnection
   private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(10);
   private static final byte[] EMPTY = new byte[0];
 
+  private static final Duration FAULTY_SERVER_TIMEOUT = Duration.ofSeconds(1);
+
   public final Connection connection;
   public final FrameWriter writer;
 
@@ -243,8 +245,10 @@ public final class WebSocketConnection
     afterCallbacks(
         () -> {
           close(finalCode, finalReason);
-          if (failed || !settings.isClient) {
+          if (!settings.isClient) {
             connection.close();
+          } else if (failed && connection.isOpen()) {
+            timer.reset(FAULTY_SERVER_TIMEOUT);
           }
         });
   }
