@@ -16,6 +16,7 @@ final class HandlerAdapter implements StreamEvents {
   private final Connection connection;
   private final Input input;
   private ConnectionHandler handler = NOT_YET_CHOSEN;
+  private @Nullable Runnable closeAction;
 
   HandlerAdapter(Connection connection) {
     this.connection = connection;
@@ -118,11 +119,19 @@ final class HandlerAdapter implements StreamEvents {
   }
 
   @Override
+  public void whenClosed(Runnable action) {
+    closeAction = action;
+  }
+
+  @Override
   public void onClosed(CloseKind kind, @Nullable Throwable cause) {
     try {
       handler.onClose(connection, CloseReason.of(kind), cause);
     } catch (Throwable thrown) {
       report(thrown);
+    }
+    if (closeAction != null) {
+      connection.owner.loop.runCallback("a close action", closeAction);
     }
     connection.completeEnd();
   }

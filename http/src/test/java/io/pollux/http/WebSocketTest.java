@@ -5,6 +5,7 @@ import static io.pollux.http.RawFrames.masked;
 import static io.pollux.http.RawFrames.readFrame;
 import static io.pollux.testing.Waits.get;
 import static io.pollux.testing.Waits.next;
+import static io.pollux.testing.Waits.until;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -197,6 +198,28 @@ class WebSocketTest extends Fixture {
     expectClose(wire, 1001).send(masked(0x88, "\u0003\u00e9")).expectEnd();
     wire.close();
     get(drained);
+  }
+
+  @Test
+  void theRequestsPeerHearsOfTheEndEvenIfAskedAfterTheUpgrade() throws Exception {
+    CompletableFuture<Request> asked = new CompletableFuture<>();
+    server =
+        serve(
+            request -> {
+              asked.complete(request);
+              return WebSockets.accept(request, WebSocketOptions.defaults(), this::echo);
+            });
+    Wire wire = connect(server);
+    wire.ask(handshake());
+    next(sockets);
+    CompletableFuture<Void> closed = get(asked).peer().closed();
+    assertThat(server.stats().connections()).isOne();
+    assertThat(closed).isNotDone();
+
+    wire.close();
+
+    get(closed);
+    until("it is counted no more", () -> server.stats().connections() == 0);
   }
 
   @Test

@@ -20,6 +20,9 @@ public final class NettyRoom extends SimpleChannelInboundHandler<TextWebSocketFr
   /** Faster than a ChannelGroup, which makes a future for each write. */
   private final Set<Channel> room = new LinkedHashSet<>();
 
+  /** Room for a write to each socket. */
+  private static final int RING_SIZE = 16384;
+
   private boolean unflushed;
 
   private NettyRoom() {}
@@ -27,7 +30,7 @@ public final class NettyRoom extends SimpleChannelInboundHandler<TextWebSocketFr
   public static void main(String[] args) {
     NettyRoom room = new NettyRoom();
     NettyServers.serve(
-        NettyServers.on(args[0]),
+        args[0].equals("epoll") ? NettyServers.epoll() : NettyServers.ioUring(RING_SIZE),
         channel ->
             channel
                 .pipeline()

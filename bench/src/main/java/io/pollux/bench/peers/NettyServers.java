@@ -28,7 +28,7 @@ final class NettyServers {
   private NettyServers() {}
 
   static ServerBootstrap on(String transport) {
-    return transport.equals("epoll") ? epoll() : ioUring();
+    return transport.equals("epoll") ? epoll() : ioUring(4096);
   }
 
   static SslContext tls(String provider, String certificate, String key) throws SSLException {
@@ -44,7 +44,7 @@ final class NettyServers {
   }
 
   /** A buffer ring turns multishot receives on. */
-  private static ServerBootstrap ioUring() {
+  static ServerBootstrap ioUring(int ringSize) {
     IoUringBufferRingConfig buffers =
         IoUringBufferRingConfig.builder()
             .bufferGroupId(BUFFER_GROUP)
@@ -52,7 +52,11 @@ final class NettyServers {
             .batchSize(512)
             .allocator(new IoUringFixedBufferRingAllocator(16 * 1024))
             .build();
-    var config = new IoUringIoHandlerConfig().setRingSize(4096).setBufferRingConfig(buffers);
+    var config =
+        new IoUringIoHandlerConfig()
+            .setCqSize(ringSize)
+            .setRingSize(ringSize)
+            .setBufferRingConfig(buffers);
     return new ServerBootstrap()
         .group(new MultiThreadIoEventLoopGroup(1, IoUringIoHandler.newFactory(config)))
         .channel(IoUringServerSocketChannel.class)

@@ -119,7 +119,7 @@ public final class WebSocket implements AutoCloseable {
    * on the loop, and must not block.
    */
   public CompletableFuture<Void> closed() {
-    return link.connection.closed().exceptionally(_ -> null);
+    return link.ended.copy();
   }
 
   @Override

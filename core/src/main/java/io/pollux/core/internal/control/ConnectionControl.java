@@ -30,4 +30,7 @@ public interface ConnectionControl {
    * process. It is for a message that only the end of the connection delimits.
    */
   void setResetOnClose(boolean on);
+
+  /** Sets the one action that runs after the last handler's {@code onClose}. It costs no future. */
+  void whenClosed(Runnable action);
 }

@@ -48,4 +48,9 @@ public record SocketControl(StreamSocket socket) implements ConnectionControl {
       Sockets.resetOnClose(socket.fd, on);
     }
   }
+
+  @Override
+  public void whenClosed(Runnable action) {
+    socket.events().whenClosed(action);
+  }
 }

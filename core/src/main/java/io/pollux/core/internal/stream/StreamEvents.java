@@ -27,6 +27,11 @@ public interface StreamEvents {
   /** Calls {@link ControlHandler#onOutOfMemory}. */
   default void onOutOfMemory(IOException cause) {}
 
+  /** See {@code ConnectionControl.whenClosed}. */
+  default void whenClosed(Runnable action) {
+    throw new IllegalStateException("the socket has no handler yet");
+  }
+
   /** The last call. The cause is null only for {@link CloseKind#FINISHED}. */
   void onClosed(CloseKind kind, @Nullable Throwable cause);
 }

@@ -188,6 +188,7 @@ public final class Http1ServerConnection extends ServerConnection<Void> {
   void handOver(HandlerFactory next) {
     leave();
     handedOver = true;
+    detach();
     Takeover takeover = new Takeover(connection);
     if (inputEnded) {
       takeover.noteEnd();

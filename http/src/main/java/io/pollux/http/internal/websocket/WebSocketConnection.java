@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,10 +31,14 @@ public final class WebSocketConnection
 
   public final Connection connection;
   public final FrameWriter writer;
+  public final CompletableFuture<Void> ended;
 
   final LoopContext context;
 
-  private final Settings settings;
+  private final boolean isClient;
+  private final int maxMessageBytes;
+  private final Duration keepAlive;
+
   private final Events events;
   private final FrameDecoder decoder;
   private final @Nullable MessageDeflate deflate;
@@ -55,7 +60,7 @@ public final class WebSocketConnection
 
   private volatile boolean handlerFailed;
 
-  /** What many sockets have in common. */
+  /** What a new socket is given. */
   public record Settings(
       Communicator communicator, boolean isClient, int maxMessageBytes, Duration keepAlive) {}
 
@@ -82,9 +87,13 @@ public final class WebSocketConnection
   public WebSocketConnection(
       Connection connection, Settings settings, @Nullable DeflateTerms terms, Events events) {
     this.connection = connection;
-    this.settings = settings;
+    isClient = settings.isClient;
+    maxMessageBytes = settings.maxMessageBytes;
+    keepAlive = settings.keepAlive;
+
     this.events = events;
     context = requireNonNull(settings.communicator.contexts.current());
+    ended = context.loop.newFuture();
     boolean client = settings.isClient;
     deflate =
         terms == null
@@ -134,7 +143,7 @@ public final class WebSocketConnection
     byte[] bytes =
         (kind & Frames.COMPRESSED) == 0
             ? payload
-            : requireNonNull(deflate).inflate(payload, settings.maxMessageBytes);
+            : requireNonNull(deflate).inflate(payload, maxMessageBytes);
     switch (kind & Frames.OPCODE) {
       case Frames.TEXT -> {
         String text = Frames.text(bytes);
@@ -245,7 +254,7 @@ public final class WebSocketConnection
     afterCallbacks(
         () -> {
           close(finalCode, finalReason);
-          if (!settings.isClient) {
+          if (!isClient) {
             connection.close();
           } else if (failed && connection.isOpen()) {
             timer.reset(FAULTY_SERVER_TIMEOUT);
@@ -254,7 +263,7 @@ public final class WebSocketConnection
   }
 
   @Override
-  public void onEnd(Connection ended, Input unread) {
+  public void onEnd(Connection ending, Input unread) {
     boolean owesClose = inputOver;
     afterCallbacks(
         () -> {
@@ -307,7 +316,7 @@ public final class WebSocketConnection
       pinged = writer.send(Frames.PING, EMPTY);
     }
     heard = false;
-    timer.reset(awaitsClose ? CLOSE_TIMEOUT : settings.keepAlive);
+    timer.reset(awaitsClose ? CLOSE_TIMEOUT : keepAlive);
   }
 
   @Override
@@ -323,6 +332,7 @@ public final class WebSocketConnection
             code,
             unexplained ? String.valueOf(requireNonNull(cause).getMessage()) : reason),
         0);
+    ended.complete(null);
   }
 
   private record CloseCallback(Events events, int code, String reason) implements Callback {

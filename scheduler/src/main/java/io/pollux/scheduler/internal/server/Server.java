@@ -42,7 +42,7 @@ public final class Server implements Drainable {
   public final long idleNanos;
   public final long receiveNanos;
 
-  final ConnectionRegistry<ServerConnection<?>> registry;
+  final ConnectionRegistry registry;
 
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
   private volatile @Nullable Handle endpoint;
@@ -64,7 +64,7 @@ public final class Server implements Drainable {
     receiveNanos = settings.receiveNanos;
     admission =
         new Admission(settings.maxUnfinished, settings.maxUnfinishedBytes, this::endIfDrained);
-    registry = new ConnectionRegistry<>(settings.connectionLimit(), communicator.contexts.size());
+    registry = new ConnectionRegistry(settings.connectionLimit(), communicator.contexts.size());
   }
 
   public void listen(SocketAddress wanted, ListenerOptions options, Connections connections)
@@ -89,7 +89,7 @@ public final class Server implements Drainable {
   private ConnectionHandler open(Connections connections, Connection connection) {
     ServerConnection<?> opened =
         connections.open(requireNonNull(communicator.contexts.current()), connection);
-    if (!registry.admit(opened, ServerConnection::evict) || forced) {
+    if (!registry.admit(opened.member) || forced) {
       counters.countFailure(RequestCounters.REFUSED);
       connection.abort();
       return opened;
@@ -202,12 +202,12 @@ public final class Server implements Drainable {
   public void force() {
     forced = true;
     drain();
-    registry.members().forEach(ServerConnection::abort);
+    registry.members().forEach(member -> member.connection.abort());
     endIfDrained();
   }
 
-  void onGone(ServerConnection<?> member) {
-    registry.remove(member, member.context);
+  void onGone(Member member) {
+    registry.remove(member);
     endIfDrained();
   }
 

@@ -27,6 +27,7 @@ public abstract class ServerConnection<Out>
 
   protected final Deadlines deadlines;
 
+  final Member member;
   private final Pushes pushes;
   private @Nullable Signal<Void> end;
 
@@ -40,7 +41,8 @@ public abstract class ServerConnection<Out>
     this.connection = connection;
     pushes = new Pushes(context);
     deadlines = new Deadlines(connection, server.idleNanos, server.receiveNanos, this);
-    var _ = connection.closed().whenComplete((_, _) -> finish());
+    member = new Member(server, context, connection, this);
+    connection.control().whenClosed(member);
   }
 
   // The protocol's part, on the loop
@@ -70,7 +72,7 @@ public abstract class ServerConnection<Out>
   protected final void markBusy() {
     if (listedAsSpare) {
       listedAsSpare = false;
-      server.registry.markBusy(this, context);
+      server.registry.markBusy(member);
     }
   }
 
@@ -78,7 +80,7 @@ public abstract class ServerConnection<Out>
   protected final void markSpare(boolean afresh) {
     if (afresh || !listedAsSpare) {
       listedAsSpare = true;
-      server.registry.markSpare(this, context, deadlines.noteActivity());
+      server.registry.markSpare(member, deadlines.noteActivity());
     }
   }
 
@@ -88,7 +90,14 @@ public abstract class ServerConnection<Out>
     context.post(this::onEvicted);
   }
 
-  private void finish() {
+  /** Another handler has the connection for good, so this need not be kept while that lasts. */
+  protected final synchronized void detach() {
+    if (end == null) {
+      member.protocol = null;
+    }
+  }
+
+  final void finish() {
     deadlines.cancel();
     onGone();
     Signal<Void> signal;
@@ -99,7 +108,6 @@ public abstract class ServerConnection<Out>
     if (signal != null) {
       signal.raise(null);
     }
-    server.onGone(this);
   }
 
   // Calls from handlers
@@ -182,6 +190,9 @@ public abstract class ServerConnection<Out>
       end = new Signal<>(server.communicator);
       if (gone) {
         end.raise(null);
+      } else if (member.protocol == null) {
+        Signal<Void> signal = end;
+        var _ = connection.closed().whenComplete((_, _) -> signal.raise(null));
       }
     }
     return end;
