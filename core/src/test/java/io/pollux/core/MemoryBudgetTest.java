@@ -1,6 +1,5 @@
 package io.pollux.core;
 
-import static io.pollux.core.Loops.assertSleeps;
 import static io.pollux.core.Loops.letPass;
 import static io.pollux.core.Peer.randomBytes;
 import static io.pollux.testing.Waits.on;
@@ -53,7 +52,8 @@ class MemoryBudgetTest extends SocketSuite {
     for (Probe each : List.of(probe, new Probe(), new Probe())) {
       peers.add(open(SocketSuite::smallBuffer, each));
       each.connection.write(new byte[8 * MIB]);
-      assertSleeps(loop());
+      // A peer counts as stalled after three seconds.
+      Loops.letPass(loop(), Duration.ofMillis(peers.size() == 1 ? 4000 : 100));
     }
 
     probe.assertClosed(CloseReason.MEMORY_BUDGET);

@@ -2,6 +2,7 @@ package io.pollux.http;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pollux.http.internal.Field;
 import io.pollux.http.internal.Origin;
 import io.pollux.http.internal.Percent;
 import io.pollux.http.internal.RequestHead;
@@ -293,9 +294,23 @@ public final class Request {
     return exchange;
   }
 
-  /** Returns a copy with this header in place of any others of its name. */
+  /**
+   * Returns a copy with this header in place of any others of its name. A client cannot have a
+   * proxy drop it by naming it in Connection.
+   */
   public Request withHeader(String name, String value) {
-    return withHeaders(headers.with(name, value));
+    Headers kept = headers;
+    String connection = Field.CONNECTION.title;
+    if (exchange != null
+        && headers.lists(connection, name)
+        && !name.equalsIgnoreCase(Field.UPGRADE.title)) {
+      List<String> others =
+          headers.fields.items(connection).stream()
+              .filter(it -> !it.equalsIgnoreCase(name))
+              .toList();
+      kept = headers.with(connection, String.join(", ", others));
+    }
+    return withHeaders(kept.with(name, value));
   }
 
   /**

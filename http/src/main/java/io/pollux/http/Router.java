@@ -149,14 +149,20 @@ public final class Router implements HttpHandler {
         return handleMerged(request, merged);
       }
     }
-    if (subtrees.isEmpty()) {
-      return answer(route, request);
+    return subtrees.isEmpty() ? answer(route, request) : pass(subtrees, request);
+  }
+
+  /** A filter may change the path, so after each one the others are asked afresh. */
+  private Reply pass(List<Subtree> unseen, Request request) throws Exception {
+    for (int i = 0; i < unseen.size(); i++) {
+      if (unseen.get(i).covers(request)) {
+        List<Subtree> rest = new ArrayList<>(unseen);
+        Filter filter = rest.remove(i).filter();
+        HttpHandler next = passed -> pass(rest, passed);
+        return next.filteredBy(filter).handle(request);
+      }
     }
-    HttpHandler next = passed -> answer(find(passed), passed); // a filter may have changed the path
-    for (Subtree subtree : subtrees.reversed()) {
-      next = subtree.covers(request) ? next.filteredBy(subtree.filter()) : next;
-    }
-    return next.handle(request);
+    return answer(find(request), request);
   }
 
   private Reply answer(@Nullable Route route, Request request) throws Exception {

@@ -2,7 +2,6 @@ package io.pollux.http;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -20,24 +19,17 @@ record Subtree(List<String> prefix, HttpHandler.Filter filter) {
   }
 
   boolean covers(Request request) {
-    List<String> written = names(request.path());
-    List<String> resolved = new ArrayList<>();
-    for (String name : written) {
-      if (!name.equals("..")) {
-        resolved.add(name);
-      } else if (!resolved.isEmpty()) {
-        resolved.removeLast();
-      }
+    List<String> path = names(request.path());
+    if (path.contains("..")) { // backends differ in where it leads
+      throw new HttpException(400, "a path with .. cannot pass this router's filters");
     }
-    return isUnder(written) || isUnder(resolved);
-  }
-
-  private boolean isUnder(List<String> path) {
     return path.size() >= prefix.size() && path.subList(0, prefix.size()).equals(prefix);
   }
 
+  /** Some backends take a backslash for a slash, or drop what follows a semicolon. */
   private static List<String> names(String path) {
-    return Stream.of(path.split("/", -1))
+    return Stream.of(path.replace('\\', '/').split("/", -1))
+        .map(name -> name.split(";", 2)[0])
         .filter(name -> !name.isEmpty() && !name.equals("."))
         .toList();
   }

@@ -48,6 +48,9 @@ class EverydayTest extends Fixture {
                     request.query("key") == null
                         ? Response.error(401, null)
                         : next.handle(request.withAttribute(USER, "root")))
+            .filter(
+                "/en",
+                (request, next) -> next.handle(request.withTarget(request.target().substring(3))))
             .any("/{rest...}", it -> Response.text("" + it.attribute(USER)));
 
     for (String target :
@@ -58,7 +61,12 @@ class EverydayTest extends Fixture {
             "/%61dmin/x",
             "//admin/x",
             "/admin%2Fx",
-            "/x/../admin/x")) {
+            "/x/../admin/x",
+            "/a%2Fb/../admin",
+            "/admin;a/x",
+            "/x/..;/admin",
+            "/admin%5Cx",
+            "/en/admin")) {
       assertThat(ask(router, Request.get("/").withTarget(target)).status())
           .as(target)
           .isNotEqualTo(200);

@@ -1,7 +1,10 @@
 package io.pollux.web;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import io.pollux.http.websocket.WebSocket;
 import io.pollux.http.websocket.WebSocketMessage;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -13,12 +16,16 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class Broadcaster {
   private static final int POLICY_VIOLATION = 1008;
 
+  /** A burst puts everyone behind until their loops have had the time to send it. */
+  private static final long GRACE_NANOS = SECONDS.toNanos(1);
+
+  private final Map<Object, Long> behindSince = new ConcurrentHashMap<>();
   private final Set<WebSocket> sockets = ConcurrentHashMap.newKeySet();
   private final Set<EventStream> streams = ConcurrentHashMap.newKeySet();
   private final long maxBacklogBytes;
   private final boolean closes;
 
-  /** Makes one that closes a subscriber who is more than 256 KiB behind. */
+  /** Makes one that closes a subscriber who stays more than 256 KiB behind. */
   public Broadcaster() {
     this(256 * 1024, true);
   }
@@ -32,8 +39,8 @@ public final class Broadcaster {
   }
 
   /**
-   * Returns one that closes a subscriber who is further behind than this, a WebSocket with 1008. So
-   * nobody who stays has missed anything.
+   * Returns one that closes a subscriber who stays further behind than this for a second, a
+   * WebSocket with 1008. So nobody who stays has missed anything.
    */
   public static Broadcaster closingSlow(long maxBacklogBytes) {
     return new Broadcaster(maxBacklogBytes, true);
@@ -61,11 +68,13 @@ public final class Broadcaster {
   /** Unsubscribes a socket, and leaves it open. */
   public void remove(WebSocket socket) {
     sockets.remove(socket);
+    behindSince.remove(socket);
   }
 
   /** Unsubscribes a stream, and leaves it open. */
   public void remove(EventStream stream) {
     streams.remove(stream);
+    behindSince.remove(stream);
   }
 
   /** Returns how many subscribers there are. */
@@ -94,9 +103,26 @@ public final class Broadcaster {
     sendToSockets(WebSocketMessage.of(bytes));
   }
 
+  private boolean keepsUp(Object subscriber, long backlogBytes) {
+    if (backlogBytes <= maxBacklogBytes) {
+      if (!behindSince.isEmpty()) {
+        behindSince.remove(subscriber);
+      }
+      return true;
+    }
+    if (!closes) {
+      return false;
+    }
+    long since = behindSince.computeIfAbsent(subscriber, _ -> System.nanoTime());
+    if (!sockets.contains(subscriber) && !streams.contains(subscriber)) {
+      behindSince.remove(subscriber); // it has left meanwhile
+    }
+    return System.nanoTime() - since < GRACE_NANOS;
+  }
+
   private void sendToSockets(WebSocketMessage message) {
     for (WebSocket socket : sockets) {
-      if (socket.queuedBytes() <= maxBacklogBytes) {
+      if (keepsUp(socket, socket.queuedBytes())) {
         socket.send(message);
       } else if (closes) {
         remove(socket);
@@ -107,7 +133,7 @@ public final class Broadcaster {
 
   private void sendToStreams(ServerEvent event) {
     for (EventStream stream : streams) {
-      if (stream.queuedBytes() <= maxBacklogBytes) {
+      if (keepsUp(stream, stream.queuedBytes())) {
         stream.send(event);
       } else if (closes) {
         remove(stream);

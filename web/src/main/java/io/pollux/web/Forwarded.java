@@ -8,6 +8,7 @@ import io.pollux.web.internal.Parameters;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -150,13 +151,21 @@ public final class Forwarded implements HttpHandler.Filter {
         HOST.matcher(host).matches() ? host : before.host);
   }
 
-  /** No good value has a comma. Heeding quotes would let a client's open one swallow the rest. */
+  /** Quotes are counted from the end, so that a client's open one cannot swallow a proxy's item. */
   private static List<String> items(Request request, String field) {
-    return request.headers().all(field).stream()
-        .flatMap(it -> Stream.of(it.split(",", -1)))
-        .map(String::trim)
-        .filter(it -> !it.isEmpty())
-        .toList();
+    String list = String.join(",", request.headers().all(field)).replaceAll("\\\\.", "_");
+    List<String> items = new ArrayList<>();
+    boolean quoted = false;
+    for (int at = list.length() - 1, end = list.length(); at >= -1; at--) {
+      if (at < 0 || (list.charAt(at) == ',' && !quoted)) {
+        items.add(list.substring(at + 1, end).trim());
+        end = at;
+      } else if (list.charAt(at) == '"') {
+        quoted = !quoted;
+      }
+    }
+    items.removeIf(String::isEmpty);
+    return items.reversed();
   }
 
   private static String last(Request request, String field) {

@@ -15,6 +15,7 @@ import io.pollux.scheduler.RequestException;
 import java.net.InetAddress;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -68,9 +69,13 @@ public final class ReverseProxy implements HttpHandler {
             .withHeaders(headers)
             .withInterimListener(
                 hint -> request.sendInterim(hint.status(), hint.headers().endToEnd()));
-    return asksForWebSocket(request)
-        ? upgrade(outgoing)
-        : relay(request, backends.stream(outgoing), ReverseProxy::passed);
+    try {
+      return asksForWebSocket(request)
+          ? upgrade(outgoing)
+          : relay(request, backends.stream(outgoing), ReverseProxy::passed);
+    } catch (RejectedExecutionException closed) {
+      return gatewayError(request, closed);
+    }
   }
 
   /** What a client says of itself is replaced, since a backend believes this proxy. */

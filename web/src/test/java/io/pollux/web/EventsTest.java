@@ -121,14 +121,36 @@ class EventsTest extends Fixture {
     get(WebSockets.connect(client, url(server) + "/ws", _ -> heard::add));
     next(sockets);
 
-    for (int i = 0; i < 1000; i++) {
+    for (int i = 0; i < 400; i++) {
       room.send(i + "x".repeat(30_000));
       assertThat(next(heard)).startsWith(i + "x");
     }
 
-    assertThat(room.size()).isEqualTo(closes ? 1 : 3);
-    assertThat(slowStream.queuedBytes()).isLessThan(140_000);
-    assertThat(slowSocket.queuedBytes()).isLessThan(140_000);
+    if (closes) {
+      until(
+          "both are closed",
+          () -> {
+            room.send("more");
+            return room.size() == 1;
+          });
+    } else {
+      assertThat(room.size()).isEqualTo(3);
+      assertThat(slowStream.queuedBytes()).isBetween(100_000L, 140_000L);
+      assertThat(slowSocket.queuedBytes()).isBetween(100_000L, 140_000L);
+    }
     assertThat(slowSocket.send("more")).isEqualTo(!closes);
+  }
+
+  @Test
+  void aBurstClosesNobodyWhoReads() throws Exception {
+    Broadcaster room = Broadcaster.closingSlow(1000);
+    InputStream in = listen(serve(events));
+    room.add(next(streams));
+
+    for (int i = 0; i < 100; i++) {
+      room.send("x".repeat(99_992));
+    }
+
+    assertThat(in.readNBytes(10_000_000)).hasSize(10_000_000);
   }
 }

@@ -182,5 +182,10 @@ class FiltersTest extends Fixture {
             "for=192.0.2.66;x=\", For=\"192.0.2.1:81\";proto=https;host=outer");
 
     assertThat(response.body().text()).isEqualTo("/192.0.2.1 https outer");
+    assertThat(
+            fetch(server, "Forwarded", "for=192.0.2.1;host=\"a,for=192.0.2.66;b\\\"\"")
+                .body()
+                .text())
+        .startsWith("/192.0.2.1 ");
   }
 }

@@ -82,7 +82,7 @@ public class FormParsingTest {
         "\r\n\r\n",
         "x\r\n--a==",
         "x\r\n--a==bc",
-        "--a==b",
+        "--a==bc",
         "x\r\n--a==b-x"
       })
   void contentIsExactAtEveryCut(String content) throws Exception {
@@ -106,6 +106,13 @@ public class FormParsingTest {
       """)
   void aFileNameIsWhole(String disposition, String fileName) throws Exception {
     assertThat(parse(MULTIPART, form(disposition, ""), 0, 999)).isEqualTo("[f|" + fileName + "|]");
+  }
+
+  @Test
+  void aPartWithNoContentAtAllIsEmpty() throws Exception {
+    byte[] wire = form("name=a", "--a==b\r\nContent-Disposition: name=b\r\n\r\n1");
+
+    assertThat(parse(MULTIPART, wire, 0, 999)).isEqualTo("[a|null|][b|null|1]");
   }
 
   @Test

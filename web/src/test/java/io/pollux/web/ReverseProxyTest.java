@@ -5,6 +5,7 @@ import static io.pollux.testing.Waits.next;
 import static io.pollux.testing.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pollux.http.Backends;
 import io.pollux.http.HttpClient;
 import io.pollux.http.HttpHandler;
 import io.pollux.http.HttpServer;
@@ -23,6 +24,7 @@ import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.RejectedExecutionException;
 import org.junit.jupiter.api.Test;
 
 class ReverseProxyTest extends Fixture {
@@ -63,6 +65,23 @@ class ReverseProxyTest extends Fixture {
             "Via: 1.1 pollux",
             "X-Sum: 1")
         .doesNotContain("X-Hop", "h2c", "192.0.2.6", "smuggled");
+  }
+
+  @Test
+  void aClientCannotStripWhatAFilterSets() throws Exception {
+    Backends backends =
+        HttpClient.builder(scheduler)
+            .backends(List.of(url(serve(it -> Response.text("" + it.header("X-Tenant"))))));
+    HttpServer proxy =
+        serve(
+            ReverseProxy.to(backends)
+                .filteredBy((request, next) -> next.handle(request.withHeader("X-Tenant", "one"))));
+
+    assertThat(fetch(proxy, "Connection", "x-tenant").body().text()).isEqualTo("one");
+
+    backends.close();
+    assertThat(fetch(proxy).status()).isEqualTo(502);
+    assertThat(leaks.nextError()).isInstanceOf(RejectedExecutionException.class);
   }
 
   @Test

@@ -21,6 +21,10 @@ final class MultipartParser implements FormParser {
   private final String dashBoundary;
 
   private boolean begun;
+
+  /** Whether the part has no content, nor the line break that would follow it. */
+  private boolean bare;
+
   private boolean ended;
   private int headBytes;
 
@@ -38,7 +42,7 @@ final class MultipartParser implements FormParser {
       return null;
     }
     headBytes = 0;
-    if (begun) {
+    if (begun && !bare) {
       input.skip(CRLF.length());
     }
     while (!begun && !isBoundaryAt(0)) {
@@ -57,7 +61,9 @@ final class MultipartParser implements FormParser {
     if (!readLine().isBlank()) {
       throw new HttpException(400, "a boundary of the form has text after it");
     }
-    return readHead();
+    Head head = readHead();
+    bare = isBoundaryAt(0);
+    return head;
   }
 
   private Head readHead() throws IOException {
@@ -118,7 +124,7 @@ final class MultipartParser implements FormParser {
   @Override
   public int read(byte[] target, int offset, int length) throws IOException {
     int count = 0;
-    while (count < length && (count == 0 || input.isReady())) {
+    while (!bare && count < length && (count == 0 || input.isReady())) {
       requireMore();
       if (input.hasAt(0, CRLF) && isBoundaryAt(CRLF.length())) {
         break;

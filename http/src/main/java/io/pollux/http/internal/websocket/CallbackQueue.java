@@ -21,12 +21,14 @@ final class CallbackQueue {
   private static final int OVERHEAD_BYTES = 128;
 
   private final WebSocketConnection owner;
+  private final Communicator communicator;
   private final SerialExecutor handlers;
   private final AtomicLong pendingBytes = new AtomicLong();
   private final AtomicReference<@Nullable Runnable> whenIdle = new AtomicReference<>();
 
   CallbackQueue(WebSocketConnection owner, Communicator communicator) {
     this.owner = owner;
+    this.communicator = communicator;
     handlers = new SerialExecutor(communicator);
   }
 
@@ -48,7 +50,11 @@ final class CallbackQueue {
 
           @Override
           public void failInstead(Throwable cause) {
-            owner.onHandlerFailed(cause);
+            if (callback instanceof WebSocketConnection.CloseCallback) {
+              communicator.deliver(() -> owner.call(callback)); // users free things in it
+            } else {
+              owner.onHandlerFailed(cause);
+            }
             onDone(cost, account);
           }
         });

@@ -335,7 +335,7 @@ public final class WebSocketConnection
     ended.complete(null);
   }
 
-  private record CloseCallback(Events events, int code, String reason) implements Callback {
+  record CloseCallback(Events events, int code, String reason) implements Callback {
     @Override
     public void run() throws Exception {
       events.onClose(code, reason);
