@@ -153,7 +153,8 @@ public final class Forwarded implements HttpHandler.Filter {
 
   /** Quotes are counted from the end, so that a client's open one cannot swallow a proxy's item. */
   private static List<String> items(Request request, String field) {
-    String list = String.join(",", request.headers().all(field)).replaceAll("\\\\.", "_");
+    String list =
+        String.join(",", request.headers().all(field)).replace("\\\\", "_").replace("\\\"", "_");
     List<String> items = new ArrayList<>();
     boolean quoted = false;
     for (int at = list.length() - 1, end = list.length(); at >= -1; at--) {

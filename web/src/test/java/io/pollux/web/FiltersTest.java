@@ -187,5 +187,7 @@ class FiltersTest extends Fixture {
                 .body()
                 .text())
         .startsWith("/192.0.2.1 ");
+    assertThat(fetch(server, "Forwarded", "for=192.0.2.66;x=\\, for=192.0.2.1").body().text())
+        .startsWith("/192.0.2.1 ");
   }
 }
