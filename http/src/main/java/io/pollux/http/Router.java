@@ -154,8 +154,9 @@ public final class Router implements HttpHandler {
 
   /** A filter may change the path, so after each one the others are asked afresh. */
   private Reply pass(List<Subtree> unseen, Request request) throws Exception {
+    List<String> path = unseen.isEmpty() ? List.of() : Subtree.pathOf(request);
     for (int i = 0; i < unseen.size(); i++) {
-      if (unseen.get(i).covers(request)) {
+      if (unseen.get(i).covers(path)) {
         List<Subtree> rest = new ArrayList<>(unseen);
         Filter filter = rest.remove(i).filter();
         HttpHandler next = passed -> pass(rest, passed);

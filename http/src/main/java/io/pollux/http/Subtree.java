@@ -18,11 +18,16 @@ record Subtree(List<String> prefix, HttpHandler.Filter filter) {
     return new Subtree(names(prefix), requireNonNull(filter, "filter"));
   }
 
-  boolean covers(Request request) {
+  /** Returns the request's path in the form that {@link #covers} takes. */
+  static List<String> pathOf(Request request) {
     List<String> path = names(request.path());
     if (path.contains("..")) { // backends differ in where it leads
       throw new HttpException(400, "a path with .. cannot pass this router's filters");
     }
+    return path;
+  }
+
+  boolean covers(List<String> path) {
     return path.size() >= prefix.size() && path.subList(0, prefix.size()).equals(prefix);
   }
 

@@ -18,7 +18,6 @@ public final class Frames {
   public static final int UNSUPPORTED_DATA = 1003;
   public static final int CONTROL_BYTES_MAX = 125;
 
-  static final int CONTINUATION = 0;
   static final int CLOSE = 8;
   static final int PONG = 10;
 
