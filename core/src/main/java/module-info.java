@@ -16,5 +16,6 @@ module io.pollux.core {
       io.pollux.scheduler,
       io.pollux.http;
   exports io.pollux.core.internal.jfr to
-      io.pollux.scheduler;
+      io.pollux.scheduler,
+      io.pollux.http;
 }

@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNull;
 import io.pollux.core.internal.buffer.ByteQueue;
 import io.pollux.core.internal.buffer.FileRange;
 import io.pollux.core.internal.buffer.Window;
+import io.pollux.core.internal.control.Alpn;
 import io.pollux.core.internal.control.ConnectionControl;
 import io.pollux.core.internal.poller.Resource;
 import io.pollux.core.internal.stream.CloseKind;
@@ -244,12 +245,23 @@ public final class Connection extends Handle {
    * @return a future for the handshake; if that fails, so does the connection
    */
   public CompletableFuture<Void> startTls(Tls tls) {
+    return startTls(tls, null);
+  }
+
+  /**
+   * Not part of the API: Pollux's own protocols use it.
+   *
+   * @hidden
+   */
+  @SuppressWarnings("InvalidBlockTag") // Javadoc allows it here
+  public CompletableFuture<Void> startTls(Tls tls, @Nullable Alpn alpn) {
     owner.loop.requireOwner("startTls");
     socket.enter();
     if (socket.tls() != null) {
       throw new IllegalStateException(socket + " already uses TLS");
     }
-    TlsSettings settings = tls.settingsFor(socket.host(), Addresses.port(remoteAddress()));
+    TlsSettings settings =
+        tls.settingsFor(socket.host(), Addresses.port(remoteAddress())).offering(alpn);
     LoopFuture<Void> handshake = new LoopFuture<>(owner.loop);
     if (socket.outbound.acceptsWrites()) {
       TlsLayer.start(socket, settings, handshake);

@@ -2,6 +2,7 @@ package io.pollux.core;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pollux.core.internal.control.Alpn;
 import io.pollux.core.internal.stream.ListenSettings;
 import java.net.SocketAddress;
 import java.nio.file.attribute.PosixFilePermission;
@@ -17,9 +18,14 @@ public final class ListenerOptions {
   final ListenSettings settings;
   final @Nullable Tls tls;
   final Predicate<SocketAddress> balancers;
+  final @Nullable Alpn alpn;
 
   private ListenerOptions(
-      ListenSettings settings, @Nullable Tls tls, Predicate<SocketAddress> balancers) {
+      ListenSettings settings,
+      @Nullable Tls tls,
+      Predicate<SocketAddress> balancers,
+      @Nullable Alpn alpn) {
+    this.alpn = alpn;
     this.balancers = balancers;
     this.settings = settings;
     this.tls = tls;
@@ -37,7 +43,17 @@ public final class ListenerOptions {
 
   /** Returns a copy whose connections speak TLS. */
   public ListenerOptions withTls(ServerTls tls) {
-    return new ListenerOptions(settings, requireNonNull(tls, "tls"), balancers);
+    return new ListenerOptions(settings, requireNonNull(tls, "tls"), balancers, alpn);
+  }
+
+  /**
+   * Not part of the API: Pollux's own protocols use it.
+   *
+   * @hidden
+   */
+  @SuppressWarnings("InvalidBlockTag") // Javadoc allows it here
+  public ListenerOptions offering(Alpn protocols) {
+    return new ListenerOptions(settings, tls, balancers, protocols);
   }
 
   /**
@@ -129,7 +145,8 @@ public final class ListenerOptions {
           new ListenSettings(
               backlog, reusePort, ipv6Only, maxConnections, permissions, connections.settings),
           connections.tls,
-          balancers);
+          balancers,
+          null);
     }
   }
 }

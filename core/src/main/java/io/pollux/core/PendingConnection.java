@@ -51,9 +51,9 @@ final class PendingConnection implements StreamEvents {
           PendingConnection pending =
               new PendingConnection(new Connection(owner, socket), handlers, null);
           if (pending.isFromBalancer(options)) {
-            ProxyHeaderReader.start(socket, reports, () -> pending.accept(options.tls));
+            ProxyHeaderReader.start(socket, reports, () -> pending.accept(options));
           } else if (socket.isOpen()) {
-            pending.accept(options.tls);
+            pending.accept(options);
           }
         });
   }
@@ -70,9 +70,10 @@ final class PendingConnection implements StreamEvents {
     }
   }
 
-  private void accept(@Nullable Tls tls) {
-    if (tls instanceof ServerTls server) {
-      handshake(server.settingsFor("", 0), failure -> report(server, failure));
+  private void accept(ListenerOptions options) {
+    if (options.tls instanceof ServerTls server) {
+      handshake(
+          server.settingsFor("", 0).offering(options.alpn), failure -> report(server, failure));
     } else {
       open();
     }

@@ -10,7 +10,10 @@ import io.pollux.scheduler.internal.pool.Route;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.RejectedExecutionException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Origins that can each answer the same requests, balanced as a {@link TargetGroup} is. A request
@@ -20,6 +23,11 @@ import java.util.concurrent.RejectedExecutionException;
  */
 public final class Backends extends HttpRequester {
   private final Balancer<Origin, ClientConnection> balancer = new Balancer<>();
+
+  /** For each member that may speak HTTP/2, a pool of HTTP/1.1 for upgrades. */
+  private final Map<Pool<ClientConnection>, Pool<ClientConnection>> upgradePools =
+      new ConcurrentHashMap<>();
+
   private volatile boolean closed;
 
   Backends(ClientSettings settings, Collection<String> urls) {
@@ -35,7 +43,27 @@ public final class Backends extends HttpRequester {
 
   private synchronized boolean add(Origin origin) {
     requireOpen();
-    return balancer.add(origin, () -> settings.newPool(settings.destinationOf(origin, true)));
+    return balancer.add(origin, () -> newPool(origin));
+  }
+
+  private Pool<ClientConnection> newPool(Origin origin) {
+    Pool<ClientConnection> http1 = settings.newPool(settings.destinationOf(origin, true));
+    ClientSettings.Destination usual = settings.destinationOf(origin, false);
+    if (!usual.mayMultiplex()) {
+      return http1;
+    }
+    Pool<ClientConnection> pool = settings.newPool(usual);
+    upgradePools.put(pool, http1);
+    return pool;
+  }
+
+  private void drain(Pool<ClientConnection> pool) {
+    pool.drain();
+    Pool<ClientConnection> forUpgrades = upgradePools.get(pool);
+    if (forUpgrades != null) {
+      forUpgrades.drain();
+      var _ = pool.ended().thenRun(() -> upgradePools.remove(pool));
+    }
   }
 
   /**
@@ -45,7 +73,7 @@ public final class Backends extends HttpRequester {
   public boolean remove(String url) {
     Pool<ClientConnection> pool = balancer.remove(originOf(url));
     if (pool != null) {
-      pool.drain();
+      drain(pool);
     }
     return pool != null;
   }
@@ -87,7 +115,23 @@ public final class Backends extends HttpRequester {
           "a request to Backends names only a path, unlike " + request);
     }
     requireOpen();
-    return balancer.newRoute();
+    Route<ClientConnection> members = balancer.newRoute();
+    return request.extras.upgrade() == null ? members : forUpgrade(members);
+  }
+
+  private Route<ClientConnection> forUpgrade(Route<ClientConnection> members) {
+    return new Route<>() {
+      @Override
+      public @Nullable Pool<ClientConnection> next() {
+        Pool<ClientConnection> member = members.next();
+        return member == null ? null : upgradePools.getOrDefault(member, member);
+      }
+
+      @Override
+      public void leave(Verdict verdict) {
+        members.leave(verdict);
+      }
+    };
   }
 
   private void requireOpen() {
@@ -104,6 +148,6 @@ public final class Backends extends HttpRequester {
   @Override
   public synchronized void close() {
     closed = true;
-    balancer.pools().forEach(Pool::drain);
+    balancer.pools().forEach(this::drain);
   }
 }

@@ -50,7 +50,7 @@ public final class BodyFeed {
     } else if (account != null
         && buffer.heldBytes() + bytes.length > ALWAYS_TAKEN_BYTES
         && account.isExhausted()) {
-      buffer.abort(new OutOfBudget());
+      buffer.abort(new OutOfBudget("bufferBudgetBytes is used up, and a feed cannot be slowed"));
     }
     return buffer.failure() == null && buffer.add(bytes.clone());
   }

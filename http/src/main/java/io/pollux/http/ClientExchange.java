@@ -11,6 +11,7 @@ import io.pollux.http.internal.Fields;
 import io.pollux.http.internal.Limits;
 import io.pollux.http.internal.RequestHead;
 import io.pollux.http.internal.ResponseHead;
+import io.pollux.http.internal.h2.StreamReset;
 import io.pollux.http.internal.stream.BodyPump;
 import io.pollux.http.internal.stream.BodyReceiver;
 import io.pollux.http.internal.stream.BodySource;
@@ -73,12 +74,13 @@ final class ClientExchange extends PoolRequest<ClientConnection, Response>
   }
 
   static RequestException exceptionOf(RequestFailure failure) {
+    Throwable cause = failure.cause();
     return new RequestException(
         failure.target(),
         Phase.valueOf(failure.phase().name()),
         failure.timeout(),
         failure.why(),
-        failure.cause());
+        cause == null ? null : StreamResetException.fromStream(cause));
   }
 
   @Override
@@ -90,13 +92,12 @@ final class ClientExchange extends PoolRequest<ClientConnection, Response>
 
   @Override
   protected void send(PooledConnection<ClientConnection> on) {
-    if (hasEnded() || !on.isUsable()) {
+    if (hasEnded() || !on.isUsable() || !on.handler().hasRoom()) {
       on.turnAway(this);
       return;
     }
     Body body = request.body();
-    HttpStream<RequestHead> opened =
-        on.handler().open(this, this, IDEMPOTENT.contains(request.method()) && body.isRepeatable());
+    HttpStream<RequestHead> opened = on.handler().open(this, this, resend());
     stream = opened;
 
     byte[] inline = body.inline();
@@ -121,6 +122,15 @@ final class ClientExchange extends PoolRequest<ClientConnection, Response>
     if (source instanceof FileRegion file) {
       watchFile(opened, file.length(), 0);
     }
+  }
+
+  private ClientConnection.Resend resend() {
+    if (!request.body().isRepeatable()) {
+      return ClientConnection.Resend.NEVER;
+    }
+    return IDEMPOTENT.contains(request.method())
+        ? ClientConnection.Resend.IF_UNANSWERED
+        : ClientConnection.Resend.IF_UNPROCESSED;
   }
 
   private RequestHead headToSend() {
@@ -233,7 +243,7 @@ final class ClientExchange extends PoolRequest<ClientConnection, Response>
       return;
     }
     BodyReceiver receiver =
-        new BodyReceiver(from, head.length(), limits.progressNanos(), () -> {}, from::reset);
+        new BodyReceiver(from, head.length(), limits.progressNanos(), () -> {}, this::reset);
     incoming = new IncomingBody.Streamed(receiver);
     receiver.watch();
     deliver(new StreamedBody(receiver.buffer, limits.maxBodyBytes(), BadMessage::fromServer));
@@ -288,9 +298,12 @@ final class ClientExchange extends PoolRequest<ClientConnection, Response>
     reset(new SocketException("the request was given up"));
   }
 
+  /** A request that is being passed on takes its own client's reset along. */
   private void reset(Throwable cause) {
+    ServerExchange received = request.exchange();
+    StreamReset passed = received == null ? null : received.clientReset();
     if (stream != null) {
-      stream.reset(cause);
+      stream.reset(passed != null ? passed : StreamResetException.forStream(cause));
     }
   }
 
@@ -306,7 +319,7 @@ final class ClientExchange extends PoolRequest<ClientConnection, Response>
       uploadTimer.cancel();
     }
     if (unread != null) {
-      unread.close(() -> cutOff(requireNonNull(cause)));
+      unread.close(() -> cutOff(StreamResetException.fromStream(requireNonNull(cause))));
     }
     if (current != null) {
       current.stop();

@@ -43,7 +43,7 @@ final class HandlerCall implements HandlerJob {
       case Response response -> tellLoop(response, null);
       case Reply.Later later -> {
         skip(); // the stage may be long in coming, and keeps what it needs
-        tellLoop(null, null);
+        context.run(exchange::onDeferred);
         var _ =
             later.stage.whenComplete(
                 (next, thrown) -> {

@@ -1,6 +1,7 @@
 package io.pollux.http;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.pollux.core.ClientTls;
 import io.pollux.core.ConnectionOptions;
@@ -13,6 +14,7 @@ import io.pollux.scheduler.RequestStats;
 import io.pollux.scheduler.Scheduler;
 import io.pollux.scheduler.TargetBuilder;
 import io.pollux.scheduler.internal.Checks;
+import io.pollux.scheduler.internal.Durations;
 import io.pollux.scheduler.internal.pool.PoolSettings;
 import io.pollux.scheduler.internal.pool.Route;
 import java.time.Duration;
@@ -89,6 +91,8 @@ public final class HttpClient extends HttpRequester {
     private long maxInflatedBytes;
     private @Nullable Origin proxy;
     private Headers proxyHeaders = Headers.NONE;
+    private boolean http2;
+    private long pingNanos = SECONDS.toNanos(10);
 
     private Builder(Scheduler scheduler) {
       this.scheduler = scheduler;
@@ -101,6 +105,26 @@ public final class HttpClient extends HttpRequester {
     public Builder tls(ClientTls settings) {
       requireNonNull(settings, "settings");
       tls = () -> settings;
+      return this;
+    }
+
+    /**
+     * Sets whether HTTP/2 is offered to {@code https} origins, by ALPN. Their requests then share
+     * connections, so {@link #maxConnections} no longer bounds how many are in flight. A list of
+     * protocols in {@link #tls} goes before this. Default: off. An {@code h2c://} URL is always
+     * asked in HTTP/2.
+     */
+    public Builder http2(boolean on) {
+      http2 = on;
+      return this;
+    }
+
+    /**
+     * Sets how long an HTTP/2 connection may be silent while a response is awaited. It is then sent
+     * a ping, and is taken for dead after as long again. Default: 10 seconds.
+     */
+    public Builder pingTimeout(Duration timeout) {
+      pingNanos = Durations.positiveNanos(timeout, "pingTimeout");
       return this;
     }
 
@@ -204,7 +228,7 @@ public final class HttpClient extends HttpRequester {
     public Builder proxy(String url, Headers headers) {
       Url parsed = Url.parse(url);
       Origin origin = parsed.origin();
-      if (origin == null || origin.secure() || !parsed.target().equals("/")) {
+      if (origin == null || origin.secure() || origin.h2c() || !parsed.target().equals("/")) {
         throw new IllegalArgumentException("a proxy is http://, a host and a port, unlike " + url);
       }
       proxy = origin;
@@ -224,7 +248,16 @@ public final class HttpClient extends HttpRequester {
 
     private ClientSettings settings() {
       return new ClientSettings(
-          scheduler, pools.build(), tls, limits, defaults, maxInflatedBytes, proxy, proxyHeaders);
+          scheduler,
+          pools.build(),
+          tls,
+          limits,
+          defaults,
+          maxInflatedBytes,
+          proxy,
+          proxyHeaders,
+          http2,
+          pingNanos);
     }
   }
 

@@ -6,12 +6,14 @@ import io.pollux.core.ListenerOptions;
 import io.pollux.core.ServerTls;
 import io.pollux.http.internal.Limits;
 import io.pollux.http.internal.RequestLimits;
-import io.pollux.http.internal.h1.Http1ServerConnection;
+import io.pollux.http.internal.h2.Http2Alpn;
+import io.pollux.http.internal.h2.Http2ServerConnection;
 import io.pollux.scheduler.Pollux;
 import io.pollux.scheduler.RequestStats;
 import io.pollux.scheduler.Scheduler;
 import io.pollux.scheduler.Service;
 import io.pollux.scheduler.ServiceBuilder;
+import io.pollux.scheduler.internal.Checks;
 import io.pollux.scheduler.internal.Durations;
 import io.pollux.scheduler.internal.RequestCounters;
 import io.pollux.scheduler.internal.server.Server;
@@ -22,7 +24,7 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * A bound address that serves HTTP/1.1.
+ * A bound address that serves HTTP/1.1 and HTTP/2.
  *
  * {@snippet :
  * HttpServer.serve(new InetSocketAddress(8080), request -> Response.text("Hello, World!"));
@@ -94,6 +96,9 @@ public final class HttpServer implements AutoCloseable {
     private final ServerSettings settings = new ServerSettings();
     private long handlerNanos;
     private Limits limits = Limits.DEFAULTS;
+    private int maxStreams = 128;
+    private boolean priorKnowledge = true;
+    private boolean offersHttp2;
 
     private Builder(Scheduler scheduler) {
       this.scheduler = scheduler;
@@ -102,6 +107,26 @@ public final class HttpServer implements AutoCloseable {
     /** Serves HTTPS, whatever the listener's options say. */
     public Builder tls(ServerTls settings) {
       this.settings.tls(settings);
+      return this;
+    }
+
+    /**
+     * Sets whether HTTP/2 is served, also under TLS, where ALPN then offers it. A list of protocols
+     * in the TLS settings goes before this. The requests of one connection then share a {@link
+     * Request#peer}, at the same time. Default: only to clients in the clear that begin with it.
+     */
+    public Builder http2(boolean on) {
+      priorKnowledge = on;
+      offersHttp2 = on;
+      return this;
+    }
+
+    /**
+     * Sets how many requests an HTTP/2 connection may have at once. One that its client has reset
+     * counts until its handler has replied. Default: 128.
+     */
+    public Builder maxStreams(int count) {
+      maxStreams = Checks.atLeast(1, count, "maxStreams");
       return this;
     }
 
@@ -171,7 +196,8 @@ public final class HttpServer implements AutoCloseable {
 
     /**
      * Sets how long a streamed request's body may stand still before it gets 408, and a streamed
-     * response once its client has ended its output. Default: 60 seconds.
+     * response once its client has ended its output or gives its stream no credit. Default: 60
+     * seconds.
      */
     public Builder progressTimeout(Duration timeout) {
       limits = limits.withProgress(timeout);
@@ -180,15 +206,14 @@ public final class HttpServer implements AutoCloseable {
 
     /** Binds {@code address}, and answers each request through {@code handler}. */
     public HttpServer serve(SocketAddress address, HttpHandler handler) throws IOException {
-      Limits fixed = limits;
+
       ServedHandler served = prepare(handler);
       Server server = served.server;
+      ListenerOptions options = settings.listenerOptions();
       server.listen(
           address,
-          settings.listenerOptions(),
-          (context, connection) ->
-              new Http1ServerConnection(
-                  server, context, connection, fixed, new ExchangeFactory(served)));
+          offersHttp2 ? options.offering(Http2Alpn.OFFER) : options,
+          new ServerProtocols(served, limits, maxStreams, priorKnowledge));
       return new HttpServer(server);
     }
 
@@ -203,7 +228,11 @@ public final class HttpServer implements AutoCloseable {
           new Server(
               scheduler.communicator(),
               settings,
-              RequestCounters.ofServer(ServedHandler.HANDLER_TIMEOUT));
+              RequestCounters.ofServer(
+                  ServedHandler.HANDLER_TIMEOUT,
+                  Http2ServerConnection.RESET,
+                  Http2ServerConnection.REFUSED,
+                  Http2ServerConnection.FLOOD));
       return new ServedHandler(
           scheduler,
           server,

@@ -1,8 +1,11 @@
 package io.pollux.http;
 
 import io.pollux.core.CloseReason;
+import io.pollux.http.internal.BadMessage;
 import io.pollux.http.internal.Status;
 import io.pollux.http.internal.stream.ConnectionLost;
+import io.pollux.http.internal.stream.OutOfBudget;
+import java.net.SocketTimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -69,7 +72,7 @@ public final class Outcome {
     /** The request's body was malformed, too long or cut off. */
     public static final Reason BAD_REQUEST = new Reason("BAD_REQUEST");
 
-    /** The client closed or reset its connection. */
+    /** The client closed or reset its connection, or reset the stream. */
     public static final Reason CLIENT_LEFT = new Reason("CLIENT_LEFT");
 
     /** The client stopped sending the request or reading the response, until a timeout. */
@@ -94,10 +97,17 @@ public final class Outcome {
     }
 
     static Reason ofLoss(Throwable cause) {
-      if (!(cause instanceof ConnectionLost lost)) {
-        return CLIENT_LEFT;
-      }
-      CloseReason why = lost.reason;
+      return switch (cause) {
+        case ConnectionLost lost -> ofClose(lost.reason);
+        case BadMessage _ -> BAD_REQUEST;
+        case SocketTimeoutException _ -> CLIENT_TIMEOUT;
+        case OutOfBudget _ -> MEMORY_BUDGET;
+        default -> CLIENT_LEFT;
+      };
+    }
+
+    private static Reason ofClose(CloseReason why) {
+
       if (why == CloseReason.MEMORY_BUDGET) {
         return MEMORY_BUDGET;
       }

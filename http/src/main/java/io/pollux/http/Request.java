@@ -76,8 +76,9 @@ public final class Request {
   /**
    * Returns a request with no header or body.
    *
-   * @param url an {@code http} or {@code https} URL; or just a path and query, for {@link
-   *     Backends}. Spaces and what is not ASCII are encoded, and the rest is sent as it is.
+   * @param url an {@code http} or {@code https} URL, or {@code h2c} for HTTP/2 in the clear; or
+   *     just a path and query, for {@link Backends}. Spaces and what is not ASCII are encoded, and
+   *     the rest is sent as it is.
    */
   public static Request of(String method, String url) {
     Syntax.require(Syntax.TOKEN, method, "a method");
@@ -108,7 +109,8 @@ public final class Request {
   }
 
   /**
-   * Returns the version that the client spoke, such as {@code HTTP/1.1}.
+   * Returns the version that the client spoke: {@code HTTP/1.0}, {@code HTTP/1.1} or {@code
+   * HTTP/2.0}.
    *
    * @throws IllegalStateException if no server received it
    */

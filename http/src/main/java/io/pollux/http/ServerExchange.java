@@ -13,6 +13,7 @@ import io.pollux.http.internal.RequestHead;
 import io.pollux.http.internal.RequestLimits;
 import io.pollux.http.internal.ResponseHead;
 import io.pollux.http.internal.Status;
+import io.pollux.http.internal.h2.StreamReset;
 import io.pollux.http.internal.stream.BodyPump;
 import io.pollux.http.internal.stream.BodyReceiver;
 import io.pollux.http.internal.stream.BodySource;
@@ -67,6 +68,9 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
   private boolean hasPermit;
   private boolean handlerReturned;
 
+  /** From when the handler is dispatched until its reply has come, however much later. */
+  private boolean handling;
+
   /** Zero until a response has begun. */
   private int status;
 
@@ -78,6 +82,7 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
   private boolean closed;
   private long sentBytes;
   private volatile @Nullable ExchangeSignals signals;
+  private volatile @Nullable StreamReset clientReset;
 
   ServerExchange(ServedHandler served, ServerStream stream, Peer<?> peer) {
     this.peer = peer;
@@ -100,6 +105,11 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
   /** Any thread that has the request. Returns its target as the client gave it. */
   String receivedTarget() {
     return head.target();
+  }
+
+  /** Any thread. Returns null unless the client has reset its stream. */
+  @Nullable StreamReset clientReset() {
+    return clientReset;
   }
 
   /** Any thread. Returns whether {@code handler} gets requests before any other. */
@@ -238,6 +248,7 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
     if (incoming instanceof IncomingBody.Gathered gathered) {
       gathered.release(); // the permit counts it now
     }
+    handling = true;
     server.communicator.dispatch(requireNonNull(call));
   }
 
@@ -249,8 +260,24 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
     onReturned(null, null);
   }
 
-  /** With neither argument, a response may come later. */
+  /** With neither argument, no response is going to come. */
   void onReturned(@Nullable Response response, @Nullable Throwable thrown) {
+    handling = false;
+    stream.onHandlerEnded();
+    afterReturn(response, thrown);
+  }
+
+  /** The handler has returned, and its response comes later. */
+  void onDeferred() {
+    afterReturn(null, null);
+  }
+
+  @Override
+  public boolean isHandling() {
+    return handling;
+  }
+
+  private void afterReturn(@Nullable Response response, @Nullable Throwable thrown) {
     handlerReturned = true;
     call = null;
     refuseIfDue();
@@ -263,6 +290,11 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
   }
 
   private void onHandlerFailed(Throwable cause) {
+    if (cause instanceof StreamResetException) {
+      reset(cause);
+      return;
+    }
+
     // One whose client has failed it in mid-body, or that has heeded its cancel, is not at fault.
     if (!cancelled || (uploadFailure() == null && !(cause instanceof CancellationException))) {
       server.reportHandler(stream.peer(), "the handler of " + this + " failed", cause);
@@ -377,9 +409,17 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
       stream.account().evict();
       return;
     }
-    server.reportHandler(stream.peer(), "the response to " + this + " failed", cause);
-    cancel(Outcome.Reason.HANDLER_FAILED, cause);
-    stream.reset(cause);
+    if (!(cause instanceof StreamResetException)) {
+      server.reportHandler(stream.peer(), "the response to " + this + " failed", cause);
+    }
+    reset(cause);
+  }
+
+  private void reset(Throwable cause) {
+    if (!closed) {
+      cancel(Outcome.Reason.HANDLER_FAILED, cause);
+      stream.reset(StreamResetException.forStream(cause));
+    }
   }
 
   // Ending
@@ -412,7 +452,8 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
   @Override
   public void onClose(@Nullable Throwable cause) {
     if (cause != null) {
-      cancel(Outcome.Reason.ofLoss(cause), cause);
+      clientReset = cause instanceof StreamReset reset && !cancelled ? reset : null;
+      cancel(Outcome.Reason.ofLoss(cause), StreamResetException.fromStream(cause));
     }
     closed = true;
     sentBytes = stream.sentBytes();

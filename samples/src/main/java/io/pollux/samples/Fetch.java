@@ -39,10 +39,16 @@ final class Fetch implements Callable<Integer> {
   @Option(names = "--ca", paramLabel = "FILE", description = "Trust these certificates, in PEM.")
   @Nullable Path authorities;
 
+  @Option(
+      names = "--http2",
+      description = "Offer HTTP/2 under TLS. In the clear, give an h2c:// URL.")
+  boolean http2;
+
   @Override
   public Integer call() throws Exception {
     try (Scheduler scheduler = Scheduler.builder().loops(1).start()) {
-      HttpClient.Builder client = HttpClient.builder(scheduler).followRedirects(REDIRECTS_MAX);
+      HttpClient.Builder client =
+          HttpClient.builder(scheduler).http2(http2).followRedirects(REDIRECTS_MAX);
       if (authorities != null) {
         client.tls(ClientTls.trusting(Trust.fromPem(authorities)));
       }

@@ -29,7 +29,7 @@ final class HttpProxy implements Callable<Integer> {
       required = true,
       split = ",",
       paramLabel = "URL",
-      description = "The backends.")
+      description = "The backends: http://, https://, or h2c:// for HTTP/2 in the clear.")
   List<String> urls = new ArrayList<>();
 
   @Override
@@ -38,12 +38,14 @@ final class HttpProxy implements Callable<Integer> {
         Scheduler.builder().loops(server.threads()).handlers(Handlers.onLoop()).start()) {
       Backends backends =
           HttpClient.builder(scheduler)
+              .http2(true)
               .maxConnections(CONNECTIONS_PER_BACKEND)
               .requestTimeout(Duration.ofMinutes(1))
               .backends(urls);
 
       HttpServer proxy =
           HttpServer.builder(scheduler)
+              .http2(true)
               .listener(listening.options())
               .serve(server.listenAddress(), ReverseProxy.to(backends));
       ServerFlags.serve(scheduler, proxy.address());

@@ -59,6 +59,8 @@ final class Metrics {
     page.add("requests_in_flight", name, stats.inFlight());
     page.add("requests_waiting", name, stats.waiting());
     page.add("replies_total", name, stats.replies());
+    page.add("streams_open", name, stats.openStreams());
+    page.add("streams_total", name, stats.streams());
     stats
         .failures()
         .forEach(

@@ -57,13 +57,24 @@ public final class RequestStats {
     return snapshot.replies();
   }
 
+  /** Returns how many HTTP/2 streams there have been. */
+  public long streams() {
+    return snapshot.streams();
+  }
+
+  /** Returns how many HTTP/2 streams are open. */
+  public int openStreams() {
+    return snapshot.openStreams();
+  }
+
   /**
    * Returns how often each reason for failure has come about. Later versions may add reasons.
    *
    * <p>A service has {@code handler}, {@code bad-request}, {@code receive-timeout}, {@code evicted}
-   * and {@code refused}, and an HTTP server {@code handler-timeout} too. A target has {@code
-   * cancelled}, and each {@link Phase} in lower case, alone and followed by {@code -timeout}. It
-   * counts an attempt that is then made again, too.
+   * and {@code refused}, and an HTTP server also {@code handler-timeout}, {@code stream-reset} (by
+   * the client), {@code stream-refused} and {@code flood}. A target has {@code cancelled}, and each
+   * {@link Phase} in lower case, alone and followed by {@code -timeout}. It counts an attempt that
+   * is then made again, too.
    */
   public Map<String, Long> failures() {
     return snapshot.failures();

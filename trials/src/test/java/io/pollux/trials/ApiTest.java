@@ -34,7 +34,10 @@ class ApiTest {
   private static final Map<String, Set<String>> HIDDEN =
       Map.of(
           "core",
-          Set.of("Connection: ConnectionControl control()"),
+          Set.of(
+              "Connection: ConnectionControl control()",
+              "Connection: CompletableFuture<Void> startTls(Tls,Alpn)",
+              "ListenerOptions: ListenerOptions offering(Alpn)"),
           "scheduler",
           Set.of(
               "Scheduler: Communicator communicator()",

@@ -11,18 +11,20 @@ import io.pollux.http.HttpHandler;
 import io.pollux.http.Reply;
 import io.pollux.http.Request;
 import io.pollux.http.Response;
+import io.pollux.http.StreamResetException;
 import io.pollux.scheduler.RequestException;
 import java.net.InetAddress;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A handler that passes requests to backends, with WebSocket and events. Bodies are streams, so the
- * slower side sets the pace. A backend that is too slow gives 504, and any other failure 502. It
- * never blocks, so it may run on the loop.
+ * A handler that passes requests to backends, in any version of HTTP, with WebSocket, events and
+ * gRPC. Bodies are streams, so the slower side sets the pace. A backend that is too slow gives 504,
+ * and any other failure 502. It never blocks, so it may run on the loop.
  *
  * {@snippet :
  * router.mount("/api", ReverseProxy.to(HttpClient.builder(scheduler).backends(urls)));
@@ -92,6 +94,9 @@ public final class ReverseProxy implements HttpHandler {
             .without("X-Forwarded-Port")
             .plus("Via", request.version().substring("HTTP/".length()) + " pollux")
             .with("X-Forwarded-Proto", client.scheme());
+    if (request.headers().lists("TE", "trailers")) {
+      headers = headers.plus("TE", "trailers").plus("Connection", "TE");
+    }
     headers = set(headers, "X-Forwarded-For", address == null ? null : address.getHostAddress());
     headers = set(headers, "X-Forwarded-Host", client.host());
     return set(headers, "X-Forwarded-Prefix", request.prefix());
@@ -158,6 +163,10 @@ public final class ReverseProxy implements HttpHandler {
   }
 
   private static Response gatewayError(Request request, Throwable failure) {
+    if (failure.getCause() instanceof StreamResetException reset
+        && request.version().equals("HTTP/2.0")) {
+      throw new CompletionException(reset);
+    }
     if (!(failure instanceof CancellationException)) {
       request.peer().loop().report("no backend answered", failure);
     }

@@ -23,6 +23,10 @@ public final class BadMessage extends ProtocolException {
     return new BadMessage(413, "the body is over maxBodyBytes (" + maxBodyBytes + ")");
   }
 
+  public static BadMessage shortOfMemory() {
+    return new BadMessage(Status.UNAVAILABLE, "the server is short of memory");
+  }
+
   /** Returns this as a client's users get it: it has no status that they should answer with. */
   public ProtocolException fromServer() {
     return new ProtocolException(getMessage());

@@ -89,6 +89,21 @@ public final class Fields {
     return new Fields(lines.toByteArray(), 0, lines.size(), fields);
   }
 
+  /** Reads the value of a Content-Length. {@code earlier} is that of another such field. */
+  public static long parseLength(long earlier, byte[] bytes, int start, int end) throws BadMessage {
+    if (earlier != UNKNOWN_LENGTH) {
+      throw new BadMessage("there is more than one Content-Length");
+    }
+    if (start == end || Syntax.skip(Syntax.DIGIT, bytes, start) != end) {
+      throw new BadMessage("Content-Length is not one number");
+    }
+    try {
+      return Long.parseLong(Syntax.text(bytes, start, end));
+    } catch (NumberFormatException _) {
+      throw new BadMessage("Content-Length does not fit in 63 bits");
+    }
+  }
+
   public @Nullable String first(String name) {
     int line = find(name, start);
     return line == end ? null : valueAt(line);
@@ -173,15 +188,21 @@ public final class Fields {
   }
 
   private Fields withoutHopByHop(Fields head) {
+    Set<String> listed = head.connectionOptions();
+    return dropping(line -> isAnyOf(line, HOP_BY_HOP) || isAmong(line, listed));
+  }
+
+  private Set<String> connectionOptions() {
     Set<String> listed = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-    if (head.has(Field.CONNECTION)) {
-      listed.addAll(head.items(Field.CONNECTION.title));
-      listed.removeAll(Set.of("keep-alive"));
+    if (has(Field.CONNECTION)) {
+      listed.addAll(items(Field.CONNECTION.title));
+      listed.remove("keep-alive");
     }
-    return dropping(
-        line ->
-            isAnyOf(line, HOP_BY_HOP)
-                || (!listed.isEmpty() && listed.contains(Syntax.text(bytes, line, colon(line)))));
+    return listed;
+  }
+
+  private boolean isAmong(int line, Set<String> names) {
+    return !names.isEmpty() && names.contains(Syntax.text(bytes, line, colon(line)));
   }
 
   private boolean isAnyOf(int line, List<String> names) {
@@ -191,6 +212,38 @@ public final class Fields {
       }
     }
     return false;
+  }
+
+  /** Returns a copy without those that a Connection field names, but for TE. */
+  public Fields withoutConnectionOptions() {
+    if (!has(Field.CONNECTION)) {
+      return this;
+    }
+    Set<String> listed = connectionOptions();
+    listed.remove("TE");
+    return dropping(line -> isAmong(line, listed));
+  }
+
+  /** Sees a line from {@code start}, and its value without the spaces around that. */
+  public interface LineVisitor {
+    void visit(byte[] bytes, int start, int colon, int valueStart, int valueEnd);
+  }
+
+  /** The visitor must not change the bytes. */
+  public void forEachLine(LineVisitor visitor) {
+    for (int line = start, next; line < end; line = next) {
+      int colon = colon(line);
+      next = next(colon);
+      int valueStart = colon + 1;
+      int valueEnd = next - 2;
+      while (valueStart < valueEnd && Syntax.isSpace(bytes[valueStart])) {
+        valueStart++;
+      }
+      while (valueStart < valueEnd && Syntax.isSpace(bytes[valueEnd - 1])) {
+        valueEnd--;
+      }
+      visitor.visit(bytes, line, colon, valueStart, valueEnd);
+    }
   }
 
   /** Returns the size of the lines. */

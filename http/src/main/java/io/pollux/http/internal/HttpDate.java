@@ -2,7 +2,6 @@ package io.pollux.http.internal;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import io.pollux.core.Output;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -55,8 +54,8 @@ public final class HttpDate {
     return null;
   }
 
-  /** Appends the Date field for now. */
-  public static void writeField(Output output) {
+  /** Returns the line of the Date field for now, which must not be changed. */
+  public static byte[] line() {
     long second = System.currentTimeMillis() / 1000;
     Line line = current;
     if (line.second != second) {
@@ -66,6 +65,6 @@ public final class HttpDate {
               ("Date: " + format(Instant.ofEpochSecond(second)) + "\r\n").getBytes(US_ASCII));
       current = line;
     }
-    output.write(line.bytes);
+    return line.bytes;
   }
 }

@@ -8,15 +8,20 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The scheme, host and port of a URL, in lower case. An IPv6 address keeps its brackets. */
-public record Origin(boolean secure, String host, int port) {
+/**
+ * The scheme, host and port of a URL, in lower case. An IPv6 address keeps its brackets.
+ *
+ * @param h2c whether it is known to speak HTTP/2 in the clear
+ */
+public record Origin(boolean secure, boolean h2c, String host, int port) {
   /** Unlike {@code URI.getHost}, it allows the underscores that containers' names have. */
   private static final Pattern AUTHORITY =
       Pattern.compile("([\\w.~-]+|\\[[\\p{XDigit}:.]+])(?::(\\d{1,5})?)?");
 
   static Origin of(String scheme, @Nullable String rawAuthority, String url) {
     boolean secure = scheme.equalsIgnoreCase("https") || scheme.equalsIgnoreCase("wss");
-    if (!secure && !scheme.equalsIgnoreCase("http") && !scheme.equalsIgnoreCase("ws")) {
+    boolean h2c = scheme.equalsIgnoreCase("h2c");
+    if (!secure && !h2c && !scheme.equalsIgnoreCase("http") && !scheme.equalsIgnoreCase("ws")) {
       throw new IllegalArgumentException(
           "a URL must begin with http:// or https://, unlike " + url);
     }
@@ -33,7 +38,7 @@ public record Origin(boolean secure, String host, int port) {
     if (port < 1 || port > 65_535) {
       throw new IllegalArgumentException("there is no valid host or port in " + url);
     }
-    return new Origin(secure, parts.group(1).toLowerCase(Locale.ROOT), port);
+    return new Origin(secure, h2c, parts.group(1).toLowerCase(Locale.ROOT), port);
   }
 
   /** Takes percent-encoded UTF-8. */
@@ -52,7 +57,11 @@ public record Origin(boolean secure, String host, int port) {
   }
 
   String scheme() {
-    return secure ? "https" : "http";
+    return secure ? "https" : h2c ? "h2c" : "http";
+  }
+
+  public Origin withoutH2c() {
+    return new Origin(secure, false, host, port);
   }
 
   private static int defaultPort(boolean secure) {

@@ -118,7 +118,7 @@ public final class Syntax {
     return true;
   }
 
-  private static int lower(int c) {
+  public static int lower(int c) {
     return c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c;
   }
 

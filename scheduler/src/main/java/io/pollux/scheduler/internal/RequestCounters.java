@@ -18,6 +18,8 @@ public final class RequestCounters {
   public static final String CANCELLED = "cancelled";
 
   private final LongAdder replies = new LongAdder();
+  private final LongAdder openedStreams = new LongAdder();
+  private final LongAdder closedStreams = new LongAdder();
 
   /** It has every reason from the start, so that a monitor sees the first failure as a rise. */
   private final Map<String, Long> failures = new TreeMap<>();
@@ -54,18 +56,30 @@ public final class RequestCounters {
     replies.increment();
   }
 
+  public void countStreamOpened() {
+    openedStreams.increment();
+  }
+
+  public void countStreamClosed() {
+    closedStreams.increment();
+  }
+
   public synchronized void countFailure(String reason) {
     failures.merge(reason, 1L, Long::sum);
   }
 
   public synchronized StatsSnapshot snapshot(
       String name, int connections, int inFlight, int waiting) {
+    long closed = closedStreams.sum(); // first, or it could pass the other
+    long opened = openedStreams.sum();
     return new StatsSnapshot(
         name,
         connections,
         inFlight,
         waiting,
         replies.sum(),
+        opened,
+        (int) (opened - closed),
         Collections.unmodifiableMap(new TreeMap<>(failures)));
   }
 }

@@ -11,6 +11,8 @@ public record StatsSnapshot(
     int inFlight,
     int waiting,
     long replies,
+    long streams,
+    int openStreams,
     Map<String, Long> failures) {
 
   /** Returns how users' stats and errors show an address. */

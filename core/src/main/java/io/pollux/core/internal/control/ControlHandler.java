@@ -15,6 +15,19 @@ public interface ControlHandler {
   /** The peer has ended its output, and some of it may be unread. Called at most once. */
   default void onHalfClose() {}
 
+  /** Returns whether output waits for the peer outside the socket, as for flow control. */
+  default boolean isHeldByPeer() {
+    return false;
+  }
+
+  /** Returns whether it can free memory by giving up one message of several, and stay open. */
+  default boolean canShed() {
+    return false;
+  }
+
+  /** The memory budget asks for what {@link #canShed} has offered. */
+  default void shed() {}
+
   /**
    * The memory budget is ending the connection, and no output is waiting. The handler drops what it
    * keeps, and may write a last message and close. If it does not close, the peer sees a reset.

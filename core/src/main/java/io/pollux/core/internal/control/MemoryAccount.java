@@ -36,6 +36,15 @@ public interface MemoryAccount {
   /** Returns whether a producer that cannot be slowed must be refused. */
   boolean isExhausted();
 
+  /** Returns whether another message may grow beside those that this connection is gathering. */
+  boolean hasRoomToGather();
+
+  /**
+   * The budget lets its largest holder overdraw, taking that for one message. This returns whether
+   * a connection that holds several has overdrawn by more than its largest.
+   */
+  boolean isOverdrawn(long largestBytes, long otherBytes);
+
   /** For the loop only. Ends the connection as one that the budget has no room for. */
   void evict();
 }

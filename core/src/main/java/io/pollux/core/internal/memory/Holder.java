@@ -81,6 +81,9 @@ public abstract class Holder implements MemoryAccount {
 
   protected abstract void end(IOException cause);
 
+  /** Returns false if it cannot free memory and stay open. If it can, {@code then} runs after. */
+  protected abstract boolean shed(Runnable then);
+
   // The socket
 
   /**
@@ -141,7 +144,8 @@ public abstract class Holder implements MemoryAccount {
   }
 
   /** Each may take half of what is left, so there is some left for smaller ones. */
-  private synchronized boolean hasRoomToGather() {
+  @Override
+  public final synchronized boolean hasRoomToGather() {
     return allGatheredBytes() < Math.max(FREE_BYTES, group.roomBytes() / 2);
   }
 
@@ -223,6 +227,11 @@ public abstract class Holder implements MemoryAccount {
   @Override
   public final boolean isExhausted() {
     return condemnedAs != null || group.isOverrun();
+  }
+
+  @Override
+  public final synchronized boolean isOverdrawn(long largestBytes, long otherBytes) {
+    return otherBytes > group.limitBytes / 4 && group.excessBeside(largestBytes) + exemptBytes > 0;
   }
 
   private void count(long bytes) {
@@ -368,15 +377,22 @@ public abstract class Holder implements MemoryAccount {
     review();
     Victims.Candidate now = asCandidate(Clock.now());
     long heldBytes = now.ownBytes() + now.sharedBytes();
-    if (heldBytes > 0 && condemned != null && now.standing().compareTo(condemned) <= 0) {
+    if (heldBytes == 0 || condemned == null || now.standing().compareTo(condemned) > 0) {
+      pardon();
+    } else if (!shed(this::afterShedding)) {
       evict();
-      return;
     }
-    synchronized (this) {
-      condemnedAs = null;
-      sharedPart = 0;
-      recount();
-    }
+  }
+
+  private void afterShedding() {
+    pardon();
+    enforce();
+  }
+
+  private synchronized void pardon() {
+    condemnedAs = null;
+    sharedPart = 0;
+    recount();
   }
 
   @Override

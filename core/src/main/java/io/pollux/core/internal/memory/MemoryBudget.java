@@ -80,7 +80,11 @@ public final class MemoryBudget {
   }
 
   private long excessBytes() {
-    return countedBytes() - Math.max(limitBytes, largestBytes + limitBytes - limitBytes / 4);
+    return excessBeside(largestBytes);
+  }
+
+  long excessBeside(long messageBytes) {
+    return countedBytes() - Math.max(limitBytes, messageBytes + limitBytes - limitBytes / 4);
   }
 
   /** Returns whether large replies have filled it, so that one more request would be too much. */

@@ -1,5 +1,6 @@
 package io.pollux.core.internal.stream;
 
+import io.pollux.core.internal.control.ControlHandler;
 import io.pollux.core.internal.memory.Holder;
 import io.pollux.linux.Sockets;
 import java.io.IOException;
@@ -21,7 +22,8 @@ final class SocketHolder extends Holder {
 
   void update(int receivedBytes, int sentBytes) {
     Outbound outbound = socket.outbound;
-    boolean blocked = outbound.isBlocked();
+    ControlHandler handler = socket.controlHandler();
+    boolean blocked = outbound.isBlocked() || (handler != null && handler.isHeldByPeer());
     long shared = outbound.sharedBytes();
     update(
         socket.heldInputBytes() + Math.max(0, outbound.bufferedBytes() - shared),
@@ -55,6 +57,21 @@ final class SocketHolder extends Holder {
   @Override
   protected void onWaitOver() {
     socket.updateInterest();
+  }
+
+  @Override
+  protected boolean shed(Runnable then) {
+    ControlHandler handler = socket.controlHandler();
+    if (handler == null || !handler.canShed()) {
+      return false;
+    }
+    // This may be inside another connection's callback.
+    socket.transport.loop.immediates.add(
+        () -> {
+          handler.shed();
+          then.run();
+        });
+    return true;
   }
 
   @Override

@@ -234,8 +234,12 @@ public final class StreamSocket extends Operation {
     return pipedTo == null && context.pausesWhenUnwritable();
   }
 
+  @Nullable ControlHandler controlHandler() {
+    return events == null || closing || !isOpen() ? null : events.control();
+  }
+
   boolean watchesPeer() {
-    ControlHandler handler = events == null || closing || !isOpen() ? null : events.control();
+    ControlHandler handler = controlHandler();
     return handler != null && handler.watchesPeer();
   }
 

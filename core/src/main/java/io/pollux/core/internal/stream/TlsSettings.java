@@ -1,5 +1,6 @@
 package io.pollux.core.internal.stream;
 
+import io.pollux.core.internal.control.Alpn;
 import io.pollux.core.internal.tls.Endpoint;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
@@ -15,4 +16,11 @@ public record TlsSettings(
     Function<String, Endpoint> endpoints,
     boolean client,
     long timeoutNanos,
-    @Nullable Executor executor) {}
+    @Nullable Executor executor) {
+  public TlsSettings offering(@Nullable Alpn alpn) {
+    return alpn == null
+        ? this
+        : new TlsSettings(
+            endpoints.andThen(it -> it.offering(alpn)), client, timeoutNanos, executor);
+  }
+}

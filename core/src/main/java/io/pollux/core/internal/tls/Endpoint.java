@@ -2,6 +2,7 @@ package io.pollux.core.internal.tls;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.pollux.core.internal.control.Alpn;
 import io.pollux.linux.Printable;
 import java.nio.ByteBuffer;
 import java.security.cert.X509Certificate;
@@ -142,5 +143,26 @@ public record Endpoint(SSLEngine engine, boolean jdk, List<HostName> names) {
     } catch (SSLException | RuntimeException _) {
       // The connection has its ending already, and the collector frees the rest.
     }
+  }
+
+  /** A server that shares none of them with its client goes on without ALPN, as if it had none. */
+  public Endpoint offering(Alpn alpn) {
+    SSLParameters parameters = engine.getSSLParameters();
+    if (parameters.getApplicationProtocols().length > 0) {
+      return this;
+    }
+    if (engine.getUseClientMode()) {
+      parameters.setApplicationProtocols(alpn.protocols().toArray(String[]::new));
+      engine.setSSLParameters(parameters);
+    } else if (engine.getHandshakeApplicationProtocolSelector() == null) {
+      engine.setHandshakeApplicationProtocolSelector(
+          (running, asked) ->
+              alpn.protocols().stream()
+                  .filter(asked::contains)
+                  .filter(it -> alpn.suits(it, running.getHandshakeSession().getCipherSuite()))
+                  .findFirst()
+                  .orElse(""));
+    }
+    return this;
   }
 }

@@ -73,7 +73,8 @@ final class ConnectTunnel implements ConnectionHandler {
       then.run();
     } else {
       connection.control().setHost(proxy.origin().hostWithoutBrackets());
-      var _ = connection.startTls(tls).thenRun(then); // a failure closes the connection
+      var _ =
+          connection.startTls(tls, owner.alpn()).thenRun(then); // a failure closes the connection
     }
   }
 

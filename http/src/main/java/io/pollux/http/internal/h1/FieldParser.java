@@ -58,23 +58,9 @@ final class FieldParser {
         hosts++;
         validHosts += Syntax.skip(Syntax.AUTHORITY, head, start) == end ? 1 : 0;
       }
-      case CONTENT_LENGTH -> noteLength(head, start, end);
+      case CONTENT_LENGTH -> contentLength = Fields.parseLength(contentLength, head, start, end);
       case CONNECTION -> noteConnection(head, start, end);
       default -> {}
-    }
-  }
-
-  private void noteLength(byte[] head, int start, int end) throws BadMessage {
-    if (contentLength != Fields.UNKNOWN_LENGTH) {
-      throw new BadMessage("there is more than one Content-Length");
-    }
-    if (start == end || Syntax.skip(Syntax.DIGIT, head, start) != end) {
-      throw new BadMessage("Content-Length is not one number");
-    }
-    try {
-      contentLength = Long.parseLong(Syntax.text(head, start, end));
-    } catch (NumberFormatException _) {
-      throw new BadMessage("Content-Length does not fit in 63 bits");
     }
   }
 

@@ -2,6 +2,7 @@ package io.pollux.http.internal.h1;
 
 import io.pollux.core.Connection;
 import io.pollux.core.Input;
+import io.pollux.core.internal.control.Alpn;
 import io.pollux.http.internal.BadMessage;
 import io.pollux.http.internal.Limits;
 import io.pollux.http.internal.RequestHead;
@@ -21,14 +22,25 @@ public final class Http1ClientConnection implements ClientConnection {
   @Nullable Http1ClientStream stream;
 
   private final @Nullable ProxyHop proxy;
+  private final Versions versions;
   private boolean switched;
+
+  /** How a new connection may turn out to speak another version. */
+  public interface Versions {
+    @Nullable Alpn alpn();
+
+    /** For when any tunnel and handshake are done. Returns null if it stays with HTTP/1.1. */
+    @Nullable ClientConnection successor(PooledConnection<ClientConnection> pooled);
+  }
 
   /** {@code host} is for the requests that name none. */
   public Http1ClientConnection(
       PooledConnection<ClientConnection> pooled,
       String host,
       Limits limits,
-      @Nullable ProxyHop proxy) {
+      @Nullable ProxyHop proxy,
+      Versions versions) {
+    this.versions = versions;
     this.proxy = proxy;
     this.pooled = pooled;
     this.host = host;
@@ -38,10 +50,26 @@ public final class Http1ClientConnection implements ClientConnection {
   @Override
   public void logIn(Runnable then) {
     if (proxy != null && proxy.tunnels()) {
-      ConnectTunnel.open(this, proxy, then);
+      ConnectTunnel.open(this, proxy, () -> chooseVersion(then));
     } else {
-      then.run();
+      chooseVersion(then);
     }
+  }
+
+  private void chooseVersion(Runnable then) {
+    ClientConnection successor = versions.successor(pooled);
+    if (successor == null) {
+      pooled.setDepth(1);
+      then.run();
+    } else {
+      pooled.switchTo(successor);
+      successor.logIn(then);
+    }
+  }
+
+  @Override
+  public @Nullable Alpn alpn() {
+    return versions.alpn();
   }
 
   /** A proxy that forwards requests needs their whole URLs: RFC 9112, section 3.2.2. */
@@ -73,8 +101,8 @@ public final class Http1ClientConnection implements ClientConnection {
   public HttpStream<RequestHead> open(
       PoolRequest<ClientConnection, ?> request,
       HttpStream.Listener<ResponseHead> listener,
-      boolean repeatable) {
-    stream = new Http1ClientStream(this, request, listener, repeatable);
+      Resend resend) {
+    stream = new Http1ClientStream(this, request, listener, resend == Resend.IF_UNANSWERED);
     return stream;
   }
 

@@ -58,7 +58,7 @@ final class Http1Encoder {
     byte[] line = STATUS_LINES[head.status()];
     output.write(line, sentBytes, line.length - sentBytes);
     if (!fields.has(Field.DATE) && head.status() >= 200) {
-      HttpDate.writeField(output);
+      output.write(HttpDate.line());
     }
     if (fields.has(Field.CONNECTION) || fields.has(Field.UPGRADE)) {
       withOptions(fields, persistence).writeTo(output);

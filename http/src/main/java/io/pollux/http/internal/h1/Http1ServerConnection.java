@@ -8,7 +8,6 @@ import io.pollux.core.HandlerFactory;
 import io.pollux.core.Input;
 import io.pollux.http.internal.BadMessage;
 import io.pollux.http.internal.Limits;
-import io.pollux.http.internal.Status;
 import io.pollux.http.internal.stream.ConnectionLost;
 import io.pollux.http.internal.stream.ServerStream;
 import io.pollux.scheduler.internal.LoopContext;
@@ -19,6 +18,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,10 +26,16 @@ import org.jspecify.annotations.Nullable;
  * reads no other until that has closed.
  */
 public final class Http1ServerConnection extends ServerConnection<Void> {
+  private static final String PREFACE_START = "PRI * HTTP/2";
+
   final Function<ServerStream, ServerStream.Listener> listeners;
   final long progressNanos;
 
   private final RequestParser parser;
+
+  /** Makes the connection for a client that begins with the preface. Null once that cannot be. */
+  private @Nullable UnaryOperator<ServerConnection<?>> http2;
+
   private @Nullable Http1ServerStream stream;
   private boolean inOnData;
   private boolean hasUnread;
@@ -53,8 +59,10 @@ public final class Http1ServerConnection extends ServerConnection<Void> {
       LoopContext context,
       Connection connection,
       Limits limits,
-      Function<ServerStream, ServerStream.Listener> listeners) {
+      Function<ServerStream, ServerStream.Listener> listeners,
+      @Nullable UnaryOperator<ServerConnection<?>> http2) {
     super(server, context, connection);
+    this.http2 = http2;
     this.listeners = listeners;
     progressNanos = limits.progressNanos();
     parser = new RequestParser(limits);
@@ -69,6 +77,9 @@ public final class Http1ServerConnection extends ServerConnection<Void> {
 
   @Override
   public void onData(Input input) {
+    if (http2 != null && mayBePreface(input, http2)) {
+      return;
+    }
     Http1ServerStream current = stream;
     if (current != null && current.decoder == null) {
       hasUnread = true;
@@ -100,6 +111,24 @@ public final class Http1ServerConnection extends ServerConnection<Void> {
       }
     }
     proceed();
+  }
+
+  /** Returns false once the connection is known to speak HTTP/1. */
+  private boolean mayBePreface(Input input, UnaryOperator<ServerConnection<?>> successor) {
+    int known = Math.min(input.available(), PREFACE_START.length());
+    for (int i = 0; i < known; i++) {
+      if (input.peekByte(i) != PREFACE_START.charAt(i)) {
+        http2 = null;
+        return false;
+      }
+    }
+    if (known < PREFACE_START.length()) {
+      deadlines.setInMessage(true);
+    } else {
+      leave();
+      switchTo(successor.apply(this));
+    }
+    return true;
   }
 
   /** Returns whether a request with a body has begun. */
@@ -226,7 +255,7 @@ public final class Http1ServerConnection extends ServerConnection<Void> {
     inputEnded = true;
     if (stream != null) {
       stream.onEnd();
-    } else if (parser.hasBegun()) {
+    } else if (parser.hasBegun() || (http2 != null && unread.available() > 0)) {
       fail(new EOFException("the connection ended in the middle of a message"));
     } else {
       closeNow();
@@ -253,7 +282,7 @@ public final class Http1ServerConnection extends ServerConnection<Void> {
   @Override
   public void onOutOfMemory(IOException cause) {
     if (!done) {
-      fail(new BadMessage(Status.UNAVAILABLE, "the server is short of memory"));
+      fail(BadMessage.shortOfMemory());
     }
   }
 

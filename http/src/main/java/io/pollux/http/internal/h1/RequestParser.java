@@ -9,7 +9,6 @@ import io.pollux.http.internal.Percent;
 import io.pollux.http.internal.RequestHead;
 import io.pollux.http.internal.Syntax;
 import java.util.Arrays;
-import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -111,7 +110,7 @@ final class RequestParser {
         http10,
         // What follows a refused CONNECT may be meant for the tunnel, and is no request.
         fields.closes(http10) || connects,
-        fields.headers.has(Field.EXPECT) && !http10 && checkExpectation(fields.headers));
+        !http10 && request.expectsContinue());
   }
 
   private static String method(byte[] head, int end) {
@@ -146,13 +145,5 @@ final class RequestParser {
         url.group(2).startsWith("/") ? url.group(2) : "/" + url.group(2),
         head.fields().with(Field.HOST.title, url.group(1)),
         head.length());
-  }
-
-  private static boolean checkExpectation(Fields headers) throws BadMessage {
-    List<String> expectations = headers.items(Field.EXPECT.title);
-    if (!expectations.stream().allMatch("100-continue"::equalsIgnoreCase)) {
-      throw new BadMessage(417, "the only expectation that is supported is 100-continue");
-    }
-    return !expectations.isEmpty();
   }
 }

@@ -126,8 +126,9 @@ public final class BodyPump {
       int credit = stream.writableBytes();
       byte[] piece = buffer.take(Math.min(credit, BodyBuffer.PIECE_BYTES_MAX));
       if (piece == null) {
-        if (credit > 0) {
-          starved = true;
+        // Its end takes no credit, so an empty buffer is watched without any.
+        if (credit > 0 || buffer.heldBytes() == 0) {
+          starved = credit > 0;
           buffer.whenReadable(this::moveSoon);
         }
         return;

@@ -24,7 +24,8 @@ public interface HttpStream<Out> {
   // Sending
 
   /**
-   * Copies a small message, whatever the credit. With no body, the head may still give a length.
+   * Sends a small message, whose body must never change. With no body, the head may still give a
+   * length.
    */
   void writeWhole(Out head, byte @Nullable [] body);
 
@@ -40,7 +41,7 @@ public interface HttpStream<Out> {
   /** Writes a file as all of the body. Returns false, having written nothing, if it cannot. */
   boolean writeFile(FileRegion region);
 
-  /** Ends the body. The trailers are sent only if its length was not given. */
+  /** Ends the body. HTTP/1 sends the trailers only if its length was not given. */
   void writeEnd(Fields trailers);
 
   /** Returns how much of the body has left, or is about to if the stream has ended well. */

@@ -107,6 +107,16 @@ public final class InMemoryPeer implements PeerEndpoint<Void>, MemoryAccount {
   }
 
   @Override
+  public boolean hasRoomToGather() {
+    return true;
+  }
+
+  @Override
+  public boolean isOverdrawn(long largestBytes, long otherBytes) {
+    return false;
+  }
+
+  @Override
   public void evict() {
     abort();
   }

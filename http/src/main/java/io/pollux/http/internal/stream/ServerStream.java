@@ -40,6 +40,9 @@ public interface ServerStream extends HttpStream<ResponseHead> {
    */
   void handOver(ResponseHead head, HandlerFactory next);
 
+  /** The handler that {@link Listener#isHandling} spoke of has given its reply, or failed. */
+  default void onHandlerEnded() {}
+
   /** What only a server hears. */
   interface Listener extends HttpStream.Listener<RequestHead> {
     /**
@@ -52,5 +55,8 @@ public interface ServerStream extends HttpStream<ResponseHead> {
     void onHalfClose();
 
     void onDrain();
+
+    /** Returns whether a handler is at work on the request, or has promised a reply. */
+    boolean isHandling();
   }
 }

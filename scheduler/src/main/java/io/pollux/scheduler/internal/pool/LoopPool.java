@@ -10,17 +10,12 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("NonAtomicVolatileUpdate") // written only under the lock
 final class LoopPool<H extends PooledHandler> {
-  private final int depth;
 
   /** The connections with room; the one used last comes last. */
   private final LinkedHashSet<PooledConnection<H>> available = new LinkedHashSet<>();
 
   private volatile int load;
   private volatile boolean hasRoom;
-
-  LoopPool(int depth) {
-    this.depth = depth;
-  }
 
   /** Returns how many requests have a place here. */
   int load() {
@@ -38,8 +33,8 @@ final class LoopPool<H extends PooledHandler> {
       return false;
     }
     load++;
-    chosen.places += request.places(depth);
-    if (chosen.places == depth) {
+    chosen.places += request.places(chosen.depth);
+    if (chosen.places == chosen.depth) {
       list(chosen);
     }
     request.assignTo(chosen);
@@ -56,7 +51,7 @@ final class LoopPool<H extends PooledHandler> {
   /** Returns whether the connection has retired, and this was its last request. */
   synchronized boolean release(PooledConnection<H> connection, PoolRequest<H, ?> request) {
     load--;
-    connection.places -= request.places(depth);
+    connection.places -= request.places(connection.depth);
     if (connection.places == 0) {
       noteUse(connection);
     }
@@ -67,6 +62,11 @@ final class LoopPool<H extends PooledHandler> {
   synchronized void add(PooledConnection<H> connection) {
     connection.inService = true;
     noteUse(connection);
+    list(connection);
+  }
+
+  synchronized void setDepth(PooledConnection<H> connection, int places) {
+    connection.depth = places;
     list(connection);
   }
 
@@ -97,7 +97,7 @@ final class LoopPool<H extends PooledHandler> {
   }
 
   private void list(PooledConnection<H> connection) {
-    if (connection.inService && !connection.retiring && connection.places < depth) {
+    if (connection.inService && !connection.retiring && connection.places < connection.depth) {
       available.addLast(connection);
     } else {
       available.remove(connection);

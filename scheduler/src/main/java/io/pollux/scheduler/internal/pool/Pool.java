@@ -32,12 +32,15 @@ public final class Pool<H extends PooledHandler> implements Drainable {
   public final PoolSettings settings;
   public final String name;
 
-  /** How many requests one connection takes. */
-  public final int depth;
+  /** For a protocol whose servers say how many requests a connection takes. */
+  public static final int NEGOTIATED = 0;
+
+  /** What the limits on waiting assume until a server has said. */
+  private static final int GUESSED_DEPTH = 100;
 
   final SocketAddress address;
   final Function<PooledConnection<H>, H> handlers;
-  final RequestCounters counters = RequestCounters.ofPool();
+  public final RequestCounters counters = RequestCounters.ofPool();
 
   private final List<LoopPool<H>> loops;
   private final WaitQueue<H> waiters;
@@ -50,6 +53,12 @@ public final class Pool<H extends PooledHandler> implements Drainable {
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
   private volatile boolean closed;
 
+  /** How many requests the next connection is expected to take. */
+  private volatile int depth;
+
+  /** While this is so it opens one connection at a time, since that may well take them all. */
+  private boolean isDepthGuessed;
+
   private Pool(
       Communicator communicator,
       PoolSettings settings,
@@ -60,12 +69,12 @@ public final class Pool<H extends PooledHandler> implements Drainable {
     this.communicator = communicator;
     this.settings = settings;
     this.address = address;
-    this.depth = depth;
+    isDepthGuessed = depth == NEGOTIATED;
+    this.depth = isDepthGuessed ? GUESSED_DEPTH : depth;
     this.handlers = handlers;
     this.name = name;
-    waiters = new WaitQueue<>(depth);
-    loops =
-        Stream.generate(() -> new LoopPool<H>(depth)).limit(communicator.contexts.size()).toList();
+    waiters = new WaitQueue<>(this.depth);
+    loops = Stream.generate(LoopPool<H>::new).limit(communicator.contexts.size()).toList();
   }
 
   /** Returns a pool that the scheduler's shutdown ends. It connects nothing yet. */
@@ -152,7 +161,8 @@ public final class Pool<H extends PooledHandler> implements Drainable {
       PoolRequest<H, ?> first = waiters.first();
       if (!place(first)) {
         while (connections.size() < settings.maxConnections()
-            && (long) opening.size() * depth < waiters.demand()) {
+            && (long) opening.size() * depth < waiters.demand()
+            && (opening.isEmpty() || !isDepthGuessed)) {
           open(opening.isEmpty() ? first.home : communicator.contexts.nearest());
         }
         return;
@@ -166,6 +176,7 @@ public final class Pool<H extends PooledHandler> implements Drainable {
   private void open(LoopContext context) {
     PooledConnection<H> connection =
         new PooledConnection<>(this, loops.get(context.index), context);
+    connection.depth = depth;
     connections.add(connection);
     opening.add(connection);
     if (!context.post(connection::connect)) {
@@ -190,6 +201,13 @@ public final class Pool<H extends PooledHandler> implements Drainable {
     return opening.stream().map(connection -> connection.opened).toList();
   }
 
+  synchronized void setDepth(PooledConnection<H> connection, int places) {
+    connection.home.setDepth(connection, places);
+    depth = Math.max(1, places);
+    isDepthGuessed = false;
+    serveWaiters();
+  }
+
   /** Returns whether a request was waiting for it. */
   boolean onReady(PooledConnection<H> connection) {
     boolean wanted;
@@ -212,7 +230,8 @@ public final class Pool<H extends PooledHandler> implements Drainable {
     synchronized (this) {
       opening.remove(connection);
       // Those that the other opening connections will serve are left to them.
-      failed = waiters.take(Math.min(depth, waiters.demand() - (long) opening.size() * depth));
+      long left = waiters.demand() - (long) opening.size() * depth;
+      failed = waiters.take(isDepthGuessed ? left : Math.min(depth, left));
       drop(connection);
     }
     failed.forEach(request -> request.onUnreachable(phase, cause));
@@ -254,6 +273,11 @@ public final class Pool<H extends PooledHandler> implements Drainable {
   }
 
   // State
+
+  /** Returns how many requests one connection takes, as far as that is known. */
+  public int depth() {
+    return depth;
+  }
 
   /** Returns how many requests are here, waiting or placed. */
   public int load() {
@@ -297,7 +321,7 @@ public final class Pool<H extends PooledHandler> implements Drainable {
     }
     Iterator<PoolRequest<H, ?>> inTurn = waiters.inTurn();
     for (PooledConnection<H> coming : opening) {
-      for (int i = 0; i < depth && inTurn.hasNext(); i++) {
+      for (int i = 0; (i < depth || isDepthGuessed) && inTurn.hasNext(); i++) {
         if (inTurn.next().equals(request)) {
           return coming.openingPhase();
         }

@@ -30,6 +30,9 @@ public abstract class PoolRequest<H extends PooledHandler, R> implements Runnabl
   /** Set once it has a place. */
   volatile @Nullable PooledConnection<H> connection;
 
+  /** How often a server has turned it down, and served no other instead. */
+  int refusals;
+
   private final CompletableFuture<R> future;
 
   private final Communicator communicator;

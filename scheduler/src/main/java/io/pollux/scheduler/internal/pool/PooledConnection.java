@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  * is lost. It lives on one loop.
  */
 public final class PooledConnection<H extends PooledHandler> {
+  /** Or a server that refuses everything would cause a spin. */
+  private static final int REFUSALS_MAX = 3;
+
   public final Pool<H> pool;
   public final LoopContext context;
 
@@ -29,6 +32,7 @@ public final class PooledConnection<H extends PooledHandler> {
   final CompletableFuture<@Nullable RequestFailure> opened = new CompletableFuture<>();
 
   // Guarded by its home.
+  int depth;
   int places;
   long usedNanos;
   boolean inService;
@@ -94,10 +98,22 @@ public final class PooledConnection<H extends PooledHandler> {
       return;
     }
     try {
-      var _ = made.startTls(tls).thenRun(logIn); // a failure closes the connection
+      var _ =
+          made.startTls(tls, handler().alpn()).thenRun(logIn); // a failure closes the connection
     } catch (RuntimeException wrongSettings) {
       fail(wrongSettings);
     }
+  }
+
+  /** During the login: the server has turned out to speak another protocol. */
+  public void switchTo(H next) {
+    handler = next;
+    connection().setHandler(next);
+  }
+
+  /** The server has said how many requests it takes at once, which it may change. */
+  public void setDepth(int requests) {
+    pool.setDepth(this, requests);
   }
 
   private void becomeReady() {
@@ -193,6 +209,22 @@ public final class PooledConnection<H extends PooledHandler> {
     request.onLost(RequestPhase.REPLY, cause(), repeatable && !forGood, isStale());
   }
 
+  /**
+   * Frees the place of a request that the server says it has not begun, and sends it again if that
+   * can be done.
+   *
+   * @param servesOthers whether the server is closing after others, so that the line moves
+   */
+  public void refuse(
+      PoolRequest<H, ?> request, Throwable why, boolean resendable, boolean servesOthers) {
+    if (!servesOthers && ++request.refusals > 1) {
+      retire();
+    }
+    release(request);
+    request.onLost(
+        RequestPhase.QUEUE, why, resendable && !forGood && request.refusals <= REFUSALS_MAX, true);
+  }
+
   /** Returns whether it had worked, so that a new connection may well work now. */
   private boolean isStale() {
     return worked && !forGood;
@@ -256,6 +288,7 @@ public final class PooledConnection<H extends PooledHandler> {
   }
 
   void close() {
+    handler().onRetired();
     connection().close();
   }
 

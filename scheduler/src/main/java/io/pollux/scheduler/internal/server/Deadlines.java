@@ -53,6 +53,13 @@ public final class Deadlines {
             .schedule(Duration.ofNanos(Math.min(idleNanos, receiveNanos)), () -> check(owner));
   }
 
+  public static SocketTimeoutException late(long receiveNanos) {
+    return new SocketTimeoutException(
+        "a request did not arrive whole within receiveTimeout ("
+            + Durations.describe(receiveNanos)
+            + ")");
+  }
+
   /** Returns the time that it noted. */
   public long noteActivity() {
     activeNanos = System.nanoTime();
@@ -139,11 +146,7 @@ public final class Deadlines {
       long remaining =
           receiveNanos - ((suspendedNanos == NOT_SET ? now : suspendedNanos) - messageStartNanos);
       if (suspendedNanos == NOT_SET ? before - messageStartNanos >= receiveNanos : remaining <= 0) {
-        owner.onReceiveTimeout(
-            new SocketTimeoutException(
-                "a request did not arrive whole within receiveTimeout ("
-                    + Durations.describe(receiveNanos)
-                    + ")"));
+        owner.onReceiveTimeout(late(receiveNanos));
         return;
       }
       // While suspended the remainder does not shrink, and looking that often could spin.

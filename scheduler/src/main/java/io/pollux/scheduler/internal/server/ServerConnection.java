@@ -45,6 +45,27 @@ public abstract class ServerConnection<Out>
     connection.control().whenClosed(member);
   }
 
+  /** Takes the place of {@code before}, whose client has turned out to speak another protocol. */
+  @SuppressWarnings("this-escape") // as above
+  protected ServerConnection(ServerConnection<?> before) {
+    server = before.server;
+    context = before.context;
+    connection = before.connection;
+    pushes = before.pushes;
+    deadlines = new Deadlines(connection, server.idleNanos, server.receiveNanos, this);
+    member = before.member;
+    member.protocol = this;
+  }
+
+  /** Gives the connection and its unread input to one that was made to take this one's place. */
+  protected final void switchTo(ServerConnection<?> next) {
+    connection.setHandler(next);
+    next.start();
+    if (deadlines.isDraining()) {
+      connection.drain();
+    }
+  }
+
   // The protocol's part, on the loop
 
   /** The server has admitted it. */

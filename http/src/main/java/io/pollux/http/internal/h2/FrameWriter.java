@@ -1,0 +1,120 @@
+package io.pollux.http.internal.h2;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.pollux.core.Connection;
+import io.pollux.core.Output;
+import io.pollux.http.internal.hpack.HpackEncoder;
+import io.pollux.scheduler.internal.LoopContext;
+import org.jspecify.annotations.Nullable;
+
+/** Writes frames to one connection, whatever the windows say. It lives on that one's loop. */
+final class FrameWriter {
+  final HpackEncoder hpack = new HpackEncoder();
+  private final LoopContext context;
+  private final Connection connection;
+
+  FrameWriter(LoopContext context, Connection connection) {
+    this.context = context;
+    this.connection = connection;
+  }
+
+  private static Output header(Output output, int length, int type, int flags, int id) {
+    return output
+        .writeLong((long) length << 40 | (long) type << 32 | (long) flags << 24 | id >>> Byte.SIZE)
+        .writeByte(id);
+  }
+
+  /** Takes a setting, its value, the next setting, and so on. */
+  void settings(int... pairs) {
+    Output output = header(context.output(), pairs.length * 3, Frames.SETTINGS, 0, 0);
+    for (int i = 0; i < pairs.length; i += 2) {
+      output.writeShort(pairs[i]).writeInt(pairs[i + 1]);
+    }
+    context.send(connection);
+  }
+
+  void settingsAck() {
+    header(context.output(), 0, Frames.SETTINGS, Frames.ACK, 0);
+    context.send(connection);
+  }
+
+  void ping(long payload, boolean ack) {
+    header(context.output(), Long.BYTES, Frames.PING, ack ? Frames.ACK : 0, 0).writeLong(payload);
+    context.send(connection);
+  }
+
+  void reset(int id, int code) {
+    header(context.output(), Integer.BYTES, Frames.RST_STREAM, 0, id).writeInt(code);
+    context.send(connection);
+  }
+
+  void windowUpdate(int id, int bytes) {
+    header(context.output(), Integer.BYTES, Frames.WINDOW_UPDATE, 0, id).writeInt(bytes);
+    context.send(connection);
+  }
+
+  void goAway(int lastId, int code, String why) {
+    byte[] debugData = why.getBytes(UTF_8);
+    header(context.output(), Long.BYTES + debugData.length, Frames.GOAWAY, 0, 0)
+        .writeInt(lastId)
+        .writeInt(code)
+        .write(debugData);
+    context.send(connection);
+  }
+
+  /** Returns where to encode a field block. Pass that to {@link #endHeaders} next. */
+  Output beginHeaders(int id, boolean last) {
+    return header(
+        context.output(),
+        0,
+        Frames.HEADERS,
+        Frames.END_HEADERS | (last ? Frames.END_STREAM : 0),
+        id);
+  }
+
+  /** With a {@code body}, that follows and ends the stream. */
+  void endHeaders(Output output, int id, byte @Nullable [] body) {
+    int length = output.size() - Frames.HEADER_BYTES;
+    if (length <= Frames.PAYLOAD_BYTES_MAX) {
+      output.setInt(0, length << Byte.SIZE | Frames.HEADERS);
+    } else {
+      split(output, id);
+    }
+    if (body != null) {
+      appendData(output, id, body, 0, body.length, true);
+    }
+    context.send(connection);
+  }
+
+  private static void split(Output output, int id) {
+    byte[] frame = output.toByteArray();
+    output.clear();
+    for (int at = Frames.HEADER_BYTES; at < frame.length; at += Frames.PAYLOAD_BYTES_MAX) {
+      int length = Math.min(Frames.PAYLOAD_BYTES_MAX, frame.length - at);
+      boolean first = at == Frames.HEADER_BYTES;
+      int flags =
+          (first ? frame[4] & Frames.END_STREAM : 0)
+              | (at + length == frame.length ? Frames.END_HEADERS : 0);
+      header(output, length, first ? Frames.HEADERS : Frames.CONTINUATION, flags, id)
+          .write(frame, at, length);
+    }
+  }
+
+  void data(int id, byte[] bytes, int offset, int length, boolean last) {
+    appendData(context.output(), id, bytes, offset, length, last);
+    context.send(connection);
+  }
+
+  private static void appendData(
+      Output output, int id, byte[] bytes, int offset, int length, boolean last) {
+    int at = offset;
+    int end = offset + length;
+    do {
+      int piece = Math.min(Frames.PAYLOAD_BYTES_MAX, end - at);
+      header(output, piece, Frames.DATA, last && at + piece == end ? Frames.END_STREAM : 0, id)
+          .write(bytes, at, piece);
+      at += piece;
+    } while (at < end);
+  }
+}

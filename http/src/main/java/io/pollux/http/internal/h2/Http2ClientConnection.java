@@ -1,0 +1,203 @@
+package io.pollux.http.internal.h2;
+
+import io.pollux.core.Connection;
+import io.pollux.core.Input;
+import io.pollux.core.internal.control.ControlHandler;
+import io.pollux.http.internal.Limits;
+import io.pollux.http.internal.Origin;
+import io.pollux.http.internal.Percent;
+import io.pollux.http.internal.RequestHead;
+import io.pollux.http.internal.ResponseHead;
+import io.pollux.http.internal.hpack.FieldList;
+import io.pollux.http.internal.stream.ClientConnection;
+import io.pollux.http.internal.stream.HttpStream;
+import io.pollux.scheduler.internal.pool.PoolRequest;
+import io.pollux.scheduler.internal.pool.PooledConnection;
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.ProtocolException;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An HTTP/2 connection of a client. It is ready once the server has said how many streams it takes.
+ */
+public final class Http2ClientConnection
+    implements ClientConnection, ControlHandler, Http2Session.Owner {
+  /** However many the server allows: past this, another connection serves better. */
+  private static final int STREAMS_MAX = 1000;
+
+  /** Those that have been given a place here still get an id each. */
+  private static final int RETIRING_ID = Integer.MAX_VALUE - 4 * STREAMS_MAX;
+
+  private static final int DEBUG_BYTES_MAX = 200;
+
+  final PooledConnection<ClientConnection> pooled;
+  final Http2Session session;
+  final Pings pings;
+  final String scheme;
+  final String host;
+  private @Nullable Runnable onReady;
+  private int maxStreams = STREAMS_MAX;
+
+  /** Why the server has said that it ends the connection, if that is an error. */
+  private @Nullable IOException complaint;
+
+  /** {@code origin} is for the requests that name no host. */
+  @SuppressWarnings("this-escape") // the session only keeps it
+  public Http2ClientConnection(
+      PooledConnection<ClientConnection> pooled, Origin origin, Limits limits, long pingNanos) {
+    this.pooled = pooled;
+    scheme = origin.secure() ? "https" : "http";
+    host = origin.authority();
+    session =
+        new Http2Session(
+            this, pooled.context, pooled.connection(), limits, pooled.pool.counters, false);
+    pings = new Pings(session, pingNanos, pooled::fail);
+  }
+
+  @Override
+  public void logIn(Runnable then) {
+    onReady = then;
+    session.connection.write(Frames.PREFACE);
+    session.start(Frames.ENABLE_PUSH, 0);
+    pings.noteRequest();
+  }
+
+  @Override
+  public void onSettings(int streams) {
+    maxStreams =
+        streams == FrameDecoder.Settings.UNCHANGED ? maxStreams : Math.min(streams, STREAMS_MAX);
+    pooled.setDepth(maxStreams);
+    Runnable then = onReady;
+    onReady = null;
+    if (then != null) {
+      then.run();
+    }
+  }
+
+  // Requests
+
+  @Override
+  public boolean hasRoom() {
+    return session.streams.size() < maxStreams;
+  }
+
+  @Override
+  public HttpStream<RequestHead> open(
+      PoolRequest<ClientConnection, ?> request,
+      HttpStream.Listener<ResponseHead> listener,
+      Resend resend) {
+    return new Http2ClientStream(this, request, listener, resend);
+  }
+
+  int nextId() {
+    session.lastId += session.lastId == 0 ? 1 : 2;
+    if (session.lastId >= RETIRING_ID) {
+      pooled.retire();
+    }
+    pings.noteRequest();
+    return session.lastId;
+  }
+
+  @Override
+  public void onData(Input input) {
+    pings.noteInput();
+    try {
+      session.read(input);
+    } catch (ConnectionError error) {
+      session.writer.goAway(0, error.code, String.valueOf(error.getMessage()));
+      pooled.close(new ProtocolException(error.getMessage()));
+    }
+  }
+
+  @Override
+  public void onNewStream(
+      int id, FieldList fields, boolean last, boolean dependsOnItself, Input next)
+      throws ConnectionError {
+    throw new ConnectionError(
+        "the server answered on stream " + id + ", which has not been opened");
+  }
+
+  /** Each request that is sent earns what its reset costs. */
+  @Override
+  public void onReset() throws ConnectionError {
+    session.onIgnored();
+  }
+
+  @Override
+  public void onPingAck(long payload) {}
+
+  // Memory
+
+  @Override
+  public boolean isHeldByPeer() {
+    return session.isHeldByPeer();
+  }
+
+  @Override
+  public boolean canShed() {
+    return session.memory.canShed();
+  }
+
+  @Override
+  public void shed() {
+    session.memory.shed();
+  }
+
+  @Override
+  public void onOutOfMemory(IOException cause) {
+    pooled.fail(cause);
+  }
+
+  // Ending
+
+  @Override
+  public void onGoAway(int lastId, int code, byte[] debugData) {
+    if (code != ErrorCode.NO_ERROR) {
+      String said =
+          Percent.encodeUnprintable(
+                  Arrays.copyOf(debugData, Math.min(debugData.length, DEBUG_BYTES_MAX)))
+              .replace("%20", " ");
+      complaint =
+          new IOException(
+              "the server ended the connection with "
+                  + ErrorCode.name(code)
+                  + (said.isEmpty() ? "" : ": " + said));
+    }
+    pooled.noteLast();
+    for (Http2Stream<?> stream : session.inOrder()) {
+      if (stream.id > lastId) {
+        session.forget(stream.id);
+        ((Http2ClientStream) stream).onUnprocessed(lastId > 0 && code == ErrorCode.NO_ERROR);
+      }
+    }
+  }
+
+  @Override
+  public void onEnd(Connection ended, Input unread) {
+    pooled.close(
+        complaint != null
+            ? complaint
+            : new EOFException(
+                onReady == null
+                    ? "the peer closed the connection"
+                    : "the peer closed the connection, and may not speak HTTP/2"));
+  }
+
+  @Override
+  public void onShutdown(Connection draining) {
+    pooled.drain();
+  }
+
+  @Override
+  public void onRetired() {
+    session.writer.goAway(0, ErrorCode.NO_ERROR, "");
+  }
+
+  @Override
+  public void onLost() {
+    pings.stop();
+    session.close().forEach(stream -> ((Http2ClientStream) stream).onLost());
+  }
+}

@@ -1,0 +1,214 @@
+package io.pollux.http.internal.h2;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pollux.core.Input;
+import io.pollux.core.Output;
+import io.pollux.http.internal.BadMessage;
+import io.pollux.http.internal.Fields;
+import io.pollux.http.internal.RequestHead;
+import io.pollux.http.internal.ResponseHead;
+import io.pollux.http.internal.Status;
+import io.pollux.http.internal.hpack.FieldList;
+import io.pollux.http.internal.stream.ClientConnection;
+import io.pollux.scheduler.internal.RequestPhase;
+import io.pollux.scheduler.internal.pool.PoolRequest;
+import io.pollux.scheduler.internal.pool.PooledConnection;
+import java.io.IOException;
+import java.net.ProtocolException;
+import org.jspecify.annotations.Nullable;
+
+/** One request on an HTTP/2 connection of a client, until it and its response have both passed. */
+final class Http2ClientStream extends Http2Stream<RequestHead> {
+  private final Http2ClientConnection owner;
+  private final PooledConnection<ClientConnection> pooled;
+  private final PoolRequest<ClientConnection, ?> request;
+  private final Listener<ResponseHead> listener;
+  private final ClientConnection.Resend resend;
+  private String method = "";
+  private boolean wantsTrailers;
+  private boolean heard;
+
+  /** Zero until the final head has come. */
+  private int status;
+
+  Http2ClientStream(
+      Http2ClientConnection owner,
+      PoolRequest<ClientConnection, ?> request,
+      Listener<ResponseHead> listener,
+      ClientConnection.Resend resend) {
+    super(owner.session);
+    this.owner = owner;
+    this.request = request;
+    this.listener = listener;
+    this.resend = resend;
+    pooled = owner.pooled;
+  }
+
+  @Override
+  Listener<ResponseHead> listener() {
+    return listener;
+  }
+
+  // The request
+
+  @Override
+  public void writeWhole(RequestHead head, byte @Nullable [] body) {
+    if (listener.wantsSwitch()) {
+      reset(new ProtocolException("an upgrade needs HTTP/1.1, and ALPN has chosen HTTP/2"));
+    } else {
+      sendWhole(
+          encode(
+              head,
+              body == null ? Fields.UNKNOWN_LENGTH : head.length(),
+              body == null || body.length == 0),
+          body);
+    }
+  }
+
+  @Override
+  public void writeHead(RequestHead head) {
+    if (!closed) {
+      session.writer.endHeaders(encode(head, head.length(), false), id, null);
+    }
+  }
+
+  private Output encode(RequestHead head, long length, boolean last) {
+    method = head.method();
+    wantsTrailers = head.fields().first("TE") != null;
+    open(owner.nextId());
+    Output output = session.writer.beginHeaders(id, last);
+    session.writer.hpack.writeRequest(head, owner.scheme, owner.host, length, output);
+    return output;
+  }
+
+  @Override
+  void onOutputEnded(boolean mayCall) {
+    if (inputEnded) {
+      release(null);
+      if (mayCall || !session.context.post(() -> listener.onClose(null))) {
+        listener.onClose(null);
+      }
+    }
+  }
+
+  // The response
+
+  @Override
+  void onHeaders(FieldList fields, boolean last, Input next) throws ConnectionError {
+    heard = true;
+    owner.pings.noteResponse();
+    if (status != 0) {
+      onTrailers(fields, last);
+      return;
+    }
+    ResponseHead head;
+    try {
+      head = fields.asResponse(method, last);
+    } catch (BadMessage bad) {
+      onBadFields(bad);
+      return;
+    }
+    if (head.status() < 200) {
+      session.onIgnored();
+      listener.onInterim(head);
+      return;
+    }
+    status = head.status();
+    pooled.noteWorked();
+    expectBody(head.length());
+    boolean arrived = last || session.bodyFollows(next, id, head.length());
+    // HTTP/1.1 has trailers only after a body of unknown length, and this one may be passed on.
+    boolean hidesLength =
+        !arrived
+            && !Status.isBodiless(method, status)
+            && (wantsTrailers || head.fields().first("Trailer") != null);
+    listener.onHead(
+        hidesLength ? new ResponseHead(status, head.fields(), Fields.UNKNOWN_LENGTH) : head,
+        arrived);
+    if (last) {
+      endInput(Fields.NONE);
+    }
+  }
+
+  @Override
+  void onDataStart(int frameBytes, int dataBytes, boolean last) throws ConnectionError {
+    owner.pings.noteResponse();
+    if (status == 0) {
+      refuse(ErrorCode.PROTOCOL_ERROR, "a body came before its head");
+    } else {
+      super.onDataStart(frameBytes, dataBytes, last);
+    }
+  }
+
+  @Override
+  void onInputEnded(Fields trailers) {
+    if (outputEnded) {
+      release(null);
+      listener.onEnd(trailers);
+      listener.onClose(null);
+      return;
+    }
+    listener.onEnd(trailers);
+    // A server that says yes may mean to read on, and resets the stream if it does not.
+    if (status >= 300) {
+      reset(new IOException("the response ended before the request had"));
+    }
+  }
+
+  @Override
+  void onTooLarge(BadMessage why) {
+    reset(why);
+  }
+
+  // Ending
+
+  @Override
+  public void reset(Throwable cause) {
+    reset(cause instanceof StreamReset given ? given.code : ErrorCode.CANCEL, cause);
+  }
+
+  @Override
+  void onReset(StreamReset reset) {
+    if (reset.code == ErrorCode.REFUSED_STREAM) {
+      onUnprocessed(false);
+    } else {
+      close(reset);
+    }
+  }
+
+  /** See {@link PooledConnection#refuse}. */
+  void onUnprocessed(boolean servesOthers) {
+    StreamReset refusal = new StreamReset(ErrorCode.REFUSED_STREAM);
+    if (heard) {
+      close(refusal);
+    } else if (!closed) {
+      leave(refusal);
+      listener.onClose(refusal);
+      pooled.refuse(request, refusal, resend != ClientConnection.Resend.NEVER, servesOthers);
+    }
+  }
+
+  @Override
+  void close(@Nullable Throwable cause) {
+    if (!closed) {
+      Throwable why = cause instanceof BadMessage bad ? bad.fromServer() : requireNonNull(cause);
+      release(why);
+      listener.onClose(why);
+      request.onLost(RequestPhase.REPLY, why, false, false);
+    }
+  }
+
+  private void release(@Nullable Throwable cause) {
+    leave(cause);
+    pooled.release(request);
+  }
+
+  void onLost() {
+    if (!closed) {
+      leave(pooled.cause());
+      listener.onClose(pooled.cause());
+      pooled.lose(request, resend == ClientConnection.Resend.IF_UNANSWERED && !heard);
+    }
+  }
+}

@@ -1,0 +1,332 @@
+package io.pollux.http.internal.h2;
+
+import io.pollux.core.CloseReason;
+import io.pollux.core.Connection;
+import io.pollux.core.Input;
+import io.pollux.core.Timer;
+import io.pollux.http.internal.BadMessage;
+import io.pollux.http.internal.Limits;
+import io.pollux.http.internal.hpack.FieldList;
+import io.pollux.http.internal.stream.ConnectionLost;
+import io.pollux.http.internal.stream.OutOfBudget;
+import io.pollux.http.internal.stream.ServerStream;
+import io.pollux.scheduler.internal.LoopContext;
+import io.pollux.scheduler.internal.RequestCounters;
+import io.pollux.scheduler.internal.server.Server;
+import io.pollux.scheduler.internal.server.ServerConnection;
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.SocketTimeoutException;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An HTTP/2 connection of a server. It opens a stream for each request, as far as its limits allow.
+ */
+public final class Http2ServerConnection extends ServerConnection<Void>
+    implements Http2Session.Owner {
+  // Reasons for failure, as the stats have them.
+  public static final String RESET = "stream-reset";
+  public static final String REFUSED = "stream-refused";
+  public static final String FLOOD = "flood";
+
+  private static final int RESETS_MAX = 2000;
+  private static final long DRAIN_PING = 0x647261696e696e67L;
+
+  /** What a client sends later than this is not lost, since it is told to send that again. */
+  private static final Duration DRAIN_PING_TIMEOUT = Duration.ofSeconds(1);
+
+  final Http2Session session;
+  final Function<ServerStream, ServerStream.Listener> listeners;
+
+  /** How many streams wait for the rest of a body that is read whole. */
+  int arrivingStreams;
+
+  /** How many have closed while their handlers go on. */
+  int abandonedStreams;
+
+  private final int maxStreams;
+  private final Allowance resets = new Allowance(RESETS_MAX);
+  private State state = State.OPEN;
+  private @Nullable Timer drainTimer;
+  private int lastAcceptedId;
+  private int completedStreams;
+  private boolean draining;
+  private boolean inOnData;
+
+  /** Whether a stream has closed since it was last listed as spare. */
+  private boolean answered = true;
+
+  private enum State {
+    OPEN,
+    /** The first GOAWAY has been sent, and requests that were on their way are still taken. */
+    WARNED,
+    /** The last stream has been named. */
+    FINISHING
+  }
+
+  /** For a client that has asked for HTTP/2 by ALPN. */
+  @SuppressWarnings("this-escape") // the session only keeps it
+  public Http2ServerConnection(
+      Server server,
+      LoopContext context,
+      Connection connection,
+      Limits limits,
+      int maxStreams,
+      Function<ServerStream, ServerStream.Listener> listeners) {
+    super(server, context, connection);
+    this.maxStreams = maxStreams;
+    this.listeners = listeners;
+    session = new Http2Session(this, context, connection, limits, server.counters, true);
+  }
+
+  /** For a client that has begun with the preface. */
+  @SuppressWarnings("this-escape") // as above
+  public Http2ServerConnection(
+      ServerConnection<?> before,
+      Limits limits,
+      int maxStreams,
+      Function<ServerStream, ServerStream.Listener> listeners) {
+    super(before);
+    this.maxStreams = maxStreams;
+    this.listeners = listeners;
+    session = new Http2Session(this, context, connection, limits, server.counters, true);
+  }
+
+  @Override
+  protected void start() {
+    session.start(Frames.MAX_CONCURRENT_STREAMS, maxStreams);
+    proceed();
+  }
+
+  // Requests
+
+  @Override
+  public void onData(Input input) {
+    inOnData = true;
+    try {
+      if (session.read(input)) {
+        deadlines.setInMessage(false);
+      }
+    } catch (ConnectionError error) {
+      server.counters.countFailure(
+          error.code == ErrorCode.ENHANCE_YOUR_CALM ? FLOOD : RequestCounters.BAD_REQUEST);
+      end(error.code, new BadMessage(String.valueOf(error.getMessage())));
+    }
+    inOnData = false;
+    if (!session.closed) {
+      deadlines.setInMessage(session.decoder.isInBlock() || input.available() > 0);
+      proceed();
+    }
+  }
+
+  @Override
+  public void onNewStream(
+      int id, FieldList fields, boolean last, boolean dependsOnItself, Input next)
+      throws ConnectionError {
+    session.lastId = id;
+    if (state == State.FINISHING) {
+      session.forget(id);
+      session.onIgnored();
+    } else if (dependsOnItself) {
+      session.refuse(id, ErrorCode.PROTOCOL_ERROR);
+    } else if (fields.isConnect()) {
+      session.refuse(id, ErrorCode.HTTP_1_1_REQUIRED); // a tunnel takes the connection
+    } else if (session.streams.size() + abandonedStreams >= maxStreams) {
+      server.counters.countFailure(REFUSED);
+      session.refuse(id, ErrorCode.REFUSED_STREAM);
+    } else {
+      lastAcceptedId = id;
+      Http2ServerStream stream = new Http2ServerStream(this, id);
+      if (draining) {
+        stream.listener().onDrain();
+      }
+      stream.begin(fields, last, next);
+    }
+  }
+
+  /** The streams that are open may be other users', as behind a proxy, so they are finished. */
+  @Override
+  public void onReset() throws ConnectionError {
+    if (resets.spend()) {
+      return;
+    }
+    if (state == State.FINISHING) {
+      session.onIgnored();
+    } else {
+      server.counters.countFailure(FLOOD);
+      finish(ErrorCode.ENHANCE_YOUR_CALM, "too many streams are reset");
+    }
+  }
+
+  void onStreamClosed(boolean completed) {
+    answered = true;
+    if (completed && ++completedStreams % 2 == 0) {
+      resets.earn(1);
+    }
+    if (!inOnData && !session.closed) {
+      proceed();
+    }
+  }
+
+  /** Does whatever the state now allows: closes, or offers itself for eviction. */
+  private void proceed() {
+    deadlines.setSuspended(!connection.isWritable());
+    if (session.streams.size() > arrivingStreams) {
+      markBusy();
+    } else if (state == State.FINISHING && session.streams.isEmpty()) {
+      closeNow();
+    } else {
+      markSpare(answered);
+      answered = false;
+    }
+  }
+
+  @Override
+  public void onWritable(Connection writable) {
+    if (!session.closed) {
+      proceed();
+    }
+  }
+
+  @Override
+  public void onSettings(int streamsOfPeer) {}
+
+  // The server's limits
+
+  @Override
+  public boolean isBusy() {
+    return !session.streams.isEmpty();
+  }
+
+  @Override
+  public void onIdleTimeout() {
+    close();
+  }
+
+  @Override
+  public void onReceiveTimeout(SocketTimeoutException cause) {
+    server.countBadRequest(cause);
+    end(ErrorCode.PROTOCOL_ERROR, cause);
+  }
+
+  @Override
+  public boolean isHeldByPeer() {
+    return session.isHeldByPeer();
+  }
+
+  @Override
+  public boolean canShed() {
+    return session.memory.canShed();
+  }
+
+  @Override
+  public void shed() {
+    session.memory.shed();
+  }
+
+  @Override
+  public void onOutOfMemory(IOException cause) {
+    server.counters.countFailure(RequestCounters.EVICTED);
+    end(ErrorCode.ENHANCE_YOUR_CALM, new OutOfBudget("the server is short of memory"));
+  }
+
+  @Override
+  protected void onEvicted() {
+    if (arrivingStreams > 0 && arrivingStreams == session.streams.size()) {
+      connection.abort(); // a graceful close would wait for a peer that is stalling
+    } else {
+      close();
+    }
+  }
+
+  // Ending
+
+  @Override
+  public void onShutdown(Connection ending) {
+    if (!draining && server.isDraining()) {
+      draining = true;
+      List.copyOf(session.streams.values())
+          .forEach(stream -> ((Http2ServerStream) stream).listener().onDrain());
+    }
+    if (state == State.OPEN && !session.closed) {
+      state = State.WARNED;
+      session.writer.goAway(Integer.MAX_VALUE, ErrorCode.NO_ERROR, "");
+      session.writer.ping(DRAIN_PING, false);
+      drainTimer = context.loop.schedule(DRAIN_PING_TIMEOUT, this::close);
+    }
+  }
+
+  @Override
+  public void onPingAck(long payload) {
+    if (payload == DRAIN_PING && state == State.WARNED) {
+      close();
+    }
+  }
+
+  /** The client opens no more streams, and closes when it is done with those that it has. */
+  @Override
+  public void onGoAway(int lastId, int code, byte[] debugData) {}
+
+  @Override
+  public void close() {
+    context.run(() -> finish(ErrorCode.NO_ERROR, ""));
+  }
+
+  private void finish(int code, String why) {
+    if (state != State.FINISHING && !session.closed) {
+      state = State.FINISHING;
+      session.writer.goAway(lastAcceptedId, code, why);
+      if (!inOnData) {
+        proceed();
+      }
+    }
+  }
+
+  /** A client that has ended its output can give no more credit, so it has left. */
+  @Override
+  public void onEnd(Connection ended, Input unread) {
+    end(ErrorCode.NO_ERROR, new EOFException("the client closed the connection"));
+  }
+
+  private void end(int code, IOException cause) {
+    if (!session.closed) {
+      session.writer.goAway(lastAcceptedId, code, String.valueOf(cause.getMessage()));
+      connection.close();
+      leave(cause);
+    }
+  }
+
+  private void closeNow() {
+    connection.close();
+    leave(null);
+  }
+
+  private void leave(@Nullable Throwable cause) {
+    deadlines.cancel();
+    markBusy();
+    if (drainTimer != null) {
+      drainTimer.cancel();
+    }
+    session.close().forEach(stream -> stream.close(cause));
+  }
+
+  @Override
+  public void onClose(Connection closed, CloseReason reason, @Nullable Throwable cause) {
+    leave(isBusy() ? new ConnectionLost(closed, reason, cause) : null);
+  }
+
+  // Pushes, for which there is no place between frames
+
+  @Override
+  protected boolean takesPushes() {
+    return false;
+  }
+
+  @Override
+  protected int sendPush(Void message) {
+    return 0;
+  }
+}

@@ -1,0 +1,430 @@
+package io.pollux.http.internal.h2;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pollux.core.Input;
+import io.pollux.core.Output;
+import io.pollux.core.Timer;
+import io.pollux.core.internal.jfr.FlightRecording;
+import io.pollux.http.internal.BadMessage;
+import io.pollux.http.internal.Fields;
+import io.pollux.http.internal.hpack.FieldList;
+import io.pollux.http.internal.stream.FileRegion;
+import io.pollux.http.internal.stream.HttpStream;
+import io.pollux.http.internal.stream.OutOfBudget;
+import io.pollux.scheduler.internal.Durations;
+import io.pollux.scheduler.internal.LoopContext;
+import java.net.SocketTimeoutException;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** The bodies of one HTTP/2 stream, which are framed and paced alike at both ends. */
+abstract class Http2Stream<Out> implements HttpStream<Out> {
+  private static final byte[] NOTHING = {};
+
+  final Http2Session session;
+
+  /** Zero until it is open on the wire. */
+  int id;
+
+  boolean inputEnded;
+  boolean outputEnded;
+  boolean closed;
+
+  /** Whether the rest of the peer's message is dropped. */
+  boolean discards;
+
+  long receivedBytes;
+
+  /** Most streams hold nothing, so this is made on demand. */
+  @Nullable StreamAccount account;
+
+  private long declaredBytes = Fields.UNKNOWN_LENGTH;
+  private long maxBytes = Long.MAX_VALUE;
+  private @Nullable ReceiveWindow receiveWindow;
+  private boolean heldBack;
+  private boolean withheld;
+  private boolean wasWithheld;
+  private long memoryWaitNanos;
+
+  private int sendWindowBytes;
+  private long writtenBytes;
+
+  /** A whole body that there was no credit for. */
+  private byte @Nullable [] unsent;
+
+  private boolean awaitsCredit;
+  private boolean stalled;
+  private long stalledNanos;
+  private @Nullable Timer patience;
+  private @Nullable StreamEvent event;
+
+  Http2Stream(Http2Session session) {
+    this.session = session;
+  }
+
+  abstract Listener<?> listener();
+
+  abstract void onHeaders(FieldList fields, boolean last, Input next) throws ConnectionError;
+
+  abstract void onInputEnded(Fields trailers);
+
+  /** Unless it {@code mayCall}, no callback may run. */
+  abstract void onOutputEnded(boolean mayCall);
+
+  /** The peer's message is over a limit. */
+  abstract void onTooLarge(BadMessage why);
+
+  abstract void onReset(StreamReset reset);
+
+  /** Ends it without a word to the peer. */
+  abstract void close(@Nullable Throwable cause);
+
+  final void open(int wireId) {
+    id = wireId;
+    sendWindowBytes = session.sendWindowBytes;
+    session.streams.put(id, this);
+    session.counters.countStreamOpened();
+    if (FlightRecording.hasBegun()) {
+      event = StreamEvent.start();
+    }
+  }
+
+  @Override
+  public final LoopContext context() {
+    return session.context;
+  }
+
+  @Override
+  public final StreamAccount account() {
+    if (account == null) {
+      account = new StreamAccount(this, session.memory, session.connection.control().account());
+    }
+    return account;
+  }
+
+  final long heldBytes() {
+    return account == null ? 0 : account.heldBytes();
+  }
+
+  // Receiving
+
+  final void expectBody(long length) {
+    declaredBytes = length;
+  }
+
+  void onDataStart(int frameBytes, int dataBytes, boolean last) throws ConnectionError {
+    if (receiveWindow == null) {
+      receiveWindow = new ReceiveWindow(session);
+    }
+    receivedBytes += dataBytes;
+    if (inputEnded) {
+      refuse(ErrorCode.STREAM_CLOSED, "a body goes on after its end");
+    } else if (!receiveWindow.onFrame(frameBytes, dataBytes)) {
+      refuse(ErrorCode.FLOW_CONTROL_ERROR, "a body is sent without credit");
+    } else if (checkLength(last)
+        && !discards
+        && Math.max(receivedBytes, declaredBytes) > maxBytes) {
+      onTooLarge(BadMessage.tooLarge(maxBytes));
+    }
+    heldBack |= isHoldingBack();
+  }
+
+  private boolean checkLength(boolean last) throws ConnectionError {
+    if (declaredBytes != Fields.UNKNOWN_LENGTH
+        && (last ? receivedBytes != declaredBytes : receivedBytes > declaredBytes)) {
+      refuse(ErrorCode.PROTOCOL_ERROR, "a body is not as long as its head says");
+    }
+    return !closed;
+  }
+
+  final void onTrailers(FieldList fields, boolean last) throws ConnectionError {
+    if (inputEnded) {
+      refuse(ErrorCode.STREAM_CLOSED, "a message goes on after its end");
+    } else if (!last) {
+      refuse(ErrorCode.PROTOCOL_ERROR, "trailers do not end their stream");
+    } else if (checkLength(true)) {
+      try {
+        endInput(fields.asTrailers());
+      } catch (BadMessage bad) {
+        onBadFields(bad);
+      }
+    }
+  }
+
+  final void onBadFields(BadMessage bad) throws ConnectionError {
+    if (bad.status == 400) {
+      refuse(ErrorCode.PROTOCOL_ERROR, String.valueOf(bad.getMessage()));
+    } else {
+      onTooLarge(bad);
+    }
+  }
+
+  final void endInput(Fields trailers) {
+    inputEnded = true;
+    if (!closed) {
+      onInputEnded(trailers);
+    }
+  }
+
+  @Override
+  public final void limitBody(long bytes) {
+    maxBytes = bytes;
+  }
+
+  @Override
+  public final void consumed(int bytes) {
+    if (receiveWindow != null) {
+      receiveWindow.onConsumed(bytes);
+      grantCredit();
+    }
+  }
+
+  final void grantCredit() {
+    if (receiveWindow == null
+        || inputEnded
+        || closed
+        || discards
+        || receivedBytes == declaredBytes) {
+      return;
+    }
+    withheld = !session.memory.mayGrow(account());
+    wasWithheld |= withheld;
+    int granted = withheld ? 0 : receiveWindow.grant(account());
+    if (granted > 0) {
+      session.writer.windowUpdate(id, granted);
+    }
+  }
+
+  private boolean isHoldingBack() {
+    return receiveWindow != null && receivedBytes != declaredBytes && receiveWindow.isFull();
+  }
+
+  @Override
+  public final boolean wasHeldBack() {
+    boolean was = wasShortOfMemory() || heldBack || !session.connection.isWritable();
+    heldBack = isHoldingBack();
+    return was;
+  }
+
+  /** Returns whether it has waited for memory since it was last asked. */
+  final boolean wasShortOfMemory() {
+    long waited = session.connection.control().memoryWaitNanos();
+    boolean was = wasWithheld || waited != memoryWaitNanos;
+    wasWithheld = withheld;
+    memoryWaitNanos = waited;
+    return was;
+  }
+
+  // Sending
+
+  /** Sends the head that {@code output} has from {@link FrameWriter#beginHeaders}, and a body. */
+  final void sendWhole(Output output, byte @Nullable [] body) {
+    int length = body == null ? 0 : body.length;
+    if (length == 0 || length <= Math.min(sendWindowBytes, session.queue.creditOf(this))) {
+      session.writer.endHeaders(output, id, length == 0 ? null : body);
+      onSent(length);
+      endOutput(true);
+      return;
+    }
+    session.writer.endHeaders(output, id, null);
+    unsent = body;
+    account().addBuffered(length);
+    sendUnsent(requireNonNull(body));
+    account().enforce();
+  }
+
+  private void sendUnsent(byte[] body) {
+    for (int credit = writableBytes(); credit > 0; credit = writableBytes()) {
+      int offset = (int) writtenBytes;
+      int length = Math.min(credit, body.length - offset);
+      session.writer.data(id, body, offset, length, offset + length == body.length);
+      onSent(length);
+      if (writtenBytes == body.length) {
+        dropUnsent();
+        endOutput(true);
+        return;
+      }
+    }
+  }
+
+  private void dropUnsent() {
+    if (unsent != null) {
+      account().addBuffered(-unsent.length);
+      unsent = null;
+    }
+  }
+
+  @Override
+  public final int writableBytes() {
+    if (closed) {
+      return 0;
+    }
+    int credit = Math.min(sendWindowBytes, session.queue.creditOf(this));
+    if (credit > 0) {
+      return credit;
+    }
+    awaitsCredit = true;
+    if (sendWindowBytes > 0) {
+      session.queue.add(this);
+    } else {
+      setStalled(true);
+    }
+    if (patience == null) {
+      patience =
+          session.context.loop.schedule(session.limits.progressTimeout(), this::checkProgress);
+    }
+    return 0;
+  }
+
+  @Override
+  public final void write(byte[] bytes, int offset, int length) {
+    if (!closed) {
+      session.writer.data(id, bytes, offset, length, false);
+      onSent(length);
+    }
+  }
+
+  private void onSent(int bytes) {
+    writtenBytes += bytes;
+    sendWindowBytes -= bytes;
+    session.queue.onSent(bytes);
+    for (int left = bytes; left >= 0; left -= Frames.PAYLOAD_BYTES_MAX) {
+      session.noteUsefulFrame();
+    }
+  }
+
+  /** Frames have to be put around a file's bytes, so those cannot stay in the kernel. */
+  @Override
+  public final boolean writeFile(FileRegion region) {
+    return false;
+  }
+
+  @Override
+  public final void writeEnd(Fields trailers) {
+    if (closed) {
+      return;
+    }
+    Fields allowed = trailers.asTrailersAfter(Fields.NONE);
+    if (allowed.isEmpty()) {
+      session.writer.data(id, NOTHING, 0, 0, true);
+    } else {
+      Output output = session.writer.beginHeaders(id, true);
+      session.writer.hpack.writeTrailers(allowed, output);
+      session.writer.endHeaders(output, id, null);
+    }
+    endOutput(false);
+  }
+
+  private void endOutput(boolean mayCall) {
+    outputEnded = true;
+    stopWaiting();
+    onOutputEnded(mayCall);
+  }
+
+  @Override
+  public final long sentBytes() {
+    return writtenBytes;
+  }
+
+  /** Returns false if the window would overflow. It may fall below zero. */
+  final boolean widen(int bytes) {
+    if ((long) sendWindowBytes + bytes > Integer.MAX_VALUE) {
+      return false;
+    }
+    sendWindowBytes += bytes;
+    if (stalled && sendWindowBytes > 0) {
+      setStalled(false);
+      session.queue.add(this);
+    }
+    return true;
+  }
+
+  final void onTurn() {
+    awaitsCredit = false;
+    if (unsent != null) {
+      sendUnsent(unsent);
+    } else {
+      listener().onWritable();
+    }
+  }
+
+  /** Returns whether it waits for the peer to give it credit of its own. */
+  final boolean isStalled() {
+    return stalled;
+  }
+
+  private void setStalled(boolean now) {
+    if (now != stalled) {
+      stalled = now;
+      stalledNanos = System.nanoTime();
+      session.stalledStreams += now ? 1 : -1;
+    }
+  }
+
+  /** A wait for the socket is not this stream's fault, and the connection has a limit on that. */
+  private void checkProgress() {
+    long waited = stalled ? System.nanoTime() - stalledNanos : session.queue.shutNanos();
+    long left = session.limits.progressNanos() - waited;
+    if (!awaitsCredit) {
+      patience = null;
+    } else if (left > 0) {
+      requireNonNull(patience).reset(Duration.ofNanos(left));
+    } else {
+      reset(
+          ErrorCode.CANCEL,
+          new SocketTimeoutException(
+              "the peer gave no credit within progressTimeout ("
+                  + Durations.describe(session.limits.progressNanos())
+                  + ")"));
+    }
+  }
+
+  private void stopWaiting() {
+    if (patience != null) {
+      patience.cancel();
+      setStalled(false);
+      session.queue.remove(this);
+    }
+  }
+
+  // Ending
+
+  final void reset(int code, Throwable cause) {
+    if (!closed) {
+      if (id != 0) {
+        session.sendReset(id, code);
+      }
+      close(cause);
+    }
+  }
+
+  /** The peer has broken a rule on this stream. */
+  final void refuse(int code, String why) throws ConnectionError {
+    session.refuse(id, code);
+    close(new BadMessage(why));
+  }
+
+  void onEvicted() {
+    reset(
+        ErrorCode.ENHANCE_YOUR_CALM,
+        new OutOfBudget("bufferBudgetBytes is used up, and this stream held the most"));
+  }
+
+  /** Frees what it has of the connection. It runs no callback. */
+  final void leave(@Nullable Throwable cause) {
+    closed = true;
+    stopWaiting();
+    dropUnsent();
+    if (receiveWindow != null) {
+      receiveWindow.close();
+    }
+    if (id != 0) {
+      session.streams.remove(id);
+      session.counters.countStreamClosed();
+    }
+    if (event != null) {
+      event.finish(this, cause);
+    }
+  }
+}

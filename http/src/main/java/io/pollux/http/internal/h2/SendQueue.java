@@ -1,0 +1,119 @@
+package io.pollux.http.internal.h2;
+
+import io.pollux.core.Connection;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Shares the connection's window and its socket among the streams that have something to send. They
+ * take turns, a frame at a time.
+ */
+final class SendQueue {
+  /** Under the usual high-water mark, at which a server would stop reading. */
+  static final int QUEUED_BYTES_MAX = 192 * 1024;
+
+  /** Less is not worth a frame, unless the window allows no more. */
+  private static final int ROOM_BYTES_MIN = 4 * 1024;
+
+  private final Connection connection;
+  private final Set<Http2Stream<?>> waiting = new LinkedHashSet<>();
+  private int windowBytes = Frames.DEFAULT_WINDOW_BYTES;
+  private long windowShutNanos;
+  private @Nullable Http2Stream<?> turn;
+  private int turnBytes;
+  private boolean awaitsFlush;
+
+  SendQueue(Connection connection) {
+    this.connection = connection;
+  }
+
+  /** Returns how much this stream may send now. */
+  int creditOf(Http2Stream<?> stream) {
+    if (turn == null) {
+      return waiting.isEmpty() ? room() : 0;
+    }
+    return turn.equals(stream) ? Math.min(turnBytes, room()) : 0;
+  }
+
+  private int room() {
+    long queued = connection.queuedBytes();
+    // Asking the budget makes a holder of the connection, which small replies are spared.
+    long free =
+        queued < ROOM_BYTES_MIN
+            ? Frames.PAYLOAD_BYTES_MAX
+            : connection.control().account().window(QUEUED_BYTES_MAX) - queued;
+    return free < ROOM_BYTES_MIN || !connection.isWritable()
+        ? 0
+        : (int) Math.min(free, windowBytes);
+  }
+
+  void onSent(int bytes) {
+    windowBytes -= bytes;
+    turnBytes -= bytes;
+    if (windowBytes == 0) {
+      windowShutNanos = System.nanoTime();
+    }
+  }
+
+  /** Call {@link #serve} after this. */
+  void widen(int bytes) throws ConnectionError {
+    if (bytes > Integer.MAX_VALUE - windowBytes) {
+      throw new ConnectionError(
+          ErrorCode.FLOW_CONTROL_ERROR, "the connection's window does not fit in 31 bits");
+    }
+    windowBytes += bytes;
+  }
+
+  boolean isHeldByPeer() {
+    return windowBytes == 0 && !waiting.isEmpty();
+  }
+
+  /** Returns for how long the peer has given the connection no credit. */
+  long shutNanos() {
+    return windowBytes == 0 ? System.nanoTime() - windowShutNanos : 0;
+  }
+
+  /** Gives the stream a turn later. */
+  void add(Http2Stream<?> stream) {
+    waiting.add(stream);
+    if (turn == null) {
+      serveAfterFlush();
+    }
+  }
+
+  void remove(Http2Stream<?> stream) {
+    if (!waiting.isEmpty()) {
+      waiting.remove(stream);
+    }
+  }
+
+  /** Runs callbacks. */
+  void serve() {
+    while (!waiting.isEmpty() && room() > 0) {
+      Http2Stream<?> next = waiting.iterator().next();
+      waiting.remove(next);
+      turn = next;
+      turnBytes = waiting.isEmpty() ? QUEUED_BYTES_MAX : Frames.PAYLOAD_BYTES_MAX;
+      next.onTurn();
+      turn = null;
+    }
+    serveAfterFlush();
+  }
+
+  private void serveAfterFlush() {
+    if (!awaitsFlush && !waiting.isEmpty() && windowBytes > 0) {
+      awaitsFlush = true;
+      var _ =
+          connection
+              .flushed()
+              .thenRun(
+                  () -> {
+                    awaitsFlush = false;
+                    if (connection.isOpen()) {
+                      serve();
+                    }
+                  });
+    }
+  }
+}
