@@ -43,7 +43,7 @@ class ExchangeTest extends Fixture {
   private record Held(Request request, CompletableFuture<Response> response) {}
 
   @Override
-  Handlers handlers() {
+  protected Handlers handlers() {
     return onLoop ? Handlers.onLoop() : Handlers.virtualThreads();
   }
 

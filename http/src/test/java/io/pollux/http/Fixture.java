@@ -1,24 +1,29 @@
 package io.pollux.http;
 
 import static io.pollux.testing.Waits.get;
+import static io.pollux.testing.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.pollux.core.ConnectionOptions;
 import io.pollux.core.EventLoop;
+import io.pollux.core.Identity;
 import io.pollux.core.ListenerOptions;
 import io.pollux.core.LoopOptions;
 import io.pollux.scheduler.Handlers;
 import io.pollux.scheduler.Scheduler;
 import io.pollux.testing.LeakCheck;
 import io.pollux.testing.TimerHold;
+import io.pollux.testing.Tool;
 import io.pollux.testing.Waits;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.KeyStore;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
@@ -31,20 +36,22 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManagerFactory;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The base of the HTTP tests that use real loopback sockets. */
-abstract class Fixture {
-  static final InetSocketAddress ANY_PORT =
+public abstract class Fixture {
+  protected static final InetSocketAddress ANY_PORT =
       new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
-  static final int KIB = 1024;
-  static final int MIB = 1024 * KIB;
+  protected static final int KIB = 1024;
+  protected static final int MIB = 1024 * KIB;
 
   /** Linux doubles it. Under two segments, each would wait for a delayed ACK. */
   private static final int SMALL_BUFFER_BYTES = 128 * KIB;
 
-  static final ConnectionOptions SMALL_BUFFERS =
+  protected static final ConnectionOptions SMALL_BUFFERS =
       ConnectionOptions.builder()
           .sendBufferBytes(SMALL_BUFFER_BYTES)
           .receiveBufferBytes(SMALL_BUFFER_BYTES)
@@ -56,25 +63,25 @@ abstract class Fixture {
    */
   static final int IN_TRANSIT_BYTES_MAX = (512 + 256 + 128 + 256) * KIB;
 
-  static final HttpHandler ECHO = request -> Response.of(200).withBody(request.body());
-  static final HttpHandler TARGET = request -> Response.text(request.target());
+  protected static final HttpHandler ECHO = request -> Response.of(200).withBody(request.body());
+  protected static final HttpHandler TARGET = request -> Response.text(request.target());
 
-  @RegisterExtension final LeakCheck leaks = new LeakCheck();
-  @TempDir Path directory;
+  @RegisterExtension protected final LeakCheck leaks = new LeakCheck();
+  @TempDir protected Path directory;
   private Scheduler scheduler;
 
-  Handlers handlers() {
+  protected Handlers handlers() {
     return Handlers.virtualThreads();
   }
 
-  Scheduler scheduler() {
+  protected Scheduler scheduler() {
     if (scheduler == null) {
       start(2, _ -> {});
     }
     return scheduler;
   }
 
-  void start(int loops, Consumer<LoopOptions.Builder> change) {
+  protected void start(int loops, Consumer<LoopOptions.Builder> change) {
     scheduler =
         leaks.closeLater(
             Scheduler.builder()
@@ -94,19 +101,19 @@ abstract class Fixture {
         leaks, scheduler.loops(), (loop, task) -> loop.schedule(Duration.ZERO, task));
   }
 
-  HttpServer.Builder server() {
+  protected HttpServer.Builder server() {
     return HttpServer.builder(scheduler());
   }
 
-  HttpServer serve(HttpHandler handler) throws IOException {
+  protected HttpServer serve(HttpHandler handler) throws IOException {
     return server().serve(ANY_PORT, handler);
   }
 
-  HttpClient.Builder client() {
+  protected HttpClient.Builder client() {
     return HttpClient.builder(scheduler());
   }
 
-  static String url(HttpServer server) {
+  protected static String url(HttpServer server) {
     return "http://127.0.0.1:" + server.port();
   }
 
@@ -159,13 +166,13 @@ abstract class Fixture {
     }
   }
 
-  static byte[] randomBytes(int length) {
+  protected static byte[] randomBytes(int length) {
     byte[] bytes = new byte[length];
     new Random(length).nextBytes(bytes);
     return bytes;
   }
 
-  static Throwable failureOf(Future<?> future) {
+  protected static Throwable failureOf(Future<?> future) {
     Throwable thrown = catchThrowable(() -> get(future));
     assertThat(thrown).as("it fails").isInstanceOf(ExecutionException.class);
     return thrown.getCause();
@@ -191,12 +198,62 @@ abstract class Fixture {
   }
 
   /** Waits until {@code count} has stood still for a fifth of a second, and returns it. */
-  long awaitStill(AtomicLong count) throws Exception {
+  protected long awaitStill(AtomicLong count) throws Exception {
     long before;
     do {
       before = count.get();
       get(scheduler().sleep(Duration.ofMillis(200)));
     } while (before == 0 || count.get() != before);
     return before;
+  }
+
+  /** It serves the directory, and ends each connection after three requests. */
+  protected int startNginx(String listenFlags) throws Exception {
+    int port = reservePort();
+    Files.writeString(
+        directory.resolve("nginx.conf"),
+        """
+        daemon off; master_process off; pid nginx.pid; error_log stderr notice;
+        events {}
+        http {
+          access_log off; client_max_body_size 0; keepalive_requests 3; gzip on; gzip_types *;
+          client_body_temp_path tmp; proxy_temp_path tmp; fastcgi_temp_path tmp; uwsgi_temp_path tmp; scgi_temp_path tmp;
+          server {
+            listen 127.0.0.1:%d %s; ssl_certificate cert.pem; ssl_certificate_key key.pem;
+            root .; dav_methods PUT;
+            location /moved { return 302 /content; }
+          }
+        }
+        """
+            .formatted(port, listenFlags));
+    leaks.closeLater(new Tool(directory, "nginx -e stderr -c nginx.conf -p " + directory));
+    until("nginx is ready", () -> Files.exists(directory.resolve("nginx.pid")));
+    return port;
+  }
+
+  /**
+   * While this is bound the kernel gives its port to nobody else, but a program may listen on it.
+   */
+  protected int reservePort() throws IOException {
+    Socket keeper = leaks.closeLater(new Socket());
+    keeper.setReuseAddress(true);
+    keeper.bind(ANY_PORT);
+    return keeper.getLocalPort();
+  }
+
+  /** Returns a context that trusts {@code cert.pem}. */
+  protected SSLContext jdkTrust() throws Exception {
+    KeyStore trusted = KeyStore.getInstance("PKCS12");
+    trusted.load(null, null);
+    trusted.setCertificateEntry(
+        "test",
+        Identity.fromPem(directory.resolve("cert.pem"), directory.resolve("key.pem"))
+            .chain()
+            .getFirst());
+    TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
+    trust.init(trusted);
+    SSLContext context = SSLContext.getInstance("TLS");
+    context.init(null, trust.getTrustManagers(), null);
+    return context;
   }
 }

@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Filters, guarded routes and settings do what they seem to. */
 class GuardsTest extends Fixture {
   @Override
-  Handlers handlers() {
+  protected Handlers handlers() {
     return Handlers.onLoop();
   }
 

@@ -1,7 +1,6 @@
 package io.pollux.http;
 
 import static io.pollux.testing.Waits.get;
-import static io.pollux.testing.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pollux.core.ClientTls;
@@ -11,19 +10,15 @@ import io.pollux.core.Trust;
 import io.pollux.testing.Tool;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.KeyStore;
 import java.util.Arrays;
 import java.util.List;
 import java.util.zip.GZIPInputStream;
-import javax.net.ssl.SSLContext;
-import javax.net.ssl.TrustManagerFactory;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
@@ -100,16 +95,8 @@ class InteropTest extends Fixture {
 
   @Test
   void theJdksClient() throws Exception {
-    KeyStore trusted = KeyStore.getInstance("PKCS12");
-    trusted.load(null, null);
-    trusted.setCertificateEntry(
-        "test", Identity.fromPem(certificate, directory.resolve("key.pem")).chain().getFirst());
-    TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
-    trust.init(trusted);
-    SSLContext context = SSLContext.getInstance("TLS");
-    context.init(null, trust.getTrustManagers(), null);
     String url = serve();
-    try (var client = java.net.http.HttpClient.newBuilder().sslContext(context).build()) {
+    try (var client = java.net.http.HttpClient.newBuilder().sslContext(jdkTrust()).build()) {
       for (var body :
           List.of(
               BodyPublishers.ofByteArray(content),
@@ -126,7 +113,7 @@ class InteropTest extends Fixture {
 
   @Test
   void nginx() throws Exception {
-    String origin = scheme + "://localhost:" + startNginx();
+    String origin = scheme + "://localhost:" + startNginx(scheme.equals("https") ? "ssl" : "");
     HttpClient client =
         client().tls(ClientTls.trusting(Trust.fromPem(certificate))).followRedirects(1).build();
     assertThat(get(client.send(Request.get(origin + "/moved"))).body().bytes()).isEqualTo(content);
@@ -153,32 +140,5 @@ class InteropTest extends Fixture {
       assertThat(failureOf(client.send(Request.get(origin.replace("localhost", "other.test")))))
           .hasMessageContaining("other.test");
     }
-  }
-
-  private int startNginx() throws Exception {
-    // While this is bound the kernel gives its port to nobody else, but nginx may listen on it.
-    Socket keeper = leaks.closeLater(new Socket());
-    keeper.setReuseAddress(true);
-    keeper.bind(ANY_PORT);
-    int port = keeper.getLocalPort();
-    Files.writeString(
-        directory.resolve("nginx.conf"),
-        """
-        daemon off; master_process off; pid nginx.pid; error_log stderr notice;
-        events {}
-        http {
-          access_log off; client_max_body_size 0; keepalive_requests 3; gzip on; gzip_types *;
-          client_body_temp_path tmp; proxy_temp_path tmp; fastcgi_temp_path tmp; uwsgi_temp_path tmp; scgi_temp_path tmp;
-          server {
-            listen 127.0.0.1:%d %s; ssl_certificate cert.pem; ssl_certificate_key key.pem;
-            root .; dav_methods PUT;
-            location /moved { return 302 /content; }
-          }
-        }
-        """
-            .formatted(port, scheme.equals("https") ? "ssl" : ""));
-    leaks.closeLater(new Tool(directory, "nginx -e stderr -c nginx.conf -p " + directory));
-    until("nginx is ready", () -> Files.exists(directory.resolve("nginx.pid")));
-    return port;
   }
 }

@@ -38,7 +38,7 @@ class ServerTest extends Fixture {
   @Parameter String mode;
 
   @Override
-  Handlers handlers() {
+  protected Handlers handlers() {
     return mode.equals("loop")
         ? Handlers.onLoop()
         : mode.equals("pool") ? Handlers.pool(2) : Handlers.virtualThreads();

@@ -45,7 +45,7 @@ class WebSocketTest extends Fixture {
   private HttpServer server;
 
   @Override
-  Handlers handlers() {
+  protected Handlers handlers() {
     return onLoop ? Handlers.onLoop() : Handlers.virtualThreads();
   }
 

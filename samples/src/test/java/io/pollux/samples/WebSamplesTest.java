@@ -10,6 +10,7 @@ import io.pollux.http.HttpClient;
 import io.pollux.http.websocket.WebSocket;
 import io.pollux.http.websocket.WebSockets;
 import io.pollux.scheduler.Scheduler;
+import io.pollux.testing.Chromium;
 import io.pollux.testing.LeakCheck;
 import io.pollux.testing.Program;
 import io.pollux.testing.Tool;
@@ -109,22 +110,7 @@ class WebSamplesTest {
   @Test
   void theChatWorksInChromium() throws Exception {
     String page = "http://" + start("chat") + "/";
-    Tool browser =
-        leaks.closeLater(
-            new Tool(
-                directory,
-                List.of(
-                    "chromium",
-                    "--headless",
-                    "--no-sandbox",
-                    "--disable-gpu",
-                    "--disable-dev-shm-usage",
-                    "--no-proxy-server",
-                    "--disable-background-networking",
-                    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-                    "--remote-debugging-port=0",
-                    "--user-data-dir=profile",
-                    page)));
+    Tool browser = leaks.closeLater(new Chromium(directory, page)).tool;
     String tabs = browser.await("DevTools listening on ws://(127\\S+?)/") + "/json";
     until("the page has loaded", () -> curl(tabs).contains("Pollux chat"));
     String tab = curl(tabs).replaceFirst("(?s).*?Pollux chat.*?(ws://[^\"]+).*", "$1");

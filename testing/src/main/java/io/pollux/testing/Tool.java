@@ -62,7 +62,11 @@ public final class Tool implements AutoCloseable {
   }
 
   public static String run(Path directory, String words) throws Exception {
-    try (Tool tool = new Tool(directory, words)) {
+    return run(directory, List.of(words.split(" +")));
+  }
+
+  public static String run(Path directory, List<String> command) throws Exception {
+    try (Tool tool = new Tool(directory, command)) {
       return tool.finish();
     }
   }

@@ -23,8 +23,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
- * HTTP calls with every kind of body, to an echo server and perhaps through a proxy. Some are given
- * up on the way. Every request that a handler sees must end, and no cut body may look whole.
+ * HTTP calls in either version and with every kind of body, to an echo server and perhaps through a
+ * proxy. Some are given up on the way. Every request that a handler sees must end, and no cut body
+ * may look whole.
  */
 final class HttpTrial {
   private static final int CALLS = 8;
@@ -64,12 +65,13 @@ final class HttpTrial {
     trial.runUntil(
         "every request ends", () -> outcomes.stream().allMatch(CompletableFuture::isDone));
     assertThat(List.of(server.stats(), front.stats()))
-        .allMatch(it -> it.inFlight() + it.waiting() + it.connections() == 0);
+        .allMatch(it -> it.inFlight() + it.waiting() + it.connections() + it.openStreams() == 0);
   }
 
   private HttpServer serve(HttpHandler handler) throws IOException {
     return HttpServer.builder(trial.scheduler())
         .maxUnfinished(1 + trial.random.nextInt(CALLS))
+        .maxStreams(CALLS + trial.random.nextInt(CALLS))
         .listener(ListenerOptions.builder().connections(trial.options().build()).build())
         .serve(
             Trial.ANY_PORT,
@@ -97,8 +99,8 @@ final class HttpTrial {
         .connections(trial.options().build());
   }
 
-  private static String urlOf(HttpServer server) {
-    return "http://127.0.0.1:" + server.port();
+  private String urlOf(HttpServer server) {
+    return (trial.random.nextBoolean() ? "http" : "h2c") + "://127.0.0.1:" + server.port();
   }
 
   private void call(HttpClient client, String method, String url) throws IOException {

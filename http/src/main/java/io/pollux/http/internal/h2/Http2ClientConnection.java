@@ -32,11 +32,15 @@ public final class Http2ClientConnection
 
   private static final int DEBUG_BYTES_MAX = 200;
 
+  /** A request that is given up may still get interim responses, a head, trailers and a reset. */
+  private static final int WASTE_PER_REQUEST = 8;
+
   final PooledConnection<ClientConnection> pooled;
   final Http2Session session;
   final Pings pings;
   final String scheme;
   final String host;
+  private final Allowance waste = new Allowance(WASTE_PER_REQUEST * STREAMS_MAX);
   private @Nullable Runnable onReady;
   private int maxStreams = STREAMS_MAX;
 
@@ -96,6 +100,7 @@ public final class Http2ClientConnection
     if (session.lastId >= RETIRING_ID) {
       pooled.retire();
     }
+    waste.earn(WASTE_PER_REQUEST);
     pings.noteRequest();
     return session.lastId;
   }
@@ -107,7 +112,12 @@ public final class Http2ClientConnection
       session.read(input);
     } catch (ConnectionError error) {
       session.writer.goAway(0, error.code, String.valueOf(error.getMessage()));
-      pooled.close(new ProtocolException(error.getMessage()));
+      ProtocolException cause = new ProtocolException(error.getMessage());
+      if (session.isBackedUp()) {
+        pooled.fail(cause);
+      } else {
+        pooled.close(cause);
+      }
     }
   }
 
@@ -119,10 +129,12 @@ public final class Http2ClientConnection
         "the server answered on stream " + id + ", which has not been opened");
   }
 
-  /** Each request that is sent earns what its reset costs. */
   @Override
-  public void onReset() throws ConnectionError {
-    session.onIgnored();
+  public void onWaste() throws ConnectionError {
+    if (!waste.spend()) {
+      throw new ConnectionError(
+          ErrorCode.ENHANCE_YOUR_CALM, "too many resets or interim responses");
+    }
   }
 
   @Override

@@ -110,7 +110,7 @@ final class Http2ClientStream extends Http2Stream<RequestHead> {
       return;
     }
     if (head.status() < 200) {
-      session.onIgnored();
+      owner.onWaste();
       listener.onInterim(head);
       return;
     }

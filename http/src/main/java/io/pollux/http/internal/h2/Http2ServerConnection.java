@@ -149,7 +149,7 @@ public final class Http2ServerConnection extends ServerConnection<Void>
 
   /** The streams that are open may be other users', as behind a proxy, so they are finished. */
   @Override
-  public void onReset() throws ConnectionError {
+  public void onWaste() throws ConnectionError {
     if (resets.spend()) {
       return;
     }
@@ -246,11 +246,16 @@ public final class Http2ServerConnection extends ServerConnection<Void>
 
   @Override
   public void onShutdown(Connection ending) {
-    if (!draining && server.isDraining()) {
+    if (!draining) {
       draining = true;
       List.copyOf(session.streams.values())
           .forEach(stream -> ((Http2ServerStream) stream).listener().onDrain());
     }
+    warn();
+  }
+
+  /** Begins to close, in a way that loses no request. */
+  void warn() {
     if (state == State.OPEN && !session.closed) {
       state = State.WARNED;
       session.writer.goAway(Integer.MAX_VALUE, ErrorCode.NO_ERROR, "");
@@ -294,7 +299,11 @@ public final class Http2ServerConnection extends ServerConnection<Void>
   private void end(int code, IOException cause) {
     if (!session.closed) {
       session.writer.goAway(lastAcceptedId, code, String.valueOf(cause.getMessage()));
-      connection.close();
+      if (session.isBackedUp()) {
+        connection.abort();
+      } else {
+        connection.close();
+      }
       leave(cause);
     }
   }

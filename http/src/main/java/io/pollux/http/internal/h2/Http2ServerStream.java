@@ -200,7 +200,7 @@ final class Http2ServerStream extends Http2Stream<ResponseHead> implements Serve
   private void noteResponse(ResponseHead head) {
     hasResponded = true;
     if (head.fields().saysClose()) {
-      session.connection.drain();
+      session.context.post(owner::warn);
     }
   }
 

@@ -77,8 +77,8 @@ final class Http2Session implements FrameDecoder.Listener {
     void onNewStream(int id, FieldList fields, boolean last, boolean dependsOnItself, Input next)
         throws ConnectionError;
 
-    /** The peer has reset a stream, or made this end do so. */
-    void onReset() throws ConnectionError;
+    /** The peer has reset a stream, made this end do so, or sent a head that comes to nothing. */
+    void onWaste() throws ConnectionError;
 
     void onSettings(int maxStreams);
 
@@ -163,7 +163,7 @@ final class Http2Session implements FrameDecoder.Listener {
   void refuse(int id, int code) throws ConnectionError {
     countAnswer();
     sendReset(id, code);
-    owner.onReset();
+    owner.onWaste();
   }
 
   /** Has the frames that still come for a stream dropped without a word. */
@@ -197,6 +197,8 @@ final class Http2Session implements FrameDecoder.Listener {
       stream.onHeaders(fields, last, next);
     } else if (id > lastResetId) {
       throw new ConnectionError("a head is for stream " + id + ", which is closed or was skipped");
+    } else {
+      owner.onWaste();
     }
   }
 
@@ -249,7 +251,7 @@ final class Http2Session implements FrameDecoder.Listener {
     if (stream != null) {
       stream.onReset(new StreamReset(code));
     }
-    owner.onReset();
+    owner.onWaste();
   }
 
   @Override
@@ -334,11 +336,17 @@ final class Http2Session implements FrameDecoder.Listener {
     if (unsentAnswers == 0) {
       var _ = connection.flushed().thenRun(() -> unsentAnswers = 0);
     }
-    if (++unsentAnswers > UNSENT_ANSWERS_MAX
-        && connection.queuedBytes() > SendQueue.QUEUED_BYTES_MAX) {
+    if (++unsentAnswers > UNSENT_ANSWERS_MAX && isBackedUp()) {
       throw new ConnectionError(
           ErrorCode.ENHANCE_YOUR_CALM, "the peer asks for answers, and reads none");
     }
+  }
+
+  /**
+   * Returns whether more is unsent than bodies can account for, so that the peer is not reading.
+   */
+  boolean isBackedUp() {
+    return connection.queuedBytes() > SendQueue.QUEUED_BYTES_MAX + Frames.PAYLOAD_BYTES_MAX;
   }
 
   boolean isHeldByPeer() {

@@ -144,6 +144,7 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
     } else if (!last) {
       refuse(ErrorCode.PROTOCOL_ERROR, "trailers do not end their stream");
     } else if (checkLength(true)) {
+      inputEnded = true;
       try {
         endInput(fields.asTrailers());
       } catch (BadMessage bad) {

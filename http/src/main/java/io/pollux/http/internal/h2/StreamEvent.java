@@ -47,7 +47,7 @@ final class StreamEvent extends Event {
       id = stream.id;
       receivedBytes = stream.receivedBytes;
       sentBytes = stream.sentBytes();
-      cause = why == null ? null : why.toString();
+      cause = why == null ? null : why.getMessage();
       commit();
     }
   }
