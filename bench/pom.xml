@@ -36,7 +36,7 @@
     </dependency>
     <dependency>
       <groupId>io.netty</groupId>
-      <artifactId>netty-codec-http</artifactId>
+      <artifactId>netty-codec-http2</artifactId>
       <version>${netty.version}</version>
     </dependency>
     <dependency>

@@ -63,6 +63,24 @@ record Contender(String name, List<String> command) {
     return announced("nginx", port, "nginx -p '" + home + "' -c nginx.conf");
   }
 
+  /**
+   * One thread with no log. It has no reply from memory, so it serves a file, which it keeps open.
+   */
+  static Contender h2o(int bodyBytes) throws IOException {
+    int port = Load.freeAddress().getPort();
+    Path home = Files.createTempDirectory(Path.of("bench/target").toAbsolutePath(), "h2o");
+    Files.writeString(home.resolve("body.txt"), "x".repeat(bodyBytes));
+    Files.writeString(
+        home.resolve("h2o.conf"),
+        """
+       {listen: {host: 127.0.0.1, port: %d}, num-threads: 1, max-connections: 16384, file.etag: OFF, %s
+        http2-idle-timeout: 3600, hosts: {default: {paths: {/plaintext: {file.file: "%s/body.txt"}}}}}
+       """
+            .formatted(
+                port, System.getProperty("user.name").equals("root") ? "user: root," : "", home));
+    return announced("h2o", port, "h2o -c '" + home + "/h2o.conf' 2>/dev/null");
+  }
+
   /** These programs do not say when they listen, so a shell does. */
   private static Contender announced(String name, int port, String command) {
     String script =

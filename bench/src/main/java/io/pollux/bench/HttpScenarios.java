@@ -1,12 +1,18 @@
 package io.pollux.bench;
 
 import io.pollux.bench.loads.BackendLoad;
+import io.pollux.bench.loads.Http2Load;
 import io.pollux.bench.loads.HttpLoad;
 import io.pollux.bench.loads.Load;
 import io.pollux.bench.loads.RelayLoad;
 import io.pollux.bench.peers.HttpClients;
 import io.pollux.bench.peers.NettyHttp;
+import io.pollux.bench.peers.NettyHttp2;
+import io.pollux.bench.peers.PolluxDownload;
 import io.pollux.core.ConnectionOptions;
+import io.pollux.core.Identity;
+import io.pollux.core.ListenerOptions;
+import io.pollux.core.ServerTls;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -35,12 +41,7 @@ final class HttpScenarios {
         List.of(
             Contender.sample("Pollux", "http", "--tls-cert", certificate, "--tls-key", key),
             Contender.peer("Netty, JDK's TLS", NettyHttp.class, "epoll", certificate, key));
-    List<Contender> clients =
-        List.of(
-            Contender.peer("Pollux", HttpClients.class, "pollux"),
-            // On one core, the JDK would otherwise start a thread for each of the client's futures.
-            Contender.peer("JDK HttpClient", HttpClients.class, "jdk")
-                .withJvmFlag("-Djava.util.concurrent.ForkJoinPool.common.parallelism=2"));
+
     return List.of(
         new Scenario(
             "http-plain", "GET of 13 B on 256 connections", new Comparison(servers, REQUESTS)),
@@ -60,7 +61,63 @@ final class HttpScenarios {
         new Scenario(
             "http-client",
             "a client with 64 GETs of 13 B under way",
-            new Comparison(clients, new BackendLoad(HttpLoad::answer))));
+            new Comparison(clients(), new BackendLoad(HttpLoad::answer))));
+  }
+
+  static List<Scenario> http2(TestCertificate files) throws IOException {
+    int small = HttpLoad.GREETING.length();
+    int large = 1024 * 1024;
+    Contender onLoop =
+        Contender.sample("Pollux, handlers on the loop", "http", "--handlers", "loop");
+    Contender netty = Contender.peer("Netty epoll", NettyHttp2.class, "" + small);
+    List<Contender> servers =
+        List.of(
+            onLoop,
+            Contender.sample("Pollux, virtual threads", "http", "--handlers", "virtual"),
+            netty,
+            Contender.h2o(small));
+    List<Contender> downloads =
+        List.of(
+            Contender.peer("Pollux", PolluxDownload.class, "" + large),
+            Contender.peer("Netty epoll", NettyHttp2.class, "" + large),
+            Contender.h2o(large));
+    ServerTls tls =
+        ServerTls.builder(Identity.fromPem(files.certificate(), files.key()))
+            .applicationProtocols("h2")
+            .build();
+    return List.of(
+        new Scenario(
+            "h2-plain",
+            "GET of 13 B on 64 connections with 16 streams each",
+            new Comparison(servers, new Http2Load(64, 16, "/plaintext", small, true))),
+        new Scenario(
+            "h2-download",
+            "GET of 1 MiB on 8 connections with 2 streams each",
+            new Comparison(downloads, new Http2Load(8, 2, "/plaintext", large, true))),
+        new Scenario(
+            "h2-client",
+            "a client with 64 GETs of 13 B under way on one connection, under TLS",
+            new Comparison(
+                clients(files.certificate().toString()),
+                new BackendLoad(ListenerOptions.of(tls), Http2Load::answer))),
+        new Scenario(
+            "h2-idle",
+            "10,000 connections that have each had one GET",
+            new IdleCost(
+                List.of(Contender.sample("Pollux", "http"), netty),
+                count -> new Http2Load(count, 1, "/plaintext", small, false),
+                10_000)));
+  }
+
+  private static List<Contender> clients(String... certificate) {
+    return List.of(
+        Contender.peer("Pollux", HttpClients.class, "pollux")
+            .with(
+                certificate), // On one core, the JDK would otherwise start a thread for each of the
+        // client's futures.
+        Contender.peer("JDK HttpClient", HttpClients.class, "jdk")
+            .with(certificate)
+            .withJvmFlag("-Djava.util.concurrent.ForkJoinPool.common.parallelism=2"));
   }
 
   /** Each proxy has a backend of its own, which stands still with its load. */

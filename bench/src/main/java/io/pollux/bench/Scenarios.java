@@ -44,6 +44,7 @@ final class Scenarios {
             scheduler(),
             embedding(),
             HttpScenarios.all(files),
+            HttpScenarios.http2(files),
             webSockets(),
             production(files))
         .flatMap(List::stream)

@@ -21,6 +21,10 @@ import static io.pollux.testing.Waits.next;
 import static io.pollux.testing.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pollux.core.Connection;
+import io.pollux.core.ConnectionHandler;
+import io.pollux.core.EventLoop;
+import io.pollux.core.Listener;
 import io.pollux.http.Body;
 import io.pollux.http.BodyFeed;
 import io.pollux.http.HttpClient;
@@ -35,8 +39,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -221,6 +227,53 @@ class Http2FlowTest extends Http2Fixture {
     }
     assertThat(largest).isBetween(2 * MIB, 16 * MIB + WINDOW_BYTES);
     assertThat(wire.data(1, "", true).expectResponse(1, 200)).isEqualTo("" + sent);
+  }
+
+  @Test
+  void aLinkWith100MillisecondsOfDelayIsFilledInBothDirections() throws Exception {
+    HttpServer server =
+        serve(
+            HttpHandler.streaming(
+                request -> {
+                  long length = request.body().stream().transferTo(OutputStream.nullOutputStream());
+                  return Response.of(200).withBody(Body.of(new byte[(int) length]));
+                }));
+    AtomicLong mostUp = new AtomicLong();
+    AtomicLong mostDown = new AtomicLong();
+    EventLoop loop = scheduler().loops().getFirst();
+    Listener relay =
+        leaks.closeLater(
+            loop.listen(
+                ANY_PORT,
+                near -> {
+                  near.pause();
+                  var _ =
+                      loop.connect(
+                          server.address(),
+                          far -> {
+                            near.setHandler(delaying(far, mostUp));
+                            near.resume();
+                            return delaying(near, mostDown);
+                          });
+                  return _ -> {};
+                }));
+    Body body =
+        get(client().build().stream(
+                Request.post("h2c://127.0.0.1:" + relay.port(), Body.of(new byte[16 * MIB]))))
+            .body();
+    assertThat(body.stream().transferTo(OutputStream.nullOutputStream())).isEqualTo(16 * MIB);
+    assertThat(List.of(mostUp.get(), mostDown.get()))
+        .as("the most bytes on their way")
+        .allMatch(bytes -> bytes > MIB);
+  }
+
+  private static ConnectionHandler delaying(Connection to, AtomicLong mostBytes) {
+    Queue<byte[]> onTheirWay = new ArrayDeque<>();
+    return input -> {
+      onTheirWay.add(input.readBytes());
+      mostBytes.accumulateAndGet(onTheirWay.stream().mapToLong(it -> it.length).sum(), Math::max);
+      to.loop().schedule(Duration.ofMillis(50), () -> to.write(onTheirWay.remove()));
+    };
   }
 
   @Test

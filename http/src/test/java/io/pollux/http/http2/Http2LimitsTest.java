@@ -34,6 +34,7 @@ import io.pollux.http.HttpHandler;
 import io.pollux.http.HttpServer;
 import io.pollux.http.Response;
 import io.pollux.http.http2.FrameWire.Frame;
+import java.io.EOFException;
 import java.net.SocketException;
 import java.time.Duration;
 import java.util.concurrent.BlockingQueue;
@@ -210,7 +211,7 @@ class Http2LimitsTest extends Http2Fixture {
     HttpServer server = serve(TARGET);
     FrameWire wire = dial(server).send(frames);
     assertThat(wire.skipTo(GOAWAY).number(1)).isEqualTo(ENHANCE_YOUR_CALM);
-    until("it is closed", () -> server.stats().connections() == 0);
+    assertThatThrownBy(() -> wire.skipTo(HEADERS)).isInstanceOf(EOFException.class);
     assertThat(server.stats().failures().get("flood")).isPositive();
   }
 

@@ -1,0 +1,24 @@
+package io.pollux.bench.peers;
+
+import io.pollux.http.HttpServer;
+import io.pollux.http.Response;
+import io.pollux.scheduler.Handlers;
+import io.pollux.scheduler.Scheduler;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+
+/** Answers every request with one body, which it keeps as its peers do. Argument: its length. */
+public final class PolluxDownload {
+  private PolluxDownload() {}
+
+  public static void main(String[] args) throws IOException {
+    Response response = Response.text("x".repeat(Integer.parseInt(args[0])));
+    Scheduler scheduler = Scheduler.builder().loops(1).handlers(Handlers.onLoop()).start();
+    HttpServer server =
+        HttpServer.builder(scheduler)
+            .serve(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), _ -> response);
+    System.out.println("listening on " + server.address());
+    server.termination().join();
+  }
+}
