@@ -84,6 +84,7 @@ final class HttpScenarios {
     ServerTls tls =
         ServerTls.builder(Identity.fromPem(files.certificate(), files.key()))
             .applicationProtocols("h2")
+            .handshakeTimeout(Duration.ofMinutes(10))
             .build();
     return List.of(
         new Scenario(

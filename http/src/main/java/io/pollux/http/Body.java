@@ -155,7 +155,10 @@ public abstract class Body implements AutoCloseable {
     return Headers.NONE;
   }
 
-  /** Gives up what is left of a streamed body, which costs the connection or the HTTP/2 stream that it comes over. */
+  /**
+   * Gives up what is left of a streamed body, which costs the connection or the HTTP/2 stream that
+   * it comes over.
+   */
   @Override
   public void close() {}
 

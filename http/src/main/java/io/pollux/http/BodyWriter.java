@@ -68,7 +68,9 @@ public final class BodyWriter extends OutputStream {
     return at;
   }
 
-  /** Sets the fields that follow the body. HTTP/1.1 sends them only if it has no declared length. */
+  /**
+   * Sets the fields that follow the body. HTTP/1.1 sends them only if it has no declared length.
+   */
   public void setTrailers(Headers fields) {
     trailers = requireNonNull(fields, "fields");
   }

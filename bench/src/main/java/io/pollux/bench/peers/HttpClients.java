@@ -68,7 +68,11 @@ public final class HttpClients {
   private static Supplier<CompletableFuture<String>> pollux(URI url, SSLContext tls) {
     Scheduler scheduler = Scheduler.builder().loops(1).handlers(Handlers.onLoop()).start();
     HttpClient client =
-        HttpClient.builder(scheduler).http2(true).tls(ClientTls.builder(tls).build()).build();
+        HttpClient.builder(scheduler)
+            .http2(true)
+            .pingTimeout(DEADLINE)
+            .tls(ClientTls.builder(tls).handshakeTimeout(DEADLINE).build())
+            .build();
     Request request = Request.of("GET", url);
     return () -> client.send(request, DEADLINE).thenApply(HttpClients::text);
   }

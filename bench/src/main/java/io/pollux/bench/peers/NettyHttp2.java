@@ -55,7 +55,7 @@ public final class NettyHttp2 extends Http2FrameAdapter {
                   .frameListener(greeter)
                   .build();
           greeter.encoder = handler.encoder();
-          channel.pipeline().addLast(handler);
+          channel.pipeline().addLast(handler, new NettyReplier() {});
         });
   }
 

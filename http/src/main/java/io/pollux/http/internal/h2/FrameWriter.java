@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes frames to one connection, whatever the windows say. It lives on that one's loop. */
 final class FrameWriter {
+  /** Copying a smaller body twice costs less than another write. */
+  private static final int INLINE_BYTES_MAX = 1024;
+
   final HpackEncoder hpack = new HpackEncoder();
   private final LoopContext context;
   private final Connection connection;
@@ -81,10 +84,14 @@ final class FrameWriter {
     } else {
       split(output, id);
     }
-    if (body != null) {
-      appendData(output, id, body, 0, body.length, true);
+    boolean inline = body != null && body.length <= INLINE_BYTES_MAX;
+    if (body != null && inline) {
+      header(output, body.length, Frames.DATA, Frames.END_STREAM, id).write(body);
     }
     context.send(connection);
+    if (body != null && !inline) {
+      data(id, body, 0, body.length, true);
+    }
   }
 
   private static void split(Output output, int id) {
@@ -102,18 +109,19 @@ final class FrameWriter {
   }
 
   void data(int id, byte[] bytes, int offset, int length, boolean last) {
-    appendData(context.output(), id, bytes, offset, length, last);
-    context.send(connection);
-  }
 
-  private static void appendData(
-      Output output, int id, byte[] bytes, int offset, int length, boolean last) {
     int at = offset;
     int end = offset + length;
     do {
       int piece = Math.min(Frames.PAYLOAD_BYTES_MAX, end - at);
-      header(output, piece, Frames.DATA, last && at + piece == end ? Frames.END_STREAM : 0, id)
-          .write(bytes, at, piece);
+      header(
+          context.output(),
+          piece,
+          Frames.DATA,
+          last && at + piece == end ? Frames.END_STREAM : 0,
+          id);
+      context.send(connection);
+      connection.write(bytes, at, piece);
       at += piece;
     } while (at < end);
   }
