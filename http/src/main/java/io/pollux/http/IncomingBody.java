@@ -43,6 +43,11 @@ sealed interface IncomingBody {
       return new WholeBody(bytes.join(), Headers.of(trailers), standsForStream);
     }
 
+    /** It has to wait for its reader. */
+    void count() {
+      bytes.countIn(stream.account());
+    }
+
     void release() {
       bytes.release();
     }

@@ -234,6 +234,10 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
     if (server.admission.tryAcquire(permitBytes)) {
       onPermit();
     } else {
+      if (incoming instanceof IncomingBody.Gathered gathered) {
+        gathered.count();
+      }
+      stream.account().enforce();
       ticket = server.admission.await(permitBytes, () -> stream.context().post(this::onPermit));
     }
   }

@@ -318,7 +318,7 @@ final class CodecClientHandler<In, Out> implements PooledHandler {
       hasForgottenId = true;
       written.remove(call.id); // the peer is alive, and only this request is slow
       pooled.release(call);
-    } else if (late || pooled.pool.depth() == 1) {
+    } else if (late || pooled.pool.fixedDepth == 1) {
       pooled.retire();
     }
     closeIfOnlyAbandoned();

@@ -6,6 +6,7 @@ import static io.pollux.http.http2.FrameWire.DATA;
 import static io.pollux.http.http2.FrameWire.END_STREAM;
 import static io.pollux.http.http2.FrameWire.ENHANCE_YOUR_CALM;
 import static io.pollux.http.http2.FrameWire.HEADERS;
+import static io.pollux.http.http2.FrameWire.INTERNAL_ERROR;
 import static io.pollux.http.http2.FrameWire.MAX_CONCURRENT_STREAMS;
 import static io.pollux.http.http2.FrameWire.NO_ERROR;
 import static io.pollux.http.http2.FrameWire.PING;
@@ -17,6 +18,7 @@ import static io.pollux.http.http2.FrameWire.headers;
 import static io.pollux.http.http2.FrameWire.numbers;
 import static io.pollux.http.http2.FrameWire.settings;
 import static io.pollux.testing.Waits.get;
+import static io.pollux.testing.Waits.next;
 import static io.pollux.testing.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -304,12 +306,15 @@ class Http2ClientTest extends Http2Fixture {
   @Test
   void aQuietStreamIsPingedTwiceAndThenSeldom() throws Exception {
     MockOrigin origin = mockOrigin();
-    var call = client().pingTimeout(Duration.ofMillis(300)).build().send(Request.get(origin.url()));
+    HttpClient client = client().pingTimeout(Duration.ofMillis(300)).build();
+    var call = client.send(Request.get(origin.url()));
     FrameWire wire = origin.accept();
     wire.skipTo(HEADERS);
     for (int i = 0; i < 2; i++) {
       wire.send(frame(PING, ACK, 0, wire.expect(PING, 0).payload()));
     }
+    var _ = client.send(Request.get(origin.url()));
+    wire.expect(HEADERS, 3);
     get(scheduler().sleep(Duration.ofSeconds(1)));
     wire.expectQuiet().answer(1, "at last");
     assertThat(text(call)).isEqualTo("at last");
@@ -369,5 +374,78 @@ class Http2ClientTest extends Http2Fixture {
     get(CompletableFuture.allOf(calls.toArray(CompletableFuture[]::new)));
     get(servers.getFirst().termination());
     assertThat(handled).hasValue(4000);
+  }
+
+  @Test
+  void aConnectionThatRefusesAStreamedRequestIsReplaced() throws Exception {
+    MockOrigin origin = mockOrigin();
+    HttpClient client = client().build();
+    var refused = client.send(Request.post(origin.url(), Body.fedBy(_ -> {})));
+    FrameWire wire = origin.accept();
+    wire.reset(wire.expect(HEADERS, 1).id(), REFUSED_STREAM);
+    assertThat(failureOf(refused)).hasMessageContaining("REFUSED_STREAM");
+    wire.expectGoAway(0, NO_ERROR);
+  }
+
+  @Test
+  void aServerThatAllowsNoStreamsGetsOneConnectionUntilItDoes() throws Exception {
+    MockOrigin origin = mockOrigin();
+    HttpClient client = client().build();
+    var call = client.send(Request.get(origin.url()));
+    FrameWire wire = origin.accept(MAX_CONCURRENT_STREAMS, 0).expectQuiet();
+    assertThat(client.stats().getFirst().connections()).isOne();
+    wire.send(settings(MAX_CONCURRENT_STREAMS, 1)).answer(wire.expect(HEADERS, 1).id(), "room");
+    assertThat(text(call)).isEqualTo("room");
+  }
+
+  @Test
+  void aRetiredConnectionWithALongStreamLeavesItsPlace() throws Exception {
+    MockOrigin origin = mockOrigin();
+    HttpClient client = client().maxConnections(1).build();
+    var lasting = client.send(Request.get(origin.url()));
+    FrameWire old = origin.accept();
+    old.goAway(old.expect(HEADERS, 1).id(), NO_ERROR, "").expectQuiet();
+    var call = client.send(Request.get(origin.url()));
+    FrameWire fresh = origin.accept();
+    fresh.answer(fresh.expect(HEADERS, 1).id(), "new");
+    old.answer(1, "old").expectGoAway(0, NO_ERROR).expectEnd();
+    assertThat(List.of(text(call), text(lasting))).containsExactly("new", "old");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"cancel, false", "goaway, false", "close, false", "error, true"})
+  void onlyAServersOwnFaultsSetItAside(String how, boolean setAside) throws Exception {
+    MockOrigin origin = mockOrigin();
+    Backends backends = client().backends(List.of(origin.url()));
+    var calls =
+        Stream.generate(() -> backends.send(Request.post("/", Body.fedBy(_ -> {}))))
+            .limit(4)
+            .toList();
+    FrameWire wire = origin.accept();
+    for (int id = 1; id <= 7; id += 2) {
+      wire.expect(HEADERS, id);
+    }
+    switch (how) {
+      case "goaway" -> wire.goAway(1, NO_ERROR, "").reset(1, CANCEL);
+      case "close" -> wire.close();
+      default -> {
+        for (int id = 1; id <= 7; id += 2) {
+          wire.reset(id, how.equals("cancel") ? CANCEL : INTERNAL_ERROR);
+        }
+      }
+    }
+    calls.forEach(call -> failureOf(call));
+    assertThat(backends.membersSetAside()).hasSize(setAside ? 1 : 0);
+  }
+
+  @Test
+  void membersOfEitherVersionShareTheLoadAlike() throws Exception {
+    List<HttpServer> servers = List.of(serve(handingTo(pending)), serve(handingTo(pending)));
+    Backends backends = client().backends(List.of(url(servers.getFirst()), h2c(servers.getLast())));
+    for (int i = 0; i < 40; i++) {
+      var _ = backends.send(Request.get("/"));
+      next(pending);
+    }
+    assertThat(servers.getFirst().stats().inFlight()).isBetween(19, 21);
   }
 }

@@ -10,11 +10,14 @@ import static io.pollux.http.http2.FrameWire.FRAME_BYTES;
 import static io.pollux.http.http2.FrameWire.HEADERS;
 import static io.pollux.http.http2.FrameWire.INITIAL_WINDOW_SIZE;
 import static io.pollux.http.http2.FrameWire.PING;
+import static io.pollux.http.http2.FrameWire.PREFACE;
 import static io.pollux.http.http2.FrameWire.RST_STREAM;
 import static io.pollux.http.http2.FrameWire.SETTINGS;
 import static io.pollux.http.http2.FrameWire.WINDOW_UPDATE;
 import static io.pollux.http.http2.FrameWire.frame;
+import static io.pollux.http.http2.FrameWire.headers;
 import static io.pollux.http.http2.FrameWire.numbers;
+import static io.pollux.http.http2.FrameWire.requestBlock;
 import static io.pollux.http.http2.FrameWire.settings;
 import static io.pollux.testing.Waits.get;
 import static io.pollux.testing.Waits.next;
@@ -23,8 +26,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pollux.core.Connection;
 import io.pollux.core.ConnectionHandler;
+import io.pollux.core.ConnectionOptions;
 import io.pollux.core.EventLoop;
 import io.pollux.core.Listener;
+import io.pollux.core.ListenerOptions;
 import io.pollux.http.Body;
 import io.pollux.http.BodyFeed;
 import io.pollux.http.HttpClient;
@@ -38,6 +43,7 @@ import io.pollux.scheduler.Scheduler;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.net.Socket;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -336,5 +342,71 @@ class Http2FlowTest extends Http2Fixture {
       assertThat(get(call).body().text()).isEqualTo("" + 4 * MIB);
     }
     assertThat(most.get()).isLessThan(16 * MIB);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void manySmallRequestsThatWaitCountAgainstTheBudget(boolean whole) throws Exception {
+    start(1, options -> options.bufferBudgetBytes(MIB));
+    HttpServer server = server().maxUnfinished(1).serve(ANY_PORT, handingTo(pending));
+    for (int i = 0; i < 10; i++) {
+      StringBuilder frames = new StringBuilder();
+      for (int id = 1; id < 200; id += 2) {
+        frames.append(
+            headers(
+                id,
+                false,
+                requestBlock(
+                    "POST /", "content-length: 4000", "x: " + "x".repeat(whole ? 1 : 1800))));
+        frames.append(whole ? frame(DATA, END_STREAM, id, "x".repeat(4000)) : "");
+      }
+      FrameWire wire = dial(server);
+      leaks.inBackgroundAllowing(IOException.class, () -> wire.send(frames.toString()));
+    }
+    until("some are given up", () -> server.stats().failures().get("evicted") > 0);
+    until("few are left", () -> server.stats().openStreams() < 500);
+  }
+
+  @Test
+  void bodiesThatWereHeldBackStillHaveToEndInTime() throws Exception {
+    start(1, options -> options.bufferBudgetBytes(2 * MIB));
+    FrameWire wire = dial(server().receiveTimeout(Duration.ofMillis(500)).serve(ANY_PORT, ECHO));
+    for (int id = 1; id < 16; id += 2) {
+      fillWindow(wire.post(id, "/", "content-length: " + WINDOW_BYTES), id);
+    }
+    for (int i = 0; i < 8; i++) {
+      assertThat(wire.skipTo(HEADERS).payload()).startsWith(":status: 408");
+    }
+  }
+
+  @Test
+  void aDrainWaitsForASlowReaderThatGivesCreditAsItGoes() throws Exception {
+    ConnectionOptions options =
+        ConnectionOptions.builder()
+            .closeTimeout(Duration.ofMillis(800))
+            .sendBufferBytes(2 * MIB)
+            .build();
+    HttpServer server =
+        server()
+            .listener(ListenerOptions.builder().connections(options).build())
+            .serve(
+                ANY_PORT,
+                request -> {
+                  request.peer().close();
+                  return SIZED.handle(request);
+                });
+    Socket socket = new Socket();
+    socket.setReceiveBufferSize(64 * KIB);
+    socket.connect(server.address());
+    FrameWire wire =
+        leaks
+            .closeLater(new FrameWire(socket))
+            .send(PREFACE + settings(INITIAL_WINDOW_SIZE, 8 * MIB))
+            .widen(0, 8 * MIB)
+            .get(1, "/" + 2 * MIB);
+    while (!wire.skipTo(DATA).isLast()) {
+      wire.widen(0, FRAME_BYTES);
+      get(scheduler().sleep(Duration.ofMillis(15)));
+    }
   }
 }

@@ -256,4 +256,22 @@ class Http2LimitsTest extends Http2Fixture {
         .isInstanceOf(SocketException.class);
     assertThat(server.stats().failures()).containsEntry("flood", 1L);
   }
+
+  @Test
+  void aRefusedHeadRequestGetsNoBody() throws Exception {
+    FrameWire wire = dial(server().maxLineBytes(20).serve(ANY_PORT, TARGET));
+    assertThat(
+            wire.send(headers(1, true, requestBlock("HEAD /" + "a".repeat(20))))
+                .expectResponse(1, 414))
+        .isEmpty();
+  }
+
+  @Test
+  void aResetAfterEachResponseIsNoFlood() throws Exception {
+    FrameWire wire = dial(serve(TARGET));
+    for (int id = 1; id < 12_000; id += 2) {
+      wire.get(id, "/").expectResponse(id, 200);
+      wire.reset(id, CANCEL);
+    }
+  }
 }

@@ -249,6 +249,11 @@ class Http2ServerTest extends Http2Fixture {
                           Response.of(200)
                               .withBody(
                                   Body.fedBy(feed -> feed.fail(new StreamResetException(CANCEL))));
+                      case "/late" ->
+                          Response.of(200)
+                              .withBody(
+                                  Body.fedBy(
+                                      feed -> feed.fail(new StreamResetException(REFUSED_STREAM))));
                       case "/none" -> throw new StreamResetException(NO_ERROR);
                       default ->
                           Response.of(200)
@@ -260,6 +265,8 @@ class Http2ServerTest extends Http2Fixture {
     wire.get(7, "/").expect(HEADERS, 7);
     wire.expectReset(7, INTERNAL_ERROR);
     assertThat(leaks.nextError()).hasMessage("broken");
+    wire.get(9, "/late").expect(HEADERS, 9);
+    wire.expectReset(9, INTERNAL_ERROR);
   }
 
   @Test

@@ -74,6 +74,7 @@ final class Timeouts extends Alarm {
     StreamSettings settings = socket.settings();
     long now = loop().nowNanos();
     if (lingerStartNanos != Clock.NEVER) {
+      lingerOnIfReceiving(now);
       boolean overdue = now - lingerStartNanos >= settings.closeTimeoutNanos();
       if (overdue ? socket.mayBeSettled() : socket.isSettled()) {
         socket.finish();
@@ -116,6 +117,20 @@ final class Timeouts extends Alarm {
   private void expire(CloseKind kind, String what, long timeoutNanos) {
     String message = socket + " " + what + " " + Clock.describe(timeoutNanos);
     socket.fail(kind, new SocketTimeoutException(message));
+  }
+
+  /**
+   * A peer that sends as it reads, as one of HTTP/2 does, would draw a reset that destroys the
+   * rest.
+   */
+  private void lingerOnIfReceiving(long now) {
+    int unacknowledged = Sockets.unacknowledgedBytes(socket.fd);
+    if (unacknowledged >= 0
+        && unacknowledged < unacknowledgedBytes
+        && socket.inbound.hasDiscarded()) {
+      lingerStartNanos = now;
+    }
+    unacknowledgedBytes = unacknowledged;
   }
 
   private Loop loop() {

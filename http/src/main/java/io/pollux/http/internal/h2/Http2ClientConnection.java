@@ -1,7 +1,10 @@
 package io.pollux.http.internal.h2;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.pollux.core.Connection;
 import io.pollux.core.Input;
+import io.pollux.core.Timer;
 import io.pollux.core.internal.control.ControlHandler;
 import io.pollux.http.internal.Limits;
 import io.pollux.http.internal.Origin;
@@ -16,7 +19,10 @@ import io.pollux.scheduler.internal.pool.PooledConnection;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.ProtocolException;
+import java.net.SocketTimeoutException;
+import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,7 +47,9 @@ public final class Http2ClientConnection
   final String scheme;
   final String host;
   private final Allowance waste = new Allowance(WASTE_PER_REQUEST * STREAMS_MAX);
+  private final long pingNanos;
   private @Nullable Runnable onReady;
+  private @Nullable Timer zeroTimer;
   private int maxStreams = STREAMS_MAX;
 
   /** Why the server has said that it ends the connection, if that is an error. */
@@ -52,6 +60,7 @@ public final class Http2ClientConnection
   public Http2ClientConnection(
       PooledConnection<ClientConnection> pooled, Origin origin, Limits limits, long pingNanos) {
     this.pooled = pooled;
+    this.pingNanos = pingNanos;
     scheme = origin.secure() ? "https" : "http";
     host = origin.authority();
     session =
@@ -72,11 +81,29 @@ public final class Http2ClientConnection
   public void onSettings(int streams) {
     maxStreams =
         streams == FrameDecoder.Settings.UNCHANGED ? maxStreams : Math.min(streams, STREAMS_MAX);
-    pooled.setDepth(maxStreams);
     Runnable then = onReady;
+    if (then != null && maxStreams == 0) {
+      awaitRoom();
+      return;
+    }
+    pooled.setDepth(maxStreams);
     onReady = null;
     if (then != null) {
       then.run();
+    }
+  }
+
+  /** Were it ready with no room, its pool would open one after another. */
+  private void awaitRoom() {
+    if (zeroTimer == null) {
+      zeroTimer =
+          pooled.context.loop.schedule(
+              Duration.ofNanos(pingNanos),
+              () -> {
+                if (onReady != null) {
+                  pooled.fail(new SocketTimeoutException("the server allows no streams"));
+                }
+              });
     }
   }
 
@@ -177,6 +204,10 @@ public final class Http2ClientConnection
                   + ErrorCode.name(code)
                   + (said.isEmpty() ? "" : ": " + said));
     }
+    if (onReady != null) {
+      pooled.close(requireNonNullElse(complaint, new EOFException("the server is closing")));
+      return;
+    }
     pooled.noteLast();
     for (Http2Stream<?> stream : session.inOrder()) {
       if (stream.id > lastId) {
@@ -210,6 +241,12 @@ public final class Http2ClientConnection
   @Override
   public void onLost() {
     pings.stop();
-    session.close().forEach(stream -> ((Http2ClientStream) stream).onLost());
+    if (zeroTimer != null) {
+      zeroTimer.cancel();
+    }
+    List<Http2Stream<?>> lost = session.close();
+    for (int i = 0; i < lost.size(); i++) {
+      ((Http2ClientStream) lost.get(i)).onLost(i == lost.size() - 1);
+    }
   }
 }

@@ -116,6 +116,7 @@ final class Http2ClientStream extends Http2Stream<RequestHead> {
     }
     status = head.status();
     pooled.noteWorked();
+    session.noteUsefulFrame();
     expectBody(head.length());
     boolean arrived = last || session.bodyFollows(next, id, head.length());
     // HTTP/1.1 has trailers only after a body of unknown length, and this one may be passed on.
@@ -165,6 +166,7 @@ final class Http2ClientStream extends Http2Stream<RequestHead> {
 
   @Override
   public void reset(Throwable cause) {
+    owner.pings.noteGivenUp();
     reset(cause instanceof StreamReset given ? given.code : ErrorCode.CANCEL, cause);
   }
 
@@ -195,7 +197,12 @@ final class Http2ClientStream extends Http2Stream<RequestHead> {
       Throwable why = cause instanceof BadMessage bad ? bad.fromServer() : requireNonNull(cause);
       release(why);
       listener.onClose(why);
-      request.onLost(RequestPhase.REPLY, why, false, false);
+      // That is how a gRPC server ends a call at the caller's own deadline.
+      if (why instanceof StreamReset reset && reset.code == ErrorCode.CANCEL) {
+        request.failBlamelessly(why);
+      } else {
+        request.onLost(RequestPhase.REPLY, why, false, false);
+      }
     }
   }
 
@@ -204,11 +211,19 @@ final class Http2ClientStream extends Http2Stream<RequestHead> {
     pooled.release(request);
   }
 
-  void onLost() {
-    if (!closed) {
-      leave(pooled.cause());
-      listener.onClose(pooled.cause());
-      pooled.lose(request, resend == ClientConnection.Resend.IF_UNANSWERED && !heard);
+  /** One lost connection counts against its server once, which {@code counts} says this is. */
+  void onLost(boolean counts) {
+    if (closed) {
+      return;
+    }
+    leave(pooled.cause());
+    listener.onClose(pooled.cause());
+    boolean repeatable = resend == ClientConnection.Resend.IF_UNANSWERED && !heard;
+    if (counts || repeatable) {
+      pooled.lose(request, repeatable);
+    } else {
+      pooled.release(request);
+      request.failBlamelessly(pooled.cause());
     }
   }
 }

@@ -27,6 +27,10 @@ final class Http2ServerStream extends Http2Stream<ResponseHead> implements Serve
 
   private final Http2ServerConnection owner;
   private final ServerStream.Listener listener;
+
+  /** The listener does not know this of a head that is refused. */
+  private boolean isHead;
+
   private boolean arrived;
   private boolean owesContinue;
   private boolean hasResponded;
@@ -63,6 +67,7 @@ final class Http2ServerStream extends Http2Stream<ResponseHead> implements Serve
   // The request
 
   void begin(FieldList fields, boolean last, Input next) throws ConnectionError {
+    isHead = fields.isHead();
     inputEnded = last;
     RequestHead head;
     try {
@@ -72,6 +77,7 @@ final class Http2ServerStream extends Http2Stream<ResponseHead> implements Serve
       onBadFields(bad);
       return;
     }
+    headBytes = head.heapBytes();
     expectBody(head.length());
     arrived = last || session.bodyFollows(next, id, head.length());
     owesContinue &= !arrived;
@@ -127,6 +133,7 @@ final class Http2ServerStream extends Http2Stream<ResponseHead> implements Serve
       return;
     }
     owner.arrivingStreams++;
+    var _ = account(); // it counts while it waits
     var _ = wasShortOfMemory(); // from now on
     receiveTimer =
         session.context.loop.schedule(Duration.ofNanos(nanos), () -> checkReceived(nanos));
@@ -177,8 +184,9 @@ final class Http2ServerStream extends Http2Stream<ResponseHead> implements Serve
   }
 
   @Override
-  public void writeWhole(ResponseHead head, byte @Nullable [] body) {
+  public void writeWhole(ResponseHead head, byte @Nullable [] given) {
     if (!closed) {
+      byte[] body = isHead ? null : given;
       noteResponse(head);
       // gRPC's "trailers-only" is a head that ends its stream, and nothing is added to that.
       boolean bare = body != null && body.length == 0 && !head.fields().has(Field.CONTENT_LENGTH);
@@ -236,7 +244,10 @@ final class Http2ServerStream extends Http2Stream<ResponseHead> implements Serve
 
   @Override
   public void reset(Throwable cause) {
-    reset(cause instanceof StreamReset given ? given.code : ErrorCode.INTERNAL_ERROR, cause);
+    int code = cause instanceof StreamReset given ? given.code : ErrorCode.INTERNAL_ERROR;
+    // A request that has been answered must not be taken for one that was never begun.
+    reset(
+        hasResponded && code == ErrorCode.REFUSED_STREAM ? ErrorCode.INTERNAL_ERROR : code, cause);
   }
 
   @Override
@@ -250,7 +261,7 @@ final class Http2ServerStream extends Http2Stream<ResponseHead> implements Serve
     if (closed) {
       return;
     }
-    if (!hasResponded && !inputEnded) {
+    if (!hasResponded && !listener.isHandling()) {
       fail(BadMessage.shortOfMemory());
     } else {
       session.counters.countFailure(RequestCounters.EVICTED);

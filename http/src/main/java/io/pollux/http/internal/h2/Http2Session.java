@@ -65,6 +65,7 @@ final class Http2Session implements FrameDecoder.Listener {
   /** Frames for a closed stream up to this one may have been on their way when it was reset. */
   private int lastResetId;
 
+  private int lastIdBeforeRead;
   private int uncreditedBytes;
   private int unsentAnswers;
 
@@ -122,6 +123,7 @@ final class Http2Session implements FrameDecoder.Listener {
   /** Returns whether it has read a whole frame that leaves no field block unfinished. */
   boolean read(Input input) throws ConnectionError {
     boolean finished = false;
+    lastIdBeforeRead = lastId;
     while (!closed && decoder.next(input)) {
       finished |= !decoder.isInBlock();
       memory.review();
@@ -251,7 +253,12 @@ final class Http2Session implements FrameDecoder.Listener {
     if (stream != null) {
       stream.onReset(new StreamReset(code));
     }
-    owner.onWaste();
+    // Some peers reset each stream once they have seen its end, which wastes nothing.
+    if (stream == null && id <= lastIdBeforeRead) {
+      onIgnored();
+    } else {
+      owner.onWaste();
+    }
   }
 
   @Override

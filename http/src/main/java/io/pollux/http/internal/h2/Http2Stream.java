@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 abstract class Http2Stream<Out> implements HttpStream<Out> {
   private static final byte[] NOTHING = {};
 
+  /** What a stream and its exchange take, beside the head. A larger head is counted above. */
+  private static final int STATE_BYTES = 1024;
+
   final Http2Session session;
 
   /** Zero until it is open on the wire. */
@@ -36,8 +39,11 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
 
   long receivedBytes;
 
-  /** Most streams hold nothing, so this is made on demand. */
+  /** Made once the stream waits for something, from when its own state counts too. */
   @Nullable StreamAccount account;
+
+  int headBytes;
+  private int countedStateBytes;
 
   private long declaredBytes = Fields.UNKNOWN_LENGTH;
   private long maxBytes = Long.MAX_VALUE;
@@ -99,6 +105,11 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
   public final StreamAccount account() {
     if (account == null) {
       account = new StreamAccount(this, session.memory, session.connection.control().account());
+      if (!closed) {
+        countedStateBytes = STATE_BYTES + Math.min(headBytes, STATE_BYTES * 2);
+        account.addBuffered(countedStateBytes);
+        account.enforce();
+      }
     }
     return account;
   }
@@ -128,6 +139,7 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
       onTooLarge(BadMessage.tooLarge(maxBytes));
     }
     heldBack |= isHoldingBack();
+    withheld &= receivedBytes != declaredBytes;
   }
 
   private boolean checkLength(boolean last) throws ConnectionError {
@@ -417,6 +429,9 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
     closed = true;
     stopWaiting();
     dropUnsent();
+    if (account != null) {
+      account.addBuffered(-countedStateBytes);
+    }
     if (receiveWindow != null) {
       receiveWindow.close();
     }

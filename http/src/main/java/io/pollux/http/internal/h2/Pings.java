@@ -41,13 +41,22 @@ final class Pings {
   }
 
   void noteRequest() {
-    quickPingsLeft = Math.max(1, quickPingsLeft);
+    if (session.streams.isEmpty()) {
+      quickPingsLeft = Math.max(1, quickPingsLeft);
+    }
     if (!unanswered && !pinged) {
       quietSinceNanos = System.nanoTime();
     }
     unanswered = true;
     if (timer == null) {
       timer = session.context.loop.schedule(Duration.ofNanos(timeoutNanos), this::check);
+    }
+  }
+
+  /** A request has been given up, perhaps since nothing gets through. */
+  void noteGivenUp() {
+    if (unanswered) {
+      quickPingsLeft = Math.max(1, quickPingsLeft);
     }
   }
 

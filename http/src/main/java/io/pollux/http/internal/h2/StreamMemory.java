@@ -1,8 +1,8 @@
 package io.pollux.http.internal.h2;
 
 import java.util.Comparator;
+import java.util.List;
 import java.util.LongSummaryStatistics;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
@@ -82,17 +82,20 @@ final class StreamMemory {
   }
 
   boolean canShed() {
-    return worst().isPresent();
+    return session.streams.values().stream().anyMatch(stream -> stream.heldBytes() > 0);
   }
 
-  /** Runs callbacks. */
+  /** Frees a quarter or more, since one stream at a time could fall behind. Runs callbacks. */
   void shed() {
-    worst().ifPresent(Http2Stream::onEvicted);
-  }
-
-  private Optional<Http2Stream<?>> worst() {
-    return session.streams.values().stream()
-        .filter(stream -> stream.heldBytes() > 0)
-        .max(WORST_LAST);
+    List<Http2Stream<?>> worstFirst =
+        session.streams.values().stream().sorted(WORST_LAST.reversed()).toList();
+    long owedBytes = worstFirst.stream().mapToLong(Http2Stream::heldBytes).sum() / 4;
+    for (int i = 0; i < worstFirst.size() && owedBytes > 0; i++) {
+      long heldBytes = worstFirst.get(i).heldBytes();
+      if (heldBytes > 0) {
+        owedBytes -= heldBytes;
+        worstFirst.get(i).onEvicted();
+      }
+    }
   }
 }

@@ -114,6 +114,10 @@ public final class FieldList {
     return contentLength;
   }
 
+  public boolean isHead() {
+    return method != null && method.value().equals("HEAD");
+  }
+
   public boolean isConnect() {
     return fault == null
         && method != null

@@ -12,7 +12,7 @@ public final class BodyGatherer {
   /** Smaller pieces are joined as they come, or their overhead would outweigh them. */
   private static final int PIECE_BYTES_MIN = 4096;
 
-  private final @Nullable MemoryAccount account;
+  private @Nullable MemoryAccount account;
   private final List<byte[]> pieces = new ArrayList<>(1);
   private @Nullable Output small;
   private int size;
@@ -45,6 +45,15 @@ public final class BodyGatherer {
     if (small != null) {
       pieces.add(small.toByteArray());
       small = null;
+    }
+  }
+
+  /** One that had no account is going to be kept for a while after all. */
+  public void countIn(MemoryAccount late) {
+    if (account == null) {
+      account = late;
+      countedBytes = size;
+      late.addGathered(size);
     }
   }
 

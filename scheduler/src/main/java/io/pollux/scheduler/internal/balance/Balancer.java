@@ -37,7 +37,7 @@ public final class Balancer<K, H extends PooledHandler> {
 
     /** Less is better: the load for its capacity, and then whether a connection is ready. */
     double cost() {
-      double capacity = (double) pool.settings.maxConnections() * pool.depth();
+      double capacity = (double) pool.settings.maxConnections() * pool.fixedDepth;
       return pool.load() / capacity + (pool.isWarm() ? 0 : 1e-12);
     }
   }

@@ -38,6 +38,9 @@ public final class Pool<H extends PooledHandler> implements Drainable {
   /** What the limits on waiting assume until a server has said. */
   private static final int GUESSED_DEPTH = 100;
 
+  /** How many requests one connection takes by the settings; one if servers say. */
+  public final int fixedDepth;
+
   final SocketAddress address;
   final Function<PooledConnection<H>, H> handlers;
   public final RequestCounters counters = RequestCounters.ofPool();
@@ -49,6 +52,9 @@ public final class Pool<H extends PooledHandler> implements Drainable {
 
   /** Those that have given their slot up, and have yet to end. */
   private final Set<PooledConnection<H>> leaving = new HashSet<>();
+
+  /** Those of them that are to be closed after their requests. */
+  private final Set<PooledConnection<H>> finishing = new HashSet<>();
 
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
   private volatile boolean closed;
@@ -70,6 +76,7 @@ public final class Pool<H extends PooledHandler> implements Drainable {
     this.settings = settings;
     this.address = address;
     isDepthGuessed = depth == NEGOTIATED;
+    fixedDepth = Math.max(1, depth);
     this.depth = isDepthGuessed ? GUESSED_DEPTH : depth;
     this.handlers = handlers;
     this.name = name;
@@ -203,7 +210,7 @@ public final class Pool<H extends PooledHandler> implements Drainable {
 
   synchronized void setDepth(PooledConnection<H> connection, int places) {
     connection.home.setDepth(connection, places);
-    depth = Math.max(1, places);
+    depth = places > 0 ? places : depth;
     isDepthGuessed = false;
     serveWaiters();
   }
@@ -240,6 +247,13 @@ public final class Pool<H extends PooledHandler> implements Drainable {
   /** Gives the connection no more requests, and closes it after those that it has. */
   synchronized void retire(PooledConnection<H> connection) {
     connection.home.retire(connection);
+    // Its last request may be a stream that lasts for days.
+    if (connection.multiplexes
+        && connections.contains(connection)
+        && !opening.contains(connection)) {
+      finishing.add(connection);
+      drop(connection);
+    }
     closeIfSpent(connection);
   }
 
@@ -249,7 +263,8 @@ public final class Pool<H extends PooledHandler> implements Drainable {
   }
 
   private void closeIfSpent(PooledConnection<H> connection) {
-    if (connections.contains(connection) && connection.home.isSpent(connection)) {
+    if (connection.home.isSpent(connection)
+        && (connections.contains(connection) || finishing.remove(connection))) {
       drop(connection);
       connection.context.post(connection::close);
     }
@@ -268,16 +283,12 @@ public final class Pool<H extends PooledHandler> implements Drainable {
     synchronized (this) {
       drop(connection);
       leaving.remove(connection);
+      finishing.remove(connection);
     }
     endIfEmpty();
   }
 
   // State
-
-  /** Returns how many requests one connection takes, as far as that is known. */
-  public int depth() {
-    return depth;
-  }
 
   /** Returns how many requests are here, waiting or placed. */
   public int load() {

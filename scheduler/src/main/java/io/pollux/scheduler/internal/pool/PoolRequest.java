@@ -176,6 +176,11 @@ public abstract class PoolRequest<H extends PooledHandler, R> implements Runnabl
     endWith(phase, why, cause);
   }
 
+  /** It has failed in a way that says nothing of its server's health. */
+  public final void failBlamelessly(Throwable cause) {
+    fail(RequestPhase.REPLY, describe(cause), cause);
+  }
+
   private void count(RequestPhase failedIn) {
     if (!hasEnded()) {
       pool.counters.countFailure(RequestCounters.reason(failedIn, false));
@@ -220,6 +225,21 @@ public abstract class PoolRequest<H extends PooledHandler, R> implements Runnabl
       route.leave(Route.Verdict.FAILS);
     }
     endWith(unsent ? RequestPhase.SEND : phase, describe(cause), cause);
+  }
+
+  /** The server has not begun it, and unless {@code atFault} is only closing that connection. */
+  final void onRefused(Throwable cause, boolean resendable, boolean atFault) {
+    count(RequestPhase.SEND);
+    if (resendable && !hasEnded()) {
+      if (!moveOn(atFault)) {
+        submit(pool, true);
+      }
+      return;
+    }
+    if (route != null && atFault) {
+      route.leave(Route.Verdict.FAILS);
+    }
+    endWith(RequestPhase.SEND, describe(cause), cause);
   }
 
   /** Returns whether another member of its group has it now. */

@@ -38,6 +38,9 @@ public final class PooledConnection<H extends PooledHandler> {
   boolean inService;
   boolean retiring;
 
+  /** Whether it gives its slot up as it retires. */
+  volatile boolean multiplexes;
+
   private final Connector connector;
   private volatile @Nullable Connection connection;
   private volatile @Nullable H handler;
@@ -105,8 +108,9 @@ public final class PooledConnection<H extends PooledHandler> {
     }
   }
 
-  /** During the login: the server has turned out to speak another protocol. */
+  /** During the login: the server has turned out to speak a protocol with streams. */
   public void switchTo(H next) {
+    multiplexes = true;
     handler = next;
     connection().setHandler(next);
   }
@@ -217,12 +221,12 @@ public final class PooledConnection<H extends PooledHandler> {
    */
   public void refuse(
       PoolRequest<H, ?> request, Throwable why, boolean resendable, boolean servesOthers) {
-    if (!servesOthers && ++request.refusals > 1) {
+    if (!servesOthers && (++request.refusals > 1 || !resendable)) {
       retire();
     }
     release(request);
-    request.onLost(
-        RequestPhase.QUEUE, why, resendable && !forGood && request.refusals <= REFUSALS_MAX, true);
+    request.onRefused(
+        why, resendable && !forGood && request.refusals <= REFUSALS_MAX, !servesOthers);
   }
 
   /** Returns whether it had worked, so that a new connection may well work now. */
