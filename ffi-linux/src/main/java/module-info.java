@@ -11,4 +11,6 @@ module io.pollux.linux {
 
   exports io.pollux.linux to
       io.pollux.core;
+  exports io.pollux.linux.openssl to
+      io.pollux.core;
 }

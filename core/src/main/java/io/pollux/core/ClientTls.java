@@ -2,13 +2,20 @@ package io.pollux.core;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pollux.core.internal.control.Alpn;
 import io.pollux.core.internal.stream.TlsSettings;
 import io.pollux.core.internal.tls.Credential;
 import io.pollux.core.internal.tls.CredentialChooser;
-import io.pollux.core.internal.tls.Endpoint;
 import io.pollux.core.internal.tls.HostName;
+import io.pollux.core.internal.tls.JdkEngine;
+import io.pollux.core.internal.tls.OpenSslContext;
+import io.pollux.core.internal.tls.OpenSslSettings;
+import io.pollux.core.internal.tls.SharedBios;
+import io.pollux.core.internal.tls.TlsEngine;
 import java.util.List;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLException;
+import javax.net.ssl.TrustManager;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,15 +23,34 @@ import org.jspecify.annotations.Nullable;
  * name in the address that was connected to.
  */
 public final class ClientTls extends Tls {
-  private final SSLContext context;
+  private final Engines engines;
   private final @Nullable String serverName;
 
-  private ClientTls(Builder builder, SSLContext context) {
+  private interface Engines {
+    TlsEngine create(
+        HostName name, int port, boolean sendsIrregular, @Nullable Alpn alpn, SharedBios shared)
+        throws SSLException;
+  }
+
+  private ClientTls(Builder builder) {
     super(builder);
-    this.context = context;
     serverName = builder.serverName;
+    TrustManager[] trust = builder.trust == null ? null : builder.trust.managers;
+    if (usesOpenSsl(builder.context != null)) {
+      engines =
+          new OpenSslContext(new OpenSslSettings(true, this::adjust), builder.credentials, trust)
+              ::client;
+      return;
+    }
+    SSLContext context =
+        builder.context == null
+            ? CredentialChooser.context(builder.credentials, trust)
+            : builder.context;
     // So that a wrong setting fails now.
-    Endpoint.client(context, new HostName("localhost"), 0, false, this::adjust).release();
+    JdkEngine.client(context, new HostName("localhost"), 0, false, this::adjust, null).close();
+    engines =
+        (name, port, sendsIrregular, alpn, _) ->
+            JdkEngine.client(context, name, port, sendsIrregular, this::adjust, alpn);
   }
 
   /** Returns new settings that trust the JDK's authorities. */
@@ -53,7 +79,8 @@ public final class ClientTls extends Tls {
   }
 
   private TlsSettings settingsFor(HostName name, int port, boolean sendsIrregular) {
-    return settings(true, _ -> Endpoint.client(context, name, port, sendsIrregular, this::adjust));
+    return settings(
+        true, (_, alpn, shared) -> engines.create(name, port, sendsIrregular, alpn, shared));
   }
 
   /** A server with several names must be asked for {@code my_app}, but the JDK's refuse that. */
@@ -108,14 +135,10 @@ public final class ClientTls extends Tls {
 
     /** Returns the settings. */
     public ClientTls build() {
-      if (context == null) {
-        return new ClientTls(
-            this, CredentialChooser.context(credentials, trust == null ? null : trust.managers));
-      }
-      if (trust != null || !credentials.isEmpty()) {
+      if (context != null && (trust != null || !credentials.isEmpty())) {
         throw new IllegalArgumentException("an SSLContext has its own trust and identity");
       }
-      return new ClientTls(this, context);
+      return new ClientTls(this);
     }
   }
 }

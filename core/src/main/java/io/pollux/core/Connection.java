@@ -16,6 +16,7 @@ import io.pollux.core.internal.stream.SocketControl;
 import io.pollux.core.internal.stream.StreamSocket;
 import io.pollux.core.internal.stream.TlsLayer;
 import io.pollux.core.internal.stream.TlsSettings;
+import io.pollux.core.internal.tls.TlsEngine;
 import io.pollux.linux.Errno;
 import io.pollux.linux.SockAddr;
 import io.pollux.linux.Sockets;
@@ -275,13 +276,13 @@ public final class Connection extends Handle {
    * Any thread. Returns the version, cipher and certificates; null without a finished handshake.
    */
   public @Nullable SSLSession tlsSession() {
-    TlsLayer.Agreement agreement = socket.tlsAgreement();
+    TlsEngine.Agreement agreement = socket.tlsAgreement();
     return agreement == null ? null : agreement.session();
   }
 
   /** Any thread. Returns the protocol that ALPN chose, or the empty string. */
   public String applicationProtocol() {
-    TlsLayer.Agreement agreement = socket.tlsAgreement();
+    TlsEngine.Agreement agreement = socket.tlsAgreement();
     return agreement == null ? "" : agreement.protocol();
   }
 

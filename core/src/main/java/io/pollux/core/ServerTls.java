@@ -7,11 +7,13 @@ import io.pollux.core.internal.poller.Throttle;
 import io.pollux.core.internal.stream.TlsSettings;
 import io.pollux.core.internal.tls.Credential;
 import io.pollux.core.internal.tls.CredentialChooser;
-import io.pollux.core.internal.tls.Endpoint;
+import io.pollux.core.internal.tls.JdkEngine;
+import io.pollux.core.internal.tls.OpenSslContext;
+import io.pollux.core.internal.tls.OpenSslSettings;
+import io.pollux.core.internal.tls.TlsEngine;
 import java.net.SocketAddress;
 import java.util.List;
 import java.util.function.BiConsumer;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
@@ -30,19 +32,20 @@ public final class ServerTls extends Tls {
   private final @Nullable BiConsumer<SocketAddress, Throwable> failureHandler;
   private final Throttle reports = new Throttle();
   private final TlsSettings settings;
-  private volatile SSLContext context;
+  private final @Nullable OpenSslSettings openSsl;
+  private volatile TlsEngine.Factory engines;
 
   /** Whether the context is the user's, whose trust cannot be carried over to another. */
   private boolean foreign;
 
-  private ServerTls(Builder builder, SSLContext context) {
+  private ServerTls(Builder builder) {
     super(builder);
-    this.context = context;
     clients = builder.clients;
-    foreign = builder.foreign;
+    foreign = builder.context != null;
     failureHandler = builder.failureHandler;
-    settings = settings(false, name -> Endpoint.server(this.context, name, this::adjust));
-    settings.endpoints().apply("").release(); // so that a wrong setting fails now
+    openSsl = usesOpenSsl(foreign) ? new OpenSslSettings(false, this::adjust) : null;
+    engines = builder.context == null ? enginesOf(builder.credentials) : enginesOf(builder.context);
+    settings = settings(false, (name, alpn, shared) -> engines.create(name, alpn, shared));
   }
 
   /** Returns the default settings with these identities: see {@link #builder(Identity...)}. */
@@ -55,22 +58,12 @@ public final class ServerTls extends Tls {
    * client asks for (SNI), and else the first. A valid certificate goes before an expired one.
    */
   public static Builder builder(Identity... identities) {
-    List<Credential> credentials = credentials(identities);
-    return new Builder(false, clients -> context(credentials, clients));
+    return new Builder(credentials(identities), null);
   }
 
   /** Returns a builder for a server whose keys and trust are those of {@code context}. */
   public static Builder builder(SSLContext context) {
-    requireNonNull(context, "context");
-    return new Builder(
-        true,
-        clients -> {
-          if (clients != null) {
-            throw new IllegalArgumentException(
-                "an SSLContext has its own trust: use parameters(p -> p.setNeedClientAuth(true))");
-          }
-          return context;
-        });
+    return new Builder(List.of(), requireNonNull(context, "context"));
   }
 
   /**
@@ -84,12 +77,13 @@ public final class ServerTls extends Tls {
       throw new IllegalStateException(
           "this server has an SSLContext, with a trust of its own: use setContext");
     }
-    context = context(credentials(identities), clients);
+    engines = enginesOf(credentials(identities));
   }
 
   /** Replaces the keys and the trust for all later handshakes. */
   public synchronized void setContext(SSLContext next) {
-    context = requireNonNull(next, "next");
+    var _ = usesOpenSsl(true); // which refuses, if OpenSSL was chosen for these very settings
+    engines = enginesOf(requireNonNull(next, "next"));
     foreign = true;
   }
 
@@ -98,10 +92,19 @@ public final class ServerTls extends Tls {
     return Stream.of(identities).flatMap(identity -> identity.credentials.stream()).toList();
   }
 
-  private static SSLContext context(List<Credential> credentials, @Nullable Trust clients) {
+  private TlsEngine.Factory enginesOf(List<Credential> credentials) {
     // An empty array spares a server that checks no client the loading of the JDK's authorities.
-    return CredentialChooser.context(
-        credentials, clients == null ? new TrustManager[0] : clients.managers);
+    TrustManager[] trust = clients == null ? new TrustManager[0] : clients.managers;
+    if (openSsl == null) {
+      return enginesOf(CredentialChooser.context(credentials, trust));
+    }
+    OpenSslContext context = new OpenSslContext(openSsl, credentials, trust);
+    return (_, alpn, shared) -> context.server(alpn, shared);
+  }
+
+  private TlsEngine.Factory enginesOf(SSLContext context) {
+    JdkEngine.server(context, "", this::adjust, null).close(); // so that a wrong setting fails now
+    return (name, alpn, _) -> JdkEngine.server(context, name, this::adjust, alpn);
   }
 
   @Override
@@ -120,14 +123,14 @@ public final class ServerTls extends Tls {
 
   /** Builds a {@link ServerTls}. For one thread at a time. */
   public static final class Builder extends Tls.Builder<Builder> {
-    private final boolean foreign;
-    private final Function<@Nullable Trust, SSLContext> contexts;
+    private final List<Credential> credentials;
+    private final @Nullable SSLContext context;
     private @Nullable Trust clients;
     private @Nullable BiConsumer<SocketAddress, Throwable> failureHandler;
 
-    private Builder(boolean foreign, Function<@Nullable Trust, SSLContext> contexts) {
-      this.foreign = foreign;
-      this.contexts = contexts;
+    private Builder(List<Credential> credentials, @Nullable SSLContext context) {
+      this.credentials = credentials;
+      this.context = context;
     }
 
     @Override
@@ -161,7 +164,11 @@ public final class ServerTls extends Tls {
 
     /** Returns the settings. */
     public ServerTls build() {
-      return new ServerTls(this, contexts.apply(clients));
+      if (context != null && clients != null) {
+        throw new IllegalArgumentException(
+            "an SSLContext has its own trust: use parameters(p -> p.setNeedClientAuth(true))");
+      }
+      return new ServerTls(this);
     }
   }
 }

@@ -4,13 +4,12 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.pollux.core.internal.stream.TlsSettings;
-import io.pollux.core.internal.tls.Endpoint;
+import io.pollux.core.internal.tls.TlsEngine;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import javax.net.ssl.SSLParameters;
 import org.jspecify.annotations.Nullable;
 
@@ -22,8 +21,10 @@ public abstract class Tls {
   private final List<Consumer<SSLParameters>> adjustments;
   private final long timeoutNanos;
   private final @Nullable Executor executor;
+  private final @Nullable Boolean openSsl;
 
   Tls(Builder<?> builder) {
+    openSsl = builder.openSsl;
     adjustments = List.copyOf(builder.adjustments);
     timeoutNanos = builder.timeoutNanos;
     executor = builder.executor;
@@ -37,8 +38,24 @@ public abstract class Tls {
     return null;
   }
 
-  final TlsSettings settings(boolean client, Function<String, Endpoint> endpoints) {
-    return new TlsSettings(endpoints, client, timeoutNanos, executor);
+  final TlsSettings settings(boolean client, TlsEngine.Factory engines) {
+    return new TlsSettings(engines, client, timeoutNanos, executor, null);
+  }
+
+  /** An {@code SSLContext} has its own engines, whatever the system property says. */
+  final boolean usesOpenSsl(boolean hasContext) {
+    if (openSsl != null) {
+      if (openSsl && hasContext) {
+        throw new IllegalArgumentException(
+            "OpenSSL's engine cannot use an SSLContext: give an Identity and a Trust");
+      }
+      return openSsl;
+    }
+    String chosen = System.getProperty("pollux.tls", "jdk");
+    if (!chosen.equals("jdk") && !chosen.equals("openssl")) {
+      throw new IllegalArgumentException("-Dpollux.tls must be jdk or openssl, not " + chosen);
+    }
+    return chosen.equals("openssl") && !hasContext;
   }
 
   final void adjust(SSLParameters parameters) {
@@ -54,10 +71,21 @@ public abstract class Tls {
     private final List<Consumer<SSLParameters>> adjustments = new ArrayList<>();
     private long timeoutNanos = SECONDS.toNanos(10);
     private @Nullable Executor executor;
+    private @Nullable Boolean openSsl;
 
     Builder() {}
 
     abstract B self();
+
+    /**
+     * Sets whether the system's OpenSSL 3 does the work, in place of the JDK's engine. Building
+     * then fails if it is missing, or cannot honour a setting. Default: only with {@code
+     * -Dpollux.tls=openssl}, and never for an {@code SSLContext}.
+     */
+    public final B openSsl(boolean on) {
+      openSsl = on;
+      return self();
+    }
 
     /** Sets the application protocols for ALPN, the preferred one first. Default: none. */
     public final B applicationProtocols(String... names) {
@@ -71,7 +99,10 @@ public abstract class Tls {
       return parameters(parameters -> parameters.setProtocols(copy));
     }
 
-    /** Adds a change to each engine's parameters, such as its cipher suites. It runs on a loop. */
+    /**
+     * Adds a change to each engine's parameters, such as its cipher suites. It runs on a loop, or
+     * for OpenSSL once, when the settings are built.
+     */
     public final B parameters(Consumer<SSLParameters> adjustment) {
       adjustments.add(requireNonNull(adjustment, "adjustment"));
       return self();

@@ -8,6 +8,8 @@ import java.nio.file.StandardOpenOption;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.X509Certificate;
+import java.util.HashMap;
+import java.util.Map;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 
@@ -15,8 +17,10 @@ import javax.net.ssl.SSLContext;
 final class Certificates {
   private static final String EC_KEY = "ec -pkeyopt ec_paramgen_curve:P-256";
   private static Path directory;
-  private static ServerTls server;
-  private static ClientTls client;
+
+  // By the engine that the system property names.
+  private static final Map<String, ServerTls> SERVERS = new HashMap<>();
+  private static final Map<String, ClientTls> CLIENTS = new HashMap<>();
 
   private Certificates() {}
 
@@ -72,17 +76,13 @@ final class Certificates {
   }
 
   static synchronized ServerTls server() {
-    if (server == null) {
-      server = ServerTls.of(identity("localhost"));
-    }
-    return server;
+    return SERVERS.computeIfAbsent(
+        System.getProperty("pollux.tls"), _ -> ServerTls.of(identity("localhost")));
   }
 
   static synchronized ClientTls client() {
-    if (client == null) {
-      client = ClientTls.trusting(trust());
-    }
-    return client;
+    return CLIENTS.computeIfAbsent(
+        System.getProperty("pollux.tls"), _ -> ClientTls.trusting(trust()));
   }
 
   /** Returns a context made of the JDK's parts alone, which trusts the test authority. */

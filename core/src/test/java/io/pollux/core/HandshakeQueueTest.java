@@ -16,7 +16,9 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** More hellos than a loop can answer. The test runs the slow work, one task at a time. */
 @ParameterizedClass
-@EnumSource(value = Variant.class, names = "TLS_PLAIN")
+@EnumSource(
+    value = Variant.class,
+    names = {"TLS_PLAIN", "TLS_OPENSSL_PLAIN"})
 class HandshakeQueueTest extends TlsSuite {
   private static final int COMPUTING = 16;
 

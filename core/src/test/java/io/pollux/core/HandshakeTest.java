@@ -37,7 +37,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @ParameterizedClass
 @EnumSource(
     value = Variant.class,
-    names = {"TLS_PLAIN", "TLS_BATCHED"})
+    names = {"TLS_PLAIN", "TLS_BATCHED", "TLS_OPENSSL_PLAIN"})
 class HandshakeTest extends TlsSuite {
   @ParameterizedTest
   @CsvSource({
@@ -98,13 +98,13 @@ class HandshakeTest extends TlsSuite {
   }
 
   @ParameterizedTest
-  @CsvSource({"wildcard, No subject alternative", "stranger, certification path"})
+  @CsvSource({"wildcard, No subject alternative|lacks the name", "stranger, certification path"})
   void wrongNameOrAuthorityFailsAtBothEnds(String certificate, String cause) throws Exception {
     Listener listener = listen(server(certificate), probe);
     assertThatThrownBy(() -> get(dial(listener.address(), client(), probe)))
         .cause()
         .isInstanceOf(SSLHandshakeException.class)
-        .hasMessageContainingAll(cause, ":" + listener.port());
+        .hasMessageMatching(".*:" + listener.port() + ".*(" + cause + ").*");
     assertThat(next(handshakeFailures))
         .isInstanceOf(SSLHandshakeException.class)
         .hasMessageContaining("fatal alert");

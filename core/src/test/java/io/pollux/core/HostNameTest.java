@@ -5,6 +5,7 @@ import static io.pollux.testing.Waits.next;
 import static io.pollux.testing.Waits.on;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.pollux.core.internal.tls.ClientHello;
 import io.pollux.testing.Tool;
@@ -34,7 +35,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The name that a client asks for and checks, with the JDK's provider and with another. */
 @ParameterizedClass
-@EnumSource(value = Variant.class, names = "TLS_PLAIN")
+@EnumSource(
+    value = Variant.class,
+    names = {"TLS_PLAIN", "TLS_OPENSSL_PLAIN"})
 class HostNameTest extends TlsSuite {
   @ParameterizedTest
   @CsvSource({
@@ -130,6 +133,7 @@ class HostNameTest extends TlsSuite {
 
   @Test
   void serverSaysHowToAcceptANameThatTheJdkRefuses() throws Exception {
+    assumeFalse(variant.isOpenSsl(), "it refuses no such name");
     Listener listener = listen(server("localhost"), ECHO);
     loops.closeLater(
         new Tool(

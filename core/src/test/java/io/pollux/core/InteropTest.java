@@ -23,7 +23,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @ParameterizedClass
 @EnumSource(
     value = Variant.class,
-    names = {"TLS_PLAIN", "TLS_BATCHED"})
+    names = {"TLS_PLAIN", "TLS_BATCHED", "TLS_OPENSSL_PLAIN"})
 class InteropTest extends TlsSuite {
 
   @ParameterizedTest

@@ -8,7 +8,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.sun.management.ThreadMXBean;
 import io.pollux.core.internal.io.IoPath;
 import io.pollux.linux.NativeBuffer;
+import io.pollux.linux.openssl.Ssl;
 import io.pollux.testing.LeakCheck;
+import io.pollux.testing.Waits;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -31,6 +33,7 @@ final class Loops extends LeakCheck {
     super.afterEach(context);
     assertThat(made).allSatisfy(loop -> assertThat(loop.transport.pool.usedBytes()).isZero());
     assertThat(NativeBuffer.mappedBytes()).as("native bytes").isZero();
+    Waits.until("every engine is freed", () -> Ssl.openCount() == 0);
   }
 
   LoopOptions.Builder options() {

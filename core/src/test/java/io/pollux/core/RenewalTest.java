@@ -20,7 +20,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Certificates that are kept beside their renewals. */
 @ParameterizedClass
-@EnumSource(value = Variant.class, names = "TLS_PLAIN")
+@EnumSource(
+    value = Variant.class,
+    names = {"TLS_PLAIN", "TLS_OPENSSL_PLAIN"})
 class RenewalTest extends TlsSuite {
   private static final String AUTHORITY = "basicConstraints=critical,CA:TRUE";
 

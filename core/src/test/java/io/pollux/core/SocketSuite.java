@@ -9,6 +9,7 @@ import java.net.UnixDomainSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -33,6 +34,12 @@ abstract class SocketSuite {
   void choosePath() throws IOException {
     variant.assumeAvailable();
     loops.io = variant.path::open;
+    System.setProperty("pollux.tls", variant.isOpenSsl() ? "openssl" : "jdk");
+  }
+
+  @AfterEach
+  void forgetEngine() {
+    System.clearProperty("pollux.tls");
   }
 
   /** Returns the loop that the methods below use. */

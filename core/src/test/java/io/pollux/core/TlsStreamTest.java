@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @ParameterizedClass
 @EnumSource(
     value = Variant.class,
-    names = {"TLS_PLAIN", "TLS_BATCHED"})
+    names = {"TLS_PLAIN", "TLS_BATCHED", "TLS_OPENSSL_PLAIN"})
 class TlsStreamTest extends TlsSuite {
   /** The handshake of the listener that {@link #listenForStartTls} makes. */
   private volatile CompletableFuture<Void> serverSecured;
@@ -106,7 +106,9 @@ class TlsStreamTest extends TlsSuite {
   @Test
   void idleConnectionHoldsNoBuffer() throws Exception {
     connect(listen(ECHO)).assertEchoes("x".repeat(100_000));
-    assertThat(on(loop(), loop().transport.pool::usedBytes)).isZero();
+    assertThat(on(loop(), loop().transport.pool::usedBytes))
+        .as("all but the native state")
+        .isEqualTo(variant.isOpenSsl() ? 16 * KIB : 0);
   }
 
   @Test

@@ -14,12 +14,17 @@ enum Variant {
   UNIX_PLAIN,
   UNIX_BATCHED,
   TLS_PLAIN,
-  TLS_BATCHED;
+  TLS_BATCHED,
+  TLS_OPENSSL_PLAIN;
 
   final IoPath path = name().endsWith("PLAIN") ? IoPath.PLAIN : IoPath.BATCHED;
 
   boolean isTls() {
     return name().startsWith("TLS");
+  }
+
+  boolean isOpenSsl() {
+    return name().contains("OPENSSL");
   }
 
   boolean isUnix() {

@@ -70,6 +70,11 @@ public final class Scratch implements AutoCloseable {
     free = scratch;
   }
 
+  /** Returns where there are 256 bytes for arguments and results. */
+  public long address() {
+    return address;
+  }
+
   int errno() {
     return bytes.getInt(ARGUMENT_BYTES + ERRNO_OFFSET);
   }

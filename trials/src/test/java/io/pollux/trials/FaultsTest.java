@@ -7,11 +7,13 @@ import io.pollux.core.Identity;
 import io.pollux.core.ServerTls;
 import io.pollux.core.Trust;
 import io.pollux.linux.NativeBuffer;
+import io.pollux.linux.openssl.Ssl;
 import io.pollux.testing.LeakCheck;
 import io.pollux.testing.Tool;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.LongStream;
@@ -31,8 +33,10 @@ class FaultsTest {
   private static final byte[] CONTENT = new byte[1 << 19];
 
   @TempDir static Path directory;
-  private static ServerTls serverTls;
-  private static ClientTls clientTls;
+
+  // The JDK's engine, and then OpenSSL's.
+  private static final List<ServerTls> SERVER_TLS = new ArrayList<>();
+  private static final List<ClientTls> CLIENT_TLS = new ArrayList<>();
 
   @RegisterExtension final LeakCheck leaks = new LeakCheck();
 
@@ -43,12 +47,16 @@ class FaultsTest {
     Tool.makeCertificate(directory);
     Identity identity =
         Identity.fromPem(directory.resolve("cert.pem"), directory.resolve("key.pem"));
-    serverTls = ServerTls.builder(identity).handshakeExecutor(Runnable::run).build();
-    clientTls =
-        ClientTls.builder()
-            .trust(Trust.of(identity.chain()))
-            .handshakeExecutor(Runnable::run)
-            .build();
+    for (boolean openSsl : List.of(false, true)) {
+      SERVER_TLS.add(
+          ServerTls.builder(identity).openSsl(openSsl).handshakeExecutor(Runnable::run).build());
+      CLIENT_TLS.add(
+          ClientTls.builder()
+              .openSsl(openSsl)
+              .trust(Trust.of(identity.chain()))
+              .handshakeExecutor(Runnable::run)
+              .build());
+    }
   }
 
   static LongStream firstSeeds() {
@@ -65,6 +73,7 @@ class FaultsTest {
         injected += run(seed);
         assertThat(LeakCheck.descriptors()).isEqualTo(descriptors);
         assertThat(NativeBuffer.mappedBytes()).as("native bytes").isZero();
+        assertThat(Ssl.openCount()).as("engines of OpenSSL").isZero();
       } catch (Throwable failure) {
         throw new AssertionError(
             "seed " + seed + " failed; trials/faults 1 " + seed + " runs it again", failure);
@@ -78,7 +87,9 @@ class FaultsTest {
       StreamTrial streams = new StreamTrial(trial, directory.resolve("leak-checked"), CONTENT);
       switch (Math.floorMod(seed, 4)) {
         case 0 -> streams.run(null, null);
-        case 1 -> streams.run(serverTls, clientTls);
+        case 1 ->
+            streams.run(
+                SERVER_TLS.get(trial.random.nextInt(2)), CLIENT_TLS.get(trial.random.nextInt(2)));
         case 2 -> RequestTrial.frames(trial);
         default -> new HttpTrial(trial, directory.resolve("leak-checked"), CONTENT).run();
       }

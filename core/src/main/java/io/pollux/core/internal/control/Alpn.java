@@ -1,5 +1,6 @@
 package io.pollux.core.internal.control;
 
+import java.util.Collection;
 import java.util.List;
 
 /**
@@ -9,6 +10,9 @@ public interface Alpn {
   /** Returns their names, the preferred one first. */
   List<String> protocols();
 
-  /** Returns whether a server may choose this protocol under this cipher suite. */
-  boolean suits(String protocol, String cipherSuite);
+  /**
+   * Returns a server's choice under this cipher suite. With the empty string it goes on without
+   * ALPN.
+   */
+  String choose(Collection<String> asked, String cipherSuite);
 }

@@ -13,6 +13,7 @@ import io.pollux.core.internal.buffer.FileRange;
 import io.pollux.core.internal.control.ControlHandler;
 import io.pollux.core.internal.poller.Clock;
 import io.pollux.core.internal.poller.Operation;
+import io.pollux.core.internal.tls.TlsEngine;
 import io.pollux.linux.Errno;
 import io.pollux.linux.SockAddr;
 import io.pollux.linux.SocketOption;
@@ -207,7 +208,7 @@ public final class StreamSocket extends Operation {
   }
 
   /** Any thread. */
-  public TlsLayer.@Nullable Agreement tlsAgreement() {
+  public TlsEngine.@Nullable Agreement tlsAgreement() {
     TlsLayer layer = tls;
     return layer == null ? null : layer.agreement();
   }
@@ -251,7 +252,7 @@ public final class StreamSocket extends Operation {
   // Memory
 
   long heldInputBytes() {
-    return inbound.heldBytes() + (tls == null ? 0 : tls.reader.heldBytes());
+    return inbound.heldBytes() + (tls == null ? 0 : tls.reader.heldBytes() + tls.nativeBytes());
   }
 
   SocketHolder holder() {

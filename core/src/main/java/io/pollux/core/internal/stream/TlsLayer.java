@@ -7,17 +7,13 @@ import io.pollux.core.internal.poller.Alarm;
 import io.pollux.core.internal.poller.Clock;
 import io.pollux.core.internal.poller.Loop;
 import io.pollux.core.internal.tls.ClientHello;
-import io.pollux.core.internal.tls.Endpoint;
+import io.pollux.core.internal.tls.TlsEngine;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
-import javax.net.ssl.SSLEngine;
-import javax.net.ssl.SSLEngineResult.HandshakeStatus;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLHandshakeException;
-import javax.net.ssl.SSLProtocolException;
-import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,9 +29,13 @@ public final class TlsLayer extends Alarm {
   private final CompletableFuture<Void> handshake;
 
   /** A server makes it only once a whole record has come, and its turn with it. */
-  private @Nullable Endpoint endpoint;
+  private @Nullable TlsEngine engine;
 
-  private volatile @Nullable Agreement agreement;
+  private volatile TlsEngine.@Nullable Agreement agreement;
+  private String askedName = "";
+
+  /** What the budget has been told of the engine's native memory. */
+  private int nativeBytes;
 
   /** Whether the engine is with another thread, or not admitted yet: it must not be touched. */
   private boolean waiting;
@@ -44,9 +44,6 @@ public final class TlsLayer extends Alarm {
 
   /** Whether the server may yet refuse this client's certificate. Any later record settles it. */
   private boolean unjudged;
-
-  /** What the handshake settled. The protocol is ALPN's, or empty. */
-  public record Agreement(SSLSession session, String protocol) {}
 
   private TlsLayer(
       StreamSocket socket,
@@ -82,7 +79,7 @@ public final class TlsLayer extends Alarm {
   }
 
   /** Any thread. Returns null until the handshake is done. */
-  @Nullable Agreement agreement() {
+  TlsEngine.@Nullable Agreement agreement() {
     return agreement;
   }
 
@@ -126,58 +123,52 @@ public final class TlsLayer extends Alarm {
    *
    * @param hasRecord whether {@code records} begins with a whole one
    */
-  @Nullable SSLEngine prepareForInput(ByteBuffer records, boolean hasRecord) throws IOException {
+  @Nullable TlsEngine prepareForInput(ByteBuffer records, boolean hasRecord) throws IOException {
     if (waiting) {
       return null;
     }
-    if (endpoint == null) {
+    if (engine == null) {
       if (!settings.client()) {
         waiting = hasRecord && !workspace.handshakes.admit(this);
         if (waiting || !hasRecord) {
           return null;
         }
       }
-      endpoint =
-          settings.endpoints().apply(settings.client() ? "" : ClientHello.serverName(records));
-      endpoint.engine().beginHandshake();
+      askedName = settings.client() ? "" : ClientHello.serverName(records);
+      engine = settings.engines().create(askedName, settings.alpn(), workspace.bios);
+      countNativeBytes(engine.nativeBytes());
     }
-    SSLEngine running = endpoint.engine();
-    if (running.getHandshakeStatus() == HandshakeStatus.NEED_WRAP) {
+    TlsEngine running = engine;
+    TlsEngine.Need need = running.need();
+    if (need == TlsEngine.Need.OUTPUT) {
       writer.encryptControl(running);
       socket.outbound.scheduleUnlessBlocked();
+      need = running.need();
     }
-    HandshakeStatus status = running.getHandshakeStatus();
-    if (status != HandshakeStatus.NOT_HANDSHAKING && status != HandshakeStatus.NEED_WRAP) {
-      refuseRenegotiation(running);
-    }
-    if (status == HandshakeStatus.NEED_TASK) {
+    if (need == TlsEngine.Need.TASK) {
       delegate(running);
       return null;
     }
-    if (status == HandshakeStatus.NOT_HANDSHAKING && !isEstablished()) {
-      establish(endpoint);
+    if (need == TlsEngine.Need.NOTHING && !isEstablished()) {
+      establish(running);
     }
     return socket.isOpen() ? running : null;
   }
 
-  private void refuseRenegotiation(SSLEngine running) throws SSLException {
-    if (isEstablished()
-        && !running.isOutboundDone()
-        && !running.getSession().getProtocol().equals("TLSv1.3")) {
-      throw new SSLProtocolException("the peer tried to renegotiate, which is refused");
-    }
+  int nativeBytes() {
+    return nativeBytes;
   }
 
-  private void delegate(SSLEngine running) {
+  private void countNativeBytes(int bytes) {
+    socket.transport.pool.account((long) bytes - nativeBytes);
+    nativeBytes = bytes;
+  }
+
+  private void delegate(TlsEngine running) {
     workspace.handshakes.compute(
         this,
         settings.executor(),
-        () -> {
-          Runnable task;
-          while (socket.isOpen() && (task = running.getDelegatedTask()) != null) {
-            task.run();
-          }
-        },
+        running::runTask,
         thrown -> {
           waiting = false;
           if (thrown != null) {
@@ -189,16 +180,11 @@ public final class TlsLayer extends Alarm {
     waiting = true;
   }
 
-  private void establish(Endpoint done) throws SSLException {
-    SSLEngine running = done.engine();
-    if (running.isInboundDone() || running.isOutboundDone()) {
-      throw new SSLHandshakeException("the peer gave the handshake up");
-    }
-    done.checkPeer();
-    unjudged = done.finishesUnjudged();
-    agreement =
-        new Agreement(
-            running.getSession(), requireNonNullElse(running.getApplicationProtocol(), ""));
+  private void establish(TlsEngine done) throws SSLException {
+    TlsEngine.Agreement agreed = done.establish();
+    unjudged = agreed.unjudged();
+    agreement = agreed;
+    countNativeBytes(done.nativeBytes());
     leaveHandshake();
     socket.outbound.scheduleUnlessBlocked();
     handshake.complete(null);
@@ -208,9 +194,9 @@ public final class TlsLayer extends Alarm {
    * Moves what can be sent now from {@code plain} to the writer, and ends TLS if it is the last.
    */
   void encrypt(ByteQueue plain, boolean last) {
-    if (endpoint != null && isEstablished() && !waiting) {
+    if (engine != null && isEstablished() && !waiting) {
       try {
-        writer.encrypt(endpoint.engine(), plain, last);
+        writer.encrypt(engine, plain, last);
       } catch (SSLException | RuntimeException e) {
         fail(e);
       } catch (IOException unreadableFile) {
@@ -224,8 +210,8 @@ public final class TlsLayer extends Alarm {
     if (!socket.isOpen()) {
       return;
     }
-    if (endpoint != null && !waiting) {
-      sentAlert = writer.sendAlertNow(endpoint.engine(), socket.fd);
+    if (engine != null && !waiting) {
+      sentAlert = writer.sendAlertNow(engine, socket.fd);
     }
     String what =
         (isEstablished() ? "TLS" : "TLS handshake")
@@ -242,10 +228,10 @@ public final class TlsLayer extends Alarm {
 
   private String explain(Throwable thrown) {
     String message = requireNonNullElse(thrown.getMessage(), thrown.toString());
-    if (endpoint != null && message.contains("Illegal server name")) {
+    if (message.contains("Illegal server name")) {
       // The JDK's own words have the peer's bytes in them, unescaped.
       return "the JDK refuses to be asked for the name \"%s\", unless it runs with -Djdk.tls.server.disableExtensions=server_name"
-          .formatted(endpoint.engine().getPeerHost());
+          .formatted(askedName);
     }
     return message;
   }
@@ -268,6 +254,7 @@ public final class TlsLayer extends Alarm {
 
   /** Gives everything back: the socket has ended. */
   void discard() {
+    countNativeBytes(0);
     leaveHandshake();
     reader.discard();
     writer.discard();
@@ -280,8 +267,8 @@ public final class TlsLayer extends Alarm {
 
   /** Runs callbacks, so it is for the close phase. */
   void settle(@Nullable Throwable cause) {
-    if (endpoint != null && !waiting) {
-      endpoint.release(workspace.encrypted);
+    if (engine != null) {
+      engine.close();
     }
     if (!isEstablished()) {
       handshake.completeExceptionally(

@@ -3,14 +3,12 @@ package io.pollux.core.internal.stream;
 import io.pollux.core.internal.buffer.ByteQueue;
 import io.pollux.core.internal.buffer.Window;
 import io.pollux.core.internal.tls.PeerAlert;
+import io.pollux.core.internal.tls.TlsEngine;
 import io.pollux.linux.Printable;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import javax.net.ssl.SSLEngine;
-import javax.net.ssl.SSLEngineResult;
-import javax.net.ssl.SSLEngineResult.HandshakeStatus;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLHandshakeException;
 import javax.net.ssl.SSLProtocolException;
@@ -127,29 +125,22 @@ final class TlsReader {
     while (true) {
       neededBytes = recordBytes(records);
       boolean hasRecord = records.remaining() >= neededBytes;
-      SSLEngine engine = layer.prepareForInput(records, hasRecord);
-      if (engine != null && engine.isInboundDone()) {
+      TlsEngine engine = layer.prepareForInput(records, hasRecord);
+      if (engine != null && engine.isInputClosed()) {
         return true;
       }
       if (engine == null || !hasRecord) {
         return false;
       }
-      SSLEngineResult result = unwrap(engine, records, plain);
-      if (result.bytesConsumed() == 0
-          && result.getHandshakeStatus() != HandshakeStatus.NEED_TASK
-          && result.getStatus() != SSLEngineResult.Status.CLOSED) {
-        throw new SSLException("the engine would not take a record: " + result.getStatus());
-      }
+      unwrap(engine, records, plain);
     }
   }
 
-  private SSLEngineResult unwrap(SSLEngine engine, ByteBuffer records, ByteBuffer plain)
-      throws SSLException {
+  private void unwrap(TlsEngine engine, ByteBuffer records, ByteBuffer plain) throws SSLException {
     PeerAlert alert = layer.isEstablished() ? null : PeerAlert.in(records, neededBytes);
     try {
-      SSLEngineResult result = engine.unwrap(records, plain);
+      engine.decrypt(records, neededBytes, plain);
       layer.onRecordAccepted();
-      return result;
     } catch (SSLException e) {
       if (alert == null) {
         throw e;

@@ -2,13 +2,15 @@ package io.pollux.core.internal.stream;
 
 import io.pollux.core.internal.buffer.Slot;
 import io.pollux.core.internal.poller.Loop;
+import io.pollux.core.internal.tls.SharedBios;
 import io.pollux.linux.NativeBuffer;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
 /**
  * The buffers that all TLS connections of one loop use in turn, so that an idle one holds none.
- * They are on the heap, where the JDK's ciphers are fastest.
+ * They are on the heap, where the JDK's ciphers are fastest, and where OpenSSL reaches them without
+ * a copy.
  */
 final class TlsWorkspace {
   /** A header, 2^14 bytes of content and 2048 of overhead: RFC 5246, section 6.2.3. */
@@ -25,9 +27,11 @@ final class TlsWorkspace {
   final NativeBuffer nativeBytes;
 
   final Handshakes handshakes;
+  final SharedBios bios = new SharedBios();
 
   TlsWorkspace(Loop loop) throws IOException {
     nativeBytes = loop.allocate(Slot.BYTES);
     handshakes = new Handshakes(loop);
+    loop.onTermination(bios::close);
   }
 }

@@ -4,12 +4,11 @@ import io.pollux.core.internal.buffer.ByteQueue;
 import io.pollux.core.internal.buffer.ChunkPool;
 import io.pollux.core.internal.buffer.FileRange;
 import io.pollux.core.internal.buffer.Slot;
+import io.pollux.core.internal.tls.TlsEngine;
 import io.pollux.linux.NativeBuffer;
 import io.pollux.linux.Sockets;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import javax.net.ssl.SSLEngine;
-import javax.net.ssl.SSLEngineResult.HandshakeStatus;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLProtocolException;
 
@@ -70,7 +69,7 @@ final class TlsWriter {
     carriedBytes = 0;
   }
 
-  void encrypt(SSLEngine engine, ByteQueue plain, boolean last) throws IOException {
+  void encrypt(TlsEngine engine, ByteQueue plain, boolean last) throws IOException {
     if (wire.size() > 0) {
       return;
     }
@@ -88,7 +87,7 @@ final class TlsWriter {
     }
     if (last && plain.size() == 0 && !closeNotified) {
       closeNotified = true;
-      engine.closeOutbound();
+      engine.closeOutput();
       encryptControl(engine);
     }
   }
@@ -104,9 +103,9 @@ final class TlsWriter {
   }
 
   /** Queues the engine's own messages: those of a handshake, a key update or a close. */
-  void encryptControl(SSLEngine engine) throws SSLException {
+  void encryptControl(TlsEngine engine) throws SSLException {
     ByteBuffer nothing = workspace.toEncrypt.limit(0);
-    while (wrap(engine, nothing) && engine.getHandshakeStatus() == HandshakeStatus.NEED_WRAP) {
+    while (wrap(engine, nothing) && engine.need() == TlsEngine.Need.OUTPUT) {
       // Each call makes one record.
     }
     if (wire.size() - clearBytes > CONTROL_BACKLOG_BYTES_MAX) {
@@ -116,17 +115,17 @@ final class TlsWriter {
 
   /** Returns whether a record came of it. */
   @SuppressWarnings("ByteBufferBackingArray") // the workspace's buffers are whole arrays
-  private boolean wrap(SSLEngine engine, ByteBuffer source) throws SSLException {
+  private boolean wrap(TlsEngine engine, ByteBuffer source) throws SSLException {
     ByteBuffer record = workspace.encrypted.clear();
-    engine.wrap(source, record);
+    engine.encrypt(source, record);
     wire.append(record.array(), 0, record.position());
     return record.position() > 0;
   }
 
   /** Tries once to send a failed engine's alert. Returns whether the kernel took all of it. */
-  boolean sendAlertNow(SSLEngine engine, int fd) {
+  boolean sendAlertNow(TlsEngine engine, int fd) {
     try {
-      if (engine.getHandshakeStatus() != HandshakeStatus.NEED_WRAP) {
+      if (engine.need() != TlsEngine.Need.OUTPUT) {
         return false; // closing would say close_notify, as if all were well
       }
       encryptControl(engine);

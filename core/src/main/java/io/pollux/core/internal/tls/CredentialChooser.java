@@ -39,7 +39,7 @@ public final class CredentialChooser extends X509ExtendedKeyManager {
   /** Those that share a name with the first, as its renewal does. */
   private final List<Integer> relatives;
 
-  private CredentialChooser(List<Credential> credentials) {
+  CredentialChooser(List<Credential> credentials) {
     this.credentials = credentials;
     for (int i = 0; i < credentials.size(); i++) {
       for (String name : credentials.get(i).names()) {
@@ -69,12 +69,20 @@ public final class CredentialChooser extends X509ExtendedKeyManager {
   @Override
   public @Nullable String chooseEngineServerAlias(
       String keyType, Principal[] issuers, SSLEngine engine) {
-    String name = requestedName(engine);
-    List<Integer> candidates = best(named(name), named(CertificateNames.wildcardFor(name)));
-    if (candidates.isEmpty()) {
-      candidates = best(twins, relatives);
+    return firstOfType(indexesFor(requestedName(engine)), List.of(keyType));
+  }
+
+  /** Takes a name in lower case, and returns the best first. */
+  List<Credential> candidatesFor(String name) {
+    return indexesFor(name).stream().map(credentials::get).toList();
+  }
+
+  private List<Integer> indexesFor(String name) {
+    if (credentials.size() == 1) {
+      return twins;
     }
-    return firstOfType(candidates, List.of(keyType));
+    List<Integer> candidates = best(named(name), named(CertificateNames.wildcardFor(name)));
+    return candidates.isEmpty() ? best(twins, relatives) : candidates;
   }
 
   @Override

@@ -1,15 +1,19 @@
 package io.pollux.core.internal.tls;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.pollux.linux.Printable;
 import java.net.IDN;
 import java.net.InetAddress;
 import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import javax.net.ssl.SNIHostName;
 import javax.net.ssl.SNIServerName;
+import javax.net.ssl.SSLHandshakeException;
 import javax.net.ssl.StandardConstants;
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +49,28 @@ public final class HostName {
     return evenIrregular && isIrregular() && SENDABLE.matcher(text).matches()
         ? List.of(new SNIServerName(StandardConstants.SNI_HOST_NAME, text.getBytes(US_ASCII)) {})
         : List.of();
+  }
+
+  /** As in the JDK, a name that the user's parameters ask for is as good as the host's. */
+  List<HostName> withAsked(@Nullable List<SNIServerName> asked) {
+    return asked != null && !asked.isEmpty() && asked.getFirst() instanceof SNIHostName name
+        ? List.of(this, new HostName(name.getAsciiName()))
+        : List.of(this);
+  }
+
+  /** Requires the certificate to have one of the names. */
+  static void check(List<HostName> names, X509Certificate shown) throws SSLHandshakeException {
+    if (names.stream().noneMatch(name -> name.matches(shown))) {
+      List<String> actual =
+          Stream.concat(
+                  CertificateNames.hosts(shown).stream(),
+                  CertificateNames.addresses(shown).stream().map(address -> "IP " + address))
+              .limit(8)
+              .map(name -> Printable.of(name.getBytes(UTF_8)))
+              .toList();
+      throw new SSLHandshakeException(
+          "the certificate lacks the name %s: it is for %s".formatted(names.getFirst(), actual));
+    }
   }
 
   /** RFC 9525, sections 6.3 and 6.4, but a certificate with no host names has its common name. */

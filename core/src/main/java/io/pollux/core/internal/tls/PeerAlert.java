@@ -5,8 +5,8 @@ import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A fatal alert that came in the clear during a handshake. OpenSSL's TLS 1.3 clients send theirs so
- * when the JDK already expects encryption, and it then reports a damaged record.
+ * A fatal alert during a handshake. OpenSSL's TLS 1.3 clients send theirs in the clear when the JDK
+ * already expects encryption, and it then reports a damaged record.
  */
 public final class PeerAlert extends SSLHandshakeException {
   private static final long serialVersionUID = 1;
@@ -19,7 +19,7 @@ public final class PeerAlert extends SSLHandshakeException {
 
   private final int code;
 
-  private PeerAlert(int code) {
+  PeerAlert(int code) {
     super("Received fatal alert: " + nameOf(code)); // the JDK's words for the others
     this.code = code;
   }

@@ -2,6 +2,7 @@ package io.pollux.http.internal.h2;
 
 import io.pollux.core.Connection;
 import io.pollux.core.internal.control.Alpn;
+import java.util.Collection;
 import java.util.List;
 import java.util.regex.Pattern;
 
@@ -10,6 +11,7 @@ public enum Http2Alpn implements Alpn {
   OFFER;
 
   private static final String H2 = "h2";
+  private static final String HTTP_1_1 = "http/1.1";
 
   /** Browsers refuse HTTP/2 without forward secrecy and AEAD: RFC 9113, section 9.2.2. */
   private static final Pattern SUITABLE =
@@ -21,11 +23,14 @@ public enum Http2Alpn implements Alpn {
 
   @Override
   public List<String> protocols() {
-    return List.of(H2, "http/1.1");
+    return List.of(H2, HTTP_1_1);
   }
 
   @Override
-  public boolean suits(String protocol, String cipherSuite) {
-    return !protocol.equals(H2) || SUITABLE.matcher(cipherSuite).matches();
+  public String choose(Collection<String> asked, String cipherSuite) {
+    if (asked.contains(H2) && SUITABLE.matcher(cipherSuite).matches()) {
+      return H2;
+    }
+    return asked.contains(HTTP_1_1) ? HTTP_1_1 : "";
   }
 }

@@ -1,0 +1,344 @@
+package io.pollux.core.internal.tls;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNull;
+
+import io.pollux.core.internal.control.Alpn;
+import io.pollux.linux.Printable;
+import io.pollux.linux.openssl.Ssl;
+import io.pollux.linux.openssl.SslContext;
+import io.pollux.linux.openssl.SslError;
+import io.pollux.linux.openssl.SslTicket;
+import java.io.ByteArrayInputStream;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateFactory;
+import java.security.cert.X509Certificate;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import javax.net.ssl.SNIServerName;
+import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLHandshakeException;
+import javax.net.ssl.SSLProtocolException;
+import org.jspecify.annotations.Nullable;
+
+/** TLS by the system's OpenSSL. */
+final class OpenSslEngine implements TlsEngine, Ssl.Callbacks {
+  // What OpenSSL 3.0 allocates for a connection, rounded up. It has no way to ask.
+  private static final int HANDSHAKE_BYTES = 64 * 1024;
+  private static final int ESTABLISHED_BYTES = 16 * 1024;
+  private static final int PEER_CERTIFICATES_BYTES = 24 * 1024;
+
+  // RFC 8446, section 5.1.
+  private static final byte HANDSHAKE = 22;
+  private static final byte APPLICATION_DATA = 23;
+  private static final int PLAIN_BYTES_MAX = 16_384;
+
+  private final OpenSslContext context;
+  private final @Nullable Server server;
+  private final @Nullable Alpn alpn;
+  private final SharedBios shared;
+  private final Ssl ssl;
+  private List<Credential> credentials;
+  private List<X509Certificate> peerChain = List.of();
+  private OpenSslContext.@Nullable Resumption offered;
+  private @Nullable OpenSslSession session;
+
+  /** The record that the task is to take. */
+  private byte @Nullable [] slowRecord;
+
+  private @Nullable SSLException failure;
+  private boolean handshakeDone;
+  private boolean beforeTls13;
+  private boolean inputClosed;
+  private boolean outputClosed;
+
+  // Guarded by this.
+  private boolean inTask;
+  private boolean closed;
+
+  /** Whom a client connects to, and what it asks for. */
+  record Server(HostName host, int port, List<SNIServerName> asked) {
+    String key() {
+      return host + ":" + port;
+    }
+  }
+
+  @SuppressWarnings("this-escape") // callbacks come only in a handshake
+  OpenSslEngine(
+      OpenSslContext context,
+      SslContext start,
+      List<Credential> credentials,
+      @Nullable Server server,
+      @Nullable Alpn alpn,
+      SharedBios shared)
+      throws SSLException {
+    this.context = context;
+    this.credentials = credentials;
+    this.server = server;
+    this.alpn = alpn;
+    this.shared = shared;
+    ssl = new Ssl(start, server != null, this);
+    try {
+      if (server != null) {
+        sayHello(server);
+      }
+    } catch (SSLException | RuntimeException | Error e) {
+      ssl.close();
+      throw e;
+    }
+  }
+
+  private void sayHello(Server to) throws SSLException {
+    if (!to.asked.isEmpty()) {
+      ssl.askFor(new String(to.asked.getFirst().getEncoded(), US_ASCII));
+    }
+    if (!protocols().isEmpty()) {
+      ssl.offerProtocols(protocols());
+    }
+    offered = context.resumptionFor(to.key());
+    if (offered != null) {
+      ssl.resume(offered.ticket());
+    }
+    ssl.handshake(new byte[0]);
+  }
+
+  private List<String> protocols() {
+    return context.settings.protocols.isEmpty() && alpn != null
+        ? alpn.protocols()
+        : context.settings.protocols;
+  }
+
+  // The handshake
+
+  @Override
+  public Need need() throws SSLException {
+    SSLException failed = failure;
+    if (failed != null) {
+      failure = null; // its alert is still to be sent
+      throw failed;
+    }
+    return ssl.hasOutput()
+        ? Need.OUTPUT
+        : slowRecord != null ? Need.TASK : handshakeDone ? Need.NOTHING : Need.INPUT;
+  }
+
+  private void takeForHandshake(ByteBuffer records, int recordBytes) throws SSLException {
+    byte[] record = new byte[recordBytes];
+    records.get(record);
+    // All that TLS 1.3 encrypts for a server is the client's Finished, unless it asks for more.
+    if (record[0] == HANDSHAKE
+        || (record[0] == APPLICATION_DATA && context.settings.verifiesPeers())) {
+      slowRecord = record;
+    } else {
+      shakeHands(record);
+    }
+  }
+
+  private void shakeHands(byte[] record) throws SSLException {
+    try {
+      handshakeDone = ssl.handshake(record);
+    } catch (SslError error) {
+      throw named(error);
+    }
+  }
+
+  private static SSLException named(SslError error) {
+    return error.alert < 0
+        ? new SSLProtocolException(error.getMessage())
+        : new PeerAlert(error.alert);
+  }
+
+  @Override
+  public void runTask() {
+    synchronized (this) {
+      if (closed) {
+        return;
+      }
+      inTask = true;
+    }
+    try {
+      shakeHands(requireNonNull(slowRecord));
+    } catch (SSLException e) {
+      failure = e;
+    } finally {
+      slowRecord = null;
+      endTask();
+    }
+  }
+
+  private synchronized void endTask() {
+    inTask = false;
+    if (closed) {
+      ssl.close();
+    }
+  }
+
+  @Override
+  public @Nullable SslContext contextFor(String serverName) throws SSLException {
+    if (server != null) {
+      return null;
+    }
+    credentials = context.credentialsFor(serverName.toLowerCase(Locale.ROOT));
+    return context.contextOf(credentials);
+  }
+
+  @Override
+  public String selectProtocol(Set<String> asked, String cipherSuite) throws SSLException {
+    List<String> own = context.settings.protocols;
+    if (own.isEmpty()) {
+      return alpn == null ? "" : alpn.choose(asked, cipherSuite);
+    }
+    return own.stream()
+        .filter(asked::contains)
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new SSLHandshakeException(
+                    "the client offers none of the application protocols " + own));
+  }
+
+  @Override
+  public void verify(List<byte[]> chain) throws CertificateException, SSLException {
+    List<X509Certificate> parsed = parse(chain);
+    context.checkTrusted(parsed);
+    if (server != null && context.settings.checksName) {
+      HostName.check(server.host.withAsked(server.asked), parsed.getFirst());
+    }
+    peerChain = parsed;
+  }
+
+  private static List<X509Certificate> parse(List<byte[]> chain) throws CertificateException {
+    CertificateFactory factory = CertificateFactory.getInstance("X.509");
+    List<X509Certificate> parsed = new ArrayList<>();
+    for (byte[] der : chain) {
+      parsed.add((X509Certificate) factory.generateCertificate(new ByteArrayInputStream(der)));
+    }
+    return List.copyOf(parsed);
+  }
+
+  @Override
+  public Agreement establish() throws SSLException {
+    ssl.share(shared.get());
+    beforeTls13 = ssl.version() < SslContext.TLS1_3_VERSION;
+    boolean resumed = ssl.isResumed();
+    boolean askedForCertificate = server != null && !resumed && ssl.wasAskedForCertificate();
+    OpenSslSession made =
+        resumed && offered != null
+            ? offered.session()
+            : newSession(resumed, server == null || askedForCertificate);
+    session = made;
+    offered = null;
+    keepTicket();
+    return new Agreement(made, ssl.protocol(), askedForCertificate && !beforeTls13);
+  }
+
+  private OpenSslSession newSession(boolean resumed, boolean hasShown) throws SSLException {
+    byte[] remembered = resumed ? ssl.peerCertificate() : null;
+    try {
+      peerChain = remembered == null ? peerChain : parse(List.of(remembered));
+    } catch (CertificateException e) {
+      throw new SSLHandshakeException("a resumed session's certificate cannot be read", e);
+    }
+    int shown = hasShown ? ssl.identity() : -1;
+    String name =
+        server == null
+            ? Printable.of(ssl.serverName().getBytes(ISO_8859_1))
+            : server.host.toString();
+    return new OpenSslSession(
+        ssl.sessionId(),
+        beforeTls13 ? "TLSv1.2" : "TLSv1.3",
+        ssl.cipherSuite().intern(),
+        name,
+        server,
+        peerChain,
+        shown < 0 ? List.of() : credentials.get(shown).chain());
+  }
+
+  private void keepTicket() throws SSLException {
+    SslTicket ticket = server == null ? null : ssl.ticket();
+    if (server != null && ticket != null) {
+      context.keep(server.key(), new OpenSslContext.Resumption(ticket, requireNonNull(session)));
+    }
+  }
+
+  // Records
+
+  @Override
+  public void decrypt(ByteBuffer records, int recordBytes, ByteBuffer plain) throws SSLException {
+    if (!handshakeDone) {
+      takeForHandshake(records, recordBytes);
+      return;
+    }
+    if (beforeTls13 && records.get(records.position()) == HANDSHAKE) {
+      throw new SSLProtocolException("the peer tried to renegotiate, which is refused");
+    }
+    int length;
+    try {
+      length = ssl.read(take(records, recordBytes), MemorySegment.ofBuffer(plain));
+    } catch (SslError error) {
+      throw error.alert < 0 ? named(error) : new SSLException(named(error).getMessage());
+    }
+    if (length > 0) {
+      plain.position(plain.position() + length);
+    } else if (length == Ssl.CLOSED) {
+      inputClosed = true;
+      if (beforeTls13) {
+        closeOutput(); // RFC 5246, section 7.2.1
+      }
+    } else {
+      keepTicket();
+    }
+  }
+
+  private static MemorySegment take(ByteBuffer buffer, int length) {
+    MemorySegment taken = MemorySegment.ofBuffer(buffer).asSlice(0, length);
+    buffer.position(buffer.position() + length);
+    return taken;
+  }
+
+  @Override
+  public void encrypt(ByteBuffer plain, ByteBuffer records) throws SSLException {
+    if (ssl.hasOutput()) {
+      ssl.takeOutput(records);
+    } else if (plain.hasRemaining() && !outputClosed) {
+      int length =
+          ssl.write(
+              take(plain, Math.min(plain.remaining(), PLAIN_BYTES_MAX)),
+              MemorySegment.ofBuffer(records));
+      records.position(records.position() + length);
+    }
+  }
+
+  @Override
+  public boolean isInputClosed() {
+    return inputClosed;
+  }
+
+  @Override
+  public void closeOutput() {
+    if (!outputClosed) {
+      outputClosed = true;
+      ssl.shutdown();
+    }
+  }
+
+  @Override
+  public int nativeBytes() {
+    return session == null
+        ? HANDSHAKE_BYTES
+        : ESTABLISHED_BYTES + (peerChain.isEmpty() && server == null ? 0 : PEER_CERTIFICATES_BYTES);
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    if (!inTask) {
+      ssl.close();
+    }
+  }
+}
