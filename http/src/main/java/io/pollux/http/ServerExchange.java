@@ -55,7 +55,7 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
   private final Server server;
   private final ServerStream stream;
   private RequestHead head = UNREAD;
-  private long handlerNanos;
+  private boolean isHeadCounted; private long handlerNanos;
   private @Nullable IncomingBody incoming;
   private @Nullable BodyPump pump;
   private @Nullable Timer deadline;
@@ -65,7 +65,10 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
 
   private Admission.@Nullable Ticket ticket;
   private long permitBytes;
-  private boolean hasPermit;
+  /** Whether the handler before may still call this one's, on its own thread. */
+ private boolean follows;
+
+private boolean hasPermit;
   private boolean handlerReturned;
 
   /** From when the handler is dispatched until its reply has come, however much later. */
@@ -121,8 +124,7 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
 
   @Override
   public void onHead(RequestHead arrivedHead, boolean arrived) {
-    head = arrivedHead;
-    countHead(1);
+    head = arrivedHead; countHead();
     RequestLimits limits = served.limitsFor(head);
     handlerNanos = limits.handlerNanos();
     if (head.hasBody()) {
@@ -134,11 +136,7 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
     }
   }
 
-  private void countHead(int sign) {
-    if (head.heapBytes() > UNCOUNTED_HEAD_BYTES) {
-      stream.account().addBuffered((long) sign * head.heapBytes());
-    }
-  }
+  private void countHead() { isHeadCounted = head.heapBytes() > UNCOUNTED_HEAD_BYTES; if (isHeadCounted) { stream.account().addBuffered(head.heapBytes()); }}
 
   private void receiveBody(RequestLimits limits, boolean arrived) throws BadMessage {
     boolean streams = served.streamsBody(head, stream.peer());
@@ -225,9 +223,34 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
 
   // The handler
 
-  private void admit(Body body, long bodyBytes) {
-    call = new HandlerCall(this, served, stream.context(), Request.received(head, body, this));
-    permitBytes = head.heapBytes() + bodyBytes;
+  @Override public void follow(ServerStream.Listener before, RequestHead early) {
+   ServerExchange previous = (ServerExchange) before;
+   // A deadline would answer out of turn.
+   if (previous.call != null && previous.deadline == null && served.limitsFor(early).handlerNanos() == 0) {
+     head = early; makeCall(Body.empty(), 0); follows = true; previous.call.next = call;
+   }
+ }
+
+ @Override public boolean hasBegunEarly() { return follows && call != null && call.isClaimed(); }
+
+ /** On the thread of the handler before. Returns true if that is to run this one's, which then has its permit. */
+ boolean beginEarly(HandlerCall own) {
+   if (!stream.mayBeginEarly() || !server.admission.tryAcquire(permitBytes)) { return false; }
+   boolean claimed = own.claim();
+   if (!claimed) { server.admission.release(permitBytes); }
+   return claimed;
+ }
+
+ /** Its handler may no longer begin early. Returns whether it has. */
+ private boolean endFollowing() {
+   boolean begun = follows && !requireNonNull(call).claim();
+   follows = false; hasPermit |= begun; handling |= begun;
+   return begun;
+ }
+
+ private void makeCall(Body body, long bodyBytes) { call = new HandlerCall(this, served, stream.context(), Request.received(head, body, this)); permitBytes = head.heapBytes() + bodyBytes; }
+
+ private void admit(Body body, long bodyBytes) { if (endFollowing()) { return; } if (call == null) { makeCall(body, bodyBytes); }
     if (handlerNanos > 0) {
       deadline = stream.context().loop.schedule(Duration.ofNanos(handlerNanos), this::onDeadline);
     }
@@ -266,13 +289,13 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
 
   /** With neither argument, no response is going to come. */
   void onReturned(@Nullable Response response, @Nullable Throwable thrown) {
-    handling = false;
+    endFollowing(); handling = false;
     stream.onHandlerEnded();
     afterReturn(response, thrown);
   }
 
   /** The handler has returned, and its response comes later. */
-  void onDeferred() {
+  void onDeferred() { endFollowing();
     afterReturn(null, null);
   }
 
@@ -459,9 +482,9 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
       clientReset = cause instanceof StreamReset reset && !cancelled ? reset : null;
       cancel(Outcome.Reason.ofLoss(cause), StreamResetException.fromStream(cause));
     }
-    closed = true;
+    endFollowing(); closed = true;
     sentBytes = stream.sentBytes();
-    countHead(-1);
+    if (isHeadCounted) { stream.account().addBuffered(-head.heapBytes()); }
     if (deadline != null) {
       deadline.cancel();
     }

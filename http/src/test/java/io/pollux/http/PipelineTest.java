@@ -1,0 +1,123 @@
+package io.pollux.http;
+
+import io.pollux.core.EventLoop;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import static io.pollux.testing.Waits.get;
+import static io.pollux.testing.Waits.on;
+import static io.pollux.testing.Waits.until;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** Pipelined requests, whose handlers one thread runs in a row. */
+class PipelineTest extends Fixture {
+  private final List<String> handled = new CopyOnWriteArrayList<>();
+  private final CompletableFuture<Response> later = new CompletableFuture<>();
+  private final CompletableFuture<Void> blocking = new CompletableFuture<>();
+
+  private Reply handle(Request request) throws Exception {
+    handled.add(request.path());
+    return switch (request.path()) {
+      case "/later" -> Reply.later(later);
+      case "/block" -> {
+        blocking.complete(null);
+        yield get(later);
+      }
+      case "/close" -> Response.text("/close").withHeader("Connection", "close");
+      case "/leave" -> {
+        request.peer().close();
+        yield Response.text("/leave");
+      }
+      case "/thread" -> Response.text("" + Thread.currentThread().threadId());
+      default -> Response.text(request.path() + request.body().text());
+    };
+  }
+
+  private static String gets(String paths) {
+    return Stream.of(paths.split(" ")).map(path -> head("GET " + path)).collect(Collectors.joining());
+  }
+
+  @Test
+  void theyCrossToOneThreadTogether() throws Exception {
+    Wire wire = open(this::handle).send(gets("/thread").repeat(16));
+    Set<String> threads = new HashSet<>();
+    for (int i = 0; i < 16; i++) {
+      threads.add(wire.readMessage().body());
+    }
+    assertThat(threads).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"/later", "/block"})
+  void aSlowHandlerHoldsUpThoseBehindItAndNoneBefore(String slow) throws Exception {
+    HttpServer server = serve(this::handle);
+    Wire wire = connect(server).send(gets("/a " + slow + " /b /c")).expect(200, "/a");
+    until("it is called", () -> handled.size() >= 2);
+    connect(server).send(gets("/other")).expect(200, "/other");
+    assertThat(handled).containsExactly("/a", slow, "/other");
+    until("those that wait hold no permit", () -> server.stats().inFlight() == 1);
+    later.complete(Response.text("slow"));
+    wire.expect(200, "slow").expect(200, "/b").expect(200, "/c");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"/close", "/leave"})
+  void noneIsHandledBehindTheLastResponse(String last) throws Exception {
+    HttpServer server = serve(this::handle);
+    connect(server).send(gets("/a " + last + " /b")).expect(200, "/a").expectLast(200);
+    get(server.shutdown(Duration.ofMinutes(1)));
+    assertThat(handled).containsExactly("/a", last);
+  }
+
+  @Test
+  void aDrainAnswersEveryOneThatItHandles() throws Exception {
+    HttpServer server = serve(this::handle);
+    Wire wire = connect(server).send(gets("/a /block /b")).expect(200, "/a");
+    get(blocking);
+    CompletableFuture<Void> ended = server.shutdown(Duration.ofMinutes(1));
+    for (EventLoop loop : scheduler().loops()) {
+      on(loop, () -> "it has heard");
+    }
+    later.complete(Response.text("slow"));
+    wire.expectLast(200);
+    get(ended);
+    assertThat(handled).containsExactly("/a", "/block");
+  }
+
+  @Test
+  void aBodyOrAFaultWaitsForItsTurn() throws Exception {
+    Wire wire = open(this::handle).send(gets("/a /b") + head("POST /c", "Content-Length: 4", "Expect: 100-continue"));
+    wire.expect(200, "/a").expect(200, "/b").expect(100, "").send("body" + gets("/d /e") + "no request\r\n\r\n");
+    wire.expect(200, "/cbody").expect(200, "/d").expect(200, "/e").expectLast(400);
+  }
+
+  @Test
+  void aClientThatEndsItsOutputGetsThemAll() throws Exception {
+    Wire wire = open(this::handle).send(gets("/a").repeat(100));
+    wire.socket.shutdownOutput();
+    for (int i = 0; i < 100; i++) {
+      wire.expect(200, "/a");
+    }
+    wire.expectEnd();
+  }
+
+  @Test
+  void clientsThatLeaveAtAnyMomentLeaveNoPermitBehind() throws Exception {
+    HttpServer server = server().maxUnfinished(5).serve(ANY_PORT, this::handle);
+    for (int i = 0; i < 300; i++) {
+      try (Wire wire = connect(server).send(gets("/a").repeat(40))) {
+        wire.read(i * 7);
+        wire.socket.setSoLinger(true, 0);
+      }
+    }
+    until("all is over", () -> server.stats().connections() + server.stats().inFlight() == 0);
+  }
+}
