@@ -45,6 +45,12 @@ final class Child implements AutoCloseable {
     return Path.of(System.getProperty("java.home"), "bin", name).toString();
   }
 
+  /** Unlike {@link #close}, this lets it finish. */
+  void stop() {
+    process.toHandle().destroy();
+    process.onExit().join();
+  }
+
   InetSocketAddress address() {
     return address;
   }

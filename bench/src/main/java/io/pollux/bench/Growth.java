@@ -1,19 +1,28 @@
 package io.pollux.bench;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import io.pollux.bench.loads.EchoLoad;
+import io.pollux.bench.loads.HttpLoad;
 import io.pollux.bench.loads.Load;
 import io.pollux.bench.loads.Tally;
 import io.pollux.core.ConnectionOptions;
 import io.pollux.core.EventLoop;
 import io.pollux.core.ListenerOptions;
+import io.pollux.http.HttpServer;
+import io.pollux.http.Response;
 import io.pollux.scheduler.Handlers;
 import io.pollux.scheduler.Protocol;
 import io.pollux.scheduler.Protocols;
 import io.pollux.scheduler.Scheduler;
 import io.pollux.scheduler.Service;
 import io.pollux.scheduler.Target;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.lang.management.ManagementFactory;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -21,6 +30,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
 
 /** What one item costs among some, and among ten times as many. */
 record Growth() implements Scenario.Measurement {
@@ -37,6 +47,7 @@ record Growth() implements Scenario.Measurement {
     System.out.println("| Item | Count | CPU µs each | Heap B each |\n|---|--:|--:|--:|");
     compare("A timer that is set and fires", 100_000, rounds, Growth::timers);
     compare("A MiB of one message, there and back", 16, rounds, Growth::message);
+    compare("A small HTTP request, pipelined", 160_000, rounds, Growth::requests);
     try (Child server = new Child(Contender.sample("Pollux", "echo"))) {
       compare("A connection with one echo", 1500, rounds, count -> connections(server, count));
     }
@@ -107,6 +118,33 @@ record Growth() implements Scenario.Measurement {
             }
             reply.resultNow(); // which throws if it failed
           });
+    }
+  }
+
+  /** The client has a thread of its own, and is not counted. */
+  private static Cost requests(int count) throws IOException {
+    try (EventLoop loop = EventLoop.create()) {
+      Scheduler scheduler = Scheduler.builder().loop(loop).handlers(Handlers.onLoop()).start();
+      HttpServer server =
+          HttpServer.builder(scheduler)
+              .serve(Load.freeAddress(), _ -> Response.text(HttpLoad.GREETING));
+      try (Socket client = new Socket(InetAddress.getLoopbackAddress(), server.port())) {
+        byte[] requests = HttpLoad.REQUEST.repeat(count).getBytes(US_ASCII);
+        Thread.ofPlatform()
+            .start(
+                new FutureTask<>(
+                    () -> new ByteArrayInputStream(requests).transferTo(client.getOutputStream())));
+        Thread.ofPlatform()
+            .start(
+                new FutureTask<>(
+                    () -> client.getInputStream().transferTo(OutputStream.nullOutputStream())));
+        return measure(
+            () -> {
+              for (int turn = 0; turn % 64 != 0 || server.stats().replies() < count; turn++) {
+                loop.runFor(Duration.ofNanos(100_000));
+              }
+            });
+      }
     }
   }
 

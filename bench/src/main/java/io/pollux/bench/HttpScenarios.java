@@ -8,7 +8,7 @@ import io.pollux.bench.loads.RelayLoad;
 import io.pollux.bench.peers.HttpClients;
 import io.pollux.bench.peers.NettyHttp;
 import io.pollux.bench.peers.NettyHttp2;
-import io.pollux.bench.peers.PolluxDownload;
+import io.pollux.bench.peers.PolluxHttp;
 import io.pollux.core.ConnectionOptions;
 import io.pollux.core.Identity;
 import io.pollux.core.ListenerOptions;
@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** What is measured of HTTP, and against whom. */
 final class HttpScenarios {
@@ -39,7 +40,10 @@ final class HttpScenarios {
                 "", "default_type text/plain; return 200 \"" + HttpLoad.GREETING + "\";"));
     List<Contender> secure =
         List.of(
-            Contender.sample("Pollux", "http", "--tls-cert", certificate, "--tls-key", key),
+            Contender.sample("Pollux, OpenSSL", "http", "--tls-cert", certificate, "--tls-key", key)
+                .withJvmFlag("-Dpollux.tls=openssl"),
+            Contender.sample(
+                "Pollux, JDK's TLS", "http", "--tls-cert", certificate, "--tls-key", key),
             Contender.peer("Netty, JDK's TLS", NettyHttp.class, "epoll", certificate, key));
 
     return List.of(
@@ -49,6 +53,16 @@ final class HttpScenarios {
             "http-pipelined",
             "16 GETs in a row, counted as one reply, on 256 connections",
             new Comparison(servers, new HttpLoad(ConnectionOptions.defaults(), CONNECTIONS, 16))),
+        new Scenario(
+            "http-small-heap",
+            "GET of 13 B on 256 connections, with -Xmx16m",
+            new Comparison(
+                Stream.of(
+                        Contender.peer("Pollux", PolluxHttp.class, "" + HttpLoad.GREETING.length()),
+                        servers.get(2))
+                    .map(it -> it.withJvmFlag("-Xmx16m"))
+                    .toList(),
+                REQUESTS)),
         new Scenario(
             "http-tls",
             "GET of 13 B on 256 connections, TLS 1.3 with AES-128-GCM",
@@ -78,7 +92,7 @@ final class HttpScenarios {
             Contender.h2o(small));
     List<Contender> downloads =
         List.of(
-            Contender.peer("Pollux", PolluxDownload.class, "" + large),
+            Contender.peer("Pollux", PolluxHttp.class, "" + large),
             Contender.peer("Netty epoll", NettyHttp2.class, "" + large),
             Contender.h2o(large));
     ServerTls tls =

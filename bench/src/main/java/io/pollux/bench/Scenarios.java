@@ -105,7 +105,10 @@ final class Scenarios {
     String key = files.key().toString();
     List<Contender> echo =
         List.of(
-            Contender.sample("Pollux", "echo", "--tls-cert", certificate, "--tls-key", key),
+            Contender.sample("Pollux, OpenSSL", "echo", "--tls-cert", certificate, "--tls-key", key)
+                .withJvmFlag("-Dpollux.tls=openssl"),
+            Contender.sample(
+                "Pollux, JDK's TLS", "echo", "--tls-cert", certificate, "--tls-key", key),
             Contender.peer("Netty, JDK's TLS", NettyTlsEcho.class, "JDK", certificate, key),
             Contender.peer("Netty, BoringSSL", NettyTlsEcho.class, "OPENSSL", certificate, key));
     ConnectionOptions tls = ConnectionOptions.of(files.client());
@@ -184,7 +187,11 @@ final class Scenarios {
         new Scenario(
             "udp",
             "64 B datagrams from 128 sockets",
-            new Comparison(udp, new DatagramLoad(128, 64))),
+            new Comparison(udp, new DatagramLoad(128, 1, 64))),
+        new Scenario(
+            "udp-runs",
+            "1,200 B datagrams from 4 sockets, 16 at a time from each",
+            new Comparison(udp, new DatagramLoad(4, 16, 1200))),
         new Scenario(
             "tunnel", "1 MiB echoes through a TCP tunnel, on 8 connections", Scenarios::tunnel));
   }

@@ -104,6 +104,38 @@ public final class Input {
     return -1;
   }
 
+  /**
+   * Returns the index at which the first {@code sequence} at or after {@code fromIndex} begins, or
+   * -1.
+   */
+  public int indexOf(byte[] sequence, int fromIndex) {
+    int last = Arguments.positive(sequence.length, "the length of the sequence") - 1;
+    byte[] bytes = require(fromIndex).bytes();
+    long firsts = (sequence[0] & 0xff) * LOW_BITS;
+    long lasts = (sequence[last] & 0xff) * LOW_BITS;
+    int end = window.end - last;
+    for (int i = window.start + fromIndex; i < end; i++) {
+      // Eight places at a time are passed over unless one has both the first byte and the last.
+      for (; i <= end - Long.BYTES; i += Long.BYTES) {
+        long word =
+            ((long) WORDS.get(bytes, i) ^ firsts) | ((long) WORDS.get(bytes, i + last) ^ lasts);
+        long zeros = (word - LOW_BITS) & ~word & HIGH_BITS;
+        if (zeros != 0) {
+          i += Long.numberOfTrailingZeros(zeros) / Byte.SIZE;
+          break;
+        }
+      }
+      int same = 0;
+      while (i < end && same <= last && bytes[i + same] == sequence[same]) {
+        same++;
+      }
+      if (same > last) {
+        return i - window.start;
+      }
+    }
+    return -1;
+  }
+
   /** Reads one byte. */
   public byte readByte() {
     return (byte) readNumber(Byte.BYTES);
@@ -205,11 +237,13 @@ public final class Input {
   private long peekNumber(int index, int width) {
     checkFromIndexSize(index, width, available());
     byte[] bytes = window.bytes();
-    long value = 0;
-    for (int i = 0; i < width; i++) {
-      value = value << 8 | (bytes[window.start + index + i] & 0xff);
-    }
-    return value;
+    int at = window.start + index;
+    return switch (width) {
+      case Byte.BYTES -> bytes[at];
+      case Short.BYTES -> (short) Output.SHORTS.get(bytes, at);
+      case Integer.BYTES -> (int) Output.INTS.get(bytes, at);
+      default -> (long) Output.LONGS.get(bytes, at);
+    };
   }
 
   /** Returns the window, from which the caller may now take {@code length} bytes. */

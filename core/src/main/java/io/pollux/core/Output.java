@@ -3,6 +3,9 @@ package io.pollux.core;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.checkFromIndexSize;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /**
@@ -11,9 +14,18 @@ import java.util.Arrays;
  * time. Numbers are written big-endian.
  */
 public final class Output {
+  static final VarHandle SHORTS =
+      MethodHandles.byteArrayViewVarHandle(short[].class, ByteOrder.BIG_ENDIAN);
+  static final VarHandle INTS =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
+  static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
+
   private static final int CAPACITY_MAX = Integer.MAX_VALUE - 8;
 
-  private byte[] bytes = new byte[64];
+  private static final int INITIAL_BYTES = 64;
+
+  private byte[] bytes = new byte[INITIAL_BYTES];
   private int size;
 
   /** Creates an empty output. */
@@ -105,6 +117,17 @@ public final class Output {
     return Arrays.copyOf(bytes, size);
   }
 
+  /**
+   * Empties this output, and returns what it held. A large message is not copied, if it came in one
+   * piece.
+   */
+  public Payload takePayload() {
+    byte[] taken = size == bytes.length ? bytes : toByteArray();
+    bytes = new byte[INITIAL_BYTES];
+    size = 0;
+    return new Payload(taken);
+  }
+
   byte[] array() {
     return bytes;
   }
@@ -115,8 +138,11 @@ public final class Output {
   }
 
   private void put(int index, long value, int width) {
-    for (int i = width - 1; i >= 0; i--, value >>= 8) {
-      bytes[index + i] = (byte) value;
+    switch (width) {
+      case Byte.BYTES -> bytes[index] = (byte) value;
+      case Short.BYTES -> SHORTS.set(bytes, index, (short) value);
+      case Integer.BYTES -> INTS.set(bytes, index, (int) value);
+      default -> LONGS.set(bytes, index, value);
     }
   }
 

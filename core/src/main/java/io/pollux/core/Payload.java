@@ -11,7 +11,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 public final class Payload {
   final byte[] bytes;
 
-  private Payload(byte[] bytes) {
+  /** Takes the bytes. */
+  Payload(byte[] bytes) {
     this.bytes = bytes;
   }
 

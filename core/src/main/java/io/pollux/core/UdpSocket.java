@@ -98,6 +98,14 @@ public final class UdpSocket extends Handle {
     return port.droppedSends();
   }
 
+  /**
+   * Returns how often the kernel has dropped what arrived, as when the receive buffer was full. A
+   * run of datagrams that it had joined counts once.
+   */
+  public long droppedReceives() {
+    return port.droppedReceives();
+  }
+
   /** Starts to hear a multicast group on one interface. Bind the wildcard address for this. */
   public void join(InetAddress group, NetworkInterface on) throws IOException {
     port.setMembership(group, on.getIndex(), true);

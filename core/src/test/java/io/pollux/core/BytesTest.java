@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.pollux.core.internal.buffer.Window;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Random;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -88,5 +90,38 @@ class BytesTest {
     assertThat(input.readFloat()).isEqualTo(1.5f);
     assertThat(input.readDouble()).isEqualTo(-0.25);
     assertThat(input.readString()).isEqualTo("é");
+  }
+
+  @Test
+  void aSequenceIsFoundWhereAStringFindsIt() {
+    for (int seed = 0; seed < 5000; seed++) {
+      Random random = new Random(seed);
+      String text =
+          random
+              .ints(random.nextInt(40), 0, 3)
+              .mapToObj(Character::toString)
+              .collect(Collectors.joining());
+      String sought =
+          random
+              .ints(1 + random.nextInt(5), 0, 3)
+              .mapToObj(Character::toString)
+              .collect(Collectors.joining());
+      int from = random.nextInt(text.length() + 1);
+      Input input = Input.of(("skip" + text).getBytes(UTF_8));
+      input.skip(4);
+      assertThat(input.indexOf(sought.getBytes(UTF_8), from))
+          .as("seed %d", seed)
+          .isEqualTo(text.indexOf(sought, from));
+    }
+  }
+
+  @Test
+  void aPayloadThatIsTakenDoesNotChangeWithItsOutput() {
+    for (int size : new int[] {10, 100_000}) {
+      Output output = new Output().write(new byte[size]);
+      Payload taken = output.takePayload();
+      assertThat(output.writeByte(1).size()).isOne();
+      assertThat(taken.toByteArray()).isEqualTo(new byte[size]);
+    }
   }
 }

@@ -117,7 +117,7 @@ final class IsolatedNetwork {
           }
           loop.immediate(dropped);
         });
-    assertThat(dropped.get()).isBetween(950L, 999L);
+    assertThat(dropped.get()).as("all but one run, which gets in whole").isBetween(936L, 999L);
     assertThat(replies.errors).isEmpty();
   }
 

@@ -36,11 +36,15 @@ public final class Messages implements AutoCloseable {
   private final NativeBuffer memory;
   private final ByteBuffer bytes;
 
+  /** For each send, the size of the control message that chooses its source. */
+  private final int[] sourceBytes;
+
   /** Whether the calls for many messages are refused, so that each takes a call of its own. */
   private boolean oneByOne;
 
   public Messages(int capacity) throws IOException {
     this.capacity = capacity;
+    sourceBytes = new int[capacity];
     memory = NativeBuffer.allocate(capacity * (ENTRY_BYTES + PARTS_BYTES));
     bytes = memory.bytes();
     for (int i = 0; i < capacity; i++) {
@@ -59,12 +63,29 @@ public final class Messages implements AutoCloseable {
   /** With no peer the socket must be connected. With no source the kernel chooses one. */
   public void prepareSend(
       int index, long address, int length, byte @Nullable [] peer, byte @Nullable [] source) {
+    sourceBytes[index] = source == null ? 0 : PacketInfo.put(bytes, parts(index) + CONTROL, source);
     prepare(
         index,
         address,
         length,
         peer == null ? 0 : SockAddr.put(bytes, parts(index) + NAME, peer),
-        source == null ? 0 : PacketInfo.put(bytes, parts(index) + CONTROL, source));
+        sourceBytes[index]);
+  }
+
+  /**
+   * Changes a prepared send to these bytes, as datagrams of {@code segmentBytes} and a last that
+   * may be shorter; with zero, as one.
+   */
+  public void reshape(int index, long address, int length, int segmentBytes) {
+    int controlBytes = sourceBytes[index];
+    if (segmentBytes > 0) {
+      controlBytes +=
+          PacketInfo.putSegmentBytes(bytes, parts(index) + CONTROL + controlBytes, segmentBytes);
+    }
+    bytes
+        .putLong(parts(index), address)
+        .putLong(parts(index) + Long.BYTES, length)
+        .putLong(header(index) + Header.MSG_CONTROLLEN, controlBytes);
   }
 
   private void prepare(int index, long address, int length, int nameBytes, int controlBytes) {
@@ -111,6 +132,10 @@ public final class Messages implements AutoCloseable {
     return bytes.getInt(header(index) + Header.BYTES);
   }
 
+  public long preparedAddress(int index) {
+    return bytes.getLong(parts(index));
+  }
+
   public int preparedLength(int index) {
     return bytes.getInt(parts(index) + Long.BYTES);
   }
@@ -121,6 +146,13 @@ public final class Messages implements AutoCloseable {
     bytes.get(parts(index) + NAME, address, 0, length);
     Arrays.fill(address, length, address.length, (byte) 0);
     return length > 0;
+  }
+
+  /** See {@link PacketInfo#readSegmentBytes}. */
+  public int segmentBytes(int index) {
+    int start = parts(index) + CONTROL;
+    return PacketInfo.readSegmentBytes(
+        bytes, start, start + (int) bytes.getLong(header(index) + Header.MSG_CONTROLLEN));
   }
 
   /** See {@link PacketInfo#read}. */

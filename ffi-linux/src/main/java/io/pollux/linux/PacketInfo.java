@@ -3,13 +3,17 @@ package io.pollux.linux;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 
-/** The control messages that tell, or choose, a datagram's local address: ip(7) and ipv6(7). */
+/**
+ * The control messages that tell, or choose, a datagram's local address and the size of its
+ * segments: ip(7), ipv6(7) and udp(7).
+ */
 final class PacketInfo {
   private static final int V4_SPACE = 32;
   private static final int V6_SPACE = 40;
+  private static final int SEGMENT_SPACE = 24;
 
   /** An IPv6 socket gets both kinds with an IPv4 datagram. */
-  static final int BYTES_MAX = V4_SPACE + V6_SPACE;
+  static final int BYTES_MAX = V4_SPACE + V6_SPACE + SEGMENT_SPACE;
 
   /** {@code struct cmsghdr}, which its data follows. */
   static final class Control {
@@ -59,6 +63,27 @@ final class PacketInfo {
     return V6_SPACE;
   }
 
+  /** Writes a message that has the kernel cut a send into datagrams, and returns its size. */
+  static int putSegmentBytes(ByteBuffer memory, int at, int bytes) {
+    putHeader(memory, at, SocketOption.UDP_SEGMENT, Short.BYTES);
+    memory.putShort(at + Control.BYTES, (short) bytes);
+    return SEGMENT_SPACE;
+  }
+
+  /** Returns the size of the datagrams that the kernel has joined, or zero if this is only one. */
+  static int readSegmentBytes(ByteBuffer memory, int start, int end) {
+    for (int at = start; at < end; at = next(memory, at)) {
+      if (isKind(memory, at, SocketOption.UDP_GRO)) {
+        return memory.getInt(at + Control.BYTES);
+      }
+    }
+    return 0;
+  }
+
+  private static int next(ByteBuffer memory, int at) {
+    return at + ((memory.getInt(at + Control.CMSG_LEN) + 7) & ~7);
+  }
+
   private static void putHeader(ByteBuffer memory, int at, SocketOption kind, int dataBytes) {
     memory
         .putLong(at + Control.CMSG_LEN, Control.BYTES + dataBytes)
@@ -72,7 +97,7 @@ final class PacketInfo {
    */
   static boolean read(ByteBuffer memory, int start, int end, byte[] address, boolean forReply) {
     boolean found = false;
-    for (int at = start; at < end; at += (memory.getInt(at + Control.CMSG_LEN) + 7) & ~7) {
+    for (int at = start; at < end; at = next(memory, at)) {
       int data = at + Control.BYTES;
       if (isKind(memory, at, SocketOption.IP_PKTINFO)) {
         clear(address, Sockets.AF_INET);

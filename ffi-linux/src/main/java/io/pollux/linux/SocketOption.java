@@ -12,6 +12,7 @@ public enum SocketOption {
   SO_SNDBUF(Sockets.SOL_SOCKET, 7),
   SO_RCVBUF(Sockets.SOL_SOCKET, 8),
   SO_KEEPALIVE(Sockets.SOL_SOCKET, 9),
+  SO_NO_CHECK(Sockets.SOL_SOCKET, 11),
   SO_LINGER(Sockets.SOL_SOCKET, 13),
   SO_REUSEPORT(Sockets.SOL_SOCKET, 15),
   SO_PEERCRED(Sockets.SOL_SOCKET, 17),
@@ -25,6 +26,9 @@ public enum SocketOption {
   TCP_KEEPCNT(Sockets.IPPROTO_TCP, 6),
   TCP_USER_TIMEOUT(Sockets.IPPROTO_TCP, 18),
 
+  // <netinet/udp.h>
+  UDP_SEGMENT(Sockets.IPPROTO_UDP, 103),
+  UDP_GRO(Sockets.IPPROTO_UDP, 104),
   // <netinet/in.h>
   IP_TOS(Sockets.IPPROTO_IP, 1),
   IP_PKTINFO(Sockets.IPPROTO_IP, 8),

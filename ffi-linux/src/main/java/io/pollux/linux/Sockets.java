@@ -24,6 +24,7 @@ public final class Sockets {
   // <netinet/in.h>
   static final int IPPROTO_IP = 0;
   static final int IPPROTO_TCP = 6;
+  static final int IPPROTO_UDP = 17;
   static final int IPPROTO_IPV6 = 41;
   static final int MCAST_JOIN_GROUP = 42;
   static final int MCAST_LEAVE_GROUP = 45;
@@ -35,6 +36,7 @@ public final class Sockets {
   // <linux/sock_diag.h>
   static final int SK_MEMINFO_WMEM_ALLOC = 2;
   static final int SK_MEMINFO_WMEM_QUEUED = 5;
+  static final int SK_MEMINFO_DROPS = 8;
 
   private static final int CREATION_FLAGS = Descriptors.O_NONBLOCK | Descriptors.O_CLOEXEC;
 
@@ -178,6 +180,16 @@ public final class Sockets {
   public static int unacknowledgedBytes(int fd) {
     int bytes = queueSize(fd, SIOCOUTQ);
     return bytes >= 0 ? bytes : sendMemory(fd);
+  }
+
+  /** Returns how many arriving packets the kernel has dropped, which wraps at 32 bits. */
+  public static long drops(int fd) {
+    try (Scratch scratch = Scratch.borrow()) {
+      int result = SocketOption.SO_MEMINFO.get(fd, scratch, (SK_MEMINFO_DROPS + 1) * Integer.BYTES);
+      return result < 0
+          ? result
+          : Integer.toUnsignedLong(scratch.bytes.getInt(SK_MEMINFO_DROPS * Integer.BYTES));
+    }
   }
 
   private static int sendMemory(int fd) {

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 /** Has a C compiler confirm every number and offset against the system's headers. */
 class KernelHeadersTest {
   private static final String HEADERS =
-      "errno.h fcntl.h poll.h stddef.h time.h netinet/in.h netinet/tcp.h sys/epoll.h sys/ioctl.h"
+      "errno.h fcntl.h poll.h stddef.h time.h netinet/in.h netinet/tcp.h netinet/udp.h sys/epoll.h sys/ioctl.h"
           + " sys/mman.h sys/resource.h sys/socket.h sys/syscall.h sys/un.h linux/io_uring.h"
           + " linux/sock_diag.h linux/sockios.h";
 

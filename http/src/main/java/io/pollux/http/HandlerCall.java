@@ -9,20 +9,24 @@ import org.jspecify.annotations.Nullable;
 
 /** One call of a server's handler, on whichever thread, and the way of its reply to the loop. */
 final class HandlerCall implements HandlerJob {
- /** One thread makes at most this much of replies in a row, since nobody may be reading them. */
- private static final int RUN_BYTES_MAX = 64 * 1024;
-
+  /** One thread makes at most this much of replies in a row, since nobody may be reading them. */
+  private static final int RUN_BYTES_MAX = 64 * 1024;
 
   private static final String NO_RESPONSE = "the handler gave no response";
 
-private final ServerExchange exchange;
+  private final ServerExchange exchange;
   private final ServedHandler served;
   private final LoopContext context;
-  
- /** The call of the request that its client has sent next, which this one's thread may go on to. */
- volatile @Nullable HandlerCall next;
 
- private volatile boolean claimed; private volatile @Nullable Request request;
+  /**
+   * The call of the request that its client has sent next, which this one's thread may go on to.
+   */
+  volatile @Nullable HandlerCall next;
+
+  private volatile boolean claimed;
+
+  /** A skip that is seen late only lets the handler run, as one that comes late does. */
+  private @Nullable Request request;
 
   HandlerCall(ServerExchange exchange, ServedHandler served, LoopContext context, Request request) {
     this.exchange = exchange;
@@ -37,33 +41,65 @@ private final ServerExchange exchange;
   }
 
   /** Any thread. Returns true to the first who asks, who decides when it runs. */
- synchronized boolean claim() { boolean first = !claimed; claimed = true; return first; }
+  synchronized boolean claim() {
+    boolean first = !claimed;
+    claimed = true;
+    return first;
+  }
 
- boolean isClaimed() { return claimed; }
+  boolean isClaimed() {
+    return claimed;
+  }
 
- @Override public void run() {
-   int roomBytes = RUN_BYTES_MAX;
-   for (HandlerCall call = this; ; ) {
-     Reply reply = call.handle();
-     HandlerCall following = call.next;
-     if (following == null || !(reply instanceof Response response)) { if (reply != null) { call.acceptOrFail(reply); } return; }
-     call.next = null;
-     roomBytes -= response.plainBytes();
-     // The loop must know of that before it writes this reply, which could otherwise be the last.
-     boolean goesOn = roomBytes > 0 && following.exchange.beginEarly(following);
-     call.acceptOrFail(reply); if (!goesOn) { return; }
-     var _ = Thread.interrupted(); // it was meant for the last handler
-     call = following;
-   }
- }
+  @Override
+  public void run() {
+    int roomBytes = RUN_BYTES_MAX;
+    for (HandlerCall call = this; ; ) {
+      Reply reply = call.handle();
+      HandlerCall following = call.next;
+      if (following == null || !(reply instanceof Response response)) {
+        if (reply != null) {
+          call.acceptOrFail(reply);
+        }
+        return;
+      }
+      call.next = null;
+      roomBytes -= response.plainBytes();
+      // The loop must know of that before it writes this reply, which could otherwise be the last.
+      boolean goesOn = roomBytes > 0 && following.exchange.beginEarly(following);
+      call.acceptOrFail(reply);
+      if (!goesOn) {
+        return;
+      }
+      var _ = Thread.interrupted(); // it was meant for the last handler
+      call = following;
+    }
+  }
 
- /** Returns null if it has told the loop that there is no reply. */
- private @Nullable Reply handle() { Request taken = request; if (taken == null || served.server.isForced()) { tellLoop(null, null); return null; }
- try { return requireNonNull(served.handler.handle(taken), NO_RESPONSE); } catch (Throwable thrown) { failInstead(thrown); return null; }}
+  /** Returns null if it has told the loop that there is no reply. */
+  private @Nullable Reply handle() {
+    Request taken = request;
+    if (taken == null || served.server.isForced()) {
+      tellLoop(null, null);
+      return null;
+    }
+    try {
+      return requireNonNull(served.handler.handle(taken), NO_RESPONSE);
+    } catch (Throwable thrown) {
+      failInstead(thrown);
+      return null;
+    }
+  }
 
-  private void acceptOrFail(Reply reply) { try { accept(reply); } catch (Throwable thrown) { failInstead(thrown); } }
+  private void acceptOrFail(Reply reply) {
+    try {
+      accept(reply);
+    } catch (Throwable thrown) {
+      failInstead(thrown);
+    }
+  }
 
-private void accept(@Nullable Reply reply) {
+  private void accept(@Nullable Reply reply) {
     switch (reply) {
       case Response response -> tellLoop(response, null);
       case Reply.Later later -> {

@@ -171,10 +171,18 @@ public final class Response extends Reply {
     }
   }
 
-  /** Returns about its size if it is one write after which its connection goes on, and else a huge number. */
- int plainBytes() { byte[] inline = body.inline(); return inline == null || successor != null || headers.fields.saysClose() ? Integer.MAX_VALUE : inline.length + headers.fields.size(); }
+  /**
+   * Returns about its size if it is one write after which its connection goes on, and else a huge
+   * number.
+   */
+  int plainBytes() {
+    byte[] inline = body.inline();
+    return inline == null || successor != null || headers.fields.saysClose()
+        ? Integer.MAX_VALUE
+        : inline.length + headers.fields.size();
+  }
 
-boolean sendsBodyTo(String method) {
+  boolean sendsBodyTo(String method) {
     return successor == null
         && status != Status.RESET_CONTENT
         && !Status.isBodiless(method, status);

@@ -55,7 +55,8 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
   private final Server server;
   private final ServerStream stream;
   private RequestHead head = UNREAD;
-  private boolean isHeadCounted; private long handlerNanos;
+  private boolean isHeadCounted;
+  private long handlerNanos;
   private @Nullable IncomingBody incoming;
   private @Nullable BodyPump pump;
   private @Nullable Timer deadline;
@@ -65,10 +66,11 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
 
   private Admission.@Nullable Ticket ticket;
   private long permitBytes;
-  /** Whether the handler before may still call this one's, on its own thread. */
- private boolean follows;
 
-private boolean hasPermit;
+  /** Whether the handler before may still call this one's, on its own thread. */
+  private boolean follows;
+
+  private boolean hasPermit;
   private boolean handlerReturned;
 
   /** From when the handler is dispatched until its reply has come, however much later. */
@@ -124,7 +126,8 @@ private boolean hasPermit;
 
   @Override
   public void onHead(RequestHead arrivedHead, boolean arrived) {
-    head = arrivedHead; countHead();
+    head = arrivedHead;
+    countHead();
     RequestLimits limits = served.limitsFor(head);
     handlerNanos = limits.handlerNanos();
     if (head.hasBody()) {
@@ -136,7 +139,12 @@ private boolean hasPermit;
     }
   }
 
-  private void countHead() { isHeadCounted = head.heapBytes() > UNCOUNTED_HEAD_BYTES; if (isHeadCounted) { stream.account().addBuffered(head.heapBytes()); }}
+  private void countHead() {
+    isHeadCounted = head.heapBytes() > UNCOUNTED_HEAD_BYTES;
+    if (isHeadCounted) {
+      stream.account().addBuffered(head.heapBytes());
+    }
+  }
 
   private void receiveBody(RequestLimits limits, boolean arrived) throws BadMessage {
     boolean streams = served.streamsBody(head, stream.peer());
@@ -223,34 +231,61 @@ private boolean hasPermit;
 
   // The handler
 
-  @Override public void follow(ServerStream.Listener before, RequestHead early) {
-   ServerExchange previous = (ServerExchange) before;
-   // A deadline would answer out of turn.
-   if (previous.call != null && previous.deadline == null && served.limitsFor(early).handlerNanos() == 0) {
-     head = early; makeCall(Body.empty(), 0); follows = true; previous.call.next = call;
-   }
- }
+  @Override
+  public void follow(ServerStream.Listener before, RequestHead early) {
+    ServerExchange previous = (ServerExchange) before;
+    // A deadline would answer out of turn.
+    if (previous.call != null
+        && previous.deadline == null
+        && served.limitsFor(early).handlerNanos() == 0) {
+      head = early;
+      makeCall(Body.empty(), 0);
+      follows = true;
+      previous.call.next = call;
+    }
+  }
 
- @Override public boolean hasBegunEarly() { return follows && call != null && call.isClaimed(); }
+  @Override
+  public boolean hasBegunEarly() {
+    return follows && call != null && call.isClaimed();
+  }
 
- /** On the thread of the handler before. Returns true if that is to run this one's, which then has its permit. */
- boolean beginEarly(HandlerCall own) {
-   if (!stream.mayBeginEarly() || !server.admission.tryAcquire(permitBytes)) { return false; }
-   boolean claimed = own.claim();
-   if (!claimed) { server.admission.release(permitBytes); }
-   return claimed;
- }
+  /**
+   * On the thread of the handler before. Returns true if that is to run this one's, which then has
+   * its permit.
+   */
+  boolean beginEarly(HandlerCall own) {
+    if (!stream.mayBeginEarly() || !server.admission.tryAcquire(permitBytes)) {
+      return false;
+    }
+    boolean claimed = own.claim();
+    if (!claimed) {
+      server.admission.release(permitBytes);
+    }
+    return claimed;
+  }
 
- /** Its handler may no longer begin early. Returns whether it has. */
- private boolean endFollowing() {
-   boolean begun = follows && !requireNonNull(call).claim();
-   follows = false; hasPermit |= begun; handling |= begun;
-   return begun;
- }
+  /** Its handler may no longer begin early. Returns whether it has. */
+  private boolean endFollowing() {
+    boolean begun = follows && !requireNonNull(call).claim();
+    follows = false;
+    hasPermit |= begun;
+    handling |= begun;
+    return begun;
+  }
 
- private void makeCall(Body body, long bodyBytes) { call = new HandlerCall(this, served, stream.context(), Request.received(head, body, this)); permitBytes = head.heapBytes() + bodyBytes; }
+  private void makeCall(Body body, long bodyBytes) {
+    call = new HandlerCall(this, served, stream.context(), Request.received(head, body, this));
+    permitBytes = head.heapBytes() + bodyBytes;
+  }
 
- private void admit(Body body, long bodyBytes) { if (endFollowing()) { return; } if (call == null) { makeCall(body, bodyBytes); }
+  private void admit(Body body, long bodyBytes) {
+    if (endFollowing()) {
+      return;
+    }
+    if (call == null) {
+      makeCall(body, bodyBytes);
+    }
     if (handlerNanos > 0) {
       deadline = stream.context().loop.schedule(Duration.ofNanos(handlerNanos), this::onDeadline);
     }
@@ -289,13 +324,15 @@ private boolean hasPermit;
 
   /** With neither argument, no response is going to come. */
   void onReturned(@Nullable Response response, @Nullable Throwable thrown) {
-    endFollowing(); handling = false;
+    endFollowing();
+    handling = false;
     stream.onHandlerEnded();
     afterReturn(response, thrown);
   }
 
   /** The handler has returned, and its response comes later. */
-  void onDeferred() { endFollowing();
+  void onDeferred() {
+    endFollowing();
     afterReturn(null, null);
   }
 
@@ -482,9 +519,12 @@ private boolean hasPermit;
       clientReset = cause instanceof StreamReset reset && !cancelled ? reset : null;
       cancel(Outcome.Reason.ofLoss(cause), StreamResetException.fromStream(cause));
     }
-    endFollowing(); closed = true;
+    endFollowing();
+    closed = true;
     sentBytes = stream.sentBytes();
-    if (isHeadCounted) { stream.account().addBuffered(-head.heapBytes()); }
+    if (isHeadCounted) {
+      stream.account().addBuffered(-head.heapBytes());
+    }
     if (deadline != null) {
       deadline.cancel();
     }

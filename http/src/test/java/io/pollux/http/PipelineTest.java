@@ -1,5 +1,10 @@
 package io.pollux.http;
 
+import static io.pollux.testing.Waits.get;
+import static io.pollux.testing.Waits.on;
+import static io.pollux.testing.Waits.until;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.pollux.core.EventLoop;
 import java.time.Duration;
 import java.util.HashSet;
@@ -12,10 +17,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static io.pollux.testing.Waits.get;
-import static io.pollux.testing.Waits.on;
-import static io.pollux.testing.Waits.until;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Pipelined requests, whose handlers one thread runs in a row. */
 class PipelineTest extends Fixture {
@@ -42,7 +43,9 @@ class PipelineTest extends Fixture {
   }
 
   private static String gets(String paths) {
-    return Stream.of(paths.split(" ")).map(path -> head("GET " + path)).collect(Collectors.joining());
+    return Stream.of(paths.split(" "))
+        .map(path -> head("GET " + path))
+        .collect(Collectors.joining());
   }
 
   @Test
@@ -94,8 +97,13 @@ class PipelineTest extends Fixture {
 
   @Test
   void aBodyOrAFaultWaitsForItsTurn() throws Exception {
-    Wire wire = open(this::handle).send(gets("/a /b") + head("POST /c", "Content-Length: 4", "Expect: 100-continue"));
-    wire.expect(200, "/a").expect(200, "/b").expect(100, "").send("body" + gets("/d /e") + "no request\r\n\r\n");
+    Wire wire =
+        open(this::handle)
+            .send(gets("/a /b") + head("POST /c", "Content-Length: 4", "Expect: 100-continue"));
+    wire.expect(200, "/a")
+        .expect(200, "/b")
+        .expect(100, "")
+        .send("body" + gets("/d /e") + "no request\r\n\r\n");
     wire.expect(200, "/cbody").expect(200, "/d").expect(200, "/e").expectLast(400);
   }
 

@@ -42,4 +42,20 @@ class SyntaxTest {
   private static Field named(String name) {
     return Field.named(name.getBytes(US_ASCII), 0, name.length());
   }
+
+  @Test
+  void theFastWaysAgreeWithTheTableForEveryByteInEveryPlace() {
+    byte[] word = "content-length".getBytes(US_ASCII);
+    for (int place = 0; place < 16; place++) {
+      for (int value = 0; value < 256; value++) {
+        byte[] line = "Content-Length: 1234567890\r\n".getBytes(US_ASCII);
+        line[place] = (byte) value;
+        assertThat(Syntax.skipName(line, 0)).isEqualTo(Syntax.skip(Syntax.TOKEN, line, 0));
+        for (int end = 4; end <= word.length && Syntax.is(Syntax.VALUE, (byte) value); end++) {
+          assertThat(Syntax.spellsToken(line, 0, end, Arrays.copyOf(word, end)))
+              .isEqualTo(Syntax.spells(line, 0, end, new String(word, 0, end, US_ASCII)));
+        }
+      }
+    }
+  }
 }

@@ -5,8 +5,8 @@ import io.pollux.core.Output;
 import org.jspecify.annotations.Nullable;
 
 /**
- * SerialExecutor one connection's bytes into messages and back. It does no I/O, may keep state, and
- * runs on the connection's loop. {@link Input#of} lets a test feed it bytes.
+ * Turns one connection's bytes into messages and back. It does no I/O, may keep state, and runs on
+ * the connection's loop. {@link Input#of} lets a test feed it bytes.
  *
  * @param <In> the messages that arrive
  * @param <Out> the messages that leave

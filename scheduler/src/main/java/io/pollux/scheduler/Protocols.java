@@ -47,8 +47,8 @@ public final class Protocols {
 
   /** Like {@link #lengthPrefixed()}, with a limit. */
   public static Protocol<byte[], byte[]> lengthPrefixed(int maxBytes) {
-    LengthCodec stateless = new LengthCodec(Checks.atLeast(1, maxBytes, "maxBytes"));
-    return Protocol.of(() -> stateless);
+    Checks.atLeast(1, maxBytes, "maxBytes");
+    return Protocol.of(() -> new LengthCodec(maxBytes));
   }
 
   /** Makes a protocol multiplexed, by an id of four bytes, big-endian, before each message. */

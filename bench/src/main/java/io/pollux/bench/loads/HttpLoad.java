@@ -12,7 +12,8 @@ import java.net.InetSocketAddress;
 public record HttpLoad(ConnectionOptions options, int connections, int depth) implements Load {
   public static final String GREETING = "Hello, World!";
 
-  static final String REQUEST = "GET /plaintext HTTP/1.1\r\nHost: localhost\r\nAccept: */*\r\n\r\n";
+  public static final String REQUEST =
+      "GET /plaintext HTTP/1.1\r\nHost: localhost\r\nAccept: */*\r\n\r\n";
 
   private static final byte[] RESPONSE =
       ("HTTP/1.1 200 OK\r\nDate: Thu, 01 Jan 2026 00:00:00 GMT\r\nContent-Type: text/plain\r\n"

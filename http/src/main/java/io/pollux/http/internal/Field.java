@@ -1,5 +1,9 @@
 package io.pollux.http.internal;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.util.Locale;
+
 /** The header fields that Pollux itself reads or writes. */
 public enum Field {
   HOST("Host"),
@@ -18,8 +22,12 @@ public enum Field {
   @SuppressWarnings("EnumOrdinal") // the bits never leave the process
   public final int bit = 1 << ordinal();
 
+  @SuppressWarnings("ImmutableEnumChecker") // never changed
+  private final byte[] lowerCase;
+
   Field(String title) {
     this.title = title;
+    lowerCase = title.toLowerCase(Locale.ROOT).getBytes(US_ASCII);
   }
 
   public static Field named(byte[] bytes, int start, int end) {
@@ -33,6 +41,6 @@ public enum Field {
           case 't' -> TRANSFER_ENCODING;
           default -> OTHER;
         };
-    return Syntax.spells(bytes, start, end, candidate.title) ? candidate : OTHER;
+    return Syntax.spellsToken(bytes, start, end, candidate.lowerCase) ? candidate : OTHER;
   }
 }

@@ -310,7 +310,7 @@ public final class Fields {
   }
 
   private int colon(int line) {
-    return Syntax.skip(Syntax.TOKEN, bytes, line);
+    return Syntax.skipName(bytes, line);
   }
 
   private int next(int line) {

@@ -25,6 +25,8 @@ public final class Syntax {
   private static final byte[] CLASSES = new byte[256];
   private static final VarHandle WORDS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final VarHandle HALF_WORDS =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
   private static final long LOW_BITS = 0x0101010101010101L;
   private static final long HIGH_BITS = 0x8080808080808080L;
 
@@ -67,10 +69,38 @@ public final class Syntax {
           ((word - ' ' * LOW_BITS) | ((word & ~HIGH_BITS) + LOW_BITS)) & ~word & HIGH_BITS;
       if (suspects != 0) {
         at += Long.numberOfTrailingZeros(suspects) / Byte.SIZE;
+        if (bytes[at] != '\t') {
+          return at;
+        }
         break;
       }
     }
     return skip(VALUE, bytes, at);
+  }
+
+  /**
+   * Like {@code skip(TOKEN, ...)}, but eight bytes at a time for a name of letters and dashes
+   * before a colon.
+   */
+  public static int skipName(byte[] bytes, int from) {
+    int at = from;
+    for (; at <= bytes.length - Long.BYTES; at += Long.BYTES) {
+      long word = (long) WORDS.get(bytes, at);
+      long ascii = word & ~HIGH_BITS;
+      long lower = ascii | ' ' * LOW_BITS;
+      // Each sum carries into a byte's high bit from its bound on.
+      long letters = (lower + (0x80 - 'a') * LOW_BITS) & ~(lower + (0x7f - 'z') * LOW_BITS);
+      long dashes = ~((ascii ^ '-' * LOW_BITS) + ~HIGH_BITS);
+      long others = (word | ~(letters | dashes)) & HIGH_BITS;
+      if (others != 0) {
+        at += Long.numberOfTrailingZeros(others) / Byte.SIZE;
+        if (bytes[at] == ':') {
+          return at;
+        }
+        break;
+      }
+    }
+    return skip(TOKEN, bytes, at);
   }
 
   public static boolean isAll(int kind, String text) {
@@ -116,6 +146,34 @@ public final class Syntax {
       }
     }
     return true;
+  }
+
+  /**
+   * Like {@link #spells} and faster, for bytes with no control character and a word of four or more
+   * small letters and dashes.
+   */
+  public static boolean spellsToken(byte[] bytes, int start, int end, byte[] word) {
+    if (end - start != word.length) {
+      return false;
+    }
+    if (word.length < Long.BYTES) {
+      return word.length >= Integer.BYTES
+          && isSameFour(bytes, start, word, 0)
+          && isSameFour(bytes, end - Integer.BYTES, word, word.length - Integer.BYTES);
+    }
+    for (int i = 0; ; i = Math.min(i + Long.BYTES, word.length - Long.BYTES)) {
+      if (((long) WORDS.get(bytes, start + i) | ' ' * LOW_BITS) != (long) WORDS.get(word, i)) {
+        return false;
+      }
+      if (i == word.length - Long.BYTES) {
+        return true;
+      }
+    }
+  }
+
+  private static boolean isSameFour(byte[] bytes, int at, byte[] word, int wordAt) {
+    return ((int) HALF_WORDS.get(bytes, at) | (int) (' ' * LOW_BITS))
+        == (int) HALF_WORDS.get(word, wordAt);
   }
 
   public static int lower(int c) {

@@ -12,7 +12,7 @@ public final class LoopContext {
 
   public final EventLoop loop;
   public final int index;
-  private Output output = new Output();
+  private final Output output = new Output();
 
   LoopContext(EventLoop loop, int index) {
     this.loop = loop;
@@ -26,11 +26,9 @@ public final class LoopContext {
 
   /** Writes what {@link #output} holds, and returns whether that was accepted. */
   public boolean send(Connection connection) {
-    boolean accepted = connection.write(output);
-    if (output.size() > OUTPUT_BYTES_KEPT_MAX) {
-      output = new Output();
-    }
-    return accepted;
+    return output.size() > OUTPUT_BYTES_KEPT_MAX
+        ? connection.write(output.takePayload())
+        : connection.write(output);
   }
 
   /** Any thread. Returns false if the loop has stopped, and the task will not run. */

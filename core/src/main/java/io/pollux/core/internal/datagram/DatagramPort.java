@@ -9,6 +9,7 @@ import io.pollux.linux.Descriptors;
 import io.pollux.linux.Epoll;
 import io.pollux.linux.Errno;
 import io.pollux.linux.SockAddr;
+import io.pollux.linux.SocketOption;
 import io.pollux.linux.Sockets;
 import java.io.IOException;
 import java.net.Inet4Address;
@@ -32,6 +33,10 @@ public final class DatagramPort extends Operation {
 
   public final InetSocketAddress address;
   final int maxDatagramBytes;
+
+  /** The largest datagrams that may be sent as one run, which is zero if the kernel cannot. */
+  int segmentBytesMax;
+
   private final Loop loop;
   private final String description;
   private final @Nullable InetSocketAddress remote;
@@ -44,6 +49,7 @@ public final class DatagramPort extends Operation {
   // Guarded by this, as are the end of `open` and the use of the descriptor by other threads.
   private List<Runnable> posted = new ArrayList<>();
   private volatile int postedBytes;
+  private long droppedReceives;
 
   private DatagramPort(Loop loop, int fd, InetSocketAddress address, DatagramSettings settings)
       throws IOException {
@@ -51,6 +57,8 @@ public final class DatagramPort extends Operation {
     this.loop = loop;
     this.address = address;
     maxDatagramBytes = settings.maxDatagramBytes();
+    // A kernel that lacks the option would ignore it on a send, and join the datagrams.
+    segmentBytesMax = SocketOption.UDP_SEGMENT.get(fd) < 0 ? 0 : DatagramSender.DATAGRAM_BYTES_MAX;
     remote = settings.remote();
     description =
         "UDP socket "
@@ -238,6 +246,15 @@ public final class DatagramPort extends Operation {
   }
 
   /** Any thread. */
+  public synchronized long droppedReceives() {
+    long counted = open ? Sockets.drops(fd) : -1;
+    if (counted >= 0) {
+      droppedReceives += (counted - droppedReceives) & 0xffff_ffffL;
+    }
+    return droppedReceives;
+  }
+
+  /** Any thread. */
   public boolean isConnected() {
     return remote != null;
   }
@@ -262,6 +279,8 @@ public final class DatagramPort extends Operation {
 
   /** Any thread. */
   public synchronized void close() {
+    droppedReceives(); // its last count
+
     open = false;
     loop.runOrPost(this::stop);
   }
@@ -281,6 +300,7 @@ public final class DatagramPort extends Operation {
   @Override
   protected void stop() {
     synchronized (this) {
+      droppedReceives();
       open = false;
     }
     if (!released) {

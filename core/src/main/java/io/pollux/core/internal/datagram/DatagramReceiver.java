@@ -24,13 +24,14 @@ public final class DatagramReceiver {
   private final Slot[] slots = new Slot[CAPACITY];
   private final byte[] peer = new byte[SockAddr.IN6_BYTES];
   private final byte[] local = new byte[SockAddr.IN6_BYTES];
-  private final int batchesPerTurn;
+  private final int datagramsPerTurn;
   private int current;
+  private int currentBytes;
 
   DatagramReceiver(Loop loop, Window window, AddressCache addresses, DatagramSender sender)
       throws IOException {
     this.window = window;
-    batchesPerTurn = Math.ceilDiv(loop.budget, CAPACITY);
+    datagramsPerTurn = loop.budget;
     this.addresses = addresses;
     this.sender = sender;
     messages = new Messages(CAPACITY);
@@ -44,17 +45,13 @@ public final class DatagramReceiver {
 
   void receive(DatagramPort socket) {
     int count = CAPACITY;
-    for (int batch = 0; batch < batchesPerTurn && count == CAPACITY && socket.isOpen(); batch++) {
+    for (int offered = 0; offered < datagramsPerTurn && count == CAPACITY && socket.isOpen(); ) {
       count = messages.receive(socket.fd);
       if (count < 0 && count != -Errno.EAGAIN && count != -Errno.EINTR) {
         socket.report(Errno.exception(-count, "receive on " + socket));
       }
       for (current = 0; current < count; current++) {
-        if (socket.isOpen()) {
-          window.show(slots[current], Math.min(messages.length(current), socket.maxDatagramBytes));
-          socket.events().onDatagram();
-          window.clear();
-        }
+        offered += offer(socket);
         slots[current].reclaim();
         messages.prepareReceive(current, slots[current].address(), Slot.BYTES);
       }
@@ -62,8 +59,23 @@ public final class DatagramReceiver {
     }
   }
 
+  /** Cuts what the kernel has joined back into its datagrams, and returns how many there were. */
+  private int offer(DatagramPort socket) {
+    int length = messages.length(current);
+    int segmentBytes = messages.segmentBytes(current);
+    int count = 0;
+    for (int at = 0; (at < length || count == 0) && socket.isOpen(); at += currentBytes, count++) {
+      currentBytes = segmentBytes == 0 ? length : Math.min(segmentBytes, length - at);
+      window.show(slots[current], at + Math.min(currentBytes, socket.maxDatagramBytes));
+      window.start = at;
+      socket.events().onDatagram();
+      window.clear();
+    }
+    return count;
+  }
+
   public boolean isTruncated(DatagramPort socket) {
-    return messages.length(current) > socket.maxDatagramBytes;
+    return currentBytes > socket.maxDatagramBytes;
   }
 
   public InetSocketAddress sender() {

@@ -34,6 +34,8 @@ public record DatagramSettings(
     SocketOption.SO_SNDBUF.requireUnlessZero(fd, sendBufferBytes);
     SocketOption.SO_RCVBUF.requireUnlessZero(fd, receiveBufferBytes);
     SocketOption.IP_TOS.requireUnlessZero(fd, trafficClass);
+    SocketOption.UDP_GRO.set(fd, 1); // without it the kernel cuts a run up, as before Linux 5.0
+
     SocketOption.IP_PKTINFO.set(fd, wildcard ? 1 : 0); // without it the kernel picks the source
     applyMulticast(fd, SocketOption.IP_MULTICAST_TTL, SocketOption.IP_MULTICAST_LOOP);
     // Else a socket would also hear the groups that others have joined. IPv6 has it from Linux

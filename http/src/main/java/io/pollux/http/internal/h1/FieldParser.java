@@ -1,5 +1,7 @@
 package io.pollux.http.internal.h1;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import io.pollux.http.internal.BadMessage;
 import io.pollux.http.internal.Field;
 import io.pollux.http.internal.Fields;
@@ -11,6 +13,8 @@ import java.util.Locale;
  * Checks the field lines of one head, and notes what they say about its body and its connection.
  */
 final class FieldParser {
+  private static final byte[] KEEP_ALIVE = "keep-alive".getBytes(US_ASCII);
+
   final Fields headers;
 
   /** {@link Body#UNKNOWN_LENGTH} without a Content-Length. */
@@ -28,7 +32,7 @@ final class FieldParser {
     int end = head.length - 2;
     int fields = 0;
     for (int line = start; line < end; ) {
-      int colon = Syntax.skip(Syntax.TOKEN, head, line);
+      int colon = Syntax.skipName(head, line);
       if (colon == line || head[colon] != ':') {
         throw new BadMessage("a header line does not begin with a name and a colon");
       }
@@ -65,7 +69,7 @@ final class FieldParser {
   }
 
   private void noteConnection(byte[] head, int start, int end) {
-    if (Syntax.spells(head, start, end, "keep-alive")) {
+    if (Syntax.spellsToken(head, start, end, KEEP_ALIVE)) {
       saysKeepAlive = true;
       return;
     }

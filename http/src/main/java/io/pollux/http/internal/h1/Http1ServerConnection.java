@@ -22,7 +22,8 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An HTTP/1 connection of a server. It reads the head of a request, opens a stream for it, and begins no other until that has closed.
+ * An HTTP/1 connection of a server. It reads the head of a request, opens a stream for it, and
+ * begins no other until that has closed.
  */
 public final class Http1ServerConnection extends ServerConnection<Void> {
   private static final String PREFACE_START = "PRI * HTTP/2";
@@ -35,7 +36,8 @@ public final class Http1ServerConnection extends ServerConnection<Void> {
   /** Makes the connection for a client that begins with the preface. Null once that cannot be. */
   private @Nullable UnaryOperator<ServerConnection<?>> http2;
 
-  private @Nullable Http1ServerStream stream; private @Nullable Pipeline pipeline;
+  private @Nullable Http1ServerStream stream;
+  private @Nullable Pipeline pipeline;
   private boolean inOnData;
   private boolean hasUnread;
   private boolean paused;
@@ -81,8 +83,15 @@ public final class Http1ServerConnection extends ServerConnection<Void> {
     }
     Http1ServerStream current = stream;
     if (current == null ? pipeline != null : current.decoder == null) {
- if (current != null && pipeline == null && !server.communicator.handlersOnLoop) { readAhead(current, input); }
- hasUnread = input.available() > 0; if (hasUnread || pipeline != null) { pause(); } return; }
+      if (current != null && pipeline == null && !server.communicator.handlersOnLoop) {
+        readAhead(current, input);
+      }
+      hasUnread = input.available() > 0;
+      if (hasUnread || pipeline != null) {
+        pause();
+      }
+      return;
+    }
     inOnData = true;
     boolean readBody = current != null;
     if (readBody) {
@@ -90,26 +99,36 @@ public final class Http1ServerConnection extends ServerConnection<Void> {
     } else {
       readBody = readHead(input);
     }
-    inOnData = false; noteProgress(input.available() > 0, readBody); proceed(); }
+    inOnData = false;
+    noteProgress(input.available() > 0, readBody);
+    proceed();
+  }
 
- private void readAhead(Http1ServerStream current, Input input) {
-   Pipeline ahead = new Pipeline(this);
-   ahead.readAhead(current, parser, input);
-   pipeline = ahead.isEmpty() ? null : ahead;
- }
+  private void readAhead(Http1ServerStream current, Input input) {
+    Pipeline ahead = new Pipeline(this);
+    ahead.readAhead(current, parser, input);
+    pipeline = ahead.isEmpty() ? null : ahead;
+  }
 
- /** Sets the clocks for what has just been read. */
- private void noteProgress(boolean leftInput, boolean readBody) { Http1ServerStream current = stream; if (current == null) { hasUnread = leftInput && !parser.hasBegun(); } else if (current.decoder != null && current.receiveNanos > 0) {
+  /** Sets the clocks for what has just been read. */
+  private void noteProgress(boolean leftInput, boolean readBody) {
+    Http1ServerStream current = stream;
+    if (current == null) {
+      hasUnread = leftInput && !parser.hasBegun();
+    } else if (current.decoder != null && current.receiveNanos > 0) {
       deadlines.setInMessage(true);
       deadlines.setReceiveNanos(current.receiveNanos);
       markSpare(answered);
       answered = false;
     } else {
-      hasUnread = leftInput; deadlines.setInMessage(false);
+      hasUnread = leftInput;
+      deadlines.setInMessage(false);
       markBusy();
       if (readBody && current.decoder == null) {
         pause(); // the body may still be counted, and the client is not what it waits for
- } } }
+      }
+    }
+  }
 
   /** Returns false once the connection is known to speak HTTP/1. */
   private boolean mayBePreface(Input input, UnaryOperator<ServerConnection<?>> successor) {
@@ -142,25 +161,48 @@ public final class Http1ServerConnection extends ServerConnection<Void> {
       deadlines.setInMessage(parser.hasBegun());
       return false;
     }
-    begin(new Http1ServerStream(this, request), input); return request.body() != null; }
+    begin(new Http1ServerStream(this, request), input);
+    return request.body() != null;
+  }
 
- private void begin(Http1ServerStream opened, @Nullable Input input) { stream = opened; if (deadlines.isDraining()) { opened.listener().onDrain(); } opened.begin(input); }
+  private void begin(Http1ServerStream opened, @Nullable Input input) {
+    stream = opened;
+    if (deadlines.isDraining()) {
+      opened.listener().onDrain();
+    }
+    opened.begin(input);
+  }
 
- private void beginNext(Pipeline ahead) {
-   try {
-     Http1ServerStream next = ahead.next();
-     pipeline = ahead.isEmpty() ? null : ahead;
-     begin(next, null);
-     if (next.decoder != null) { noteProgress(false, false); resume(); }
-   } catch (BadMessage malformed) { pipeline = null; fail(malformed); }
- }
+  private void beginNext(Pipeline ahead) {
+    try {
+      Http1ServerStream next = ahead.next();
+      pipeline = ahead.isEmpty() ? null : ahead;
+      begin(next, null);
+      if (next.decoder != null) {
+        noteProgress(false, false);
+        resume();
+      }
+    } catch (BadMessage malformed) {
+      pipeline = null;
+      fail(malformed);
+    }
+  }
 
- /** Any thread. */
- boolean takesMore() { return !closesAfterResponse && !server.isDraining() && connection.isWritable(); }
+  /** Any thread. */
+  boolean takesMore() {
+    return !closesAfterResponse && !server.isDraining() && connection.isWritable();
+  }
 
- private boolean hasBegunNext() { return pipeline != null && pipeline.hasBegunNext(); }
+  private boolean hasBegunNext() {
+    return pipeline != null && pipeline.hasBegunNext();
+  }
 
- private void resume() { if (paused) { paused = false; connection.resume(); } }
+  private void resume() {
+    if (paused) {
+      paused = false;
+      connection.resume();
+    }
+  }
 
   private void pause() {
     if (!done) {
@@ -200,9 +242,17 @@ public final class Http1ServerConnection extends ServerConnection<Void> {
       return;
     }
     deadlines.setSuspended(!connection.isWritable());
-    if (stream != null) { return; }
- if (pipeline != null) { if (connection.isWritable() || hasBegunNext()) { beginNext(pipeline); } return; }
- resume(); if (hasUnread) {
+    if (stream != null) {
+      return;
+    }
+    if (pipeline != null) {
+      if (connection.isWritable() || hasBegunNext()) {
+        beginNext(pipeline);
+      }
+      return;
+    }
+    resume();
+    if (hasUnread) {
       return;
     }
     if (deadlines.isDraining() && !deadlines.isInGrace() && !deadlines.isInMessage()) {
@@ -238,9 +288,10 @@ public final class Http1ServerConnection extends ServerConnection<Void> {
 
   @Override
   public boolean watchesPeer() {
-    return stream != null || pipeline != null; }
+    return stream != null || pipeline != null;
+  }
 
- boolean hasPeerEnded() {
+  boolean hasPeerEnded() {
     return peerEnded;
   }
 
@@ -268,7 +319,9 @@ public final class Http1ServerConnection extends ServerConnection<Void> {
   // The server's limits
 
   @Override
-  public boolean isBusy() { return stream != null || pipeline != null; }
+  public boolean isBusy() {
+    return stream != null || pipeline != null;
+  }
 
   @Override
   public void onIdleTimeout() {
@@ -318,7 +371,13 @@ public final class Http1ServerConnection extends ServerConnection<Void> {
 
   @Override
   public void close() {
-    closesAfterResponse = true; context.run( () -> { if (stream == null) { closeNow(); }});
+    closesAfterResponse = true;
+    context.run(
+        () -> {
+          if (stream == null) {
+            closeNow();
+          }
+        });
   }
 
   private void closeNow() {
@@ -339,7 +398,10 @@ public final class Http1ServerConnection extends ServerConnection<Void> {
     leave();
     if (stream != null) {
       stream.close(new ConnectionLost(closed, reason, cause));
-    } if (pipeline != null) { pipeline.close(new ConnectionLost(closed, reason, cause)); }
+    }
+    if (pipeline != null) {
+      pipeline.close(new ConnectionLost(closed, reason, cause));
+    }
   }
 
   // Pushes, of which HTTP has none but those that a handler has encoded itself

@@ -66,18 +66,28 @@ final class Http1ServerStream extends Http1Stream<ResponseHead> implements Serve
   // The request
 
   /** Returns whether all of it has been read, and what follows it can only be another request. */
- boolean isFollowable() { return request != null && !last && (requestEnded || request.body() == null) && !request.head().fields().has(Field.UPGRADE); }
+  boolean isFollowable() {
+    return request != null
+        && !last
+        && (requestEnded || request.body() == null)
+        && !request.head().fields().has(Field.UPGRADE);
+  }
 
- @Override public boolean mayBeginEarly() { return owner.takesMore(); }
+  @Override
+  public boolean mayBeginEarly() {
+    return owner.takesMore();
+  }
 
- /** Without {@code input}, nothing of a body is there yet. */
- void begin(@Nullable Input input) {
+  /** Without {@code input}, nothing of a body is there yet. */
+  void begin(@Nullable Input input) {
     RequestParser.Parsed parsed = requireNonNull(request);
     decoder = parsed.body();
     boolean arrived = decoder == null || (input != null && decoder.isAllIn(input));
     owesContinue = parsed.expectsContinue() && !arrived;
     listener.onHead(parsed.head(), arrived);
-    if (parsed.body() != null && input != null) { onData(input); } else if (parsed.body() == null && !closed) {
+    if (parsed.body() != null && input != null) {
+      onData(input);
+    } else if (parsed.body() == null && !closed) {
       onInputEnded(Fields.NONE, false);
     }
   }
@@ -307,9 +317,12 @@ final class Http1ServerStream extends Http1Stream<ResponseHead> implements Serve
   }
 
   /** Its turn has not come. */
- void closeUnanswered(Throwable cause) { closed = true; listener.onClose(cause); }
+  void closeUnanswered(Throwable cause) {
+    closed = true;
+    listener.onClose(cause);
+  }
 
-void close(@Nullable Throwable cause) {
+  void close(@Nullable Throwable cause) {
     if (closed) {
       return;
     }

@@ -1,10 +1,11 @@
 package io.pollux.http.internal.h1;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pollux.core.Input;
 import io.pollux.http.internal.BadMessage;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /**
  * The requests that a client has sent behind the one that is being answered. They are read ahead so
@@ -30,7 +31,9 @@ final class Pipeline {
   void readAhead(Http1ServerStream current, RequestParser parser, Input input) {
     int keptBytes = 0;
     try {
-      for (Http1ServerStream last = current; streams.size() < REQUESTS_MAX && last.isFollowable(); last = streams.getLast()) {
+      for (Http1ServerStream last = current;
+          streams.size() < REQUESTS_MAX && last.isFollowable();
+          last = streams.getLast()) {
         RequestParser.Parsed request = parser.parse(input);
         if (request == null) {
           break;

@@ -1,5 +1,7 @@
 package io.pollux.http.internal.h1;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pollux.core.Input;
 import io.pollux.http.internal.BadMessage;
 import io.pollux.http.internal.Field;
@@ -51,8 +53,13 @@ final class RequestParser {
 
   /** Returns null if more has to arrive. */
   @Nullable Parsed parse(Input input) throws BadMessage {
-    byte[] lines = heads.hasBegun() || findStart(input) ? heads.read(input) : null;
-    return lines == null ? null : parse(lines);
+    byte[] lines = heads.hasBegun() || findStart(input) ? heads.readRequest(input) : null;
+    try {
+      return lines == null ? null : parse(lines);
+    } catch (BadMessage malformed) {
+      HeadReader.requireCrlf(requireNonNull(lines));
+      throw malformed;
+    }
   }
 
   /** Skips empty lines, and returns whether a request begins. */

@@ -40,10 +40,14 @@ public interface ServerStream extends HttpStream<ResponseHead> {
    */
   void handOver(ResponseHead head, HandlerFactory next);
 
-  /** Any thread. Returns whether a request that {@linkplain Listener#follow follows} may be handled. */
- default boolean mayBeginEarly() { return false; }
+  /**
+   * Any thread. Returns whether a request that {@linkplain Listener#follow follows} may be handled.
+   */
+  default boolean mayBeginEarly() {
+    return false;
+  }
 
-/** The handler that {@link Listener#isHandling} spoke of has given its reply, or failed. */
+  /** The handler that {@link Listener#isHandling} spoke of has given its reply, or failed. */
   default void onHandlerEnded() {}
 
   /** What only a server hears. */
@@ -59,12 +63,13 @@ public interface ServerStream extends HttpStream<ResponseHead> {
 
     void onDrain();
 
- /**
-  * A request with no body waits behind that of {@code before}. Its handler may be called as soon as that one has given a plain reply, ahead of its {@link #onHead}.
-  */
- void follow(Listener before, RequestHead head);
+    /**
+     * A request with no body waits behind that of {@code before}. Its handler may be called as soon
+     * as that one has given a plain reply, ahead of its {@link #onHead}.
+     */
+    void follow(Listener before, RequestHead head);
 
- boolean hasBegunEarly();
+    boolean hasBegunEarly();
 
     /** Returns whether a handler is at work on the request, or has promised a reply. */
     boolean isHandling();

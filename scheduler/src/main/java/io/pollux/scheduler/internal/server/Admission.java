@@ -26,6 +26,9 @@ public final class Admission {
   private final NavigableSet<Ticket> largeWaiters = new ConcurrentSkipListSet<>(IN_TURN);
   private long lastTicket;
 
+  /** Spares most requests a look at the queues. It is written under the lock. */
+  private volatile boolean mayHaveWaiters;
+
   /** Someone who waits for a permit. */
   public interface Waiter {
     /** Must not block or call back. Returns false if the permit is not wanted any more. */
@@ -43,7 +46,9 @@ public final class Admission {
   }
 
   public boolean tryAcquire(long size) {
-    return smallWaiters.isEmpty() && (isSmall(size) || largeWaiters.isEmpty()) && take(size);
+    return (!mayHaveWaiters
+            || (smallWaiters.isEmpty() && (isSmall(size) || largeWaiters.isEmpty())))
+        && take(size);
   }
 
   /** Gives a size to a permit that was taken with none. If there is no room, the permit is lost. */
@@ -58,6 +63,7 @@ public final class Admission {
 
   public synchronized Ticket await(long size, Waiter waiter) {
     Ticket ticket = new Ticket(++lastTicket, size, waiter);
+    mayHaveWaiters = true;
     waitersOf(size).add(ticket);
     serveWaiters(); // a permit may have come back since the caller looked
     return ticket;
@@ -72,7 +78,7 @@ public final class Admission {
 
   public void release(long size) {
     int left = giveBack(size);
-    if (!smallWaiters.isEmpty() || !largeWaiters.isEmpty()) {
+    if (mayHaveWaiters) {
       serveWaiters();
     }
     if (left == 0) {
@@ -131,6 +137,7 @@ public final class Admission {
                   || largeWaiters.first().number < smallWaiters.first().number);
       served = (largeIsFirst && serveFirst(largeWaiters)) || serveFirst(smallWaiters);
     }
+    mayHaveWaiters = !smallWaiters.isEmpty() || !largeWaiters.isEmpty();
   }
 
   private boolean serveFirst(NavigableSet<Ticket> queue) {

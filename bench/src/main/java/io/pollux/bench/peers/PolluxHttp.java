@@ -1,5 +1,6 @@
 package io.pollux.bench.peers;
 
+import io.pollux.bench.loads.HttpLoad;
 import io.pollux.http.HttpServer;
 import io.pollux.http.Response;
 import io.pollux.scheduler.Handlers;
@@ -9,11 +10,14 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 
 /** Answers every request with one body, which it keeps as its peers do. Argument: its length. */
-public final class PolluxDownload {
-  private PolluxDownload() {}
+public final class PolluxHttp {
+  private PolluxHttp() {}
 
   public static void main(String[] args) throws IOException {
-    Response response = Response.text("x".repeat(Integer.parseInt(args[0])));
+    int length = Integer.parseInt(args[0]);
+    Response response =
+        Response.text(
+            length == HttpLoad.GREETING.length() ? HttpLoad.GREETING : "x".repeat(length));
     Scheduler scheduler = Scheduler.builder().loops(1).handlers(Handlers.onLoop()).start();
     HttpServer server =
         HttpServer.builder(scheduler)
