@@ -242,6 +242,8 @@ final class Scenarios {
         new Scenario(
             "growth", "the cost of an item among some, and among ten times as many", new Growth()),
         new Scenario(
+            "choosing", "a group's choice of a member, with weights from 1 to 3", new Choosing()),
+        new Scenario(
             Bench.ON_REQUEST,
             "HTTP on 256 connections beside bad clients, for three minutes a round",
             new Soak(files)));

@@ -350,6 +350,12 @@ public final class Connection extends Handle {
     return socket.isOpen();
   }
 
+  /** Any thread. Returns why the connection has ended, or null while it is open. */
+  public @Nullable CloseReason closeReason() {
+    CloseKind kind = socket.closeKind();
+    return kind == null ? null : CloseReason.of(kind);
+  }
+
   // Identity
 
   /** Any thread. Returns this end's address, also after the connection has ended. */

@@ -6,6 +6,7 @@ import static java.util.Objects.checkFromIndexSize;
 import io.pollux.core.internal.buffer.Window;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
@@ -16,8 +17,8 @@ import org.jspecify.annotations.Nullable;
  * copies, so what it returns is the caller's to keep.
  *
  * <p>{@code read} methods consume bytes and {@code peek} methods do not. An index counts from the
- * first unread byte. Numbers are big-endian. Asking for more than is {@link #available} throws
- * {@link IndexOutOfBoundsException}, and consumes nothing.
+ * first unread byte. Numbers are big-endian, but for those of the {@code LE} methods. Asking for
+ * more than is {@link #available} throws {@link IndexOutOfBoundsException}, and consumes nothing.
  */
 public final class Input {
   private static final VarHandle WORDS =
@@ -164,6 +165,94 @@ public final class Input {
   /** Reads the eight bytes of IEEE 754. */
   public double readDouble() {
     return Double.longBitsToDouble(readLong());
+  }
+
+  /** Returns the two bytes at {@code index}, little-endian. */
+  public short peekShortLE(int index) {
+    return Short.reverseBytes(peekShort(index));
+  }
+
+  /** Reads two bytes, little-endian. */
+  public short readShortLE() {
+    return Short.reverseBytes(readShort());
+  }
+
+  /** Returns the four bytes at {@code index}, little-endian. */
+  public int peekIntLE(int index) {
+    return Integer.reverseBytes(peekInt(index));
+  }
+
+  /** Reads four bytes, little-endian. */
+  public int readIntLE() {
+    return Integer.reverseBytes(readInt());
+  }
+
+  /** Returns the eight bytes at {@code index}, little-endian. */
+  public long peekLongLE(int index) {
+    return Long.reverseBytes(peekLong(index));
+  }
+
+  /** Reads eight bytes, little-endian. */
+  public long readLongLE() {
+    return Long.reverseBytes(readLong());
+  }
+
+  /** Reads the four bytes of IEEE 754, little-endian. */
+  public float readFloatLE() {
+    return Float.intBitsToFloat(readIntLE());
+  }
+
+  /** Reads the eight bytes of IEEE 754, little-endian. */
+  public double readDoubleLE() {
+    return Double.longBitsToDouble(readLongLE());
+  }
+
+  /**
+   * Returns the length of the varint at {@code index}, or zero if it has not all arrived. A varint
+   * has seven bits in each byte, the lowest first, as in protobuf and MQTT.
+   *
+   * @throws ProtocolException if it does not fit in 64 bits
+   */
+  public int varintBytes(int index) throws ProtocolException {
+    require(index);
+    for (int length = 0; index + length < available(); length++) {
+      byte next = peekByte(index + length);
+      if (length == Long.SIZE / 7 && (next & 0xff) > 1) {
+        throw new ProtocolException("a varint does not fit in 64 bits");
+      }
+      if (next >= 0) {
+        return length + 1;
+      }
+    }
+    return 0;
+  }
+
+  /**
+   * Returns the varint at {@code index}, which must all have arrived. One of 64 bits is negative.
+   */
+  public long peekVarint(int index) throws ProtocolException {
+    int length = varintBytes(index);
+    if (length == 0) {
+      throw new IndexOutOfBoundsException("a varint has not all arrived: ask varintBytes first");
+    }
+    long value = 0;
+    for (int i = 0; i < length; i++) {
+      value |= (peekByte(index + i) & 0x7fL) << (7 * i);
+    }
+    return value;
+  }
+
+  /** Reads a varint, which must all have arrived. */
+  public long readVarint() throws ProtocolException {
+    long value = peekVarint(0);
+    skip(varintBytes(0));
+    return value;
+  }
+
+  /** Reads a varint in zigzag form, in which small negative numbers are short too. */
+  public long readSignedVarint() throws ProtocolException {
+    long value = readVarint();
+    return (value >>> 1) ^ -(value & 1);
   }
 
   /**

@@ -11,7 +11,7 @@ import java.util.Arrays;
 /**
  * Builds a message from parts, so that it can be {@linkplain Connection#write(Output) written}
  * whole. Like a {@link StringBuilder} it grows as needed, can be reused, and is for one thread at a
- * time. Numbers are written big-endian.
+ * time. Numbers are written big-endian, but for those of the {@code LE} methods.
  */
 public final class Output {
   static final VarHandle SHORTS =
@@ -61,6 +61,45 @@ public final class Output {
     return writeLong(Double.doubleToRawLongBits(value));
   }
 
+  /** Appends the low 16 bits of {@code value}, little-endian. */
+  public Output writeShortLE(int value) {
+    return writeShort(Short.reverseBytes((short) value));
+  }
+
+  /** Appends four bytes, little-endian. */
+  public Output writeIntLE(int value) {
+    return writeInt(Integer.reverseBytes(value));
+  }
+
+  /** Appends eight bytes, little-endian. */
+  public Output writeLongLE(long value) {
+    return writeLong(Long.reverseBytes(value));
+  }
+
+  /** Appends the four bytes of IEEE 754, little-endian. */
+  public Output writeFloatLE(float value) {
+    return writeIntLE(Float.floatToRawIntBits(value));
+  }
+
+  /** Appends the eight bytes of IEEE 754, little-endian. */
+  public Output writeDoubleLE(double value) {
+    return writeLongLE(Double.doubleToRawLongBits(value));
+  }
+
+  /** Appends a {@linkplain Input#varintBytes varint}. A negative number takes ten bytes. */
+  public Output writeVarint(long value) {
+    long rest = value;
+    for (; rest >>> 7 != 0; rest >>>= 7) {
+      writeByte((int) rest | 0x80);
+    }
+    return writeByte((int) rest);
+  }
+
+  /** Appends a varint in zigzag form, in which small negative numbers are short too. */
+  public Output writeSignedVarint(long value) {
+    return writeVarint((value << 1) ^ (value >> 63));
+  }
+
   /** Appends {@code value} in decimal digits, as text protocols write numbers. */
   public Output writeDecimal(long value) {
     if (value < 0) {
@@ -99,6 +138,11 @@ public final class Output {
   public Output setInt(int index, int value) {
     put(checkFromIndexSize(index, Integer.BYTES, size), value, Integer.BYTES);
     return this;
+  }
+
+  /** Like {@link #setInt}, little-endian. */
+  public Output setIntLE(int index, int value) {
+    return setInt(index, Integer.reverseBytes(value));
   }
 
   /** Returns the number of bytes so far. */

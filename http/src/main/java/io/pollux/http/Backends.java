@@ -1,18 +1,26 @@
 package io.pollux.http;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pollux.http.internal.Origin;
 import io.pollux.http.internal.stream.ClientConnection;
 import io.pollux.scheduler.RequestStats;
-import io.pollux.scheduler.TargetGroup;
+import io.pollux.scheduler.internal.balance.Attempts;
 import io.pollux.scheduler.internal.balance.Balancer;
+import io.pollux.scheduler.internal.balance.Strategy;
 import io.pollux.scheduler.internal.pool.Pool;
 import io.pollux.scheduler.internal.pool.Route;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,35 +28,54 @@ import org.jspecify.annotations.Nullable;
  * names only a path, and keeps its Host header if it has one. No redirect is followed.
  *
  * @see HttpClient.Builder#backends
+ * @see HttpClient.Builder#backendsAt
  */
 public final class Backends extends HttpRequester {
-  private final Balancer<Origin, ClientConnection> balancer = new Balancer<>();
+  /** Members go by their origins as text. */
+  private final Balancer<String, ClientConnection, Request, Response> balancer;
 
   /** For each member that may speak HTTP/2, a pool of HTTP/1.1 for upgrades. */
   private final Map<Pool<ClientConnection>, Pool<ClientConnection>> upgradePools =
       new ConcurrentHashMap<>();
 
-  private volatile boolean closed;
-
   Backends(ClientSettings settings, Collection<String> urls) {
     super(settings);
-
-    urls.stream().map(Backends::originOf).toList().forEach(this::add);
+    balancer = new Balancer<>(settings.scheduler().communicator());
+    urls.forEach(Backends::originOf); // so that a wrong one leaves no pool behind
+    urls.forEach(this::add);
   }
+
+  // Members
 
   /** Adds an origin. Returns false if it is a member already. */
   public boolean add(String url) {
-    return add(originOf(url));
+    return add(url, 1);
   }
 
-  private synchronized boolean add(Origin origin) {
+  /** Adds an origin that takes {@code weight} shares of the requests, from 1 to 1,000. */
+  public boolean add(String url, int weight) {
+    return add(originOf(url), null, weight, false);
+  }
+
+  /** Adds an origin that serves only when no other can. */
+  public boolean addBackup(String url) {
+    return add(originOf(url), null, 1, true);
+  }
+
+  private synchronized boolean add(
+      Origin origin, @Nullable InetSocketAddress address, int weight, boolean backup) {
     requireOpen();
-    return balancer.add(origin, () -> newPool(origin));
+    return balancer.add(keyOf(origin, address), weight, backup, () -> newPool(origin, address));
   }
 
-  private Pool<ClientConnection> newPool(Origin origin) {
-    Pool<ClientConnection> http1 = settings.newPool(settings.destinationOf(origin, true));
-    ClientSettings.Destination usual = settings.destinationOf(origin, false);
+  private static String keyOf(Origin origin, @Nullable InetSocketAddress address) {
+    return (address == null || address.isUnresolved() ? origin : origin.at(address.getAddress()))
+        .toString();
+  }
+
+  private Pool<ClientConnection> newPool(Origin origin, @Nullable InetSocketAddress address) {
+    Pool<ClientConnection> http1 = settings.newPool(settings.destinationOf(origin, address, true));
+    ClientSettings.Destination usual = settings.destinationOf(origin, address, false);
     if (!usual.mayMultiplex()) {
       return http1;
     }
@@ -57,7 +84,31 @@ public final class Backends extends HttpRequester {
     return pool;
   }
 
-  private void drain(Pool<ClientConnection> pool) {
+  void follow(String url, Duration period) {
+    Origin origin = originOf(url);
+    balancer.follow(
+        InetSocketAddress.createUnresolved(origin.hostWithoutBrackets(), origin.port()),
+        period,
+        address -> {
+          add(origin, address, 1, false);
+          return () -> drain(balancer.remove(keyOf(origin, address)));
+        });
+  }
+
+  /**
+   * Sends an origin nothing more, and lets its requests finish. Returns false if it is not a
+   * member.
+   */
+  public boolean remove(String url) {
+    Pool<ClientConnection> pool = balancer.remove(originOf(url).toString());
+    drain(pool);
+    return pool != null;
+  }
+
+  private void drain(@Nullable Pool<ClientConnection> pool) {
+    if (pool == null) {
+      return;
+    }
     pool.drain();
     Pool<ClientConnection> forUpgrades = upgradePools.get(pool);
     if (forUpgrades != null) {
@@ -66,32 +117,14 @@ public final class Backends extends HttpRequester {
     }
   }
 
-  /**
-   * Sends an origin nothing more, and lets its requests finish. Returns false if it is not a
-   * member.
-   */
-  public boolean remove(String url) {
-    Pool<ClientConnection> pool = balancer.remove(originOf(url));
-    if (pool != null) {
-      drain(pool);
-    }
-    return pool != null;
-  }
-
-  /** See {@link TargetGroup#setAsideAfter}. */
-  public Backends setAsideAfter(int failures, Duration coolDown) {
-    balancer.setAsideAfter(failures, coolDown);
-    return this;
-  }
-
   /** Returns the origins that are members now. */
   public List<String> members() {
-    return balancer.keys().stream().map(Origin::toString).toList();
+    return balancer.keys();
   }
 
   /** Returns the members that are set aside now. */
   public List<String> membersSetAside() {
-    return balancer.keysSetAside().stream().map(Origin::toString).toList();
+    return balancer.keysSetAside();
   }
 
   /** Returns the state of each member's pool. */
@@ -108,15 +141,112 @@ public final class Backends extends HttpRequester {
     return origin;
   }
 
+  // Choosing and health
+
+  /** See {@link TargetGroup#byLeastLoad}. */
+  public Backends byLeastLoad() {
+    balancer.chooseBy(Strategy.leastLoad());
+    return this;
+  }
+
+  /** See {@link TargetGroup#byRoundRobin}. */
+  public Backends byRoundRobin() {
+    balancer.chooseBy(Strategy.roundRobin());
+    return this;
+  }
+
+  /** See {@link TargetGroup#byHashOf}. */
+  public Backends byHashOf(Function<? super Request, @Nullable String> key) {
+    balancer.chooseBy(Strategy.hash(requireNonNull(key, "key")));
+    return this;
+  }
+
+  /** See {@link TargetGroup#byChoiceOf}. It is given origins, as {@link #members} has them. */
+  public Backends byChoiceOf(BiFunction<? super Request, List<String>, String> chooser) {
+    balancer.chooseBy(Strategy.custom(requireNonNull(chooser, "chooser")));
+    return this;
+  }
+
+  /** See {@link TargetGroup#setAsideAfter}. */
+  public Backends setAsideAfter(int failures, Duration coolDown) {
+    balancer.setAsideAfter(failures, coolDown);
+    return this;
+  }
+
+  /** See {@link TargetGroup#failsIf}. The test must not read the body. */
+  public Backends failsIf(Predicate<? super Response> test) {
+    balancer.failsIf(requireNonNull(test, "test"));
+    return this;
+  }
+
+  /**
+   * See {@link TargetGroup#checkEvery}. It GETs {@code path}, and a status from 400 up fails too.
+   */
+  public Backends checkEvery(Duration period, String path) {
+    Request check = settings.withDefaults(requirePath(Request.get(path)));
+    balancer.checkEvery(
+        period,
+        response -> response.status() >= 400,
+        (pool, nanos) -> new ClientExchange(pool, nanos, check, false, settings.limits()));
+    return this;
+  }
+
+  /** See {@link TargetGroup#slowStart}. */
+  public Backends slowStart(Duration time) {
+    balancer.slowStart(time);
+    return this;
+  }
+
+  /**
+   * See {@link TargetGroup#retry}. A request is repeated if its method is idempotent and its body
+   * is not streamed.
+   */
+  public Backends retry(int times) {
+    balancer.retry(times);
+    return this;
+  }
+
+  // Requests
+
   @Override
-  Route<ClientConnection> routeOf(Request request) {
+  CompletableFuture<Response> exchange(Request request, boolean streams, long timeoutNanos) {
+    requireOpen();
+    var members = balancer.newRoute(requirePath(request), true);
+    boolean upgrades = request.extras.upgrade() != null;
+    Route<ClientConnection> route = upgrades ? forUpgrade(members) : members;
+    Pool<ClientConnection> first = route.next();
+    if (first == null) {
+      return CompletableFuture.failedFuture(ClientExchange.exceptionOf(balancer.whyNoMember()));
+    }
+    return members.send(
+        first,
+        timeoutNanos,
+        new Attempts<>() {
+          @Override
+          public CompletableFuture<Response> make(Pool<ClientConnection> pool, long leftNanos) {
+            return new ClientExchange(pool, leftNanos, request, streams, settings.limits())
+                .start(route);
+          }
+
+          @Override
+          public boolean mayRepeat() {
+            return !upgrades
+                && ClientExchange.resend(request) == ClientConnection.Resend.IF_UNANSWERED;
+          }
+
+          @Override
+          public void discard(Response response) {
+            response.body().close();
+          }
+        });
+  }
+
+  private static Request requirePath(Request request) {
     if (request.origin() != null) {
       throw new IllegalArgumentException(
           "a request to Backends names only a path, unlike " + request);
     }
-    requireOpen();
-    Route<ClientConnection> members = balancer.newRoute();
-    return request.extras.upgrade() == null ? members : forUpgrade(members);
+    return request;
   }
 
   private Route<ClientConnection> forUpgrade(Route<ClientConnection> members) {
@@ -128,6 +258,11 @@ public final class Backends extends HttpRequester {
       }
 
       @Override
+      public Verdict verdictOn(@Nullable Object response) {
+        return members.verdictOn(response);
+      }
+
+      @Override
       public void leave(Verdict verdict) {
         members.leave(verdict);
       }
@@ -135,7 +270,7 @@ public final class Backends extends HttpRequester {
   }
 
   private void requireOpen() {
-    if (closed) {
+    if (balancer.isClosed()) {
       throw new RejectedExecutionException("the backends are closed");
     }
   }
@@ -146,8 +281,10 @@ public final class Backends extends HttpRequester {
   }
 
   @Override
-  public synchronized void close() {
-    closed = true;
-    balancer.pools().forEach(this::drain);
+  public void close() {
+    balancer.close();
+    synchronized (this) {
+      balancer.pools().forEach(this::drain);
+    }
   }
 }

@@ -1,9 +1,6 @@
 package io.pollux.http;
 
-import io.pollux.http.internal.stream.ClientConnection;
-import io.pollux.scheduler.internal.balance.Balancer;
-import io.pollux.scheduler.internal.pool.Pool;
-import io.pollux.scheduler.internal.pool.Route;
+import io.pollux.scheduler.internal.CallFuture;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.util.concurrent.CompletableFuture;
@@ -16,7 +13,7 @@ final class ClientCall {
   private final boolean streams;
   private final long timeoutNanos;
   private final long startNanos = System.nanoTime();
-  private final CompletableFuture<Response> result;
+  private final CallFuture<Response> result;
   private int redirects;
   private boolean decompresses;
 
@@ -24,7 +21,7 @@ final class ClientCall {
     this.client = client;
     this.streams = streams;
     this.timeoutNanos = timeoutNanos;
-    result = client.scheduler().communicator().contexts.nearest().loop.newFuture();
+    result = new CallFuture<>(client.scheduler().communicator().contexts.nearest().loop);
   }
 
   /** With {@code streams}, the response is wanted as soon as its head has come. */
@@ -41,21 +38,8 @@ final class ClientCall {
   }
 
   private void send(Request request, long nanos) {
-    Route<ClientConnection> route = client.routeOf(request);
-    Pool<ClientConnection> first = route.next();
-    CompletableFuture<Response> asked =
-        first == null
-            ? CompletableFuture.failedFuture(ClientExchange.exceptionOf(Balancer.noMembers()))
-            : new ClientExchange(
-                    first, Math.max(1, nanos), request, streams, client.settings.limits())
-                .start(route);
-    var _ =
-        result.whenComplete(
-            (_, _) -> {
-              if (!asked.isDone()) {
-                asked.cancel(false);
-              }
-            });
+    CompletableFuture<Response> asked = client.exchange(request, streams, Math.max(1, nanos));
+    result.follow(asked);
     var _ =
         asked.whenComplete(
             (response, cause) -> {

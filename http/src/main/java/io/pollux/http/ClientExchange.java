@@ -97,7 +97,7 @@ final class ClientExchange extends PoolRequest<ClientConnection, Response>
       return;
     }
     Body body = request.body();
-    HttpStream<RequestHead> opened = on.handler().open(this, this, resend());
+    HttpStream<RequestHead> opened = on.handler().open(this, this, resend(request));
     stream = opened;
 
     byte[] inline = body.inline();
@@ -124,7 +124,7 @@ final class ClientExchange extends PoolRequest<ClientConnection, Response>
     }
   }
 
-  private ClientConnection.Resend resend() {
+  static ClientConnection.Resend resend(Request request) {
     if (!request.body().isRepeatable()) {
       return ClientConnection.Resend.NEVER;
     }

@@ -12,6 +12,7 @@ import io.pollux.http.internal.h2.Http2Alpn;
 import io.pollux.http.internal.h2.Http2ClientConnection;
 import io.pollux.http.internal.stream.ClientConnection;
 import io.pollux.scheduler.Scheduler;
+import io.pollux.scheduler.internal.StatsSnapshot;
 import io.pollux.scheduler.internal.pool.Pool;
 import io.pollux.scheduler.internal.pool.PoolSettings;
 import io.pollux.scheduler.internal.pool.PooledConnection;
@@ -42,19 +43,22 @@ record ClientSettings(
   /**
    * Whom one pool serves.
    *
+   * @param address where to connect; null to look the origin's name up
    * @param tunnels whether a proxy must pass bytes, as for TLS or an upgrade
    * @param offersHttp2 whether ALPN does
    */
-  record Destination(Origin origin, boolean tunnels, boolean offersHttp2) {
+  record Destination(
+      Origin origin, @Nullable InetSocketAddress address, boolean tunnels, boolean offersHttp2) {
     boolean mayMultiplex() {
       return offersHttp2 || origin.h2c();
     }
   }
 
   /** An upgrade takes a whole connection, so it needs HTTP/1.1. */
-  Destination destinationOf(Origin origin, boolean upgrades) {
+  Destination destinationOf(Origin origin, @Nullable InetSocketAddress address, boolean upgrades) {
     return new Destination(
         upgrades ? origin.withoutH2c() : origin,
+        address,
         proxy != null && (origin.secure() || origin.h2c() || upgrades),
         http2 && origin.secure() && !upgrades);
   }
@@ -71,8 +75,12 @@ record ClientSettings(
     return Pool.create(
         scheduler.communicator(),
         first.secure() ? pools.withTls(tls.get()) : pools,
-        InetSocketAddress.createUnresolved(first.hostWithoutBrackets(), first.port()),
-        origin.host() + ":" + origin.port(),
+        requireNonNullElse(
+            to.address,
+            InetSocketAddress.createUnresolved(first.hostWithoutBrackets(), first.port())),
+        to.address == null
+            ? origin.host() + ":" + origin.port()
+            : StatsSnapshot.numericNameOf(to.address),
         to.mayMultiplex() ? Pool.NEGOTIATED : 1,
         pooled -> new Http1ClientConnection(pooled, host, limits, hop, new Versions(this, to)));
   }

@@ -20,6 +20,7 @@ import io.pollux.scheduler.internal.pool.Route;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -56,12 +57,16 @@ public final class HttpClient extends HttpRequester {
   }
 
   @Override
-  Route<ClientConnection> routeOf(Request request) {
+  CompletableFuture<Response> exchange(Request request, boolean streams, long timeoutNanos) {
     Origin origin = request.origin();
     if (origin == null) {
       throw new IllegalArgumentException("an HttpClient needs a whole URL, unlike " + request);
     }
-    return pools.routeTo(settings.destinationOf(origin, request.extras.upgrade() != null));
+    Route<ClientConnection> route =
+        pools.routeTo(settings.destinationOf(origin, null, request.extras.upgrade() != null));
+    return new ClientExchange(
+            requireNonNull(route.next()), timeoutNanos, request, streams, settings.limits())
+        .start(route);
   }
 
   @Override
@@ -244,6 +249,20 @@ public final class HttpClient extends HttpRequester {
     /** Returns a group of these origins, such as {@code http://10.0.0.7:8080}. */
     public Backends backends(Collection<String> urls) {
       return new Backends(settings(), urls);
+    }
+
+    /**
+     * Returns a group with a member for each address of this origin's name, which it looks up once
+     * a period. It keeps its members while look-ups fail.
+     */
+    public Backends backendsAt(String url, Duration period) {
+      if (proxy != null) {
+        throw new IllegalStateException(
+            "a forward proxy looks names up itself, so none can be followed");
+      }
+      Backends backends = new Backends(settings(), List.of());
+      backends.follow(url, period);
+      return backends;
     }
 
     private ClientSettings settings() {

@@ -5,11 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.pollux.core.Connection;
 import io.pollux.core.ConnectionHandler;
 import io.pollux.http.internal.Field;
-import io.pollux.http.internal.stream.ClientConnection;
 import io.pollux.scheduler.RequestException;
 import io.pollux.scheduler.Scheduler;
 import io.pollux.scheduler.internal.Durations;
-import io.pollux.scheduler.internal.pool.Route;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 
@@ -18,8 +16,9 @@ import java.util.concurrent.CompletableFuture;
  * thread.
  *
  * <p>A future fails with a {@link RequestException} if no response comes; any status counts as a
- * response. Completing it by other means, such as {@code cancel}, gives the request up. A request
- * takes its body: a streamed one is closed if it cannot be sent.
+ * response. Completing it by other means, such as {@code cancel}, gives the request up, and so does
+ * cancelling all of its stages. A request takes its body: a streamed one is closed if it cannot be
+ * sent.
  */
 public abstract class HttpRequester implements AutoCloseable {
   final ClientSettings settings;
@@ -104,8 +103,9 @@ public abstract class HttpRequester implements AutoCloseable {
     }
   }
 
-  /** Returns the pools that may serve a request. */
-  abstract Route<ClientConnection> routeOf(Request request);
+  /** Sends one request to a pool that may serve it, and follows no redirect. */
+  abstract CompletableFuture<Response> exchange(
+      Request request, boolean streams, long timeoutNanos);
 
   abstract int maxRedirects();
 }

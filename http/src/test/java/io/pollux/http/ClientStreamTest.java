@@ -1,14 +1,18 @@
 package io.pollux.http;
 
 import static io.pollux.testing.Waits.get;
+import static io.pollux.testing.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import io.pollux.scheduler.Scheduler;
 import io.pollux.testing.Pace;
 import io.pollux.testing.TimerHold;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
@@ -152,6 +156,53 @@ class ClientStreamTest extends Fixture {
     assertThat(failureOf(backends.send(Request.get("/")))).hasMessageContaining("phase CONNECT");
     assertThatIllegalArgumentException().isThrownBy(() -> backends.add(url(b) + "/path"));
     assertThatIllegalArgumentException().isThrownBy(() -> backends.send(Request.get(url(b))));
+  }
+
+  @Test
+  void backendsRepeatOnlyWhatIsSafeAfterAFailingAnswer() throws Exception {
+    HttpServer busy = serve(_ -> Response.of(503).withBody(Body.of("x".repeat(1 << 20))));
+    HttpServer sound = serve(_ -> Response.text("sound"));
+    Backends backends =
+        client()
+            .backends(List.of(url(busy), url(sound)))
+            .byChoiceOf((_, members) -> members.getFirst())
+            .failsIf(response -> response.status() == 503)
+            .retry(1);
+    assertThat(get(backends.send(Request.post("/", Body.of("once")))).status()).isEqualTo(503);
+    assertThat(get(backends.send(Request.get("/"))).body().text()).isEqualTo("sound");
+    assertThat(get(backends.stream(Request.get("/"))).body().text()).isEqualTo("sound");
+    assertThat(backends.membersSetAside()).containsExactly(url(busy));
+  }
+
+  @Test
+  void backendsFollowANameAndKeepItAsTheirHost() throws Exception {
+    Scheduler naming =
+        leaks.closeLater(
+            Scheduler.builder()
+                .loops(1)
+                .resolver(
+                    _ ->
+                        List.of(
+                            InetAddress.ofLiteral("127.0.0.1"), InetAddress.ofLiteral("127.0.0.2")))
+                .start());
+    int port = serve(request -> Response.text("1 " + request.headers().first("Host"))).port();
+    HttpServer.builder(naming)
+        .serve(
+            new InetSocketAddress("127.0.0.2", port),
+            request -> Response.text("2 " + request.headers().first("Host")));
+    Backends backends =
+        leaks
+            .closeLater(
+                HttpClient.builder(naming)
+                    .backendsAt("http://api.test:" + port, Duration.ofDays(1)))
+            .byRoundRobin();
+    until(
+        "it has both",
+        () ->
+            backends
+                .members()
+                .equals(List.of("http://127.0.0.1:" + port, "http://127.0.0.2:" + port)));
+    assertThat(answersOf(backends)).containsOnly("1 api.test:" + port, "2 api.test:" + port);
   }
 
   private static List<String> answersOf(Backends backends) throws Exception {

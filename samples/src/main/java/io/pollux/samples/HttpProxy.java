@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -32,6 +33,25 @@ final class HttpProxy implements Callable<Integer> {
       description = "The backends: http://, https://, or h2c:// for HTTP/2 in the clear.")
   List<String> urls = new ArrayList<>();
 
+  @Option(
+      names = "--weights",
+      split = ",",
+      paramLabel = "N",
+      description = "Each backend's share of the requests. Default: 1 each.")
+  List<Integer> weights = new ArrayList<>();
+
+  @Option(
+      names = "--balance",
+      paramLabel = "WAY",
+      description = "least-load (the default), round-robin, or hash:HEADER.")
+  String balance = "least-load";
+
+  @Option(
+      names = "--health",
+      paramLabel = "PATH",
+      description = "Ask each backend for this once a second.")
+  @Nullable String healthPath;
+
   @Override
   public Integer call() throws Exception {
     try (Scheduler scheduler =
@@ -41,7 +61,9 @@ final class HttpProxy implements Callable<Integer> {
               .http2(true)
               .maxConnections(CONNECTIONS_PER_BACKEND)
               .requestTimeout(Duration.ofMinutes(1))
-              .backends(urls);
+              .backends(List.of())
+              .retry(2);
+      configure(backends);
 
       HttpServer proxy =
           HttpServer.builder(scheduler)
@@ -51,5 +73,26 @@ final class HttpProxy implements Callable<Integer> {
       ServerFlags.serve(scheduler, proxy.address());
     }
     return 0;
+  }
+
+  private void configure(Backends backends) {
+    if (!weights.isEmpty() && weights.size() != urls.size()) {
+      throw new IllegalArgumentException("--weights needs one number for each of --to's backends");
+    }
+    for (int i = 0; i < urls.size(); i++) {
+      backends.add(urls.get(i), weights.isEmpty() ? 1 : weights.get(i));
+    }
+    if (balance.equals("round-robin")) {
+      backends.byRoundRobin();
+    } else if (balance.matches("hash:.+")) {
+      String header = balance.substring("hash:".length());
+      backends.byHashOf(request -> request.headers().first(header));
+    } else if (!balance.equals("least-load")) {
+      throw new IllegalArgumentException(
+          "--balance is least-load, round-robin or hash:HEADER, not " + balance);
+    }
+    if (healthPath != null) {
+      backends.checkEvery(Duration.ofSeconds(1), healthPath);
+    }
   }
 }

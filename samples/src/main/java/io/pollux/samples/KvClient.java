@@ -1,11 +1,12 @@
 package io.pollux.samples;
 
 import io.pollux.scheduler.Pollux;
+import io.pollux.scheduler.Protocol;
 import io.pollux.scheduler.Scheduler;
-import io.pollux.scheduler.TargetBuilder;
 import io.pollux.scheduler.TargetGroup;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -14,7 +15,9 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** Sends one command to whichever of several servers can take it. */
+/**
+ * Sends one command to whichever of several servers can take it, or keeps a subscription to one.
+ */
 @Command(name = "kv-client", description = "Sends a Redis command through a group of targets.")
 final class KvClient implements Callable<Integer> {
   private static final Set<String> IDEMPOTENT = Set.of("PING", "ECHO", "GET");
@@ -32,17 +35,59 @@ final class KvClient implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    boolean idempotent = IDEMPOTENT.contains(words.getFirst().toUpperCase(Locale.ROOT));
+    String name = words.getFirst().toUpperCase(Locale.ROOT);
+    if (name.equals("SUBSCRIBE")) {
+      return subscribe(words.subList(1, words.size()));
+    }
+    Resp reply =
+        groupOf(RespCodec.PROTOCOL.idempotentIf(_ -> IDEMPOTENT.contains(name)))
+            .request(Resp.command(words))
+            .get();
+    print(orThrow(reply));
+    return 0;
+  }
+
+  /** Prints each message until it is ended. A server that restarts is subscribed to again. */
+  private int subscribe(List<String> channels) throws Exception {
+    if (channels.isEmpty()) {
+      throw new IllegalArgumentException("SUBSCRIBE needs a channel");
+    }
+    groupOf(RespCodec.PROTOCOL.pushIf(KvClient::isMessage))
+        .subscription()
+        .onConnect(
+            connection -> {
+              for (String channel : channels) {
+                orThrow(connection.request(Resp.command(List.of("SUBSCRIBE", channel))).get());
+                System.err.println("subscribed to " + channel);
+              }
+            })
+        .onLoss(cause -> System.err.println("no connection: " + cause.getMessage()))
+        .heartbeat(Resp.command(List.of("PING")), Duration.ofSeconds(15))
+        .backOff(Duration.ofMillis(100), Duration.ofSeconds(2))
+        .start(message -> print(((Resp.Array) message).items().getLast()))
+        .termination()
+        .get();
+    return 0;
+  }
+
+  private static boolean isMessage(Resp value) {
+    return value instanceof Resp.Array(List<Resp> items)
+        && items.size() == 3
+        && items.getFirst() instanceof Resp.Bulk kind
+        && kind.key().equals("message");
+  }
+
+  private TargetGroup<Resp, Resp> groupOf(Protocol<Resp, Resp> protocol) {
+
     Scheduler scheduler = Pollux.scheduler();
-    TargetBuilder<Resp, Resp> client =
-        scheduler.client(RespCodec.PROTOCOL.idempotentIf(_ -> idempotent));
-    TargetGroup<Resp, Resp> group = scheduler.group(servers.stream().map(client::target).toList());
-    Resp reply = group.request(Resp.command(words)).get();
+    return scheduler.group(servers.stream().map(scheduler.client(protocol)::target).toList());
+  }
+
+  private static Resp orThrow(Resp reply) throws IOException {
     if (reply instanceof Resp.Failure(String text)) {
       throw new IOException(text);
     }
-    print(reply);
-    return 0;
+    return reply;
   }
 
   private static void print(Resp reply) {

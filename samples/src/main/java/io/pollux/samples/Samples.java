@@ -21,6 +21,7 @@ import picocli.CommandLine.ScopeType;
       Proxy.class,
       Kv.class,
       KvClient.class,
+      PgQuery.class,
       Broker.class,
       Game.class,
       Http.class,

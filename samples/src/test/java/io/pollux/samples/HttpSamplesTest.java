@@ -29,12 +29,19 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
 import org.junit.jupiter.api.Test;
@@ -83,6 +90,93 @@ class HttpSamplesTest {
                 + server.substring(7)
                 + "\"} 16\n")
         .containsPattern("\npollux_loop_connections\\{loop=\"0\"} [1-9]");
+  }
+
+  @Test
+  void theProxyBalancesByWeightsOrAHeaderAndHeedsItsChecks() throws Exception {
+    Scheduler scheduler = leaks.closeLater(Scheduler.builder().loops(1).start());
+    Set<String> sick = ConcurrentHashMap.newKeySet();
+    List<String> backends = new ArrayList<>();
+    for (String name : List.of("a", "b")) {
+      HttpServer backend =
+          HttpServer.builder(scheduler)
+              .serve(
+                  new InetSocketAddress("127.0.0.1", 0),
+                  request ->
+                      request.path().equals("/health") && sick.contains(name)
+                          ? Response.of(503)
+                          : Response.text(name));
+      backends.add("http://127.0.0.1:" + backend.port());
+    }
+    String proxy = "http-proxy --to " + String.join(",", backends);
+
+    String weighted = start(proxy + " --weights 3,1 --balance round-robin --health /health");
+    assertThat(curl(weighted + "/[1-8]")).isEqualTo("aabaaaba");
+    sick.add("a");
+    Waits.until("only b serves", () -> curl(weighted + "/[1-8]").equals("b".repeat(8)));
+
+    String hashed = start(proxy + " --balance hash:X-User");
+    assertThat(curl("-H X-User:ada " + hashed + "/[1-8]")).matches("a{8}|b{8}");
+    Program.assertFails(proxy + " --weights 1", "one number for each");
+    Program.assertFails(proxy + " --balance random", "not random");
+  }
+
+  @Test
+  void theProxyLosesNoGetWhileABackendIsKilledAndRestarted() throws Exception {
+    List<Integer> ports = List.of(RedisTest.freePort(), RedisTest.freePort(), RedisTest.freePort());
+    List<Program> backends = new ArrayList<>();
+    for (int port : ports) {
+      backends.add(startBackend(port));
+    }
+    String proxy =
+        start(
+            "http-proxy --balance round-robin --health /plaintext --to "
+                + ports.stream()
+                    .map(port -> "http://127.0.0.1:" + port)
+                    .collect(Collectors.joining(",")));
+    HttpClient client =
+        HttpClient.builder(leaks.closeLater(Scheduler.builder().loops(1).start())).build();
+    AtomicBoolean done = new AtomicBoolean();
+    List<Future<Void>> callers =
+        Stream.generate(
+                () ->
+                    leaks.inBackground(
+                        () -> {
+                          while (!done.get()) {
+                            assertThat(
+                                    Waits.get(client.send(Request.get(proxy + "/delay?ms=5")))
+                                        .body()
+                                        .text())
+                                .isEqualTo("waited 5 ms");
+                          }
+                        }))
+            .limit(32)
+            .toList();
+    try {
+      awaitReplies(ports.getFirst());
+      backends.getFirst().process.destroyForcibly().waitFor();
+      startBackend(ports.getFirst());
+      awaitReplies(ports.getFirst());
+    } finally {
+      done.set(true);
+    }
+    for (Future<Void> caller : callers) {
+      Waits.get(caller);
+    }
+  }
+
+  private Program startBackend(int port) throws Exception {
+    Program backend = leaks.closeLater(Program.sample("http --threads 1 --port " + port));
+    backend.awaitPort();
+    return backend;
+  }
+
+  private void awaitReplies(int port) throws Exception {
+    Waits.until(
+        "it has answered a thousand",
+        () ->
+            curl("http://127.0.0.1:" + port + "/metrics")
+                .matches("(?s).*pollux_replies_total\\S* \\d{4}.*"));
   }
 
   @Test

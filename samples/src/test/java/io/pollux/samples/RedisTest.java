@@ -125,6 +125,24 @@ class RedisTest {
     }
   }
 
+  @Test
+  void kvClientSubscribesAgainAfterARestart() throws Exception {
+    int port = freePort();
+    Program client =
+        leaks.closeLater(
+            Program.sample("kv-client --to 127.0.0.1:" + port + " SUBSCRIBE news sport"));
+    for (String text : List.of("before", "after")) {
+      try (Tool _ = startRedis(port)) {
+        until(
+            "it is heard",
+            () ->
+                Tool.run(directory, "redis-cli -p " + port + " PUBLISH sport " + text)
+                    .equals("1\n"));
+        assertThat(client.nextLine()).isEqualTo(text);
+      }
+    }
+  }
+
   private void awaitEchoes(int port) throws Exception {
     until(
         "it has answered a hundred",
@@ -144,7 +162,7 @@ class RedisTest {
   }
 
   /** Linux gives odd ports to binds and even ones to connects, so no client takes this one. */
-  private static int freePort() throws IOException {
+  static int freePort() throws IOException {
     try (ServerSocket trial = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       return trial.getLocalPort();
     }

@@ -19,9 +19,11 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +35,9 @@ final class CodecClientHandler<In, Out> implements PooledHandler {
 
   final Lender<In, Out> lender;
 
+  /** What the login has left. */
+  final Map<Class<?>, Object> states = new ConcurrentHashMap<>(0);
+
   private final PooledConnection<CodecClientHandler<In, Out>> pooled;
   private final Settings<In, Out> settings;
   private final Protocol<In, Out> protocol;
@@ -43,10 +48,10 @@ final class CodecClientHandler<In, Out> implements PooledHandler {
   /** By id, in the order they were written. */
   private final LinkedHashMap<Integer, CodecRequest<In, Out>> written = new LinkedHashMap<>();
 
-  /** Held back while the connection is not writable. */
+  /** Held back while the connection has no room. */
   private final ArrayDeque<CodecRequest<In, Out>> unwritten = new ArrayDeque<>(1);
 
-  private @Nullable LoginRun<In, Out> login;
+  private @Nullable LoginRun<?, ?> login;
 
   private volatile long writtenBytes;
   private int lastId;
@@ -80,12 +85,11 @@ final class CodecClientHandler<In, Out> implements PooledHandler {
 
   @Override
   public void logIn(Runnable then) {
-    Login<In, Out> steps = protocol.effectiveLogin();
-    if (steps == null) {
+    login = protocol.newLogin(codec, pooled);
+    if (login == null) {
       then.run();
     } else {
-      login = new LoginRun<>(pooled, settings.loginNanos);
-      login.start(steps, then);
+      login.start(settings.loginNanos, then);
     }
   }
 
@@ -113,7 +117,7 @@ final class CodecClientHandler<In, Out> implements PooledHandler {
   // Sending
 
   void send(CodecRequest<In, Out> call) {
-    if (!unwritten.isEmpty() || (pooled.isUsable() && !connection.isWritable())) {
+    if (!unwritten.isEmpty() || (pooled.isUsable() && !hasRoom())) {
       unwritten.add(call);
     } else {
       write(call);
@@ -122,9 +126,14 @@ final class CodecClientHandler<In, Out> implements PooledHandler {
 
   @Override
   public void onWritable(Connection writable) {
-    while (!unwritten.isEmpty() && connection.isWritable()) {
+    while (!unwritten.isEmpty() && hasRoom()) {
       write(unwritten.remove());
     }
+  }
+
+  /** The pool keeps to the depth, but a pinned connection's requests do not pass through it. */
+  private boolean hasRoom() {
+    return connection.isWritable() && written.size() < pooled.pool.fixedDepth;
   }
 
   private void write(CodecRequest<In, Out> call) {
@@ -134,7 +143,7 @@ final class CodecClientHandler<In, Out> implements PooledHandler {
     }
     if (!call.hasEnded() && pooled.isUsable()) {
       try {
-        call.id = write(call.message);
+        call.id = write(protocol, codec, call.message);
       } catch (Throwable thrown) {
         pooled.release(call);
         call.fail(RequestPhase.SEND, "it could not be encoded: " + thrown.getMessage(), thrown);
@@ -142,6 +151,10 @@ final class CodecClientHandler<In, Out> implements PooledHandler {
       }
       if (connection.isOpen()) {
         call.endOffset = writtenBytes;
+        if (call.oneWay) {
+          endWhenSent(call);
+          return;
+        }
         written.put(call.id, call);
         if (codec instanceof StreamingCodec<In, Out> streaming) {
           writeRest(streaming, call);
@@ -150,6 +163,22 @@ final class CodecClientHandler<In, Out> implements PooledHandler {
       }
     }
     pooled.turnAway(call);
+  }
+
+  /** It keeps its place until then, which is what holds a fast sender back. */
+  private void endWhenSent(CodecRequest<In, Out> call) {
+    var _ =
+        connection
+            .flushed()
+            .whenComplete(
+                (_, failure) -> {
+                  pooled.release(call);
+                  if (failure == null) {
+                    call.answer(null);
+                  } else {
+                    call.onLost(RequestPhase.SEND, failure, false, false);
+                  }
+                });
   }
 
   private void writeRest(StreamingCodec<In, Out> streaming, CodecRequest<In, Out> call) {
@@ -185,7 +214,7 @@ final class CodecClientHandler<In, Out> implements PooledHandler {
 
   /** Returns the message's id. */
   @SuppressWarnings("NonAtomicVolatileUpdate") // only the loop writes it
-  int write(Out message) throws Exception {
+  <I, O> int write(Protocol<I, O> as, Codec<I, O> through, O message) throws Exception {
     int maxId =
         protocol.isMultiplexed() ? ((MultiplexedCodec<In, Out>) codec).maxId() : Integer.MAX_VALUE;
     if (written.size() >= maxId) {
@@ -195,7 +224,7 @@ final class CodecClientHandler<In, Out> implements PooledHandler {
       lastId = lastId >= maxId ? 1 : lastId + 1;
     } while (written.containsKey(lastId));
     Output output = pooled.context.output();
-    protocol.encode(codec, lastId, message, output);
+    as.encode(through, lastId, message, output);
     writtenBytes += output.size();
     pooled.context.send(connection);
     return lastId;
@@ -205,11 +234,15 @@ final class CodecClientHandler<In, Out> implements PooledHandler {
 
   @Override
   public void onData(Input input) {
-    if (!pooled.isReady() && (login == null || !login.wantsMessage())) {
-      return;
-    }
     try {
-      boolean unasked = pooled.isReady() && written.isEmpty() && !expectsPushes();
+      if (!pooled.isReady()) {
+        if (login != null) {
+          login.onData(input);
+        }
+        return;
+      }
+      lender.noteHeard();
+      boolean unasked = written.isEmpty() && !protocol.expectsPushes();
       heardAtOffset = writtenBytes;
       inMessage = true;
       In message = reader.decode(input);
@@ -241,24 +274,15 @@ final class CodecClientHandler<In, Out> implements PooledHandler {
     return new ProtocolException("the peer sent bytes that no request asked for");
   }
 
-  private boolean expectsPushes() {
-    return protocol.push != null || protocol.isMultiplexed();
-  }
-
   private void route(In message) throws ProtocolException {
-    if (login != null) {
-      login.onMessage(message);
-      return;
-    }
+
     int id = protocol.decodedId(codec);
-    boolean pushed =
-        (protocol.isMultiplexed() && id == MultiplexedCodec.PUSH_ID)
-            || (protocol.push != null && protocol.push.test(message));
+    boolean pushed = protocol.isPush(codec, message);
     Function<Lease, ConnectionHandler> rest =
         !pushed && codec instanceof StreamingCodec<In, Out> streaming
             ? streaming.readRest(message)
             : null;
-    boolean last = protocol.last.test(message);
+    boolean last = protocol.isLast(codec, message);
     if (last) {
       pooled.noteLast();
     } else if (rest == null && !pushed && isSending()) {
@@ -273,7 +297,12 @@ final class CodecClientHandler<In, Out> implements PooledHandler {
     }
     CodecRequest<In, Out> call =
         protocol.isMultiplexed() ? written.remove(id) : written.pollFirstEntry().getValue();
-    if (call != null && rest != null) {
+    if (call != null && rest != null && call.pin != null) {
+      pooled.fail(
+          new ProtocolException(
+              "a reply that goes on as a stream needs a connection that is not pinned"));
+      call.onLost(RequestPhase.REPLY, pooled.cause(), false, false);
+    } else if (call != null && rest != null) {
       pooled.noteWorked();
       Lease lease = lender.lendTo(call, lent -> _ -> rest.apply(lent));
       if (lease != null && !call.succeed(message, lease::close)) {
@@ -282,17 +311,18 @@ final class CodecClientHandler<In, Out> implements PooledHandler {
     } else if (call != null) {
       pooled.noteWorked();
       pooled.release(call);
-      call.succeed(message);
+      call.answer(message);
       if (hasAbandoned) {
         closeIfOnlyAbandoned();
       }
+      onWritable(connection);
     }
   }
 
   private void onPush(In message) {
     pooled.noteUse();
     try {
-      settings.onPush.accept(message);
+      lender.listenerOr(settings.onPush).accept(message);
     } catch (Throwable thrown) {
       pooled.context.loop.report("onPush of " + pooled.pool.name + " threw an exception", thrown);
     }
@@ -318,6 +348,7 @@ final class CodecClientHandler<In, Out> implements PooledHandler {
       hasForgottenId = true;
       written.remove(call.id); // the peer is alive, and only this request is slow
       pooled.release(call);
+      onWritable(connection);
     } else if (late || pooled.pool.fixedDepth == 1) {
       pooled.retire();
     }
@@ -362,6 +393,7 @@ final class CodecClientHandler<In, Out> implements PooledHandler {
 
   @Override
   public void onShutdown(Connection shuttingDown) {
+    lender.endSubscription();
     pooled.drain();
   }
 

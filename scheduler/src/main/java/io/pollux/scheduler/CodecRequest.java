@@ -2,19 +2,42 @@ package io.pollux.scheduler;
 
 import io.pollux.scheduler.internal.pool.Pool;
 import io.pollux.scheduler.internal.pool.PooledConnection;
+import org.jspecify.annotations.Nullable;
 
 /** A message on its way to its reply. */
 final class CodecRequest<In, Out> extends TargetRequest<In, Out, In> {
   final Out message;
+
+  /** Whether it has no reply, and is done once it has left. */
+  final boolean oneWay;
+
+  /** The connection that it must go on, if there is one. */
+  final @Nullable PinnedConnection<In, Out> pin;
 
   /** How many bytes its connection had been given once it was written; zero until then. */
   volatile long endOffset;
 
   int id;
 
-  CodecRequest(Pool<CodecClientHandler<In, Out>> pool, Out message, long timeoutNanos) {
+  CodecRequest(
+      Pool<CodecClientHandler<In, Out>> pool,
+      Out message,
+      long timeoutNanos,
+      boolean oneWay,
+      @Nullable PinnedConnection<In, Out> pin) {
     super(pool, timeoutNanos);
     this.message = message;
+    this.oneWay = oneWay;
+    this.pin = pin;
+  }
+
+  /** One that is one-way has no reply, which its caller never sees. */
+  @SuppressWarnings("NullAway") // so its result is null
+  void answer(@Nullable In reply) {
+    if (pin != null && !hasEnded()) {
+      pin.unanswered.decrementAndGet();
+    }
+    succeed(reply);
   }
 
   @Override

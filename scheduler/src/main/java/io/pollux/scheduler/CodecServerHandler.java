@@ -4,6 +4,7 @@ import io.pollux.core.CloseReason;
 import io.pollux.core.Connection;
 import io.pollux.core.HandlerFactory;
 import io.pollux.core.Input;
+import io.pollux.core.Output;
 import io.pollux.scheduler.internal.LoopContext;
 import io.pollux.scheduler.internal.SerialExecutor;
 import io.pollux.scheduler.internal.server.Permit;
@@ -88,9 +89,7 @@ final class CodecServerHandler<In, Out> extends ServerConnection<Out>
 
   @Override
   protected void start() {
-    if (protocol.greeting != null) {
-      push(protocol.greeting);
-    }
+    sendIfAny(protocol::writeGreeting);
     proceed();
     service.settings.onConnect().accept(peer);
   }
@@ -161,8 +160,8 @@ final class CodecServerHandler<In, Out> extends ServerConnection<Out>
         offerForEviction(!reader.isInMessage()); // a heartbeat is activity
         return null;
       }
-      boolean marked = protocol.mayTakeOver.test(message);
-      if (protocol.last.test(message) || (state == State.DRAINING && input.available() == 0)) {
+      boolean marked = protocol.mayTakeOver(codec, message);
+      if (protocol.isLast(codec, message) || (state == State.DRAINING && input.available() == 0)) {
         state = State.FINISHING;
       }
       var request =
@@ -182,9 +181,22 @@ final class CodecServerHandler<In, Out> extends ServerConnection<Out>
   }
 
   private void promptIfDue() {
-    Out prompt = deadlines.isInMessage() && unfinished.isEmpty() ? codec.prompt() : null;
-    if (prompt != null) {
-      var _ = send(MultiplexedCodec.PUSH_ID, prompt);
+    if (deadlines.isInMessage() && unfinished.isEmpty()) {
+      sendIfAny(protocol::writePrompt);
+    }
+  }
+
+  private interface Word<In, Out> {
+    boolean write(Codec<In, Out> codec, Output output) throws Exception;
+  }
+
+  private void sendIfAny(Word<In, Out> word) {
+    try {
+      if (state != State.DONE && word.write(codec, context.output())) {
+        context.send(connection);
+      }
+    } catch (Exception thrown) {
+      report("a message could not be encoded", thrown);
     }
   }
 

@@ -136,6 +136,11 @@ final class DatagramPeer<In, Out> implements ServicePeer<In, Out> {
   }
 
   @Override
+  public SocketAddress localAddress() {
+    return local;
+  }
+
+  @Override
   public SocketAddress remoteAddress() {
     return sender;
   }

@@ -5,8 +5,8 @@ import io.pollux.scheduler.internal.pool.Pool;
 import io.pollux.scheduler.internal.pool.PooledConnection;
 
 /** A wish for a {@link Lease}. */
-final class LeaseRequest<In, Out> extends TargetRequest<In, Out, Lease> {
-  final HandlerFactory handlers;
+final class LeaseRequest<In, Out> extends ExclusiveRequest<In, Out, Lease> {
+  private final HandlerFactory handlers;
 
   LeaseRequest(Pool<CodecClientHandler<In, Out>> pool, HandlerFactory handlers, long timeoutNanos) {
     super(pool, timeoutNanos);
@@ -14,22 +14,13 @@ final class LeaseRequest<In, Out> extends TargetRequest<In, Out, Lease> {
   }
 
   @Override
-  protected boolean isExclusive() {
-    return true;
-  }
-
-  @Override
-  protected void send(PooledConnection<CodecClientHandler<In, Out>> on) {
-    on.handler().lender.lend(this);
-  }
-
-  @Override
-  protected boolean isWritten(PooledConnection<CodecClientHandler<In, Out>> on) {
-    return false;
-  }
-
-  @Override
-  protected void abandon(PooledConnection<CodecClientHandler<In, Out>> on, boolean late) {
-    cancelDeadline();
+  void take(PooledConnection<CodecClientHandler<In, Out>> on) {
+    Lease lease = on.handler().lender.lendTo(this, _ -> handlers);
+    if (lease != null && on.pool.isClosed()) {
+      on.handler().lender.drain();
+    }
+    if (lease != null && !succeed(lease, lease::close)) {
+      lease.close(); // its factory may have written something
+    }
   }
 }

@@ -6,40 +6,21 @@ import io.pollux.core.HandlerFactory;
 import io.pollux.scheduler.internal.RequestPhase;
 import io.pollux.scheduler.internal.pool.PooledConnection;
 import java.net.SocketException;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Lends one pooled connection whole, and takes it back. It lives on the connection's loop. */
+/**
+ * Lends one pooled connection whole, raw or pinned, and takes it back. It lives on the connection's
+ * loop.
+ */
 final class Lender<In, Out> {
   private final PooledConnection<CodecClientHandler<In, Out>> pooled;
   private @Nullable TargetRequest<In, Out, ?> lessee;
+  private @Nullable PinnedConnection<In, Out> pinned;
 
   Lender(PooledConnection<CodecClientHandler<In, Out>> pooled) {
     this.pooled = pooled;
-  }
-
-  void lend(LeaseRequest<In, Out> request) {
-    if (request.hasEnded() || !pooled.isUsable()) {
-      pooled.turnAway(request);
-      return;
-    }
-    if (!pooled.handler().isQuiet()) {
-      pooled.retire();
-      pooled.release(request);
-      request.onLost(
-          RequestPhase.QUEUE,
-          new SocketException("the connection was not quiet enough to lend"),
-          true,
-          true);
-      return;
-    }
-    Lease lease = lendTo(request, _ -> request.handlers);
-    if (lease != null && pooled.pool.isClosed()) {
-      drain();
-    }
-    if (lease != null && !request.succeed(lease, lease::close)) {
-      lease.close(); // its factory may have written something
-    }
   }
 
   /** The request keeps its place until the lease is over. Returns null if it has failed instead. */
@@ -72,7 +53,42 @@ final class Lender<In, Out> {
     }
   }
 
+  /** The request keeps its place until the pin is over. */
+  void pin(PinRequest<In, Out> request, PinnedConnection<In, Out> pin) {
+    lessee = request;
+    pinned = pin;
+    if (pooled.pool.isClosed()) {
+      drain();
+    }
+  }
+
+  void unpin(PinnedConnection<In, Out> pin, boolean clean) {
+    if (!pin.equals(pinned)) {
+      return;
+    }
+    if (clean && pin.onPush == null) {
+      pinned = null;
+      end();
+    } else {
+      pooled.close(new SocketException("the pinned connection was closed"));
+    }
+  }
+
+  void noteHeard() {
+    if (pinned != null) {
+      pinned.heardNanos = System.nanoTime();
+    }
+  }
+
+  Consumer<? super In> listenerOr(Consumer<? super In> ofTarget) {
+    return pinned == null || pinned.onPush == null ? ofTarget : pinned.onPush;
+  }
+
   void end() {
+    if (pinned != null) {
+      pinned.lost.complete(pooled.cause());
+      pinned = null;
+    }
     TargetRequest<In, Out, ?> request = lessee;
     if (request != null) {
       lessee = null;
@@ -80,8 +96,16 @@ final class Lender<In, Out> {
     }
   }
 
+  /** A transaction may finish, but a subscription never would. */
+  void endSubscription() {
+    if (pinned != null && pinned.onPush != null) {
+      pinned.close();
+    }
+  }
+
   void drain() {
-    if (lessee != null) {
+    endSubscription();
+    if (lessee != null && pinned == null) {
       pooled.connection().drain();
     }
   }

@@ -1,6 +1,8 @@
 package io.pollux.scheduler;
 
+import io.pollux.core.ClientTls;
 import java.io.IOException;
+import javax.net.ssl.SSLSession;
 
 /**
  * What a client says on each new connection before its first request. It runs on a virtual thread,
@@ -31,6 +33,20 @@ public interface Login<In, Out> {
     default In request(Out message) throws IOException, InterruptedException {
       send(message);
       return receive();
+    }
+
+    /**
+     * Turns the connection to TLS, and waits for the handshake. Whatever the server has sent behind
+     * the last message that was received fails that, so nothing in the clear can pass for
+     * encrypted.
+     */
+    default SSLSession startTls(ClientTls tls) throws IOException, InterruptedException {
+      throw new UnsupportedOperationException("this conversation has no connection");
+    }
+
+    /** Leaves a value on the connection, for {@link PinnedConnection#state}. */
+    default <T> void remember(Class<T> type, T value) {
+      throw new UnsupportedOperationException("this conversation has no connection");
     }
   }
 }

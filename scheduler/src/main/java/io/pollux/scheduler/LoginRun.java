@@ -2,7 +2,9 @@ package io.pollux.scheduler;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pollux.core.ClientTls;
 import io.pollux.core.Connection;
+import io.pollux.core.Input;
 import io.pollux.core.Timer;
 import io.pollux.scheduler.internal.Durations;
 import io.pollux.scheduler.internal.LoopContext;
@@ -11,28 +13,48 @@ import java.io.IOException;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a {@link Login} on a virtual thread. Nothing is decoded unless it is waiting for a message.
  */
 final class LoginRun<In, Out> implements Login.Conversation<In, Out> {
-  private final PooledConnection<CodecClientHandler<In, Out>> pooled;
+  private final PooledConnection<? extends CodecClientHandler<?, ?>> pooled;
   private final LoopContext context;
   private final Connection connection;
-  private final Timer deadline;
+
+  // Those of the protocol that the login was written for, which may since have been mapped.
+  private final Login<In, Out> login;
+  private final Protocol<In, Out> protocol;
+  private final Codec<In, Out> codec;
+  private final MessageReader<In> reader;
+
+  private @Nullable Timer deadline;
   private @Nullable Thread thread;
   private @Nullable CompletableFuture<In> wanted;
 
-  LoginRun(PooledConnection<CodecClientHandler<In, Out>> pooled, long timeoutNanos) {
+  LoginRun(
+      PooledConnection<? extends CodecClientHandler<?, ?>> pooled,
+      Login<In, Out> login,
+      Protocol<In, Out> protocol,
+      Codec<In, Out> codec) {
     this.pooled = pooled;
+    this.login = login;
+    this.protocol = protocol;
+    this.codec = codec;
     context = pooled.context;
     connection = pooled.connection();
-    deadline =
+    reader = new MessageReader<>(connection, codec);
+  }
+
+  void start(long timeoutNanos, Runnable then) {
+    Timer timer =
         context.loop.schedule(
             Duration.ofNanos(timeoutNanos),
             () ->
@@ -41,9 +63,7 @@ final class LoginRun<In, Out> implements Login.Conversation<In, Out> {
                         "the login took longer than loginTimeout ("
                             + Durations.describe(timeoutNanos)
                             + ")")));
-  }
-
-  void start(Login<In, Out> login, Runnable then) {
+    deadline = timer;
     thread =
         Thread.ofVirtual()
             .name("pollux-login")
@@ -53,7 +73,7 @@ final class LoginRun<In, Out> implements Login.Conversation<In, Out> {
                     login.run(this);
                     context.post(
                         () -> {
-                          deadline.cancel();
+                          timer.cancel();
                           then.run();
                         });
                   } catch (Throwable thrown) {
@@ -64,24 +84,23 @@ final class LoginRun<In, Out> implements Login.Conversation<In, Out> {
 
   /** The connection has ended. */
   void stop() {
-    deadline.cancel();
+    requireNonNull(deadline).cancel();
     requireNonNull(thread).interrupt();
   }
 
-  boolean wantsMessage() {
-    return wanted != null;
-  }
-
-  void onMessage(In message) {
-    CompletableFuture<In> waiting = requireNonNull(wanted);
-    wanted = null;
-    waiting.complete(message);
+  void onData(Input input) throws Exception {
+    CompletableFuture<In> waiting = wanted;
+    In message = waiting == null ? null : reader.decode(input);
+    if (waiting != null && message != null) {
+      reader.release();
+      wanted = null;
+      waiting.complete(message);
+    }
   }
 
   @Override
   public void send(Out message) throws IOException, InterruptedException {
-    FutureTask<Integer> writing = new FutureTask<>(() -> pooled.handler().write(message));
-    await(writing, writing);
+    onLoop(() -> pooled.handler().write(protocol, codec, message));
   }
 
   @Override
@@ -93,6 +112,22 @@ final class LoginRun<In, Out> implements Login.Conversation<In, Out> {
           wanted = next;
           connection.setHandler(pooled.handler()); // offers the unread bytes again
         });
+  }
+
+  @Override
+  public SSLSession startTls(ClientTls tls) throws IOException, InterruptedException {
+    await(onLoop(() -> connection.startTls(tls)), () -> {});
+    return requireNonNull(connection.tlsSession());
+  }
+
+  @Override
+  public <T> void remember(Class<T> type, T value) {
+    pooled.handler().states.put(type, value);
+  }
+
+  private <T> T onLoop(Callable<T> step) throws IOException, InterruptedException {
+    FutureTask<T> task = new FutureTask<>(step);
+    return await(task, task);
   }
 
   private <T> T await(Future<T> result, Runnable step) throws IOException, InterruptedException {

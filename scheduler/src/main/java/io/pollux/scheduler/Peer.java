@@ -1,9 +1,12 @@
 package io.pollux.scheduler;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import io.pollux.core.CloseReason;
 import io.pollux.core.EventLoop;
 import io.pollux.core.Payload;
+import io.pollux.core.PeerCredentials;
 import io.pollux.scheduler.internal.server.PeerEndpoint;
 import java.net.SocketAddress;
 import java.util.HashMap;
@@ -36,6 +39,30 @@ public class Peer<Out> {
   /** Returns where the client is. */
   public SocketAddress remoteAddress() {
     return endpoint.remoteAddress();
+  }
+
+  /** Returns the address that the client has reached. */
+  public SocketAddress localAddress() {
+    return endpoint.localAddress();
+  }
+
+  /** Returns the host name that the client has asked for under TLS (SNI), or the empty string. */
+  public String serverName() {
+    SSLSession session = endpoint.tlsSession();
+    return session == null ? "" : requireNonNullElse(session.getPeerHost(), "");
+  }
+
+  /** Returns who is at the other end of a Unix socket; null for any other. */
+  public @Nullable PeerCredentials credentials() {
+    return endpoint.credentials();
+  }
+
+  /**
+   * Returns why the connection has ended, as it has once {@link #closed} completes. It is null
+   * until then, and over UDP.
+   */
+  public @Nullable CloseReason closeReason() {
+    return endpoint.closeReason();
   }
 
   /** Returns the client's certificates and the like; null without TLS. */

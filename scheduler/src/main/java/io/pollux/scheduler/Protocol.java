@@ -4,7 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.Output;
 import io.pollux.core.Payload;
+import io.pollux.scheduler.internal.Checks;
+import io.pollux.scheduler.internal.pool.PooledConnection;
+import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +40,9 @@ public final class Protocol<In, Out> {
   @Nullable Predicate<? super In> push;
   @Nullable Login<In, Out> login;
   @Nullable Out greeting;
+
+  /** What this one has been mapped or gathered from, whose codec is inside its own. */
+  @Nullable Protocol<?, ?> base;
 
   private Protocol(Supplier<? extends Codec<In, Out>> codecs, Order order) {
     this.codecs = requireNonNull(codecs, "codecs");
@@ -126,6 +133,47 @@ public final class Protocol<In, Out> {
     return with(copy -> copy.greeting = requireNonNull(message, "message"));
   }
 
+  /**
+   * Returns a protocol with other types of message, such as records for lines of JSON. The rules
+   * and the login of this one go on holding for its own messages.
+   *
+   * @param arriving an exception from it counts as malformed input
+   */
+  public <I, O> Protocol<I, O> map(
+      Function<? super In, ? extends I> arriving, Function<? super O, ? extends Out> leaving) {
+    requireNonNull(arriving, "arriving");
+    requireNonNull(leaving, "leaving");
+    return adapted(
+        () -> new AdaptedCodec.Mapped<In, Out, I, O>(this, arriving, leaving),
+        request -> idempotent.test(leaving.apply(request)));
+  }
+
+  /** Like {@link #gatheredUntil(Predicate, int)}, for up to 16 MiB. */
+  public Protocol<List<In>, Out> gatheredUntil(Predicate<? super In> isLast) {
+    return gatheredUntil(isLast, Protocols.MESSAGE_BYTES_DEFAULT);
+  }
+
+  /**
+   * Returns a protocol in which what arrives is several messages, such as rows and then an end. A
+   * push comes as a list of its own, even from among them. The rules and the login of this one go
+   * on holding for single messages.
+   *
+   * @param maxBytes of one list on the wire; a longer one ends its connection
+   */
+  public Protocol<List<In>, Out> gatheredUntil(Predicate<? super In> isLast, int maxBytes) {
+    requireNonNull(isLast, "isLast");
+    Checks.atLeast(1, maxBytes, "maxBytes");
+    return adapted(() -> new AdaptedCodec.Gathered<>(this, isLast, maxBytes), idempotent);
+  }
+
+  private <I, O> Protocol<I, O> adapted(
+      Supplier<Codec<I, O>> adapters, Predicate<? super O> repeatable) {
+    Protocol<I, O> adapted = new Protocol<>(adapters, order);
+    adapted.base = this;
+    adapted.idempotent = repeatable;
+    return adapted;
+  }
+
   Protocol<In, Out> with(Consumer<Protocol<In, Out>> change) {
     Protocol<In, Out> copy = new Protocol<>(codecs, order);
     copy.idempotent = idempotent;
@@ -134,15 +182,66 @@ public final class Protocol<In, Out> {
     copy.push = push;
     copy.login = login;
     copy.greeting = greeting;
+    copy.base = base;
     change.accept(copy);
     return copy;
   }
 
-  /** A greeting that nothing else would take must not pass for the first reply. */
-  @Nullable Login<In, Out> effectiveLogin() {
-    return login == null && greeting != null && push == null && !isMultiplexed()
-        ? Login.Conversation::receive
-        : login;
+  // Each of these takes the codec of the connection, since a base protocol's rules see only its own
+  // messages.
+
+  boolean isPush(Codec<In, Out> codec, In message) {
+    return (isMultiplexed() && decodedId(codec) == MultiplexedCodec.PUSH_ID)
+        || (push != null && push.test(message))
+        || (codec instanceof AdaptedCodec<?, ?, ?, ?> adapted && adapted.pushed);
+  }
+
+  boolean isLast(Codec<In, Out> codec, In message) {
+    return last.test(message)
+        || (codec instanceof AdaptedCodec<?, ?, ?, ?> adapted && adapted.last);
+  }
+
+  boolean mayTakeOver(Codec<In, Out> codec, In message) {
+    return mayTakeOver.test(message)
+        || (codec instanceof AdaptedCodec<?, ?, ?, ?> adapted && adapted.mayTakeOver);
+  }
+
+  /** Returns false if there is none. */
+  boolean writeGreeting(Codec<In, Out> codec, Output output) throws Exception {
+    return writeIfAny(codec, greeting, output)
+        || (codec instanceof AdaptedCodec<?, ?, ?, ?> adapted && adapted.writeGreeting(output));
+  }
+
+  /** Returns false if there is none. */
+  boolean writePrompt(Codec<In, Out> codec, Output output) throws Exception {
+    return codec instanceof AdaptedCodec<?, ?, ?, ?> adapted
+        ? adapted.writePrompt(output)
+        : writeIfAny(codec, codec.prompt(), output);
+  }
+
+  private boolean writeIfAny(Codec<In, Out> codec, @Nullable Out message, Output output)
+      throws Exception {
+    if (message != null) {
+      encode(codec, MultiplexedCodec.PUSH_ID, message, output);
+    }
+    return message != null;
+  }
+
+  @Nullable LoginRun<?, ?> newLogin(
+      Codec<In, Out> codec, PooledConnection<? extends CodecClientHandler<?, ?>> pooled) {
+    if (login != null) {
+      return new LoginRun<>(pooled, login, this, codec);
+    }
+    LoginRun<?, ?> ofBase =
+        codec instanceof AdaptedCodec<?, ?, ?, ?> adapted ? adapted.newLogin(pooled) : null;
+    // A greeting that nothing else would take must not pass for the first reply.
+    return ofBase == null && greeting != null && !expectsPushes()
+        ? new LoginRun<>(pooled, Login.Conversation::receive, this, codec)
+        : ofBase;
+  }
+
+  boolean expectsPushes() {
+    return push != null || isMultiplexed() || (base != null && base.expectsPushes());
   }
 
   boolean isMultiplexed() {

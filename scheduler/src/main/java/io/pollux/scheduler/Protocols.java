@@ -10,7 +10,7 @@ import java.net.ProtocolException;
  * ConnectionOptions.Builder#maxInputBytes} too.
  */
 public final class Protocols {
-  private static final int MESSAGE_BYTES_DEFAULT = 16 * 1024 * 1024;
+  static final int MESSAGE_BYTES_DEFAULT = 16 * 1024 * 1024;
 
   private Protocols() {}
 
@@ -53,6 +53,9 @@ public final class Protocols {
 
   /** Makes a protocol multiplexed, by an id of four bytes, big-endian, before each message. */
   public static <In, Out> Protocol<In, Out> withIds(Protocol<In, Out> protocol) {
+    if (protocol.base != null) {
+      throw new IllegalArgumentException("give a protocol its ids before it is mapped or gathered");
+    }
     return protocol.with(
         copy -> {
           copy.codecs = () -> new IdCodec<>(protocol.newCodec());

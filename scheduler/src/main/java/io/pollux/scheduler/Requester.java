@@ -3,36 +3,77 @@ package io.pollux.scheduler;
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.HandlerFactory;
+import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.Durations;
 import io.pollux.scheduler.internal.pool.Pool;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Somewhere to send requests: a {@link Target} or a {@link TargetGroup}.
  *
  * <p>One deadline covers all of a request, from the wait for a connection to the last byte of the
  * reply. Its future fails with a {@link RequestException}. Completing the future by any other
- * means, such as {@code cancel}, gives the request up and frees its place.
+ * means, such as {@code cancel}, gives the request up and frees its place. So does cancelling all
+ * the stages that have been made from it, or their timing out.
  *
  * @param <In> the replies
  * @param <Out> the requests, which must not change while they are under way
  */
 public abstract class Requester<In, Out> {
   /** Stands for the target's own setting. */
-  private static final long DEFAULT_TIMEOUT = 0;
+  static final long DEFAULT_TIMEOUT = 0;
 
   Requester() {}
 
   /** Sends a request, with the target's {@linkplain TargetBuilder#requestTimeout deadline}. */
   public final CompletableFuture<In> request(Out request) {
-    return call(request, DEFAULT_TIMEOUT);
+    return call(requireNonNull(request, "request"), DEFAULT_TIMEOUT);
   }
 
   /** Sends a request, with a deadline of its own. */
   public final CompletableFuture<In> request(Out request, Duration timeout) {
-    return call(request, Math.max(1, Durations.nanos(timeout)));
+    return call(requireNonNull(request, "request"), Math.max(1, Durations.nanos(timeout)));
+  }
+
+  /**
+   * Sends a message that the server does not answer. The future completes when the kernel has taken
+   * it, which does not say that it has arrived. Until then it counts as a request.
+   */
+  public final CompletableFuture<Void> send(Out message) {
+    requireNonNull(message, "message");
+    return this.<In>start(
+            message,
+            pool -> new CodecRequest<>(pool, message, nanosFor(pool, DEFAULT_TIMEOUT), true, null))
+        .thenAccept(_ -> {});
+  }
+
+  /**
+   * Takes a connection out of the pool for this caller's requests alone. The wait for it has the
+   * target's deadline.
+   */
+  public final CompletableFuture<PinnedConnection<In, Out>> pin() {
+    return pin(DEFAULT_TIMEOUT, null);
+  }
+
+  /** Like {@link #pin()}, with a deadline of its own. */
+  public final CompletableFuture<PinnedConnection<In, Out>> pin(Duration timeout) {
+    return pin(Math.max(1, Durations.nanos(timeout)), null);
+  }
+
+  final CompletableFuture<PinnedConnection<In, Out>> pin(
+      long nanos, @Nullable Consumer<? super In> onPush) {
+    return start(null, pool -> new PinRequest<>(pool, nanosFor(pool, nanos), onPush));
+  }
+
+  /**
+   * Returns the settings from which to keep a connection for pushes. It takes one of the pool's.
+   */
+  public final Subscription.Builder<In, Out> subscription() {
+    return new Subscription.Builder<>(this);
   }
 
   /**
@@ -43,17 +84,21 @@ public abstract class Requester<In, Out> {
   public final CompletableFuture<Lease> lease(HandlerFactory handlers, Duration timeout) {
     requireNonNull(handlers, "handlers");
     long nanos = Durations.nanos(timeout);
-    return start(pool -> new LeaseRequest<>(pool, handlers, nanos));
+    return start(null, pool -> new LeaseRequest<>(pool, handlers, nanos));
   }
 
-  private CompletableFuture<In> call(Out request, long nanos) {
-    requireNonNull(request, "request");
-    return start(
-        pool ->
-            new CodecRequest<>(
-                pool, request, nanos == DEFAULT_TIMEOUT ? pool.settings.requestNanos() : nanos));
+  static long nanosFor(Pool<?> pool, long nanos) {
+    return nanos == DEFAULT_TIMEOUT ? pool.settings.requestNanos() : nanos;
   }
 
+  abstract CompletableFuture<In> call(Out request, long nanos);
+
+  /** For what has no reply to judge. A group chooses by the message, if there is one. */
   abstract <R> CompletableFuture<R> start(
+      @Nullable Out message,
       Function<Pool<CodecClientHandler<In, Out>>, TargetRequest<In, Out, R>> requests);
+
+  abstract Communicator communicator();
+
+  abstract boolean isClosed();
 }

@@ -15,6 +15,7 @@ import io.pollux.scheduler.internal.Closer;
 import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.Connector;
 import io.pollux.scheduler.internal.Durations;
+import io.pollux.scheduler.internal.FanOut;
 import io.pollux.scheduler.internal.LoopContext;
 import io.pollux.scheduler.internal.NameResolver;
 import java.io.IOException;
@@ -119,7 +120,7 @@ public final class Scheduler implements AutoCloseable {
 
   /** Returns a group with these members to begin with. */
   public <In, Out> TargetGroup<In, Out> group(Collection<Target<In, Out>> members) {
-    TargetGroup<In, Out> group = new TargetGroup<>();
+    TargetGroup<In, Out> group = new TargetGroup<>(communicator);
     members.forEach(group::add);
     return group;
   }
@@ -150,6 +151,25 @@ public final class Scheduler implements AutoCloseable {
                     }));
     connector.start(address, communicator.names);
     return result;
+  }
+
+  /**
+   * Returns a future for the results of all the calls, in their order. The first failure fails it,
+   * as does the timeout, with a {@link TimeoutException}. However it ends, the calls that are left
+   * are cancelled.
+   */
+  public <T extends @Nullable Object> CompletableFuture<List<T>> all(
+      Duration timeout, Collection<? extends CompletableFuture<? extends T>> calls) {
+    return FanOut.all(communicator, timeout, List.copyOf(calls));
+  }
+
+  /**
+   * Like {@link #all}, for the result of the first call that succeeds. It fails once they all have,
+   * with each one's cause.
+   */
+  public <T extends @Nullable Object> CompletableFuture<T> firstToSucceed(
+      Duration timeout, Collection<? extends CompletableFuture<? extends T>> calls) {
+    return FanOut.first(communicator, timeout, List.copyOf(calls));
   }
 
   // Time and files

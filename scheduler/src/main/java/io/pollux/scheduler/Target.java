@@ -1,5 +1,6 @@
 package io.pollux.scheduler;
 
+import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.pool.Pool;
 import io.pollux.scheduler.internal.pool.RequestFailure;
 import java.util.concurrent.CompletableFuture;
@@ -18,12 +19,31 @@ import org.jspecify.annotations.Nullable;
 public final class Target<In, Out> extends Requester<In, Out> implements AutoCloseable {
   final Pool<CodecClientHandler<In, Out>> pool;
 
-  Target(Pool<CodecClientHandler<In, Out>> pool) {
+  final Protocol<In, Out> protocol;
+
+  Target(Pool<CodecClientHandler<In, Out>> pool, Protocol<In, Out> protocol) {
     this.pool = pool;
+    this.protocol = protocol;
+  }
+
+  @Override
+  Communicator communicator() {
+    return pool.communicator;
+  }
+
+  @Override
+  boolean isClosed() {
+    return pool.isClosed();
+  }
+
+  @Override
+  CompletableFuture<In> call(Out request, long nanos) {
+    return new CodecRequest<>(pool, request, nanosFor(pool, nanos), false, null).start(null);
   }
 
   @Override
   <R> CompletableFuture<R> start(
+      @Nullable Out message,
       Function<Pool<CodecClientHandler<In, Out>>, TargetRequest<In, Out, R>> requests) {
     return requests.apply(pool).start(null);
   }

@@ -14,6 +14,7 @@ import io.pollux.scheduler.internal.pool.PoolSettings;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.time.Duration;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 
 /**
@@ -46,8 +47,7 @@ public final class TargetBuilder<In, Out> {
   }
 
   /**
-   * SerialExecutor TLS on, as a phase of its own. Leave it out of the connections' options.
-   * Default: off.
+   * Turns TLS on, as a phase of its own. Leave it out of the connections' options. Default: off.
    */
   public TargetBuilder<In, Out> tls(ClientTls settings) {
     this.settings.tls(settings);
@@ -119,14 +119,44 @@ public final class TargetBuilder<In, Out> {
 
   /** Returns a target for a Unix socket or an IP address, or for a name if it is unresolved. */
   public Target<In, Out> target(SocketAddress address) {
+    return targets().apply(requireNonNull(address, "address"), StatsSnapshot.nameOf(address));
+  }
+
+  /**
+   * Returns a group with a member for each address of a name, which it looks up once a period. It
+   * keeps its members while look-ups fail. Close it to stop that.
+   */
+  public TargetGroup<In, Out> group(String host, int port, Duration period) {
+    BiFunction<SocketAddress, String, Target<In, Out>> targets = targets();
+    TargetGroup<In, Out> group = new TargetGroup<>(communicator);
+    group.balancer.follow(
+        InetSocketAddress.createUnresolved(host, port),
+        period,
+        address -> {
+          Target<In, Out> member = targets.apply(address, StatsSnapshot.numericNameOf(address));
+          group.add(member);
+          return () -> {
+            group.remove(member);
+            member.close();
+          };
+        });
+    return group;
+  }
+
+  /** Returns what makes a target of an address and a name, with the settings as they are now. */
+  private BiFunction<SocketAddress, String, Target<In, Out>> targets() {
     var conversation = new CodecClientHandler.Settings<>(protocol, loginNanos, onPush);
-    return new Target<>(
-        Pool.<CodecClientHandler<In, Out>>create(
-            communicator,
-            settings.build(),
-            requireNonNull(address, "address"),
-            StatsSnapshot.nameOf(address),
-            protocol.depth(maxPerConnection),
-            pooled -> new CodecClientHandler<>(pooled, conversation)));
+    PoolSettings fixed = settings.build();
+    int depth = protocol.depth(maxPerConnection);
+    return (address, name) ->
+        new Target<>(
+            Pool.<CodecClientHandler<In, Out>>create(
+                communicator,
+                fixed,
+                address,
+                name,
+                depth,
+                pooled -> new CodecClientHandler<>(pooled, conversation)),
+            protocol);
   }
 }

@@ -3,6 +3,7 @@ package io.pollux.http.internal;
 import static java.util.Objects.requireNonNullElse;
 
 import java.net.IDN;
+import java.net.InetAddress;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -58,6 +59,12 @@ public record Origin(boolean secure, boolean h2c, String host, int port) {
 
   String scheme() {
     return secure ? "https" : h2c ? "h2c" : "http";
+  }
+
+  /** Returns the same scheme and port at an IP address. */
+  public Origin at(InetAddress address) {
+    String literal = address.getHostAddress();
+    return new Origin(secure, h2c, literal.contains(":") ? "[" + literal + "]" : literal, port);
   }
 
   public Origin withoutH2c() {

@@ -61,7 +61,7 @@ public final class Connector {
   }
 
   /** The address keeps the name, which TLS checks the certificate against. */
-  private static SocketAddress named(InetAddress ip, InetSocketAddress asked) {
+  public static InetSocketAddress named(InetAddress ip, InetSocketAddress asked) {
     try {
       String host = asked.getHostString();
       return new InetSocketAddress(

@@ -37,7 +37,7 @@ public final class NameResolver {
   }
 
   /** Returns a future that is shared, and completes on any thread. The loop keeps its deadline. */
-  CompletableFuture<List<InetAddress>> resolve(String host, EventLoop loop) {
+  public CompletableFuture<List<InetAddress>> resolve(String host, EventLoop loop) {
     try {
       return CompletableFuture.completedFuture(List.of(InetAddress.ofLiteral(host)));
     } catch (IllegalArgumentException _) {

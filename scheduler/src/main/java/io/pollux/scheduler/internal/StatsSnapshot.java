@@ -15,6 +15,15 @@ public record StatsSnapshot(
     int openStreams,
     Map<String, Long> failures) {
 
+  /** Like {@link #nameOf}, with the IP address of one that has a name too. */
+  public static String numericNameOf(InetSocketAddress address) {
+    return nameOf(
+        address.isUnresolved()
+            ? address
+            : InetSocketAddress.createUnresolved(
+                address.getAddress().getHostAddress(), address.getPort()));
+  }
+
   /** Returns how users' stats and errors show an address. */
   public static String nameOf(SocketAddress address) {
     if (!(address instanceof InetSocketAddress inet)) {

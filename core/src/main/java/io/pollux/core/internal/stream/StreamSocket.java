@@ -244,6 +244,12 @@ public final class StreamSocket extends Operation {
     return handler != null && handler.watchesPeer();
   }
 
+  /** Any thread. */
+  public @Nullable CloseKind closeKind() {
+    Outcome result = outcome;
+    return result == null ? null : result.kind;
+  }
+
   long unsentBytes() {
     Outcome result = outcome;
     return result == null ? queuedBytes() : result.unsentBytes;

@@ -31,6 +31,11 @@ public final class InMemoryPeer implements PeerEndpoint<Void>, MemoryAccount {
   }
 
   @Override
+  public SocketAddress localAddress() {
+    return remoteAddress();
+  }
+
+  @Override
   public SocketAddress remoteAddress() {
     return new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
   }

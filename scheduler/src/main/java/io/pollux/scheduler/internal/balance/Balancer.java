@@ -1,145 +1,292 @@
 package io.pollux.scheduler.internal.balance;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.pollux.scheduler.internal.Checks;
+import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.Durations;
 import io.pollux.scheduler.internal.RequestPhase;
 import io.pollux.scheduler.internal.pool.Pool;
+import io.pollux.scheduler.internal.pool.PoolRequest;
 import io.pollux.scheduler.internal.pool.PooledHandler;
 import io.pollux.scheduler.internal.pool.RequestFailure;
 import io.pollux.scheduler.internal.pool.Route;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Chooses the least loaded of a group's members, and passes over failing ones. Every method is for
- * any thread. Requests read an immutable list of the members, so only changes to it take its lock.
+ * A group's members and settings. Every method is for any thread. Requests read an immutable view,
+ * so only a change of members or of their health takes its lock.
  *
  * @param <K> what users know a member by
+ * @param <Q> the requests
+ * @param <A> their answers
  */
-public final class Balancer<K, H extends PooledHandler> {
-  private volatile List<Member<K, H>> members = List.of();
-  private volatile Health.Policy policy = new Health.Policy(3, SECONDS.toNanos(5));
+public final class Balancer<K, H extends PooledHandler, Q, A> {
+  private static final int WEIGHT_MAX = 1000;
 
-  /** Where the next search starts, so that equal members take turns. */
-  private final AtomicInteger turn = new AtomicInteger();
+  final RetryBudget budget = new RetryBudget();
+  private final Communicator communicator;
+  private final Map<K, Member<K, H>> members = new LinkedHashMap<>();
+  private final AtomicLong turn = new AtomicLong();
+  private final CompletableFuture<Void> closed = new CompletableFuture<>();
 
-  private record Member<K, H extends PooledHandler>(K key, Pool<H> pool, Health health) {
-    boolean isAside(Health.Policy policy) {
-      return health.isAside(policy) || pool.isClosed();
-    }
+  /** Null from a change until a request needs it. */
+  private volatile @Nullable View<K, H> view;
 
-    /** Less is better: the load for its capacity, and then whether a connection is ready. */
-    double cost() {
-      double capacity = (double) pool.settings.maxConnections() * pool.fixedDepth;
-      return pool.load() / capacity + (pool.isWarm() ? 0 : 1e-12);
-    }
+  private volatile Strategy<K, Q> strategy = Strategy.leastLoad();
+  private volatile Health.Policy policy = new Health.Policy(3, SECONDS.toNanos(5), 0);
+  private volatile Predicate<? super A> failing = _ -> false;
+  private volatile int retries;
+  private @Nullable Periodic checks;
+
+  /**
+   * The members as they stand.
+   *
+   * @param ranks those that are well, the backups that are, and then those of each that are set
+   *     aside, leaving out a rank that is empty
+   * @param mains all but the backups
+   * @param onTrial those that are set aside, and would serve if they were not
+   */
+  record View<K, H extends PooledHandler>(
+      List<Roster<K, H>> ranks, Roster<K, H> mains, List<Member<K, H>> onTrial) {}
+
+  public Balancer(Communicator communicator) {
+    this.communicator = communicator;
   }
 
-  /** Returns one request's way through the members, none of which it visits twice. */
-  public Route<H> newRoute() {
-    return new MemberRoute();
+  /** Without a request, as for a whole connection, no key or function of the user's has a say. */
+  public MemberRoute<K, H, Q, A> newRoute(@Nullable Q request, boolean judgesAnswers) {
+    return new MemberRoute<>(this, strategy, request, judgesAnswers);
   }
 
   /** Returns what a request fails with if its route has no pool at all. */
-  public static RequestFailure noMembers() {
-    return new RequestFailure("a group", RequestPhase.QUEUE, false, "it has no members", null);
+  public RequestFailure whyNoMember() {
+    return new RequestFailure(
+        "a group",
+        RequestPhase.QUEUE,
+        false,
+        isClosed() ? "it is closed" : "it has no members",
+        null);
   }
 
-  private final class MemberRoute implements Route<H> {
-    private final List<Pool<H>> visited = new ArrayList<>(1);
-    private @Nullable Member<K, H> current;
-
-    @Override
-    public synchronized @Nullable Pool<H> next() {
-      current = choose();
-      if (current == null) {
-        return null;
-      }
-      visited.add(current.pool);
-      return current.pool;
-    }
-
-    @Override
-    public synchronized void leave(Verdict verdict) {
-      if (current != null) {
-        current.health.judge(this, verdict, policy);
-        current = null;
-      }
-    }
-
-    private @Nullable Member<K, H> choose() {
-      List<Member<K, H>> all = members;
-      Health.Policy rules = policy;
-      int start = all.size() > 1 ? turn.incrementAndGet() : 0;
-      Member<K, H> best = null;
-      for (int i = 0; i < all.size(); i++) {
-        Member<K, H> member = all.get(Math.floorMod(start + i, all.size()));
-        if (visited.contains(member.pool)) {
-          continue;
-        }
-        // Only a fresh request makes the trial: one that has failed may have no second chance.
-        if (visited.isEmpty()
-            && !member.pool.isClosed()
-            && member.health.tryBeginTrial(this, rules)) {
-          return member;
-        }
-        // One that is set aside is still better than nobody.
-        if (best == null
-            || (best.isAside(rules) == member.isAside(rules)
-                ? member.cost() < best.cost()
-                : best.isAside(rules))) {
-          best = member;
-        }
-      }
-      return best;
-    }
+  View<K, H> view() {
+    View<K, H> current = view;
+    return current == null ? makeView() : current;
   }
 
-  public void setAsideAfter(int failures, Duration coolDown) {
-    policy =
-        new Health.Policy(
-            Checks.atLeast(1, failures, "failures"), Durations.positiveNanos(coolDown, "coolDown"));
+  private synchronized View<K, H> makeView() {
+    View<K, H> made = view;
+    if (made != null) {
+      return made;
+    }
+    Health.Policy rules = policy;
+    SortedMap<Integer, List<Member<K, H>>> ranks =
+        members.values().stream()
+            .collect(
+                Collectors.groupingBy(
+                    it -> (it.health().isAside(rules) ? 2 : 0) + (it.backup() ? 1 : 0),
+                    TreeMap::new,
+                    Collectors.toList()));
+    List<Member<K, H>> onTrial = new ArrayList<>(ranks.getOrDefault(2, List.of()));
+    onTrial.addAll(ranks.containsKey(0) ? List.of() : ranks.getOrDefault(3, List.of()));
+    made =
+        new View<>(
+            ranks.values().stream().map(Roster::new).toList(),
+            new Roster<>(members.values().stream().filter(it -> !it.backup()).toList()),
+            onTrial);
+    view = made;
+    return made;
   }
 
-  /** Returns false, and asks for no pool, if it is a member already. */
-  public synchronized boolean add(K key, Supplier<Pool<H>> pool) {
-    if (keys().contains(key)) {
+  synchronized void onChange() {
+    view = null;
+  }
+
+  long nextTurn() {
+    return turn.getAndIncrement();
+  }
+
+  Health.Policy policy() {
+    return policy;
+  }
+
+  int retries() {
+    return retries;
+  }
+
+  boolean fails(A answer) {
+    try {
+      return failing.test(answer);
+    } catch (RuntimeException thrown) {
+      report("failsIf threw an exception", thrown);
       return false;
     }
-    members =
-        Stream.concat(members.stream(), Stream.of(new Member<>(key, pool.get(), new Health())))
-            .toList();
+  }
+
+  void report(String what, Throwable cause) {
+    communicator.contexts.nearest().loop.report(what, cause);
+  }
+
+  // Settings
+
+  public void chooseBy(Strategy<K, Q> next) {
+    strategy = next;
+  }
+
+  public synchronized void setAsideAfter(int failures, Duration coolDown) {
+    policy =
+        new Health.Policy(
+            Checks.atLeast(1, failures, "failures"),
+            Durations.positiveNanos(coolDown, "coolDown"),
+            policy.slowStartNanos());
+    onChange();
+  }
+
+  public synchronized void slowStart(Duration time) {
+    policy =
+        new Health.Policy(
+            policy.failuresAllowed(),
+            policy.coolDownNanos(),
+            Durations.positiveNanos(time, "slowStart"));
+  }
+
+  public void failsIf(Predicate<? super A> test) {
+    failing = test;
+  }
+
+  public void retry(int times) {
+    retries = Checks.atLeast(0, times, "retry");
+  }
+
+  /** Makes the request of a check. */
+  public interface Check<H extends PooledHandler, A> {
+    PoolRequest<H, A> of(Pool<H> pool, long timeoutNanos);
+  }
+
+  /** An answer fails a check by {@code alsoFails}, or as it would fail a request. */
+  public synchronized void checkEvery(Duration period, Predicate<A> alsoFails, Check<H, A> check) {
+    long nanos = Durations.positiveNanos(period, "period");
+    if (checks != null) {
+      checks.stop();
+    }
+    checks =
+        new Periodic(
+            communicator,
+            period,
+            closed,
+            () ->
+                all().forEach(member -> check(member, check.of(member.pool(), nanos), alsoFails)));
+  }
+
+  /**
+   * It ends within the period, so checks cannot pile up. One that finds the pool full says nothing.
+   */
+  private void check(Member<K, H> member, PoolRequest<H, A> request, Predicate<A> alsoFails) {
+    var _ =
+        request.start(
+            new Route<>() {
+              @Override
+              public @Nullable Pool<H> next() {
+                return null;
+              }
+
+              @Override
+              @SuppressWarnings("unchecked") // it is that request's
+              public Verdict verdictOn(@Nullable Object answer) {
+                return alsoFails.test((A) requireNonNull(answer)) || fails((A) answer)
+                    ? Verdict.FAILS
+                    : Verdict.WORKS;
+              }
+
+              @Override
+              public void leave(Verdict verdict) {
+                if (verdict != Verdict.NONE
+                    && member.health().judgeCheck(verdict == Verdict.WORKS, policy)) {
+                  onChange();
+                }
+              }
+            });
+  }
+
+  // Members
+
+  /** Returns false, and asks for no pool, if it is a member already. */
+  public synchronized boolean add(K key, int weight, boolean backup, Supplier<Pool<H>> pool) {
+    if (weight < 1 || weight > WEIGHT_MAX) {
+      throw new IllegalArgumentException("a weight is from 1 to " + WEIGHT_MAX + ", not " + weight);
+    }
+    if (members.containsKey(key)) {
+      return false;
+    }
+    if (members.size() > Character.MAX_VALUE) {
+      throw new IllegalStateException("a group cannot have over " + members.size() + " members");
+    }
+    members.put(key, new Member<>(key, pool.get(), weight, backup, new Health()));
+    onChange();
     return true;
   }
 
   /** Returns the member's pool, or null if it is not one. */
   public synchronized @Nullable Pool<H> remove(K key) {
-    int index = keys().indexOf(key);
-    if (index < 0) {
-      return null;
-    }
-    List<Member<K, H>> rest = new ArrayList<>(members);
-    Pool<H> pool = rest.remove(index).pool;
-    members = List.copyOf(rest);
-    return pool;
+    Member<K, H> member = members.remove(key);
+    onChange();
+    return member == null ? null : member.pool();
+  }
+
+  private synchronized List<Member<K, H>> all() {
+    return List.copyOf(members.values());
   }
 
   public List<K> keys() {
-    return members.stream().map(Member::key).toList();
+    return all().stream().map(Member::key).toList();
   }
 
   public List<K> keysSetAside() {
-    return members.stream().filter(member -> member.isAside(policy)).map(Member::key).toList();
+    return all().stream()
+        .filter(it -> it.health().isAside(policy) || it.pool().isClosed())
+        .map(Member::key)
+        .toList();
   }
 
   public List<Pool<H>> pools() {
-    return members.stream().map(Member::pool).toList();
+    return all().stream().map(Member::pool).toList();
+  }
+
+  /**
+   * Keeps a member for each address of a name. Until the first answer there is one for the name
+   * itself.
+   *
+   * @param join adds the member for an address, which is unresolved for that first one, and returns
+   *     what removes it
+   */
+  public void follow(
+      InetSocketAddress name, Duration period, Function<InetSocketAddress, Runnable> join) {
+    Durations.positiveNanos(period, "period");
+    NameFollower follower = new NameFollower(communicator, name, join);
+    var _ = new Periodic(communicator, period, closed, follower::lookUp);
+    var _ = closed.thenRun(follower::close);
+  }
+
+  public boolean isClosed() {
+    return closed.isDone();
+  }
+
+  public void close() {
+    closed.complete(null);
   }
 }

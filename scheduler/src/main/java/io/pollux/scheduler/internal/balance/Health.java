@@ -8,39 +8,56 @@ import org.jspecify.annotations.Nullable;
  * takes a lock only while the member is failing.
  */
 final class Health {
+  /** What a member that has just come back takes of its share. */
+  private static final double FIRST_SHARE = 0.1;
+
   private volatile int failures;
-  private long asideUntilNanos;
+  private volatile boolean failsChecks;
+  private volatile long asideUntilNanos;
+  private volatile long backSinceNanos;
+  private volatile boolean warming;
 
   /** The one request that is finding out whether it has recovered. */
   private volatile @Nullable Object trial;
 
-  /** How many failures in a row set a member aside, and for how long. */
-  record Policy(int failuresAllowed, long coolDownNanos) {}
+  /**
+   * How many failures in a row set a member aside and for how long, and how slowly it comes back.
+   */
+  record Policy(int failuresAllowed, long coolDownNanos, long slowStartNanos) {}
 
   boolean isAside(Policy policy) {
-    return failures >= policy.failuresAllowed;
+    return failures >= policy.failuresAllowed || failsChecks;
   }
 
-  /** Returns whether it is set aside, and {@code request} is the one that may test it now. */
-  boolean tryBeginTrial(Object request, Policy policy) {
-    return isAside(policy) && trial == null && beginTrialIfDue(request);
+  /** Returns whether a request may test it now. One that fails its checks is left to those. */
+  boolean isDueForTrial() {
+    return trial == null && !failsChecks && System.nanoTime() - asideUntilNanos >= 0;
   }
 
-  private synchronized boolean beginTrialIfDue(Object request) {
-    if (trial != null || System.nanoTime() - asideUntilNanos < 0) {
-      return false;
+  synchronized boolean tryBeginTrial(Object request) {
+    boolean due = isDueForTrial();
+    trial = due ? request : trial;
+    return due;
+  }
+
+  /** Returns how much of its share it takes now, up to 1. */
+  double share(Policy policy) {
+    if (!warming) {
+      return 1;
     }
-    trial = request;
-    return true;
+    double part = (double) (System.nanoTime() - backSinceNanos) / policy.slowStartNanos;
+    warming = part < 1;
+    return warming ? Math.max(FIRST_SHARE, part) : 1;
   }
 
-  void judge(Object request, Route.Verdict verdict, Policy policy) {
-    if (failures > 0 || trial != null || verdict == Route.Verdict.FAILS) {
-      record(request, verdict, policy);
-    }
+  /** Returns whether that has set it aside, or brought it back. */
+  boolean judge(Object request, Route.Verdict verdict, Policy policy) {
+    return (failures > 0 || trial != null || verdict == Route.Verdict.FAILS)
+        && record(request, verdict, policy);
   }
 
-  private synchronized void record(Object request, Route.Verdict verdict, Policy policy) {
+  private synchronized boolean record(Object request, Route.Verdict verdict, Policy policy) {
+    boolean wasAside = isAside(policy);
     if (request.equals(trial)) {
       trial = null;
     }
@@ -50,5 +67,25 @@ final class Health {
       asideUntilNanos = System.nanoTime() + policy.coolDownNanos;
       failures = Math.min(failures + 1, policy.failuresAllowed);
     }
+    return noteChange(wasAside, policy);
+  }
+
+  /**
+   * Like {@link #judge}, for a check. Passing forgives only the failures of an outage that checks
+   * have seen.
+   */
+  synchronized boolean judgeCheck(boolean passed, Policy policy) {
+    boolean wasAside = isAside(policy);
+    failures = passed && failsChecks ? 0 : failures;
+    failsChecks = !passed;
+    return noteChange(wasAside, policy);
+  }
+
+  private boolean noteChange(boolean wasAside, Policy policy) {
+    if (wasAside && !isAside(policy)) {
+      backSinceNanos = System.nanoTime();
+      warming = policy.slowStartNanos > 0;
+    }
+    return wasAside != isAside(policy);
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.pollux.core.Timer;
 import io.pollux.core.internal.jfr.FlightRecording;
+import io.pollux.scheduler.internal.CallFuture;
 import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.Durations;
 import io.pollux.scheduler.internal.LoopContext;
@@ -24,16 +25,20 @@ import org.jspecify.annotations.Nullable;
  * @param <H> the handlers of its pool's connections
  * @param <R> its result
  */
-public abstract class PoolRequest<H extends PooledHandler, R> implements Runnable {
+public abstract class PoolRequest<H extends PooledHandler, R extends @Nullable Object>
+    implements Runnable {
   final LoopContext home;
 
   /** Set once it has a place. */
   volatile @Nullable PooledConnection<H> connection;
 
+  /** Whether it goes on a connection that another request has the places of. */
+  boolean pinned;
+
   /** How often a server has turned it down, and served no other instead. */
   int refusals;
 
-  private final CompletableFuture<R> future;
+  private final CallFuture<R> future;
 
   private final Communicator communicator;
   private final long timeoutNanos;
@@ -50,7 +55,7 @@ public abstract class PoolRequest<H extends PooledHandler, R> implements Runnabl
     this.timeoutNanos = timeoutNanos;
     communicator = pool.communicator;
     home = communicator.contexts.nearest();
-    future = home.loop.newFuture();
+    future = new CallFuture<>(home.loop);
   }
 
   /** On the connection's loop: it has its place there. */
@@ -85,7 +90,7 @@ public abstract class PoolRequest<H extends PooledHandler, R> implements Runnabl
   /** With a route, it goes on to other members of a group when one fails it. */
   public final CompletableFuture<R> start(@Nullable Route<H> through) {
     route = through;
-    var _ = future.whenComplete((_, failure) -> giveUp(failure));
+    future.whenDone(this::giveUp);
     try {
       String refusal;
       synchronized (this) { // or an early deadline would find it in no phase
@@ -95,6 +100,23 @@ public abstract class PoolRequest<H extends PooledHandler, R> implements Runnabl
       onOffered(refusal);
     } catch (RejectedExecutionException stopped) {
       fail(RequestPhase.QUEUE, "its loop has stopped", stopped);
+    }
+    return future;
+  }
+
+  /**
+   * Sends it on a connection that its caller has to itself, and on no other. It takes no place
+   * there.
+   */
+  public final CompletableFuture<R> startOn(PooledConnection<H> own) {
+    pinned = true;
+    connection = own;
+    future.whenDone(this::giveUp);
+    try {
+      deadline = home.loop.schedule(Duration.ofNanos(timeoutNanos), this::expire);
+      assignTo(own);
+    } catch (RejectedExecutionException stopped) {
+      fail(RequestPhase.SEND, "its loop has stopped", stopped);
     }
     return future;
   }
@@ -158,7 +180,8 @@ public abstract class PoolRequest<H extends PooledHandler, R> implements Runnabl
 
   /** With {@code ifUnwanted}, for a result that must be given back should nobody take it. */
   public final boolean succeed(R result, Runnable ifUnwanted) {
-    if (!end(Route.Verdict.WORKS)) {
+    if (hasEnded() || !end(route == null ? Route.Verdict.WORKS : route.verdictOn(result))) {
+      cancelDeadline();
       return false;
     }
     pool.counters.countReply();
@@ -211,7 +234,7 @@ public abstract class PoolRequest<H extends PooledHandler, R> implements Runnabl
   public final void onLost(RequestPhase phase, Throwable cause, boolean repeatable, boolean stale) {
     boolean unsent = phase == RequestPhase.QUEUE;
     count(unsent ? RequestPhase.SEND : phase);
-    if (repeatable && (unsent || !resent) && !hasEnded()) {
+    if (repeatable && !pinned && (unsent || !resent) && !hasEnded()) {
       resent |= !unsent;
       if (moveOn(!unsent && !stale)) {
         return;

@@ -191,7 +191,9 @@ public final class PooledConnection<H extends PooledHandler> {
 
   /** Frees the request's place. */
   public void release(PoolRequest<H, ?> request) {
-    pool.release(this, request);
+    if (!request.pinned) {
+      pool.release(this, request);
+    }
   }
 
   /** Frees the place of a request that was never written, and finds it another. */

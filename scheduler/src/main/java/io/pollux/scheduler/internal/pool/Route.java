@@ -14,6 +14,11 @@ public interface Route<H extends PooledHandler> {
   /** Returns the next pool to try, or null if none is left. */
   @Nullable Pool<H> next();
 
+  /** Returns what a request's result says of its pool. */
+  default Verdict verdictOn(@Nullable Object result) {
+    return Verdict.WORKS;
+  }
+
   /** Only the first call for each pool counts. */
   default void leave(Verdict verdict) {}
 }

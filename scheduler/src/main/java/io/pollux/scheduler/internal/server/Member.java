@@ -1,7 +1,9 @@
 package io.pollux.scheduler.internal.server;
 
 import io.pollux.core.Connection;
+import io.pollux.core.PeerCredentials;
 import io.pollux.scheduler.internal.LoopContext;
+import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** A connection as its server counts and drains it, which goes on after its protocol has left. */
@@ -15,6 +17,9 @@ final class Member implements Runnable {
   /** Whether it takes up a place. The registry's lock guards it. */
   boolean counted;
 
+  /** They can be read only on the loop and while it is open, so they are read at once. */
+  final @Nullable PeerCredentials credentials;
+
   private final Server server;
 
   Member(Server server, LoopContext context, Connection connection, ServerConnection<?> protocol) {
@@ -22,6 +27,15 @@ final class Member implements Runnable {
     this.context = context;
     this.connection = connection;
     this.protocol = protocol;
+    credentials = server.mayBeUnix() ? credentialsOf(connection) : null;
+  }
+
+  private static @Nullable PeerCredentials credentialsOf(Connection connection) {
+    try {
+      return connection.peerCredentials();
+    } catch (IOException _) {
+      return null; // it is not a Unix socket after all
+    }
   }
 
   /** Any thread. */

@@ -1,7 +1,9 @@
 package io.pollux.scheduler.internal.server;
 
+import io.pollux.core.CloseReason;
 import io.pollux.core.EventLoop;
 import io.pollux.core.Payload;
+import io.pollux.core.PeerCredentials;
 import java.net.SocketAddress;
 import java.util.concurrent.CompletableFuture;
 import javax.net.ssl.SSLSession;
@@ -14,6 +16,16 @@ import org.jspecify.annotations.Nullable;
  */
 public interface PeerEndpoint<Out> {
   SocketAddress remoteAddress();
+
+  SocketAddress localAddress();
+
+  default @Nullable PeerCredentials credentials() {
+    return null;
+  }
+
+  default @Nullable CloseReason closeReason() {
+    return null;
+  }
 
   @Nullable SSLSession tlsSession();
 

@@ -105,6 +105,11 @@ public final class Server implements Drainable {
     return requireNonNull(address);
   }
 
+  /** The first connections can come before the address is known. */
+  boolean mayBeUnix() {
+    return !(address instanceof InetSocketAddress);
+  }
+
   public int port() {
     return address instanceof InetSocketAddress inet ? inet.getPort() : 0;
   }

@@ -1,9 +1,11 @@
 package io.pollux.scheduler.internal.server;
 
+import io.pollux.core.CloseReason;
 import io.pollux.core.Connection;
 import io.pollux.core.ConnectionHandler;
 import io.pollux.core.EventLoop;
 import io.pollux.core.Payload;
+import io.pollux.core.PeerCredentials;
 import io.pollux.core.internal.control.ControlHandler;
 import io.pollux.scheduler.internal.LoopContext;
 import io.pollux.scheduler.internal.RequestCounters;
@@ -136,6 +138,21 @@ public abstract class ServerConnection<Out>
   @Override
   public final SocketAddress remoteAddress() {
     return connection.remoteAddress();
+  }
+
+  @Override
+  public final SocketAddress localAddress() {
+    return connection.localAddress();
+  }
+
+  @Override
+  public final @Nullable PeerCredentials credentials() {
+    return member.credentials;
+  }
+
+  @Override
+  public final @Nullable CloseReason closeReason() {
+    return connection.closeReason();
   }
 
   @Override

@@ -1,0 +1,188 @@
+package io.pollux.scheduler.internal;
+
+import io.pollux.core.EventLoop;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The future of a call, or a stage that has been made from one. When all the stages of a future
+ * have been cancelled or have timed out, and no thread waits for it, it is cancelled in turn. Like
+ * a loop's own futures, it refuses to block a loop.
+ */
+public final class CallFuture<T extends @Nullable Object> extends CompletableFuture<T> {
+  private final EventLoop completer;
+
+  /** The call that this waits for: the one that it was made from, and later a composed one. */
+  private volatile @Nullable CallFuture<?> source;
+
+  /** How many stages and threads want the result. Guarded by this. */
+  private int takers;
+
+  public CallFuture(EventLoop completer) {
+    this.completer = completer;
+  }
+
+  /**
+   * Sets who hears that this has been completed, with any failure. Unlike a stage, that keeps
+   * nothing from being cancelled.
+   */
+  public void whenDone(Consumer<@Nullable Throwable> action) {
+    var _ = whenComplete((_, failure) -> action.accept(failure));
+    countTakers(-1);
+  }
+
+  /** Has {@code call} cancelled if this is completed first. */
+  public void follow(CompletableFuture<?> call) {
+    whenDone(_ -> call.cancel(false));
+  }
+
+  @Override
+  public <U extends @Nullable Object> CallFuture<U> newIncompleteFuture() {
+    CallFuture<U> stage = new CallFuture<>(completer);
+    if (!isDone()) {
+      stage.waitFor(this);
+    }
+    return stage;
+  }
+
+  private void waitFor(CallFuture<?> call) {
+    call.countTakers(1);
+    source = call;
+    if (isCancelled() || (state() == State.FAILED && exceptionNow() instanceof TimeoutException)) {
+      leaveSource();
+    }
+  }
+
+  private synchronized int countTakers(int change) {
+    takers += change;
+    return takers;
+  }
+
+  private void leaveSource() {
+    CallFuture<?> left;
+    synchronized (this) {
+      left = source;
+      source = null;
+    }
+    if (left != null && left.countTakers(-1) == 0) {
+      left.cancel(false);
+    }
+  }
+
+  // Completing from outside. A stage that its source completes does not come this way.
+
+  @Override
+  public boolean completeExceptionally(Throwable failure) {
+    boolean first = super.completeExceptionally(failure);
+    if (first
+        && (failure instanceof CancellationException || failure instanceof TimeoutException)) {
+      leaveSource();
+    }
+    return first;
+  }
+
+  @Override
+  public boolean cancel(boolean mayInterrupt) {
+    if (!isDone()) {
+      completeExceptionally(new CancellationException());
+    }
+    return isCancelled();
+  }
+
+  /** Unlike other stages, a copy never cancels this. */
+  @Override
+  public CompletableFuture<T> copy() {
+    countTakers(1);
+    return super.copy();
+  }
+
+  // Composing
+
+  @Override
+  public <U extends @Nullable Object> CompletableFuture<U> thenCompose(
+      Function<? super T, ? extends CompletionStage<U>> next) {
+    return composed(next, super::thenCompose);
+  }
+
+  @Override
+  public <U extends @Nullable Object> CompletableFuture<U> thenComposeAsync(
+      Function<? super T, ? extends CompletionStage<U>> next) {
+    return composed(next, super::thenComposeAsync);
+  }
+
+  @Override
+  public <U extends @Nullable Object> CompletableFuture<U> thenComposeAsync(
+      Function<? super T, ? extends CompletionStage<U>> next, Executor executor) {
+    return composed(next, watched -> super.thenComposeAsync(watched, executor));
+  }
+
+  @Override
+  public CompletableFuture<T> exceptionallyCompose(
+      Function<Throwable, ? extends CompletionStage<T>> next) {
+    return composed(next, super::exceptionallyCompose);
+  }
+
+  /** The function may run before or after its stage is known, so the two meet in a future. */
+  private static <A, U extends @Nullable Object> CompletableFuture<U> composed(
+      Function<? super A, ? extends CompletionStage<U>> next,
+      Function<Function<A, CompletionStage<U>>, CompletableFuture<U>> compose) {
+    CompletableFuture<CallFuture<?>> inner = new CompletableFuture<>();
+    CallFuture<U> stage =
+        (CallFuture<U>)
+            compose.apply(
+                value -> {
+                  CompletionStage<U> made = next.apply(value);
+                  if (made instanceof CallFuture<U> call) {
+                    inner.complete(call);
+                  }
+                  return made;
+                });
+    var _ = inner.thenAccept(stage::waitFor);
+    return stage;
+  }
+
+  // Waiting
+
+  @Override
+  public T get() throws InterruptedException, ExecutionException {
+    beginWait();
+    try {
+      return super.get();
+    } finally {
+      countTakers(-1);
+    }
+  }
+
+  @Override
+  public T get(long timeout, TimeUnit unit)
+      throws InterruptedException, ExecutionException, TimeoutException {
+    beginWait();
+    try {
+      return super.get(timeout, unit);
+    } finally {
+      countTakers(-1);
+    }
+  }
+
+  @Override
+  public T join() {
+    beginWait();
+    return super.join();
+  }
+
+  private void beginWait() {
+    if (!isDone() && (EventLoop.inCallback() || completer.inLoop())) {
+      throw new IllegalStateException(
+          "waiting on a loop's thread would hang the loop: use thenAccept or whenComplete");
+    }
+    countTakers(1);
+  }
+}
