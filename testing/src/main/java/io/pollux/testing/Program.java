@@ -1,5 +1,7 @@
 package io.pollux.testing;
 
+import java.nio.file.Path;
+
 import static java.time.Duration.ofSeconds;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -33,7 +35,7 @@ public final class Program implements AutoCloseable {
   public static List<String> command(String words) {
     List<String> command = new ArrayList<>(List.of(words.split(" ")));
     int sample = (int) command.stream().takeWhile(word -> word.startsWith("-")).count();
-    command.addAll(sample, List.of("-jar", "../samples/target/pollux-samples.jar"));
+    command.addAll(sample, List.of("-jar", Path.of("../samples/target/pollux-samples.jar").toAbsolutePath().toString()));
     command.addFirst(System.getProperty("java.home") + "/bin/java");
     return command;
   }
