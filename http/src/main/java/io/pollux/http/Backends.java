@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.pollux.http.internal.Origin;
 import io.pollux.http.internal.stream.ClientConnection;
 import io.pollux.scheduler.RequestStats;
+import io.pollux.scheduler.TargetGroup;
 import io.pollux.scheduler.internal.balance.Attempts;
 import io.pollux.scheduler.internal.balance.Balancer;
 import io.pollux.scheduler.internal.balance.Strategy;

@@ -101,7 +101,7 @@ class HttpSamplesTest {
       HttpServer backend =
           HttpServer.builder(scheduler)
               .serve(
-                  new InetSocketAddress("127.0.0.1", 0),
+                  new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
                   request ->
                       request.path().equals("/health") && sick.contains(name)
                           ? Response.of(503)

@@ -40,7 +40,7 @@ public final class Subscription<In, Out> implements AutoCloseable {
   private final CompletableFuture<Void> closed;
 
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
-  private volatile @Nullable PinnedConnection<In, Out> current;
+  private volatile @Nullable PinnedConnection<In, Out> current; private volatile boolean ready;
 
   /**
    * Says what has to be said on each new connection.
@@ -64,6 +64,7 @@ public final class Subscription<In, Out> implements AutoCloseable {
   private void start() {
     Thread thread = Thread.ofVirtual().name("pollux-subscription").start(this::run);
     var _ = closed.whenComplete((_, _) -> thread.interrupt());
+ if (settings.requester instanceof TargetGroup<In, Out> group) { group.balancer.endWithGroup(closed); }
   }
 
   private void run() {
@@ -100,8 +101,9 @@ public final class Subscription<In, Out> implements AutoCloseable {
     try {
       PinnedConnection<In, Out> connection = asked.get();
       sinceNanos = System.nanoTime();
+            current = connection; // already, since the steps may have read their list of topics before one is added
       settings.setup.run(connection);
-      current = connection;
+      ready = true;
       tellLoss(awaitLoss(connection));
     } catch (InterruptedException closing) {
       throw closing;
@@ -111,7 +113,7 @@ public final class Subscription<In, Out> implements AutoCloseable {
               ? requireNonNullElse(thrown.getCause(), thrown)
               : thrown);
     } finally {
-      current = null;
+      current = null; ready = false;
       asked.cancel(false);
       var _ = asked.thenAccept(PinnedConnection::close);
     }
@@ -149,7 +151,7 @@ public final class Subscription<In, Out> implements AutoCloseable {
 
   /** Returns whether it has a connection that has been set up. */
   public boolean isConnected() {
-    return current != null;
+    return ready;
   }
 
   /**

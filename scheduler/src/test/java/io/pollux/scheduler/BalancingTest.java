@@ -1,5 +1,7 @@
 package io.pollux.scheduler;
 
+import java.util.concurrent.TimeoutException;
+
 import static io.pollux.testing.Waits.get;
 import static io.pollux.testing.Waits.next;
 import static io.pollux.testing.Waits.until;
@@ -210,7 +212,22 @@ class BalancingTest extends Fixture {
     assertThat(failureOf(group.request("read", ofMillis(100)))).hasMessageContaining("deadline");
   }
 
-  @Test
+    @Test
+  void aCallersTimeoutCountsThroughStagesAndASendDoesNotUndoIt() throws Exception {
+    TargetGroup<String, String> group = group().retry(1);
+    Target<String, String> mute = scheduler().client(LINES).target(scheduler().serve(ANY_PORT, LINES, (line, session) -> { hold(line, session); return null; }).address());
+    group.add(mute);
+    for (int i = 0; i < 3; i++) {
+      get(group.send("note"));
+      CompletableFuture<Integer> call = group.request("x").thenApply(String::length);
+      assertThat(List.of(next(held).line(), next(held).line())).containsExactly("note", "x");
+      call.completeExceptionally(new TimeoutException());
+      until("its place is free", () -> mute.pool.load() == 0);
+    }
+    awaitSetAside(group, 1);
+  }
+
+@Test
   void aGroupFollowsItsNameAndOutlastsFailedLookUps() throws Exception {
     AtomicReference<List<String>> ips = new AtomicReference<>(List.of("127.0.0.1", "127.0.0.2"));
     AtomicInteger failedLookUps = new AtomicInteger();

@@ -47,7 +47,26 @@ class CancellingTest extends Fixture {
     until("its place is free", () -> target.pool.load() == 0);
   }
 
+    @Test
+  void stagesInBetweenStillCleanUp() throws Exception {
+    Target<String, String> target = target();
+    CompletableFuture<String> inTransaction = target.pin().thenCompose(pinned -> pinned.request("x").whenComplete((_, _) -> pinned.close()));
+    next(held);
+    inTransaction.cancel(false);
+    until("its place is free", () -> target.pool.load() == 0);
+  }
+
   @Test
+  void aCallThatIsPartOfAllOfGoesOn() throws Exception {
+    CompletableFuture<String> call = target().request("x");
+    CompletableFuture<Void> all = CompletableFuture.allOf(call);
+    call.thenApply(String::length).cancel(false);
+    assertThat(call).isNotDone();
+    next(held).echo();
+    get(all);
+  }
+
+@Test
   void aCopyLeavesItsCallAlone() throws Exception {
     CompletableFuture<String> call = target().request("shared");
     call.copy().cancel(false);

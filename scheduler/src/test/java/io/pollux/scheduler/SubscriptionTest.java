@@ -1,5 +1,7 @@
 package io.pollux.scheduler;
 
+import java.util.List;
+
 import static io.pollux.testing.Waits.get;
 import static io.pollux.testing.Waits.next;
 import static io.pollux.testing.Waits.until;
@@ -87,7 +89,20 @@ class SubscriptionTest extends Fixture {
     assertThat(losses).isEmpty();
   }
 
-  @ParameterizedTest
+    @Test
+  void aRequestDuringTheSetUpIsSentAndTheGroupsEndEndsIt() throws Exception {
+    Mock mock = mock();
+    TargetGroup<String, String> group = scheduler().group(List.of(scheduler().client(NEWS).target(mock.address())));
+    Subscription<String, String> news = group.subscription().onConnect(connection -> connection.request("subscribe").get()).start(pushes::add);
+    LineSocket server = mock.accept().expect("login").send("in\n").expect("subscribe");
+    CompletableFuture<String> more = news.request("more");
+    server.expect("more").send("ok\nfine\n");
+    assertThat(get(more)).isEqualTo("fine");
+    group.close();
+    get(news.termination());
+  }
+
+@ParameterizedTest
   @ValueSource(booleans = {false, true})
   void itEndsWithItsTargetOrItsScheduler(boolean whole) throws Exception {
     Mock mock = mock();

@@ -50,7 +50,7 @@ final class Upcalls {
           .upcallStub(MethodHandles.insertArguments(target, 0, which), shape, Arena.global())
           .address();
     } catch (ReflectiveOperationException impossible) {
-      throw new AssertionError("upcall binding", impossible);
+      throw new LinkageError("upcall binding", impossible);
     }
   }
 

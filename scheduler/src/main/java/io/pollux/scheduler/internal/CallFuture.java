@@ -26,9 +26,17 @@ public final class CallFuture<T extends @Nullable Object> extends CompletableFut
   /** How many stages and threads want the result. Guarded by this. */
   private int takers;
 
-  public CallFuture(EventLoop completer) {
-    this.completer = completer;
-  }
+  /** How many stages have been made from this while it was unfinished. Guarded by this. */
+  private int stages;
+
+  private final boolean isStage;
+
+  /** Why nobody wants this any more. */
+  private volatile @Nullable Throwable unwanted;
+
+  public CallFuture(EventLoop completer) { this(completer, false); }
+
+  private CallFuture(EventLoop completer, boolean isStage) { this.completer = completer; this.isStage = isStage; }
 
   /**
    * Sets who hears that this has been completed, with any failure. Unlike a stage, that keeps
@@ -39,42 +47,46 @@ public final class CallFuture<T extends @Nullable Object> extends CompletableFut
     countTakers(-1);
   }
 
-  /** Has {@code call} cancelled if this is completed first. */
-  public void follow(CompletableFuture<?> call) {
-    whenDone(_ -> call.cancel(false));
+  /** Has {@code call} given up if this is completed first. */
+  public void follow(CompletableFuture<?> call) { whenDone(failure -> giveUp(call, failure)); }
+
+  /**
+   * A stage is left for its call to fail, since one that is completed from outside never runs its action, which may be a clean-up. A timeout stays one, since it counts against a server.
+   */
+  static void giveUp(CompletableFuture<?> future, @Nullable Throwable why) {
+    if (future instanceof CallFuture<?> stage && stage.isStage) {
+      stage.leaveSource(why == null ? new CancellationException() : why);
+    } else if (why instanceof TimeoutException) {
+      future.completeExceptionally(why);
+    } else {
+      future.cancel(false);
+    }
   }
 
   @Override
   public <U extends @Nullable Object> CallFuture<U> newIncompleteFuture() {
-    CallFuture<U> stage = new CallFuture<>(completer);
-    if (!isDone()) {
-      stage.waitFor(this);
-    }
+    CallFuture<U> stage = new CallFuture<>(completer, true);
+    if (!isDone()) { stage.waitFor(this); }
     return stage;
   }
 
   private void waitFor(CallFuture<?> call) {
-    call.countTakers(1);
+    synchronized (call) { call.takers++; call.stages++; }
     source = call;
-    if (isCancelled() || (state() == State.FAILED && exceptionNow() instanceof TimeoutException)) {
-      leaveSource();
-    }
+    Throwable why = unwanted;
+    if (why != null) { leaveSource(why); }
   }
 
-  private synchronized int countTakers(int change) {
-    takers += change;
-    return takers;
-  }
+  private synchronized void countTakers(int change) { takers += change; }
 
-  private void leaveSource() {
+  /** Returns whether that was the last. One that has been passed to {@code allOf} or the like has a dependent that is no stage of its own. */
+  private synchronized boolean loseTaker() { return --takers == 0 && getNumberOfDependents() <= stages; }
+
+  private void leaveSource(Throwable why) {
     CallFuture<?> left;
-    synchronized (this) {
-      left = source;
-      source = null;
-    }
-    if (left != null && left.countTakers(-1) == 0) {
-      left.cancel(false);
-    }
+    unwanted = why;
+    synchronized (this) { left = source; source = null; }
+    if (left != null && left.loseTaker()) { giveUp(left, why); }
   }
 
   // Completing from outside. A stage that its source completes does not come this way.
@@ -84,7 +96,7 @@ public final class CallFuture<T extends @Nullable Object> extends CompletableFut
     boolean first = super.completeExceptionally(failure);
     if (first
         && (failure instanceof CancellationException || failure instanceof TimeoutException)) {
-      leaveSource();
+            leaveSource(failure);
     }
     return first;
   }

@@ -89,7 +89,7 @@ public final class FanOut {
         _ -> {
           deadline.cancel();
           open.complete(null);
-          calls.forEach(call -> call.cancel(false));
+          calls.forEach(call -> CallFuture.giveUp(call, null));
         });
     var _ =
         open.exceptionally(

@@ -1,5 +1,7 @@
 package io.pollux.core.internal.datagram;
 
+import java.net.InetAddress;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pollux.linux.SockAddr;
@@ -15,11 +17,11 @@ class AddressCacheTest {
     for (int seed = 0; seed < 20; seed++) {
       Random random = new Random(seed);
       AddressCache cache = new AddressCache();
-      Map<InetSocketAddress, byte[]> peers = new IdentityHashMap<>();
+            IdentityHashMap<InetSocketAddress, byte[]> peers = new IdentityHashMap<>();
       for (int i = 0; i < 1000; i++) {
         InetSocketAddress peer =
             seed % 2 == 0
-                ? new InetSocketAddress("127.0.0.1", 32_768 + i * (seed + 1))
+                ? new InetSocketAddress(InetAddress.getLoopbackAddress(), 32_768 + i * (seed + 1))
                 : new InetSocketAddress(
                     "10.0." + i / 250 + "." + i % 250, random.nextInt(3) + 5000);
         InetSocketAddress known = cache.decode(SockAddr.encode(peer));

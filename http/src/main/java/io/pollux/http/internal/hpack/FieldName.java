@@ -20,12 +20,12 @@ record FieldName(String text, int index, Role role, Indexing indexing, int bit) 
    */
   static final Set<String> INDEXED =
       Set.of(
-          ("""
+          """
       :authority :method :status accept accept-encoding accept-language accept-ranges \
       access-control-allow-origin cache-control content-encoding content-language content-type date \
       grpc-accept-encoding grpc-encoding grpc-status server strict-transport-security te user-agent \
       vary via x-content-type-options x-forwarded-host x-forwarded-proto x-frame-options\
-      """)
+      """
               .split(" "));
 
   static final Set<String> CONNECTION_SPECIFIC =

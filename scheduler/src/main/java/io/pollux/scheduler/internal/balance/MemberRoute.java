@@ -26,7 +26,7 @@ public final class MemberRoute<K, H extends PooledHandler, Q, A> implements Rout
   private final long hash;
   private final Strategy<K, Q> strategy;
   private final List<Member<K, H>> visited = new ArrayList<>(1);
-  private @Nullable Member<K, H> current;
+  private volatile @Nullable Member<K, H> current;
   private volatile boolean answerFailed;
 
   MemberRoute(
@@ -123,7 +123,10 @@ public final class MemberRoute<K, H extends PooledHandler, Q, A> implements Rout
 
   @Override
   @SuppressWarnings("unchecked") // a route that judges answers is given only such requests
-  public Verdict verdictOn(@Nullable Object answer) {
+  public Verdict verdictOn(@Nullable Object answer) { Member<K, H> member = current;
+ if (request != null && !judgesAnswers && member != null && !member.health().isAside(balancer.policy())) { return Verdict.NONE; // a one-way send, which even a hung server's kernel takes
+ }
+
     answerFailed = judgesAnswers && balancer.fails((A) requireNonNull(answer));
     return answerFailed ? Verdict.FAILS : Verdict.WORKS;
   }

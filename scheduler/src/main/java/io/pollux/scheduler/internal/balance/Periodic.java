@@ -23,7 +23,7 @@ final class Periodic {
     Timer timer = context.loop.scheduleAtFixedRate(Duration.ZERO, period, task);
     context.post(timer::unref);
     var _ = stopped.whenComplete((_, _) -> timer.cancel());
-    var _ = groupClosed.thenRun(this::stop);
+    var _ = groupClosed.acceptEither(stopped, stopped::complete);
   }
 
   void stop() {
