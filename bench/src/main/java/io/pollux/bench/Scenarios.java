@@ -242,6 +242,10 @@ final class Scenarios {
         new Scenario(
             "growth", "the cost of an item among some, and among ten times as many", new Growth()),
         new Scenario(
+            "spawning",
+            "starting a program and reading its output, one after another",
+            new Spawning()),
+        new Scenario(
             "choosing", "a group's choice of a member, with weights from 1 to 3", new Choosing()),
         new Scenario(
             Bench.ON_REQUEST,

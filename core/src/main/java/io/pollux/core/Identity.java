@@ -17,8 +17,15 @@ public final class Identity {
   /** More than one if the file has several certificates for the key, as after a renewal. */
   final List<Credential> credentials;
 
-  private Identity(List<Credential> credentials) {
+  /** The files that it was read from, if any. */
+  final List<Path> files;
+
+  private final char @Nullable [] password;
+
+  private Identity(List<Credential> credentials, List<Path> files, char @Nullable [] password) {
     this.credentials = credentials;
+    this.files = files;
+    this.password = password;
   }
 
   /** Reads a file that holds both the certificates and the key. */
@@ -40,7 +47,13 @@ public final class Identity {
       throws IOException {
     PemFile chain = new PemFile(certificates);
     return new Identity(
-        new PemKey(key.equals(certificates) ? chain : new PemFile(key), password).pairWith(chain));
+        new PemKey(key.equals(certificates) ? chain : new PemFile(key), password).pairWith(chain),
+        List.of(certificates, key),
+        password == null ? null : password.clone());
+  }
+
+  Identity readAgain() throws IOException {
+    return files.isEmpty() ? this : fromPem(files.getFirst(), files.getLast(), password);
   }
 
   /**
@@ -54,7 +67,7 @@ public final class Identity {
     } catch (KeyException unusable) {
       throw new IllegalArgumentException(unusable.getMessage(), unusable);
     }
-    return new Identity(List.of(new Credential(key, List.copyOf(chain))));
+    return new Identity(List.of(new Credential(key, List.copyOf(chain))), List.of(), null);
   }
 
   Credential credential() {

@@ -9,7 +9,8 @@ import java.util.stream.IntStream;
 /**
  * A listening descriptor that this process got from its parent. Pass it to {@code listen} in place
  * of an address: the listener then owns the descriptor, and closing it leaves the parent's copy
- * listening.
+ * listening. A Unix socket that is connected already, such as a {@linkplain
+ * ChildProcess.Builder#channel channel}, goes to {@code connect} in the same way.
  */
 public final class InheritedSocket extends SocketAddress {
   @Serial private static final long serialVersionUID = 1;

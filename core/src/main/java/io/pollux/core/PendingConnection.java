@@ -8,6 +8,7 @@ import io.pollux.core.internal.stream.CloseKind;
 import io.pollux.core.internal.stream.Destination;
 import io.pollux.core.internal.stream.Dialer;
 import io.pollux.core.internal.stream.StreamEvents;
+import io.pollux.core.internal.stream.StreamSocket;
 import io.pollux.core.internal.stream.TlsLayer;
 import io.pollux.core.internal.stream.TlsSettings;
 import io.pollux.core.internal.tls.PeerAlert;
@@ -56,6 +57,15 @@ final class PendingConnection implements StreamEvents {
             pending.accept(options);
           }
         });
+  }
+
+  /** Returns where to send what is connected already, and starts without TLS. */
+  static Destination opening(
+      EventLoop owner, HandlerFactory handlers, CompletableFuture<Connection> result) {
+    requireNonNull(handlers, "handlers");
+    return new Destination(
+        owner.transport,
+        socket -> new PendingConnection(new Connection(owner, socket), handlers, result).open());
   }
 
   private boolean isFromBalancer(ListenerOptions options) {
@@ -119,6 +129,14 @@ final class PendingConnection implements StreamEvents {
       LoopFuture<Connection> result) {
     void start(@Nullable TlsSettings tls, Consumer<Throwable> onHandshakeFailure) {
       try {
+        Consumer<StreamSocket> starter =
+            socket ->
+                new PendingConnection(new Connection(owner, socket), handlers, result)
+                    .dialled(tls, onHandshakeFailure);
+        if (address instanceof InheritedSocket inherited) {
+          new Destination(owner.transport, starter).adopt(inherited.fd, options.settings);
+          return;
+        }
         Dialer.Request request =
             new Dialer.Request(
                 Addresses.encode(address),
@@ -127,9 +145,7 @@ final class PendingConnection implements StreamEvents {
                     ? null
                     : Addresses.encodeLocal(options.localAddress, address),
                 options.settings,
-                socket ->
-                    new PendingConnection(new Connection(owner, socket), handlers, result)
-                        .dialled(tls, onHandshakeFailure),
+                starter,
                 result);
         owner.execute(() -> Dialer.start(owner.transport, request));
       } catch (IOException e) {
@@ -159,10 +175,7 @@ final class PendingConnection implements StreamEvents {
     LoopFuture<Connection> result = new LoopFuture<>(near.loop);
     try {
       Destination.pair(
-          new Destination(
-              near.transport,
-              socket ->
-                  new PendingConnection(new Connection(near, socket), nearHandlers, result).open()),
+          opening(near, nearHandlers, result),
           accepting(far, ListenerOptions.defaults(), farHandlers),
           options.settings);
     } catch (IOException e) {

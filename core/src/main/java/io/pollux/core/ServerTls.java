@@ -11,10 +11,13 @@ import io.pollux.core.internal.tls.JdkEngine;
 import io.pollux.core.internal.tls.OpenSslContext;
 import io.pollux.core.internal.tls.OpenSslSettings;
 import io.pollux.core.internal.tls.TlsEngine;
+import java.io.IOException;
 import java.net.SocketAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
-import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
 import org.jspecify.annotations.Nullable;
@@ -38,13 +41,16 @@ public final class ServerTls extends Tls {
   /** Whether the context is the user's, whose trust cannot be carried over to another. */
   private boolean foreign;
 
+  private List<Identity> identities;
+
   private ServerTls(Builder builder) {
     super(builder);
     clients = builder.clients;
+    identities = builder.identities;
     foreign = builder.context != null;
     failureHandler = builder.failureHandler;
     openSsl = usesOpenSsl(foreign) ? new OpenSslSettings(false, this::adjust) : null;
-    engines = builder.context == null ? enginesOf(builder.credentials) : enginesOf(builder.context);
+    engines = builder.context == null ? enginesOf(builder.identities) : enginesOf(builder.context);
     settings = settings(false, (name, alpn, shared) -> engines.create(name, alpn, shared));
   }
 
@@ -58,7 +64,7 @@ public final class ServerTls extends Tls {
    * client asks for (SNI), and else the first. A valid certificate goes before an expired one.
    */
   public static Builder builder(Identity... identities) {
-    return new Builder(credentials(identities), null);
+    return new Builder(listOf(identities), null);
   }
 
   /** Returns a builder for a server whose keys and trust are those of {@code context}. */
@@ -77,7 +83,41 @@ public final class ServerTls extends Tls {
       throw new IllegalStateException(
           "this server has an SSLContext, with a trust of its own: use setContext");
     }
-    engines = enginesOf(credentials(identities));
+    engines = enginesOf(listOf(identities));
+    this.identities = List.of(identities);
+  }
+
+  /**
+   * Any thread. Reads its identities again whenever their PEM files change. While a pair is
+   * incomplete, the loop's error handler is told and the old identities stay. The files are those
+   * of its identities at this call.
+   *
+   * @throws IllegalStateException if it has no identity from PEM files
+   */
+  public synchronized FileWatch followFiles(EventLoop loop) throws IOException {
+    Path[] files =
+        identities.stream()
+            .flatMap(identity -> identity.files.stream())
+            .distinct()
+            .toArray(Path[]::new);
+    if (foreign || files.length == 0) {
+      throw new IllegalStateException("this server has no identity from PEM files");
+    }
+    return FileWatch.builder(files)
+        .coalesce(Duration.ofMillis(200))
+        .start(loop, (_, _) -> readAgain(loop));
+  }
+
+  private synchronized void readAgain(EventLoop loop) {
+    try {
+      List<Identity> renewed = new ArrayList<>();
+      for (Identity identity : identities) {
+        renewed.add(identity.readAgain());
+      }
+      setIdentities(renewed.toArray(Identity[]::new));
+    } catch (IOException e) {
+      loop.report("a server keeps its certificates, since the new ones cannot be used", e);
+    }
   }
 
   /** Replaces the keys and the trust for all later handshakes. */
@@ -87,19 +127,21 @@ public final class ServerTls extends Tls {
     foreign = true;
   }
 
-  private static List<Credential> credentials(Identity... identities) {
+  private static List<Identity> listOf(Identity... identities) {
     Arguments.positive(identities.length, "the number of identities");
-    return Stream.of(identities).flatMap(identity -> identity.credentials.stream()).toList();
+    return List.of(identities);
   }
 
-  private TlsEngine.Factory enginesOf(List<Credential> credentials) {
+  private TlsEngine.Factory enginesOf(List<Identity> shown) {
+    List<Credential> credentials =
+        shown.stream().flatMap(identity -> identity.credentials.stream()).toList();
     // An empty array spares a server that checks no client the loading of the JDK's authorities.
     TrustManager[] trust = clients == null ? new TrustManager[0] : clients.managers;
     if (openSsl == null) {
       return enginesOf(CredentialChooser.context(credentials, trust));
     }
     OpenSslContext context = new OpenSslContext(openSsl, credentials, trust);
-    return (_, alpn, shared) -> context.server(alpn, shared);
+    return context::server;
   }
 
   private TlsEngine.Factory enginesOf(SSLContext context) {
@@ -123,13 +165,13 @@ public final class ServerTls extends Tls {
 
   /** Builds a {@link ServerTls}. For one thread at a time. */
   public static final class Builder extends Tls.Builder<Builder> {
-    private final List<Credential> credentials;
+    private final List<Identity> identities;
     private final @Nullable SSLContext context;
     private @Nullable Trust clients;
     private @Nullable BiConsumer<SocketAddress, Throwable> failureHandler;
 
-    private Builder(List<Credential> credentials, @Nullable SSLContext context) {
-      this.credentials = credentials;
+    private Builder(List<Identity> identities, @Nullable SSLContext context) {
+      this.identities = identities;
       this.context = context;
     }
 

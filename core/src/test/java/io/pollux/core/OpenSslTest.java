@@ -9,8 +9,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.pollux.core.internal.control.Alpn;
 import io.pollux.linux.openssl.Ssl;
 import io.pollux.testing.TimerHold;
+import io.pollux.testing.Tool;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -23,10 +25,12 @@ import java.util.function.Consumer;
 import javax.net.ssl.SNIHostName;
 import javax.net.ssl.SSLParameters;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What is particular to OpenSSL's engine, and each engine against the other. */
 @ParameterizedClass
@@ -92,6 +96,26 @@ class OpenSslTest extends TlsSuite {
     assertThat(births)
         .as("a resumed session keeps its time of birth")
         .containsOnly(births.getFirst());
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"-tls1_2", "-tls1_3"})
+  void aSessionIsResumedOnlyUnderItsOwnName(String version, @TempDir Path directory)
+      throws Exception {
+    Listener listener =
+        listen(
+            server("localhost", "exact").openSsl(true),
+            connection -> {
+              connection.write("bye\n");
+              connection.close();
+              return _ -> {};
+            });
+    String client =
+        "openssl s_client -ign_eof %s -connect 127.0.0.1:%d -servername "
+            .formatted(version, listener.port());
+    assertThat(Tool.run(directory, client + "localhost -sess_out kept")).contains("New,");
+    assertThat(Tool.run(directory, client + "localhost -sess_in kept")).contains("Reused,");
+    assertThat(Tool.run(directory, client + "other.test -sess_in kept")).contains("New,");
   }
 
   @Test

@@ -1,7 +1,6 @@
 package io.pollux.linux;
 
 import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 
 /** Calls that apply to any file descriptor. */
@@ -9,6 +8,13 @@ public final class Descriptors {
   // <fcntl.h>. The SOCK_, EFD_, TFD_ and EPOLL_ forms of these flags have the same values.
   static final int O_NONBLOCK = 0x800;
   static final int O_CLOEXEC = 0x80000;
+  public static final int O_WRONLY = 1;
+  public static final int O_RDWR = 2;
+  public static final int O_CREAT = 0x40;
+  public static final int O_TRUNC = 0x200;
+  public static final int O_APPEND = 0x400;
+  static final int O_NOCTTY = 0x100;
+  static final int F_GETFL = 3;
   static final int F_DUPFD_CLOEXEC = 1030;
   static final int F_SETFD = 2;
   static final int F_SETFL = 4;
@@ -20,6 +26,10 @@ public final class Descriptors {
 
   // <poll.h>
   static final int POLLIN = 1;
+  static final int POLLOUT = 4;
+
+  // <sys/ioctl.h>
+  static final int TCGETS = 0x5401;
 
   // <sys/resource.h>
   static final int RLIMIT_NOFILE = 7;
@@ -44,11 +54,63 @@ public final class Descriptors {
 
   /** Opens a file for reading. Were it a named pipe, this would not wait for a writer. */
   public static int openToRead(Path file) {
+    return open(file, 0);
+  }
+
+  /** Returns a non-blocking, close-on-exec descriptor. */
+  public static int open(Path file, int flags) {
     try (Arena arena = Arena.ofConfined()) {
-      byte[] name = file.toString().getBytes(Platform.FILE_NAMES);
-      MemorySegment terminated =
-          arena.allocate(name.length + 1).copyFrom(MemorySegment.ofArray(name));
-      return Syscall.OPENAT.call(AT_FDCWD, terminated.address(), O_NONBLOCK | O_CLOEXEC);
+      return Syscall.OPENAT.call(
+          AT_FDCWD,
+          Platform.terminated(arena, file),
+          flags | O_NONBLOCK | O_CLOEXEC | O_NOCTTY,
+          0666);
+    }
+  }
+
+  /**
+   * Puts the two non-blocking, close-on-exec ends of a new pipe in {@code fds}, the reading one
+   * first.
+   */
+  public static int pipe(int[] fds) {
+    try (Scratch scratch = Scratch.borrow()) {
+      int result = Syscall.PIPE2.call(scratch.address, O_NONBLOCK | O_CLOEXEC);
+      fds[0] = scratch.bytes.getInt(0);
+      fds[1] = scratch.bytes.getInt(Integer.BYTES);
+      return result;
+    }
+  }
+
+  public static void makeBlocking(int fd) {
+    Syscall.FCNTL.call(fd, F_SETFL, Syscall.FCNTL.call(fd, F_GETFL) & ~O_NONBLOCK);
+  }
+
+  public static int read(int fd, long address, int capacity) {
+    return Syscall.READ.call(fd, address, capacity);
+  }
+
+  /** It can raise SIGPIPE, which the JVM ignores. */
+  public static int write(int fd, long address, int length) {
+    return Syscall.WRITE.call(fd, address, length);
+  }
+
+  /** Returns whether a write, or else a read, would return at once. */
+  public static boolean isReady(int fd, boolean toWrite) {
+    try (Scratch scratch = Scratch.borrow()) {
+      // A struct pollfd, and then a struct timespec of zero
+      scratch
+          .bytes
+          .putInt(0, fd)
+          .putInt(4, toWrite ? POLLOUT : POLLIN)
+          .putLong(8, 0)
+          .putLong(16, 0);
+      return Syscall.PPOLL.call(scratch.address, 1, scratch.address + 8) > 0;
+    }
+  }
+
+  public static boolean isTerminal(int fd) {
+    try (Scratch scratch = Scratch.borrow()) {
+      return Syscall.IOCTL.call(fd, TCGETS, scratch.address) == 0;
     }
   }
 

@@ -12,7 +12,11 @@ public final class Errno {
   public static final int ENOENT = 2;
   public static final int EINTR = 4;
   public static final int EIO = 5;
+  public static final int ENXIO = 6;
+  public static final int E2BIG = 7;
+  public static final int ENOEXEC = 8;
   public static final int EBADF = 9;
+  public static final int ECHILD = 10;
   public static final int EAGAIN = 11;
   public static final int ENOMEM = 12;
   public static final int EACCES = 13;
@@ -90,6 +94,10 @@ public final class Errno {
       case ENOENT -> "ENOENT (no such file or directory)";
       case EINTR -> "EINTR (interrupted system call)";
       case EIO -> "EIO (input/output error)";
+      case ENXIO -> "ENXIO (no such device or address)";
+      case E2BIG -> "E2BIG (argument list too long)";
+      case ENOEXEC -> "ENOEXEC (not a program, nor a script that starts with #!)";
+      case ECHILD -> "ECHILD (no such child process)";
       case EBADF -> "EBADF (bad file descriptor)";
       case EAGAIN -> "EAGAIN (resource temporarily unavailable)";
       case ENOMEM -> "ENOMEM (cannot allocate memory)";

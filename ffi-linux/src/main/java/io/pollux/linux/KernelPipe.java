@@ -13,14 +13,11 @@ public final class KernelPipe implements AutoCloseable {
 
   /** Asks for room for {@code capacityBytes}, and makes do with less past the user's limit. */
   public KernelPipe(int capacityBytes) throws IOException {
-    try (Scratch scratch = Scratch.borrow()) {
-      Errno.check(
-          Syscall.PIPE2.call(scratch.address, Descriptors.O_NONBLOCK | Descriptors.O_CLOEXEC),
-          "pipe2");
-      readFd = scratch.bytes.getInt(0);
-      writeFd = scratch.bytes.getInt(Integer.BYTES);
-      Syscall.FCNTL.call(writeFd, F_SETPIPE_SZ, capacityBytes);
-    }
+    int[] ends = new int[2];
+    Errno.check(Descriptors.pipe(ends), "pipe2");
+    readFd = ends[0];
+    writeFd = ends[1];
+    Syscall.FCNTL.call(writeFd, F_SETPIPE_SZ, capacityBytes);
   }
 
   /** Returns the bytes moved in, or 0 at the end of the socket's stream. */

@@ -1,7 +1,11 @@
 package io.pollux.linux;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.charset.Charset;
+import java.nio.file.Path;
 import java.util.List;
 
 /** Tells whether this JVM can run Pollux, before anything is linked. */
@@ -31,5 +35,22 @@ public final class Platform {
           "Pollux runs on Linux on x86-64 or aarch64, not on %s on %s: use a 64-bit Linux machine, VM or container"
               .formatted(os, processor));
     }
+  }
+
+  /**
+   * Returns an argument or a variable as a program expects it: in the locale's encoding if that can
+   * spell it, and else in UTF-8.
+   */
+  public static byte[] encode(String text) {
+    return text.getBytes(FILE_NAMES.newEncoder().canEncode(text) ? FILE_NAMES : UTF_8);
+  }
+
+  static long terminated(Arena arena, Path path) {
+    return terminated(arena, path.toString().getBytes(FILE_NAMES));
+  }
+
+  /** Returns the address of a copy that is a C string. */
+  static long terminated(Arena arena, byte[] text) {
+    return arena.allocate(text.length + 1L).copyFrom(MemorySegment.ofArray(text)).address();
   }
 }

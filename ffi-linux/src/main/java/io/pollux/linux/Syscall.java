@@ -37,8 +37,12 @@ enum Syscall {
   SOCKETPAIR(53, 199),
   SETSOCKOPT(54, 208),
   GETSOCKOPT(55, 209),
+  KILL(62, 129),
   FCNTL(72, 25),
   EPOLL_CTL(233, 21),
+  WAITID(247, 95),
+  INOTIFY_ADD_WATCH(254, 27),
+  INOTIFY_RM_WATCH(255, 28),
   OPENAT(257, 56),
   PPOLL(271, 73),
   SPLICE(275, 76),
@@ -49,11 +53,13 @@ enum Syscall {
   EVENTFD2(290, 19),
   EPOLL_CREATE1(291, 20),
   PIPE2(293, 59),
+  INOTIFY_INIT1(294, 26),
   RECVMMSG(299, 243),
   PRLIMIT64(302, 261),
   SENDMMSG(307, 269),
   IO_URING_SETUP(425, 425),
   IO_URING_ENTER(426, 426),
+  PIDFD_OPEN(434, 434),
   EPOLL_PWAIT2(441, 441);
 
   /** Where tests put faults. It is set only while no call is being made. */

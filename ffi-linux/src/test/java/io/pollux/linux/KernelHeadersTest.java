@@ -18,7 +18,7 @@ class KernelHeadersTest {
   private static final String HEADERS =
       "errno.h fcntl.h poll.h stddef.h time.h netinet/in.h netinet/tcp.h netinet/udp.h sys/epoll.h sys/ioctl.h"
           + " sys/mman.h sys/resource.h sys/socket.h sys/syscall.h sys/un.h linux/io_uring.h"
-          + " linux/sock_diag.h linux/sockios.h";
+          + " linux/sock_diag.h linux/sockios.h signal.h spawn.h sys/inotify.h sys/wait.h";
 
   private final StringBuilder claims = new StringBuilder();
 
@@ -35,6 +35,9 @@ class KernelHeadersTest {
             Errno.class,
             Epoll.class,
             Descriptors.class,
+            Inotify.class,
+            Processes.class,
+            Spawn.class,
             IoUring.class,
             KernelPipe.class,
             NativeBuffer.class,

@@ -2,6 +2,7 @@ package io.pollux.samples;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.pollux.core.ChildProcess;
 import io.pollux.core.Connection;
 import io.pollux.core.ConnectionHandler;
 import io.pollux.core.EventLoop;
@@ -27,7 +28,7 @@ import picocli.CommandLine.Option;
 final class Ipc implements Callable<Integer> {
   private static final Duration PAUSE = Duration.ofMillis(500);
 
-  private final Map<Long, Process> children = new HashMap<>();
+  private final Map<Long, ChildProcess> children = new HashMap<>();
   private final Deque<Connection> idle = new ArrayDeque<>();
   private final UnixAbstractAddress address =
       UnixAbstractAddress.of("pollux-ipc-" + UUID.randomUUID());
@@ -80,9 +81,9 @@ final class Ipc implements Callable<Integer> {
         PAUSE,
         () -> {
           // On a timer, so that workers which die at once are not started in a tight loop.
-          children.values().removeIf(child -> !child.isAlive());
+          children.values().removeIf(child -> !child.isOpen());
           while (listener.isOpen() && children.size() < workers) {
-            spawn();
+            spawn(loop);
           }
           if (!idle.isEmpty()) {
             idle.remove().write(new Output().writeLong(nextJob++));
@@ -91,11 +92,11 @@ final class Ipc implements Callable<Integer> {
     loop.run();
   }
 
-  private void spawn() {
+  private void spawn(EventLoop loop) {
     String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
     try {
-      Process child =
-          new ProcessBuilder(
+      ChildProcess child =
+          ChildProcess.builder(
                   java,
                   "--enable-native-access=ALL-UNNAMED",
                   "-cp",
@@ -104,8 +105,7 @@ final class Ipc implements Callable<Integer> {
                   "ipc",
                   "--worker-of",
                   new String(address.name(), UTF_8))
-              .inheritIO()
-              .start();
+              .start(loop);
       children.put(child.pid(), child);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -115,7 +115,7 @@ final class Ipc implements Callable<Integer> {
   /** Anyone can connect to an abstract name, so the kernel is asked who this is. */
   private ConnectionHandler welcome(Connection worker) throws IOException {
     long pid = worker.peerCredentials().pid();
-    Process child = children.get(pid);
+    ChildProcess child = children.get(pid);
     if (child == null) {
       throw new IOException("process " + pid + " is not one of the workers");
     }
@@ -128,7 +128,7 @@ final class Ipc implements Callable<Integer> {
                 (_, _) -> {
                   System.out.println("worker " + pid + " has gone");
                   idle.remove(worker);
-                  child.destroy();
+                  child.close();
                 });
     return input -> {
       String result = input.readLine();

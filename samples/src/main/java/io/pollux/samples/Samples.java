@@ -31,7 +31,8 @@ import picocli.CommandLine.ScopeType;
       Chat.class,
       SwingChat.class,
       GlibEcho.class,
-      Ipc.class
+      Ipc.class,
+      Supervise.class
     })
 public final class Samples {
   @Option(

@@ -141,11 +141,14 @@ final class CodecClientHandler<In, Out> implements PooledHandler {
     if (stray != null) {
       pooled.fail(unasked()); // it would pass for the start of the reply
     }
-        if (call.pin != null && isSending()) {
+    if (call.pin != null && isSending()) {
       pooled.fail(new ProtocolException("the request before this one has not all been written"));
     }
-if (!call.hasEnded() && pooled.isUsable()) {
-      try { if (call.oneWay && codec instanceof StreamingCodec) { throw new ProtocolException("a codec that streams cannot send one way"); }
+    if (!call.hasEnded() && pooled.isUsable()) {
+      try {
+        if (call.oneWay && codec instanceof StreamingCodec) {
+          throw new ProtocolException("a codec that streams cannot send one way");
+        }
 
         call.id = write(protocol, codec, call.message);
       } catch (Throwable thrown) {
@@ -344,10 +347,13 @@ if (!call.hasEnded() && pooled.isUsable()) {
       if (unwritten.remove(call)) {
         pooled.release(call);
       }
-            call.cancelDeadline();
+      call.cancelDeadline();
       if (call.oneWay && sentBytes() < call.endOffset && (late || pooled.pool.fixedDepth == 1)) {
         pooled.retire();
-        if (written.values().stream().allMatch(PoolRequest::hasEnded)) { pooled.fail(new SocketException("the connection was given up, since it took nothing more")); }
+        if (written.values().stream().allMatch(PoolRequest::hasEnded)) {
+          pooled.fail(
+              new SocketException("the connection was given up, since it took nothing more"));
+        }
       }
       return;
     }

@@ -40,7 +40,8 @@ public final class Subscription<In, Out> implements AutoCloseable {
   private final CompletableFuture<Void> closed;
 
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
-  private volatile @Nullable PinnedConnection<In, Out> current; private volatile boolean ready;
+  private volatile @Nullable PinnedConnection<In, Out> current;
+  private volatile boolean ready;
 
   /**
    * Says what has to be said on each new connection.
@@ -64,7 +65,9 @@ public final class Subscription<In, Out> implements AutoCloseable {
   private void start() {
     Thread thread = Thread.ofVirtual().name("pollux-subscription").start(this::run);
     var _ = closed.whenComplete((_, _) -> thread.interrupt());
- if (settings.requester instanceof TargetGroup<In, Out> group) { group.balancer.endWithGroup(closed); }
+    if (settings.requester instanceof TargetGroup<In, Out> group) {
+      group.balancer.endWithGroup(closed);
+    }
   }
 
   private void run() {
@@ -101,7 +104,9 @@ public final class Subscription<In, Out> implements AutoCloseable {
     try {
       PinnedConnection<In, Out> connection = asked.get();
       sinceNanos = System.nanoTime();
-            current = connection; // already, since the steps may have read their list of topics before one is added
+      current =
+          connection; // already, since the steps may have read their list of topics before one is
+      // added
       settings.setup.run(connection);
       ready = true;
       tellLoss(awaitLoss(connection));
@@ -113,7 +118,8 @@ public final class Subscription<In, Out> implements AutoCloseable {
               ? requireNonNullElse(thrown.getCause(), thrown)
               : thrown);
     } finally {
-      current = null; ready = false;
+      current = null;
+      ready = false;
       asked.cancel(false);
       var _ = asked.thenAccept(PinnedConnection::close);
     }

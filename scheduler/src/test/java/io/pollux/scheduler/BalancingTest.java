@@ -1,7 +1,5 @@
 package io.pollux.scheduler;
 
-import java.util.concurrent.TimeoutException;
-
 import static io.pollux.testing.Waits.get;
 import static io.pollux.testing.Waits.next;
 import static io.pollux.testing.Waits.until;
@@ -19,6 +17,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
@@ -212,10 +211,22 @@ class BalancingTest extends Fixture {
     assertThat(failureOf(group.request("read", ofMillis(100)))).hasMessageContaining("deadline");
   }
 
-    @Test
+  @Test
   void aCallersTimeoutCountsThroughStagesAndASendDoesNotUndoIt() throws Exception {
     TargetGroup<String, String> group = group().retry(1);
-    Target<String, String> mute = scheduler().client(LINES).target(scheduler().serve(ANY_PORT, LINES, (line, session) -> { hold(line, session); return null; }).address());
+    Target<String, String> mute =
+        scheduler()
+            .client(LINES)
+            .target(
+                scheduler()
+                    .serve(
+                        ANY_PORT,
+                        LINES,
+                        (line, session) -> {
+                          hold(line, session);
+                          return null;
+                        })
+                    .address());
     group.add(mute);
     for (int i = 0; i < 3; i++) {
       get(group.send("note"));
@@ -227,7 +238,7 @@ class BalancingTest extends Fixture {
     awaitSetAside(group, 1);
   }
 
-@Test
+  @Test
   void aGroupFollowsItsNameAndOutlastsFailedLookUps() throws Exception {
     AtomicReference<List<String>> ips = new AtomicReference<>(List.of("127.0.0.1", "127.0.0.2"));
     AtomicInteger failedLookUps = new AtomicInteger();

@@ -47,10 +47,13 @@ class CancellingTest extends Fixture {
     until("its place is free", () -> target.pool.load() == 0);
   }
 
-    @Test
+  @Test
   void stagesInBetweenStillCleanUp() throws Exception {
     Target<String, String> target = target();
-    CompletableFuture<String> inTransaction = target.pin().thenCompose(pinned -> pinned.request("x").whenComplete((_, _) -> pinned.close()));
+    CompletableFuture<String> inTransaction =
+        target
+            .pin()
+            .thenCompose(pinned -> pinned.request("x").whenComplete((_, _) -> pinned.close()));
     next(held);
     inTransaction.cancel(false);
     until("its place is free", () -> target.pool.load() == 0);
@@ -66,7 +69,7 @@ class CancellingTest extends Fixture {
     get(all);
   }
 
-@Test
+  @Test
   void aCopyLeavesItsCallAlone() throws Exception {
     CompletableFuture<String> call = target().request("shared");
     call.copy().cancel(false);

@@ -1,9 +1,8 @@
 package io.pollux.scheduler;
 
-import static io.pollux.testing.Waits.until;
-
 import static io.pollux.testing.Waits.get;
 import static io.pollux.testing.Waits.next;
+import static io.pollux.testing.Waits.until;
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -174,14 +173,15 @@ class PinTest extends Fixture {
     assertThat(inOrder.subList(0, 200)).isEqualTo(sent);
   }
 
-    @Test
+  @Test
   void aSendThatCannotLeaveFreesItsPlaceAtItsDeadline() throws Exception {
-    Target<String, String> target = scheduler().client(LINES).requestTimeout(ofMillis(300)).target(mock().address());
+    Target<String, String> target =
+        scheduler().client(LINES).requestTimeout(ofMillis(300)).target(mock().address());
     failureOf(target.send("x".repeat(15 << 20)));
     until("its place is free", () -> target.pool.load() == 0);
   }
 
-@Test
+  @Test
   void messagesAreGatheredAroundPushesAndUpToALimit() throws Exception {
     Mock mock = mock();
     BlockingQueue<List<String>> pushes = new LinkedBlockingQueue<>();

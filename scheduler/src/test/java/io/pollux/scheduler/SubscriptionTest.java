@@ -1,7 +1,5 @@
 package io.pollux.scheduler;
 
-import java.util.List;
-
 import static io.pollux.testing.Waits.get;
 import static io.pollux.testing.Waits.next;
 import static io.pollux.testing.Waits.until;
@@ -10,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pollux.testing.LineSocket;
 import java.io.IOException;
+import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -89,11 +88,16 @@ class SubscriptionTest extends Fixture {
     assertThat(losses).isEmpty();
   }
 
-    @Test
+  @Test
   void aRequestDuringTheSetUpIsSentAndTheGroupsEndEndsIt() throws Exception {
     Mock mock = mock();
-    TargetGroup<String, String> group = scheduler().group(List.of(scheduler().client(NEWS).target(mock.address())));
-    Subscription<String, String> news = group.subscription().onConnect(connection -> connection.request("subscribe").get()).start(pushes::add);
+    TargetGroup<String, String> group =
+        scheduler().group(List.of(scheduler().client(NEWS).target(mock.address())));
+    Subscription<String, String> news =
+        group
+            .subscription()
+            .onConnect(connection -> connection.request("subscribe").get())
+            .start(pushes::add);
     LineSocket server = mock.accept().expect("login").send("in\n").expect("subscribe");
     CompletableFuture<String> more = news.request("more");
     server.expect("more").send("ok\nfine\n");
@@ -102,7 +106,7 @@ class SubscriptionTest extends Fixture {
     get(news.termination());
   }
 
-@ParameterizedTest
+  @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void itEndsWithItsTargetOrItsScheduler(boolean whole) throws Exception {
     Mock mock = mock();

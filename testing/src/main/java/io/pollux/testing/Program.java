@@ -1,7 +1,5 @@
 package io.pollux.testing;
 
-import java.nio.file.Path;
-
 import static java.time.Duration.ofSeconds;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,6 +7,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -35,7 +34,10 @@ public final class Program implements AutoCloseable {
   public static List<String> command(String words) {
     List<String> command = new ArrayList<>(List.of(words.split(" ")));
     int sample = (int) command.stream().takeWhile(word -> word.startsWith("-")).count();
-    command.addAll(sample, List.of("-jar", Path.of("../samples/target/pollux-samples.jar").toAbsolutePath().toString()));
+    command.addAll(
+        sample,
+        List.of(
+            "-jar", Path.of("../samples/target/pollux-samples.jar").toAbsolutePath().toString()));
     command.addFirst(System.getProperty("java.home") + "/bin/java");
     return command;
   }

@@ -52,7 +52,7 @@ enum Libssl {
   SSL_CTX_set_cipher_list,
   SSL_CTX_set_ciphersuites,
   SSL_CTX_set_num_tickets,
-  SSL_CTX_set_session_id_context,
+  SSL_set_session_id_context,
   SSL_CTX_set_verify,
   SSL_CTX_set_cert_verify_callback,
   SSL_CTX_set_alpn_select_cb,

@@ -84,6 +84,18 @@ public final class Ssl implements AutoCloseable {
     return pointer;
   }
 
+  /**
+   * Before a server's handshake: only sessions that were made under the same id, of up to 32 bytes,
+   * are resumed.
+   */
+  public void resumeOnlyWithin(byte[] id) throws SslError {
+    try (Arena arena = Arena.ofConfined()) {
+      SslError.check(
+          Libssl.SSL_set_session_id_context.call(
+              pointer(), arena.allocateFrom(JAVA_BYTE, id).address(), id.length));
+    }
+  }
+
   // Before a client's handshake
 
   public void askFor(String serverName) throws SslError {
@@ -119,6 +131,7 @@ public final class Ssl implements AutoCloseable {
     if (established) {
       throw new IllegalStateException("the handshake is done");
     }
+    requireNoCallback();
     bios.begin();
     bios.give(MemorySegment.ofArray(record));
     Upcalls.CALLER.set(this);
@@ -133,6 +146,12 @@ public final class Ssl implements AutoCloseable {
       throw new SSLHandshakeException("the peer gave the handshake up");
     }
     return established;
+  }
+
+  private void requireNoCallback() {
+    if (equals(Upcalls.CALLER.get())) {
+      throw new IllegalStateException("a callback cannot drive or close its own handshake");
+    }
   }
 
   void showFrom(SslContext other) throws SslError {
@@ -320,6 +339,8 @@ public final class Ssl implements AutoCloseable {
 
   @Override
   public void close() {
+    requireNoCallback();
+
     if (pointer != 0) {
       Libssl.SSL_free.call(pointer);
       pointer = 0;

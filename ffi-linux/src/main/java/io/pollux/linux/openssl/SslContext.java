@@ -51,9 +51,6 @@ public final class SslContext {
     call(Libssl.SSL_CTX_set_cert_verify_callback, Upcalls.VERIFY, 0, 0);
     call(Libssl.SSL_CTX_set_alpn_select_cb, Upcalls.SELECT_PROTOCOL, 0, 0);
     call(Libssl.SSL_CTX_callback_ctrl, SSL_CTRL_SET_TLSEXT_SERVERNAME_CB, Upcalls.SERVER_NAME, 0);
-    // Without one, a session with a client's certificate cannot be resumed.
-    withString(
-        "pollux", id -> call(Libssl.SSL_CTX_set_session_id_context, id, "pollux".length(), 0));
   }
 
   long call(Libssl function, long a, long b, long c) {

@@ -34,9 +34,14 @@ public final class CallFuture<T extends @Nullable Object> extends CompletableFut
   /** Why nobody wants this any more. */
   private volatile @Nullable Throwable unwanted;
 
-  public CallFuture(EventLoop completer) { this(completer, false); }
+  public CallFuture(EventLoop completer) {
+    this(completer, false);
+  }
 
-  private CallFuture(EventLoop completer, boolean isStage) { this.completer = completer; this.isStage = isStage; }
+  private CallFuture(EventLoop completer, boolean isStage) {
+    this.completer = completer;
+    this.isStage = isStage;
+  }
 
   /**
    * Sets who hears that this has been completed, with any failure. Unlike a stage, that keeps
@@ -48,10 +53,13 @@ public final class CallFuture<T extends @Nullable Object> extends CompletableFut
   }
 
   /** Has {@code call} given up if this is completed first. */
-  public void follow(CompletableFuture<?> call) { whenDone(failure -> giveUp(call, failure)); }
+  public void follow(CompletableFuture<?> call) {
+    whenDone(failure -> giveUp(call, failure));
+  }
 
   /**
-   * A stage is left for its call to fail, since one that is completed from outside never runs its action, which may be a clean-up. A timeout stays one, since it counts against a server.
+   * A stage is left for its call to fail, since one that is completed from outside never runs its
+   * action, which may be a clean-up. A timeout stays one, since it counts against a server.
    */
   static void giveUp(CompletableFuture<?> future, @Nullable Throwable why) {
     if (future instanceof CallFuture<?> stage && stage.isStage) {
@@ -66,27 +74,46 @@ public final class CallFuture<T extends @Nullable Object> extends CompletableFut
   @Override
   public <U extends @Nullable Object> CallFuture<U> newIncompleteFuture() {
     CallFuture<U> stage = new CallFuture<>(completer, true);
-    if (!isDone()) { stage.waitFor(this); }
+    if (!isDone()) {
+      stage.waitFor(this);
+    }
     return stage;
   }
 
   private void waitFor(CallFuture<?> call) {
-    synchronized (call) { call.takers++; call.stages++; }
+    synchronized (call) {
+      call.takers++;
+      call.stages++;
+    }
     source = call;
     Throwable why = unwanted;
-    if (why != null) { leaveSource(why); }
+    if (why != null) {
+      leaveSource(why);
+    }
   }
 
-  private synchronized void countTakers(int change) { takers += change; }
+  private synchronized void countTakers(int change) {
+    takers += change;
+  }
 
-  /** Returns whether that was the last. One that has been passed to {@code allOf} or the like has a dependent that is no stage of its own. */
-  private synchronized boolean loseTaker() { return --takers == 0 && getNumberOfDependents() <= stages; }
+  /**
+   * Returns whether that was the last. One that has been passed to {@code allOf} or the like has a
+   * dependent that is no stage of its own.
+   */
+  private synchronized boolean loseTaker() {
+    return --takers == 0 && getNumberOfDependents() <= stages;
+  }
 
   private void leaveSource(Throwable why) {
     CallFuture<?> left;
     unwanted = why;
-    synchronized (this) { left = source; source = null; }
-    if (left != null && left.loseTaker()) { giveUp(left, why); }
+    synchronized (this) {
+      left = source;
+      source = null;
+    }
+    if (left != null && left.loseTaker()) {
+      giveUp(left, why);
+    }
   }
 
   // Completing from outside. A stage that its source completes does not come this way.
@@ -96,7 +123,7 @@ public final class CallFuture<T extends @Nullable Object> extends CompletableFut
     boolean first = super.completeExceptionally(failure);
     if (first
         && (failure instanceof CancellationException || failure instanceof TimeoutException)) {
-            leaveSource(failure);
+      leaveSource(failure);
     }
     return first;
   }

@@ -52,6 +52,11 @@ public final class Poller {
     }
   }
 
+  /** Returns false for a file or a device that has no notion of being ready. */
+  public boolean canWatch(int fd) {
+    return epoll.remove(fd) != -Errno.EPERM; // of one that is not watched, ENOENT
+  }
+
   /** Changes the events that an open operation waits for. Free when nothing changes. */
   public void setInterest(Operation operation, int interest) {
     if (operation.interest != interest) {

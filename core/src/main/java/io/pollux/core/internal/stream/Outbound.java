@@ -199,7 +199,7 @@ public final class Outbound {
     if (file != null) {
       sendFile(file);
     } else if (wire.size() > 0) {
-      socket.transport.sender.stage(this, socket.fd, wire);
+      socket.transport.sender.stage(this, socket, wire);
     } else if (socket.isOpen()) {
       afterProgress();
     }
@@ -212,9 +212,9 @@ public final class Outbound {
   private void sendFile(FileRange file) {
     int length = (int) Math.min(file.remaining(), SENDFILE_BYTES_MAX);
     try {
-      int result = file.mustBeCopied() ? 0 : file.sendTo(socket.fd, length);
-      if (file.mustBeCopied()) {
-        socket.transport.sender.stage(this, socket.fd, file);
+      int result = file.mustBeCopied() || !socket.ownsFile() ? 0 : file.sendTo(socket.fd, length);
+      if (file.mustBeCopied() || !socket.ownsFile()) {
+        socket.transport.sender.stage(this, socket, file);
       } else {
         onSent(result, length);
       }

@@ -57,6 +57,17 @@ final class Receiver {
     }
   }
 
+  /** What is no socket cannot be part of a batch. */
+  void receive(Inbound reader, OneWay source) {
+    if (!budget.awaitsCloses()) {
+      Slot slot = spareSlot();
+      reader.onReceived(slot, source.read(slot.address(), budget.readBytes(Slot.BYTES)));
+      sender.send();
+      slot.reclaim();
+      budget.enforce();
+    }
+  }
+
   /** Returns a slot that no waiting receive has. Reclaim it before the next {@link #add}. */
   Slot spareSlot() {
     return slots[batch.size];

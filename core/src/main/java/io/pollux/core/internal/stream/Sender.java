@@ -75,7 +75,7 @@ final class Sender {
   }
 
   /** Puts the front of a queue in the batch. The writer hears the result in {@code onSent}. */
-  void stage(Outbound writer, int fd, ByteQueue queue) {
+  void stage(Outbound writer, StreamSocket socket, ByteQueue queue) {
     int length = (int) Math.min(queue.size(), SEND_BYTES_MAX);
     long address = queue.nativeAddress();
     if (address == 0) {
@@ -83,16 +83,25 @@ final class Sender {
       address = staging.address() + stagedBytes;
       stagedBytes += length;
     }
-    batch.add(fd, address, length);
-    writers.add(writer);
+    send(writer, socket, address, length);
   }
 
   /** The same for a file that the kernel will not send by itself. */
-  void stage(Outbound writer, int fd, FileRange file) throws IOException {
+  void stage(Outbound writer, StreamSocket socket, FileRange file) throws IOException {
     int length = file.readInto(staging, stagedBytes, SEND_BYTES_MAX);
-    batch.add(fd, staging.address() + stagedBytes, length);
     stagedBytes += length;
-    writers.add(writer);
+    send(writer, socket, staging.address() + stagedBytes - length, length);
+  }
+
+  /** What is no socket cannot be part of a batch. */
+  private void send(Outbound writer, StreamSocket socket, long address, int length) {
+    OneWay oneWay = socket.context.oneWay();
+    if (oneWay == null) {
+      batch.add(socket.fd, address, length);
+      writers.add(writer);
+    } else {
+      writer.onSent(oneWay.write(address, length), length);
+    }
   }
 
   private void submit() {

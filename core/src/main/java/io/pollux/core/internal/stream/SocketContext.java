@@ -6,11 +6,20 @@ import org.jspecify.annotations.Nullable;
  * What a socket has in common with the others of its listener, held once for them all.
  *
  * @param host the name that was connected to; null for an accepted socket
+ * @param oneWay null for a real socket
  * @param onGone runs on the socket's loop when its descriptor has been closed
  */
 @SuppressWarnings("ArrayRecordComponent") // never changed or compared
 record SocketContext(
-    StreamSettings settings, byte[] local, @Nullable String host, Runnable onGone) {
+    StreamSettings settings,
+    byte[] local,
+    @Nullable String host,
+    Runnable onGone,
+    @Nullable OneWay oneWay) {
+  SocketContext(StreamSettings settings, byte[] local, @Nullable String host, Runnable onGone) {
+    this(settings, local, host, onGone, null);
+  }
+
   SocketContext withHost(String name) {
     return new SocketContext(settings, local, name, onGone);
   }

@@ -28,7 +28,12 @@ final class Splicer {
 
   /** Returns false if the source must be read in the ordinary way. Runs no callback. */
   boolean transfer(StreamSocket source, StreamSocket sink) {
-    if (refused || !sink.transport.equals(transport) || source.tls != null || sink.tls != null) {
+    if (refused
+        || !source.ownsFile()
+        || !sink.ownsFile()
+        || !sink.transport.equals(transport)
+        || source.tls != null
+        || sink.tls != null) {
       return false;
     }
     sink.enter();

@@ -77,7 +77,13 @@ public final class StreamSocket extends Operation {
   static StreamSocket open(Transport transport, int fd, SocketContext context, byte[] remote)
       throws IOException {
     StreamSocket socket = new StreamSocket(transport, fd, context, remote);
-    transport.loop.poller.add(socket, EPOLLIN);
+    OneWay oneWay = context.oneWay();
+    transport.loop.poller.add(socket, oneWay == null || oneWay.reads() ? EPOLLIN : 0);
+    if (oneWay != null && oneWay.reads()) {
+      socket.calls().refuseWrites();
+      socket.outbound.discard();
+    }
+
     transport.counters.onOpened();
     return socket;
   }
@@ -293,6 +299,11 @@ public final class StreamSocket extends Operation {
     if (!isOpen()) {
       return;
     }
+    OneWay oneWay = context.oneWay();
+    if (oneWay != null && !oneWay.reads()) {
+      onReadyToWrite(ready);
+      return;
+    }
     if (outbound.awaitsRoom() && (ready & (EPOLLOUT | EPOLLERR | EPOLLHUP)) != 0) {
       outbound.onReady((ready & EPOLLHUP) != 0);
     }
@@ -305,7 +316,11 @@ public final class StreamSocket extends Operation {
           || !receivesBulk
           || (ready & EPOLLERR) != 0
           || !transport.splicer.transfer(this, pipedTo)) {
-        transport.receiver.add(inbound, fd);
+        if (oneWay == null) {
+          transport.receiver.add(inbound, fd);
+        } else {
+          transport.receiver.receive(inbound, oneWay);
+        }
       }
     } else if ((ready & EPOLLERR) != 0 && (watchesPeer() || !hasInputToDeliver())) {
       int errno = SocketOption.SO_ERROR.get(fd);
@@ -318,12 +333,38 @@ public final class StreamSocket extends Operation {
     }
   }
 
+  /** With nothing left to write, the end of a pipe's reader is no failure. */
+  private void onReadyToWrite(int ready) {
+    enter();
+    if ((ready & (EPOLLERR | EPOLLHUP)) == 0) {
+      outbound.onReady(false);
+    } else if (outbound.queuedBytes() == 0) {
+      finish();
+    } else {
+      failCall("write", Errno.EPIPE);
+    }
+  }
+
+  /** Whether its descriptor is its own to splice, and to set options on. */
+  boolean ownsFile() {
+    OneWay oneWay = context.oneWay();
+    return oneWay == null || (!oneWay.shared() && oneWay.fd() == fd);
+  }
+
+  private boolean onlyWrites() {
+    OneWay oneWay = context.oneWay();
+    return oneWay != null && !oneWay.reads();
+  }
+
   private boolean hasInputToDeliver() {
     return inbound.retainedBytes() > 0 || hasUnreadBytes();
   }
 
   /** Returns whether received bytes wait in the kernel. Finding out can end a broken socket. */
   boolean hasUnreadBytes() {
+    if (context.oneWay() != null) {
+      return !onlyWrites() && Sockets.unreadBytes(fd) > 0;
+    }
     int result = Sockets.unreadBytes(fd);
     if (result < 0) {
       result = Sockets.peek(fd);
@@ -347,7 +388,9 @@ public final class StreamSocket extends Operation {
   void updateInterest() {
     if (isOpen()) {
       int reading =
-          inbound.wantsToRead() ? EPOLLIN : inbound.watchesForHalfClose() ? EPOLLRDHUP : 0;
+          onlyWrites()
+              ? 0
+              : inbound.wantsToRead() ? EPOLLIN : inbound.watchesForHalfClose() ? EPOLLRDHUP : 0;
       transport.loop.poller.setInterest(this, reading | (outbound.awaitsRoom() ? EPOLLOUT : 0));
     }
   }
@@ -398,7 +441,7 @@ public final class StreamSocket extends Operation {
   }
 
   void onOutputEnded() {
-    if (closing && (inbound.hasReceivedEnd() || isSettled())) {
+    if (onlyWrites() || (closing && (inbound.hasReceivedEnd() || isSettled()))) {
       finish();
     } else {
       Sockets.shutdown(fd, Sockets.SHUT_WR); // if the peer is gone, a receive will say so
@@ -414,7 +457,7 @@ public final class StreamSocket extends Operation {
     if (!isOpen() || !outbound.hasEnded()) {
       return;
     }
-    if (inputEnded) {
+    if (inputEnded || (closing && context.oneWay() != null)) {
       finish();
     } else if (closing) {
       timeouts().linger();
@@ -460,8 +503,9 @@ public final class StreamSocket extends Operation {
             ? new Outcome(kind, cause, unsentBytes)
             : new Outcome(CloseKind.MEMORY_BUDGET, holder.eviction, unsentBytes);
     outcome = result;
-    if (kind.resets
-        || ((unsentBytes > 0 || (pipedTo != null && cause != null)) && !hasSentAlert())) {
+    if (ownsFile()
+        && (kind.resets
+            || ((unsentBytes > 0 || (pipedTo != null && cause != null)) && !hasSentAlert()))) {
       Sockets.resetOnClose(
           fd, true); // so that the peer cannot take a cut-off stream for a whole one
     }
@@ -546,6 +590,9 @@ public final class StreamSocket extends Operation {
 
   @Override
   public String toString() {
-    return (context.accepted() ? "connection from " : "connection to ") + SockAddr.describe(remote);
+    OneWay oneWay = context.oneWay();
+    return oneWay != null
+        ? "connection to " + oneWay.name()
+        : (context.accepted() ? "connection from " : "connection to ") + SockAddr.describe(remote);
   }
 }

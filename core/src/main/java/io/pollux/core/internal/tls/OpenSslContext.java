@@ -1,5 +1,6 @@
 package io.pollux.core.internal.tls;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -9,14 +10,18 @@ import io.pollux.linux.openssl.SslError;
 import io.pollux.linux.openssl.SslTicket;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -32,6 +37,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class OpenSslContext {
   private static final int TICKETS_MAX = 1024;
+  private static final Duration SESSION_AGE_MAX = Duration.ofDays(1);
+
+  private final long madeNanos = System.nanoTime();
 
   final OpenSslSettings settings;
   private final CredentialChooser chooser;
@@ -79,8 +87,21 @@ public final class OpenSslContext {
     return factory.getTrustManagers();
   }
 
-  public TlsEngine server(@Nullable Alpn alpn, SharedBios shared) throws SSLException {
-    return new OpenSslEngine(this, first, List.of(), null, alpn, shared);
+  /**
+   * A session is good for one name, and for a day at most, since resuming it checks no certificate.
+   */
+  public TlsEngine server(String name, @Nullable Alpn alpn, SharedBios shared) throws SSLException {
+    long day = (System.nanoTime() - madeNanos) / SESSION_AGE_MAX.toNanos();
+    OpenSslEngine engine = new OpenSslEngine(this, first, List.of(), null, alpn, shared);
+    try {
+      engine.resumeOnlyWithin(
+          MessageDigest.getInstance("SHA-256")
+              .digest((day + " " + name.toLowerCase(Locale.ROOT)).getBytes(UTF_8)));
+    } catch (NoSuchAlgorithmException | SSLException e) {
+      engine.close();
+      throw new SSLException("a session's id cannot be set", e);
+    }
+    return engine;
   }
 
   /** See {@link JdkEngine#client}. */
@@ -158,7 +179,12 @@ public final class OpenSslContext {
 
   synchronized @Nullable Resumption resumptionFor(String server) {
     Resumption found = tickets.get(server);
-    return found != null && found.session.isValid() ? found : null;
+    return found != null
+            && found.session.isValid()
+            && System.currentTimeMillis() - found.session.getCreationTime()
+                < SESSION_AGE_MAX.toMillis()
+        ? found
+        : null;
   }
 
   synchronized void keep(String server, Resumption resumption) {

@@ -54,6 +54,7 @@ final class OpenSslEngine implements TlsEngine, Ssl.Callbacks {
   private @Nullable SSLException failure;
   private boolean handshakeDone;
   private boolean beforeTls13;
+  private int ticketsLeft = 4;
   private boolean inputClosed;
   private boolean outputClosed;
 
@@ -259,9 +260,16 @@ final class OpenSslEngine implements TlsEngine, Ssl.Callbacks {
         shown < 0 ? List.of() : credentials.get(shown).chain());
   }
 
+  void resumeOnlyWithin(byte[] id) throws SSLException {
+    ssl.resumeOnlyWithin(id);
+  }
+
+  /** Only the collector frees a ticket, so a server that sends them without end is not followed. */
   private void keepTicket() throws SSLException {
-    SslTicket ticket = server == null ? null : ssl.ticket();
+    SslTicket ticket = server == null || ticketsLeft == 0 ? null : ssl.ticket();
     if (server != null && ticket != null) {
+      ticketsLeft--;
+
       context.keep(server.key(), new OpenSslContext.Resumption(ticket, requireNonNull(session)));
     }
   }

@@ -1,10 +1,9 @@
 package io.pollux.core.internal.datagram;
 
-import java.net.InetAddress;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pollux.linux.SockAddr;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.IdentityHashMap;
 import java.util.Map;
@@ -17,7 +16,7 @@ class AddressCacheTest {
     for (int seed = 0; seed < 20; seed++) {
       Random random = new Random(seed);
       AddressCache cache = new AddressCache();
-            IdentityHashMap<InetSocketAddress, byte[]> peers = new IdentityHashMap<>();
+      IdentityHashMap<InetSocketAddress, byte[]> peers = new IdentityHashMap<>();
       for (int i = 0; i < 1000; i++) {
         InetSocketAddress peer =
             seed % 2 == 0

@@ -282,10 +282,12 @@ public final class Balancer<K, H extends PooledHandler, Q, A> {
     var _ = closed.thenRun(follower::close);
   }
 
-    /** Completes the future when the group closes, and forgets it if it completes before. */
-  public void endWithGroup(CompletableFuture<Void> part) { var _ = closed.acceptEither(part, part::complete); }
+  /** Completes the future when the group closes, and forgets it if it completes before. */
+  public void endWithGroup(CompletableFuture<Void> part) {
+    var _ = closed.acceptEither(part, part::complete);
+  }
 
-public boolean isClosed() {
+  public boolean isClosed() {
     return closed.isDone();
   }
 

@@ -123,9 +123,14 @@ public final class MemberRoute<K, H extends PooledHandler, Q, A> implements Rout
 
   @Override
   @SuppressWarnings("unchecked") // a route that judges answers is given only such requests
-  public Verdict verdictOn(@Nullable Object answer) { Member<K, H> member = current;
- if (request != null && !judgesAnswers && member != null && !member.health().isAside(balancer.policy())) { return Verdict.NONE; // a one-way send, which even a hung server's kernel takes
- }
+  public Verdict verdictOn(@Nullable Object answer) {
+    Member<K, H> member = current;
+    if (request != null
+        && !judgesAnswers
+        && member != null
+        && !member.health().isAside(balancer.policy())) {
+      return Verdict.NONE; // a one-way send, which even a hung server's kernel takes
+    }
 
     answerFailed = judgesAnswers && balancer.fails((A) requireNonNull(answer));
     return answerFailed ? Verdict.FAILS : Verdict.WORKS;

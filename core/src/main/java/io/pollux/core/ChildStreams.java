@@ -1,0 +1,107 @@
+package io.pollux.core;
+
+import io.pollux.core.internal.stream.Destination;
+import io.pollux.core.internal.stream.OneWay;
+import io.pollux.linux.Descriptors;
+import io.pollux.linux.Errno;
+import io.pollux.linux.Sockets;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+
+/**
+ * The descriptors of a child that is being started. Closing closes those that have not been handed
+ * on.
+ */
+final class ChildStreams implements AutoCloseable {
+  /** What the child gets as 0, 1 and so on. */
+  final int[] theirs;
+
+  private final Deque<End> ours = new ArrayDeque<>();
+  private final List<Stdio> streams;
+
+  /** This process's end of a pipe, or of a socket if the child both reads and writes it. */
+  private record End(
+      int fd, int number, boolean childReads, boolean childWrites, HandlerFactory handlers) {}
+
+  ChildStreams(List<Stdio> streams) {
+    this.streams = streams;
+    theirs = new int[streams.size()];
+    Arrays.fill(theirs, -1);
+  }
+
+  void open() throws IOException {
+    for (int number = 0; number < theirs.length; number++) {
+      Stdio stream = streams.get(number);
+      boolean reads = number == 0 || number == 3;
+      boolean writes = streams.lastIndexOf(stream) > 0;
+      if (streams.indexOf(stream) < number) {
+        theirs[number] = theirs[streams.indexOf(stream)];
+      } else if (stream.file != null) {
+        int flags =
+            reads ? (writes ? Descriptors.O_RDWR : 0) : Descriptors.O_WRONLY | stream.writeFlags;
+        theirs[number] = Errno.check(Descriptors.open(stream.file, flags), "open " + stream.file);
+      } else if (stream.handlers != null) {
+        int[] ends = new int[2];
+        Errno.check(
+            reads && writes ? Sockets.pair(ends) : Descriptors.pipe(ends), "a pipe for the child");
+        theirs[number] = ends[reads ? 0 : 1];
+        ours.add(new End(ends[reads ? 1 : 0], number, reads, writes, stream.handlers));
+      }
+      if (theirs[number] >= 0) {
+        Descriptors.makeBlocking(theirs[number]);
+      }
+    }
+  }
+
+  /**
+   * Makes connections of this process's ends. Returns a future for the end of those that the child
+   * writes to.
+   */
+  CompletableFuture<Void> connect(EventLoop loop, String child) {
+    List<CompletableFuture<?>> outputs = new ArrayList<>();
+    for (End end = ours.poll(); end != null; end = ours.poll()) {
+      String name =
+          List.of("standard input", "standard output", "standard error", "the channel")
+                  .get(end.number)
+              + " of "
+              + child;
+      CompletableFuture<Connection> opened = new CompletableFuture<>();
+      CompletableFuture<Void> ended = new CompletableFuture<>();
+      var _ =
+          opened.whenComplete(
+              (connection, failure) -> {
+                if (failure == null) {
+                  var _ = connection.closed().whenComplete((_, _) -> ended.complete(null));
+                } else {
+                  loop.report(name + " could not be opened", failure);
+                  ended.complete(null);
+                }
+              });
+      Destination destination = PendingConnection.opening(loop, end.handlers, opened);
+      boolean posted =
+          end.childReads && end.childWrites
+              ? destination.postUnix(end.fd, Streams.OPTIONS.settings)
+              : destination.post(
+                  new OneWay(end.fd, end.childWrites, false, name),
+                  Streams.OPTIONS.settings,
+                  opened::completeExceptionally);
+      if (posted && end.childWrites) {
+        outputs.add(ended);
+      }
+    }
+    return CompletableFuture.allOf(outputs.toArray(CompletableFuture<?>[]::new));
+  }
+
+  @Override
+  public void close() {
+    IntStream.concat(
+            IntStream.of(theirs).filter(fd -> fd >= 0).distinct(), ours.stream().mapToInt(End::fd))
+        .forEach(Descriptors::close);
+  }
+}

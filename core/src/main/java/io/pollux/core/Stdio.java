@@ -1,0 +1,48 @@
+package io.pollux.core;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pollux.linux.Descriptors;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where one of a {@link ChildProcess}'s streams leads. Streams that are given the same object share
+ * one pipe or file, as with a shell's {@code 2>&1}. Immutable.
+ */
+public final class Stdio {
+  /** This process's own stream. */
+  public static final Stdio INHERIT = new Stdio(null, null, 0);
+
+  /** Nothing to read, and output is dropped. */
+  public static final Stdio DISCARD = new Stdio(null, Path.of("/dev/null"), 0);
+
+  final @Nullable HandlerFactory handlers;
+  final @Nullable Path file;
+  final int writeFlags;
+
+  private Stdio(@Nullable HandlerFactory handlers, @Nullable Path file, int writeFlags) {
+    this.handlers = handlers;
+    this.file = file;
+    this.writeFlags = writeFlags;
+  }
+
+  /**
+   * Returns a pipe whose other end is a connection on the child's loop, like those of {@link
+   * Streams}. Given for both input and output, it is a Unix socket.
+   */
+  public static Stdio pipe(HandlerFactory handlers) {
+    return new Stdio(requireNonNull(handlers, "handlers"), null, 0);
+  }
+
+  /** Returns a file to read, or to replace with the output. */
+  public static Stdio file(Path file) {
+    return new Stdio(null, requireNonNull(file, "file"), Descriptors.O_CREAT | Descriptors.O_TRUNC);
+  }
+
+  /** Returns a file to add the output to. */
+  public static Stdio append(Path file) {
+    return new Stdio(
+        null, requireNonNull(file, "file"), Descriptors.O_CREAT | Descriptors.O_APPEND);
+  }
+}

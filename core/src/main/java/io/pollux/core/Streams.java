@@ -1,0 +1,91 @@
+package io.pollux.core;
+
+import io.pollux.core.internal.poller.Loop;
+import io.pollux.core.internal.stream.Destination;
+import io.pollux.core.internal.stream.OneWay;
+import io.pollux.linux.Descriptors;
+import io.pollux.linux.Errno;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.time.temporal.ChronoUnit;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * This process's standard streams, and named pipes, as connections that are either read or written.
+ * They have the default options, but wait for a reader for however long it stalls. Every method is
+ * for any thread.
+ *
+ * <p>A standard stream may be a pipe, a terminal, a socket or a file. Its flags stay as they are,
+ * and closing the connection leaves it open.
+ */
+public final class Streams {
+  static final ConnectionOptions OPTIONS =
+      ConnectionOptions.builder().stallTimeout(ChronoUnit.FOREVER.getDuration()).build();
+
+  private Streams() {}
+
+  /** Returns a connection that reads standard input. */
+  public static CompletableFuture<Connection> standardInput(
+      EventLoop loop, HandlerFactory handlers) {
+    return open(loop, handlers, () -> OneWay.standard(0, "standard input"));
+  }
+
+  /** Returns a connection that writes to standard output. */
+  public static CompletableFuture<Connection> standardOutput(
+      EventLoop loop, HandlerFactory handlers) {
+    return open(loop, handlers, () -> OneWay.standard(1, "standard output"));
+  }
+
+  /** Returns a connection that writes to standard error. */
+  public static CompletableFuture<Connection> standardError(
+      EventLoop loop, HandlerFactory handlers) {
+    return open(loop, handlers, () -> OneWay.standard(2, "standard error"));
+  }
+
+  /**
+   * Returns a connection that reads a named pipe. It waits for a writer, and ends when the last one
+   * has gone.
+   */
+  public static CompletableFuture<Connection> readFifo(
+      EventLoop loop, Path fifo, HandlerFactory handlers) {
+    return open(loop, handlers, () -> openFifo(fifo, true));
+  }
+
+  /** Returns a connection that writes to a named pipe. It fails if nobody is reading that. */
+  public static CompletableFuture<Connection> writeFifo(
+      EventLoop loop, Path fifo, HandlerFactory handlers) {
+    return open(loop, handlers, () -> openFifo(fifo, false));
+  }
+
+  private static OneWay openFifo(Path fifo, boolean reads) throws IOException {
+    if (!Files.readAttributes(fifo, BasicFileAttributes.class).isOther()) {
+      throw new IOException(fifo + " is not a named pipe");
+    }
+    int fd = Descriptors.open(fifo, reads ? 0 : Descriptors.O_WRONLY);
+    return new OneWay(
+        Errno.check(fd, fd == -Errno.ENXIO ? "nobody is reading " + fifo : "open " + fifo),
+        reads,
+        false,
+        "the pipe " + fifo);
+  }
+
+  private interface Opener {
+    OneWay open() throws IOException;
+  }
+
+  private static CompletableFuture<Connection> open(
+      EventLoop loop, HandlerFactory handlers, Opener opener) {
+    LoopFuture<Connection> result = new LoopFuture<>(loop.loop);
+    Destination destination = PendingConnection.opening(loop, handlers, result);
+    try {
+      if (!destination.post(opener.open(), OPTIONS.settings, result::completeExceptionally)) {
+        throw Loop.stopped();
+      }
+    } catch (IOException e) {
+      result.completeExceptionally(e);
+    }
+    return result;
+  }
+}

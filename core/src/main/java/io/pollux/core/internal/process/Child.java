@@ -1,0 +1,180 @@
+package io.pollux.core.internal.process;
+
+import io.pollux.core.internal.poller.Alarm;
+import io.pollux.core.internal.poller.Clock;
+import io.pollux.core.internal.poller.Loop;
+import io.pollux.core.internal.poller.Operation;
+import io.pollux.linux.Descriptors;
+import io.pollux.linux.Epoll;
+import io.pollux.linux.Errno;
+import io.pollux.linux.Processes;
+import io.pollux.linux.Spawn;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** A child process, until it has been reaped. Till then its id is its own, and safe to signal. */
+public final class Child extends Operation {
+  private static final long GROUP_LOOK_NANOS = 20_000_000;
+
+  public final int pid;
+  public final CompletableFuture<Processes.Status> exit = new CompletableFuture<>();
+
+  /** After {@link #terminate}, this waits for the rest of the child's group too. */
+  public final CompletableFuture<Void> gone = new CompletableFuture<>();
+
+  private final Loop loop;
+  private final boolean ownGroup;
+  private final String program;
+  private final Alarm force = Alarm.of(this::kill);
+  private final Alarm groupLook = Alarm.of(this::lookForGroup);
+  private boolean awaitsGroup;
+
+  private Child(Loop loop, int fd, int pid, boolean ownGroup, String program) {
+    super(fd);
+    this.loop = loop;
+    this.pid = pid;
+    this.ownGroup = ownGroup;
+    this.program = program;
+  }
+
+  /**
+   * Any thread. The caller must then have it {@linkplain #watch watched}, or {@linkplain #discard
+   * discard} it.
+   */
+  public static Child spawn(
+      Loop loop,
+      List<String> command,
+      List<byte[]> environment,
+      @Nullable Path directory,
+      int[] descriptors,
+      boolean ownGroup)
+      throws IOException {
+    Descriptors.close(
+        open(
+            (int)
+                ProcessHandle.current().pid())); // so that no program runs that cannot be followed
+    int pid = Spawn.start(command, environment, directory, descriptors, ownGroup);
+    try {
+      return new Child(loop, open(pid), pid, ownGroup, command.getFirst());
+    } catch (IOException e) {
+      Processes.signal(ownGroup ? -pid : pid, Processes.SIGKILL);
+      var _ = Processes.reap(pid);
+      throw e;
+    }
+  }
+
+  private static int open(int pid) throws IOException {
+    return Errno.check(Processes.open(pid), "child processes need pidfd_open, of Linux 5.3");
+  }
+
+  public void watch() {
+    try {
+      loop.poller.add(this, Epoll.EPOLLIN);
+    } catch (IOException e) {
+      exit.completeExceptionally(e);
+      discard();
+      return;
+    }
+    if (loop.isShuttingDown()) {
+      drain();
+    }
+  }
+
+  /** Ends a child that no loop watches. */
+  public void discard() {
+    Processes.signal(ownGroup ? -pid : pid, Processes.SIGKILL);
+    Descriptors.close(fd);
+    reap();
+    gone.complete(null);
+  }
+
+  public void signal(int signal, boolean wholeGroup) {
+    if (!exit.isDone() || (wholeGroup && !gone.isDone())) {
+      int result = Processes.signal(wholeGroup ? -pid : pid, signal);
+      if (result == -Errno.EPERM) {
+        loop.report("a signal did not reach " + this, Errno.exception(-result, "kill"));
+      }
+    }
+  }
+
+  /** A later call can bring the deadline forward. */
+  public void terminate(long deadlineNanos) {
+    if (gone.isDone()) {
+      return;
+    }
+    if (!awaitsGroup) {
+      signal(Processes.SIGTERM, ownGroup);
+    }
+    awaitsGroup = ownGroup;
+    if (deadlineNanos < force.deadline()) {
+      loop.timers.set(force, deadlineNanos);
+    }
+  }
+
+  public void kill() {
+    signal(Processes.SIGKILL, ownGroup);
+    awaitsGroup = false;
+  }
+
+  @Override
+  protected void onReady(int events) {
+    if (!exit.isDone()) {
+      loop.poller.setInterest(this, 0);
+      reap();
+      if (!gone.isDone() && groupLook.deadline() == Clock.NEVER) {
+        lookForGroup();
+      }
+    }
+  }
+
+  /** Nothing tells of a group's end. Its id stays its own for as long as it has a member. */
+  private void lookForGroup() {
+    if (awaitsGroup && Processes.signal(-pid, 0) == 0) {
+      loop.timers.set(groupLook, Clock.now() + GROUP_LOOK_NANOS);
+    } else {
+      release();
+    }
+  }
+
+  private void reap() {
+    try {
+      exit.complete(Processes.reap(pid));
+    } catch (IOException e) {
+      exit.completeExceptionally(e); // other code has waited for it, or has SIGCHLD ignored
+    }
+  }
+
+  private void release() {
+    loop.timers.remove(force);
+    loop.timers.remove(groupLook);
+    loop.poller.close(this);
+    gone.complete(null);
+  }
+
+  @Override
+  protected boolean delaysShutdown() {
+    return true;
+  }
+
+  @Override
+  protected void drain() {
+    terminate(Clock.NEVER);
+  }
+
+  @Override
+  protected void stop() {
+    kill();
+    if (!exit.isDone()) {
+      reap();
+    }
+    release();
+  }
+
+  @Override
+  public String toString() {
+    return "process " + pid + " (" + program + ")";
+  }
+}

@@ -1,0 +1,206 @@
+package io.pollux.core.internal.watch;
+
+import io.pollux.linux.Errno;
+import io.pollux.linux.Inotify;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
+import java.nio.file.NotLinkException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The inotify watches that some paths need, and what their events mean. inotify follows an inode,
+ * so each directory on the way to a path is watched too, for the entry that leads on.
+ */
+final class WatchTable {
+  private static final int ENTRIES =
+      Inotify.IN_CREATE | Inotify.IN_DELETE | Inotify.IN_MOVED_FROM | Inotify.IN_MOVED_TO;
+  private static final int CONTENT = ENTRIES | Inotify.IN_MODIFY | Inotify.IN_ATTRIB;
+
+  /** As many as the kernel follows. */
+  private static final int LINKS_MAX = 40;
+
+  private static final int ABSENT = -1;
+
+  private final int fd;
+  private final List<Path> roots;
+  private final boolean trees;
+
+  /** For each root, the watch of what it leads to. A new inode always has a new one. */
+  private final Map<Path, Integer> targets = new HashMap<>();
+
+  /** For each directory on a way, its entries that are. */
+  private final Map<Integer, Set<String>> ways = new HashMap<>();
+
+  /** For each watch of content, the places where the user sees it. */
+  private final Map<Integer, Set<Place>> places = new HashMap<>();
+
+  /** A path as the user spells it, and the same with no link in it. */
+  private record Place(Path shown, Path real) {
+    Place resolve(Path name) {
+      return new Place(shown.resolve(name), real.resolve(name));
+    }
+  }
+
+  WatchTable(int fd, List<Path> roots, boolean trees) {
+    this.fd = fd;
+    this.roots = roots;
+    this.trees = trees;
+  }
+
+  /** Makes the table afresh, and tells of each root that now leads to something else. */
+  void scan(Consumer<Path> changed) throws IOException {
+    Set<Integer> stale = new HashSet<>(ways.keySet());
+    stale.addAll(places.keySet());
+    ways.clear();
+    places.clear();
+    IOException failure = null;
+    for (Path root : roots) {
+      try {
+        Path real = follow(root);
+        Integer target = real == null ? ABSENT : addContent(new Place(root, real), _ -> {});
+        if (!target.equals(targets.put(root, target))) {
+          changed.accept(root);
+        }
+      } catch (IOException e) {
+        failure = e; // the other roots go on
+      }
+    }
+    stale.stream()
+        .filter(watch -> !ways.containsKey(watch) && !places.containsKey(watch))
+        .forEach(watch -> Inotify.remove(fd, watch));
+    if (failure != null) {
+      throw failure;
+    }
+  }
+
+  /**
+   * Returns where a path leads, or null. Each directory is watched before it is looked at, so that
+   * no change falls between.
+   */
+  private @Nullable Path follow(Path path) throws IOException {
+    Path at = Path.of("/");
+    Deque<Path> ahead = new ArrayDeque<>();
+    path.toAbsolutePath().forEach(ahead::add);
+    for (int links = 0; !ahead.isEmpty() && links <= LINKS_MAX; ) {
+      Path name = ahead.remove();
+      int watch = add(at, ENTRIES, false);
+      if (watch != ABSENT) {
+        ways.computeIfAbsent(watch, _ -> new HashSet<>()).add(name.toString());
+      }
+      Path next = at.resolve(name).normalize();
+      try {
+        Path target = Files.readSymbolicLink(next);
+        for (int i = target.getNameCount() - 1; i >= 0; i--) {
+          ahead.addFirst(target.getName(i));
+        }
+        at = target.isAbsolute() ? Path.of("/") : at;
+        links++;
+      } catch (NotLinkException _) {
+        at = next;
+      } catch (AccessDeniedException e) {
+        throw new IOException("cannot watch " + path + ": permission denied", e);
+      } catch (FileSystemException _) {
+        return null;
+      }
+    }
+    return ahead.isEmpty() ? at : null;
+  }
+
+  /** Returns its watch. It tells of all that a tree has, which for a new one no event will. */
+  private int addContent(Place top, Consumer<Path> found) throws IOException {
+    int topWatch = ABSENT;
+    Deque<Place> ahead = new ArrayDeque<>(List.of(top));
+    for (Place place = ahead.poll(); place != null; place = ahead.poll()) {
+      int watch = add(place.real, CONTENT, roots.contains(place.shown));
+      topWatch = place.equals(top) ? watch : topWatch;
+      if (watch != ABSENT
+          && places.computeIfAbsent(watch, _ -> new HashSet<>()).add(place)
+          && trees) {
+        for (Path entry : entriesOf(place.real)) {
+          Place inner = place.resolve(entry.getFileName());
+          found.accept(inner.shown);
+          if (Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS)) {
+            ahead.add(inner);
+          }
+        }
+      }
+    }
+    return topWatch;
+  }
+
+  private static List<Path> entriesOf(Path directory) throws IOException {
+    try (Stream<Path> entries = Files.list(directory)) {
+      return entries.toList();
+    } catch (NotDirectoryException | NoSuchFileException _) {
+      return List.of();
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
+    }
+  }
+
+  private int add(Path path, int events, boolean mustBeReadable) throws IOException {
+    int result = Inotify.add(fd, path, events);
+    if (result == -Errno.ENOENT
+        || result == -Errno.ENOTDIR
+        || (result == -Errno.EACCES && !mustBeReadable)) {
+      return ABSENT;
+    }
+    if (result == -Errno.ENOSPC) {
+      throw new IOException(
+          "cannot watch " + path + ": the limit fs.inotify.max_user_watches has been reached");
+    }
+    return Errno.check(result, "cannot watch " + path);
+  }
+
+  /** Tells what these events have changed. */
+  void apply(List<Inotify.Event> events, Consumer<Path> changed) throws IOException {
+    boolean outdated = false;
+    try {
+      for (Inotify.Event event : events) {
+        int mask = event.mask();
+        boolean ofSubtree =
+            trees && (mask & Inotify.IN_ISDIR) != 0 && places.containsKey(event.watch());
+        outdated |=
+            (mask & (Inotify.IN_Q_OVERFLOW | Inotify.IN_UNMOUNT)) != 0
+                || (ofSubtree && (mask & Inotify.IN_MOVED_FROM) != 0)
+                || ((mask & ENTRIES) != 0
+                    && ways.getOrDefault(event.watch(), Set.of()).contains(event.name()));
+        if ((mask & Inotify.IN_IGNORED) != 0) {
+          places.remove(event.watch());
+        }
+        for (Place place : List.copyOf(places.getOrDefault(event.watch(), Set.of()))) {
+          try {
+            Place entry = place.resolve(Path.of(event.name()));
+            changed.accept(entry.shown);
+            if (ofSubtree && (mask & (Inotify.IN_CREATE | Inotify.IN_MOVED_TO)) != 0) {
+              var _ = addContent(entry, changed);
+            }
+          } catch (InvalidPathException _) {
+            changed.accept(place.shown); // the locale cannot spell the name
+          }
+        }
+      }
+    } finally {
+      if (outdated) {
+        scan(changed);
+      }
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** Watches paths by inotify. */
+@NullMarked
+package io.pollux.core.internal.watch;
+
+import org.jspecify.annotations.NullMarked;
