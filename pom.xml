@@ -4,7 +4,7 @@
 
   <groupId>io.pollux</groupId>
   <artifactId>pollux-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
 
   <name>Pollux</name>
@@ -24,6 +24,7 @@
     <module>scheduler</module>
     <module>http</module>
     <module>web</module>
+    <module>jdk-httpserver</module>
     <module>samples</module>
     <module>trials</module>
     <module>jcstress</module>
@@ -76,6 +77,11 @@
       <dependency>
         <groupId>io.pollux</groupId>
         <artifactId>pollux-web</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.pollux</groupId>
+        <artifactId>pollux-jdk-httpserver</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

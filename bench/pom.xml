@@ -4,7 +4,7 @@
   <parent>
     <groupId>io.pollux</groupId>
     <artifactId>pollux-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>pollux-bench</artifactId>
@@ -23,6 +23,25 @@
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.pollux</groupId>
+      <artifactId>pollux-jdk-httpserver</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.jetty</groupId>
+      <artifactId>jetty-http-spi</artifactId>
+      <version>12.1.15</version>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.jetty</groupId>
+      <artifactId>jetty-server</artifactId>
+      <version>12.1.15</version>
+    </dependency>
+    <dependency>
+      <groupId>io.github.robaho</groupId>
+      <artifactId>httpserver</artifactId>
+      <version>1.0.29</version>
     </dependency>
     <dependency>
       <groupId>org.openjdk.jmh</groupId>

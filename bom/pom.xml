@@ -5,7 +5,7 @@
   <!-- It has no parent, so that importing it sets the versions of Pollux and of nothing else. -->
   <groupId>io.pollux</groupId>
   <artifactId>pollux-bom</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <description>The versions of Pollux's libraries.</description>
 
@@ -16,6 +16,7 @@
       <dependency><groupId>io.pollux</groupId><artifactId>pollux-scheduler</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>io.pollux</groupId><artifactId>pollux-http</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>io.pollux</groupId><artifactId>pollux-web</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>io.pollux</groupId><artifactId>pollux-jdk-httpserver</artifactId><version>${project.version}</version></dependency>
     </dependencies>
   </dependencyManagement>
 

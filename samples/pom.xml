@@ -4,7 +4,7 @@
   <parent>
     <groupId>io.pollux</groupId>
     <artifactId>pollux-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>pollux-samples</artifactId>
@@ -21,6 +21,10 @@
     <dependency>
       <groupId>io.pollux</groupId>
       <artifactId>pollux-web</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.pollux</groupId>
+      <artifactId>pollux-jdk-httpserver</artifactId>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>

@@ -6,6 +6,7 @@ import io.pollux.bench.loads.HttpLoad;
 import io.pollux.bench.loads.Load;
 import io.pollux.bench.loads.RelayLoad;
 import io.pollux.bench.peers.HttpClients;
+import io.pollux.bench.peers.JdkHttp;
 import io.pollux.bench.peers.NettyHttp;
 import io.pollux.bench.peers.NettyHttp2;
 import io.pollux.bench.peers.PolluxHttp;
@@ -17,6 +18,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
 /** What is measured of HTTP, and against whom. */
@@ -75,7 +77,30 @@ final class HttpScenarios {
         new Scenario(
             "http-client",
             "a client with 64 GETs of 13 B under way",
-            new Comparison(clients(), new BackendLoad(HttpLoad::answer))));
+            new Comparison(clients(), new BackendLoad(HttpLoad::answer))),
+        new Scenario(
+            "jdk-http",
+            "GET of 13 B on 256 connections, by one com.sun.net.httpserver program with no executor",
+            new Comparison(providers("none"), REQUESTS)),
+        new Scenario(
+            "jdk-http-virtual",
+            "the same program, with a virtual thread for each request",
+            new Comparison(providers("virtual"), REQUESTS)));
+  }
+
+  private static List<Contender> providers(String executor) {
+    BiFunction<String, String, Contender> with =
+        (name, provider) ->
+            Contender.peer(name, JdkHttp.class, executor)
+                .withJvmFlag("-Dcom.sun.net.httpserver.HttpServerProvider=" + provider);
+    return List.of(
+        with.apply("Pollux", "io.pollux.httpserver.PolluxServerProvider"),
+        with.apply("JDK", "sun.net.httpserver.DefaultHttpServerProvider")
+            .withJvmFlag("-Dsun.net.httpserver.nodelay=true")
+            .withJvmFlag("-Dsun.net.httpserver.maxIdleConnections=10000"),
+        with.apply("Jetty", "org.eclipse.jetty.http.spi.JettyHttpServerProvider"),
+        with.apply("robaho", "robaho.net.httpserver.DefaultHttpServerProvider")
+            .withJvmFlag("-Drobaho.net.httpserver.nodelay=true"));
   }
 
   static List<Scenario> http2(TestCertificate files) throws IOException {

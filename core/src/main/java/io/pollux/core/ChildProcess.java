@@ -269,7 +269,7 @@ public final class ChildProcess extends Handle {
           child.discard();
           throw Loop.stopped();
         }
-        return new ChildProcess(loop, child, ownGroup, descriptors.connect(loop, child.toString()));
+        return new ChildProcess(loop, child, ownGroup, descriptors.connect(loop, child));
       }
     }
   }

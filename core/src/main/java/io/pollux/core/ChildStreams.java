@@ -1,5 +1,6 @@
 package io.pollux.core;
 
+import io.pollux.core.internal.process.Child;
 import io.pollux.core.internal.stream.Destination;
 import io.pollux.core.internal.stream.OneWay;
 import io.pollux.linux.Descriptors;
@@ -63,7 +64,7 @@ final class ChildStreams implements AutoCloseable {
    * Makes connections of this process's ends. Returns a future for the end of those that the child
    * writes to.
    */
-  CompletableFuture<Void> connect(EventLoop loop, String child) {
+  CompletableFuture<Void> connect(EventLoop loop, Child child) {
     List<CompletableFuture<?>> outputs = new ArrayList<>();
     for (End end = ours.poll(); end != null; end = ours.poll()) {
       String name =
@@ -85,12 +86,12 @@ final class ChildStreams implements AutoCloseable {
               });
       Destination destination = PendingConnection.opening(loop, end.handlers, opened);
       boolean posted =
-          end.childReads && end.childWrites
+          (end.childReads && end.childWrites)
               ? destination.postUnix(end.fd, Streams.OPTIONS.settings)
               : destination.post(
-                  new OneWay(end.fd, end.childWrites, false, name),
-                  Streams.OPTIONS.settings,
-                  opened::completeExceptionally);
+                  new OneWay(
+                      end.fd, end.childWrites, false, name, end.childWrites ? child.gone : null),
+                  Streams.OPTIONS.settings);
       if (posted && end.childWrites) {
         outputs.add(ended);
       }

@@ -12,6 +12,7 @@ import io.pollux.core.internal.tls.OpenSslContext;
 import io.pollux.core.internal.tls.OpenSslSettings;
 import io.pollux.core.internal.tls.SharedBios;
 import io.pollux.core.internal.tls.TlsEngine;
+import java.net.SocketAddress;
 import java.util.List;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLException;
@@ -74,8 +75,8 @@ public final class ClientTls extends Tls {
   }
 
   @Override
-  TlsSettings settingsFor(String host, int port) {
-    return settingsFor(nameFor(host), port, false);
+  TlsSettings settingsFor(String host, SocketAddress peer) {
+    return settingsFor(nameFor(host), Addresses.port(peer), false);
   }
 
   private TlsSettings settingsFor(HostName name, int port, boolean sendsIrregular) {

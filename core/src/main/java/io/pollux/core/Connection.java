@@ -261,8 +261,7 @@ public final class Connection extends Handle {
     if (socket.tls() != null) {
       throw new IllegalStateException(socket + " already uses TLS");
     }
-    TlsSettings settings =
-        tls.settingsFor(socket.host(), Addresses.port(remoteAddress())).offering(alpn);
+    TlsSettings settings = tls.settingsFor(socket.host(), remoteAddress()).offering(alpn);
     LoopFuture<Void> handshake = new LoopFuture<>(owner.loop);
     if (socket.outbound.acceptsWrites()) {
       TlsLayer.start(socket, settings, handshake);

@@ -1,5 +1,7 @@
 package io.pollux.core;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pollux.core.internal.io.Wildcard;
 import io.pollux.core.internal.poller.Resource;
 import io.pollux.core.internal.stream.Acceptor;
@@ -38,12 +40,16 @@ public final class Listener extends Handle {
     List<Destination> destinations =
         servers.stream().map(to -> PendingConnection.accepting(to, options, handlers)).toList();
     ListeningSocket socket =
-        address instanceof InheritedSocket inherited
-            ? ListeningSocket.adopt(inherited.fd, options.settings)
-            : ListeningSocket.bind(
-                Addresses.encode(address), Wildcard.isUnnamed(address), options.settings);
+        switch (requireNonNull(address, "address")) {
+          case InheritedSocket inherited -> ListeningSocket.adopt(inherited.fd, options.settings);
+          case BoundSocket bound -> bound.take();
+          default -> BoundSocket.open(address, options);
+        };
     return new Listener(
-        owner, socket, address, Acceptor.start(owner.loop, socket, options.settings, destinations));
+        owner,
+        socket,
+        address instanceof BoundSocket bound ? bound.address() : address,
+        Acceptor.start(owner.loop, socket, options.settings, destinations));
   }
 
   /** Any thread. Returns the bound address, with the port that the kernel chose for port 0. */

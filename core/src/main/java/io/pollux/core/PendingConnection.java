@@ -56,7 +56,8 @@ final class PendingConnection implements StreamEvents {
           } else if (socket.isOpen()) {
             pending.accept(options);
           }
-        });
+        },
+        cause -> owner.report("a new connection could not be watched", cause));
   }
 
   /** Returns where to send what is connected already, and starts without TLS. */
@@ -65,7 +66,8 @@ final class PendingConnection implements StreamEvents {
     requireNonNull(handlers, "handlers");
     return new Destination(
         owner.transport,
-        socket -> new PendingConnection(new Connection(owner, socket), handlers, result).open());
+        socket -> new PendingConnection(new Connection(owner, socket), handlers, result).open(),
+        result::completeExceptionally);
   }
 
   private boolean isFromBalancer(ListenerOptions options) {
@@ -83,7 +85,8 @@ final class PendingConnection implements StreamEvents {
   private void accept(ListenerOptions options) {
     if (options.tls instanceof ServerTls server) {
       handshake(
-          server.settingsFor("", 0).offering(options.alpn), failure -> report(server, failure));
+          server.settingsFor("", connection.remoteAddress()).offering(options.alpn),
+          failure -> report(server, failure));
     } else {
       open();
     }
@@ -97,7 +100,7 @@ final class PendingConnection implements StreamEvents {
     }
     String host = hostOf(address);
     int port = Addresses.port(address);
-    TlsSettings tls = options.tls == null ? null : options.tls.settingsFor(host, port);
+    TlsSettings tls = options.tls == null ? null : options.tls.settingsFor(host, address);
     TlsSettings firstTry = options.tls == null ? null : options.tls.firstTryFor(host, port);
     LoopFuture<Connection> result = new LoopFuture<>(owner.loop);
     Attempt attempt = new Attempt(owner, address, options, handlers, result);
@@ -134,7 +137,8 @@ final class PendingConnection implements StreamEvents {
                 new PendingConnection(new Connection(owner, socket), handlers, result)
                     .dialled(tls, onHandshakeFailure);
         if (address instanceof InheritedSocket inherited) {
-          new Destination(owner.transport, starter).adopt(inherited.fd, options.settings);
+          new Destination(owner.transport, starter, result::completeExceptionally)
+              .adopt(inherited.fd, options.settings);
           return;
         }
         Dialer.Request request =

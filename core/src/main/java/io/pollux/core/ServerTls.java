@@ -18,7 +18,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLParameters;
 import javax.net.ssl.TrustManager;
 import org.jspecify.annotations.Nullable;
 
@@ -35,8 +38,11 @@ public final class ServerTls extends Tls {
   private final @Nullable BiConsumer<SocketAddress, Throwable> failureHandler;
   private final Throttle reports = new Throttle();
   private final TlsSettings settings;
+  private final @Nullable BiConsumer<SocketAddress, SSLParameters> byClient;
   private final @Nullable OpenSslSettings openSsl;
-  private volatile TlsEngine.Factory engines;
+
+  /** Gives the engines that have these changes to their parameters. */
+  private volatile Function<Consumer<SSLParameters>, TlsEngine.Factory> engines;
 
   /** Whether the context is the user's, whose trust cannot be carried over to another. */
   private boolean foreign;
@@ -49,9 +55,14 @@ public final class ServerTls extends Tls {
     identities = builder.identities;
     foreign = builder.context != null;
     failureHandler = builder.failureHandler;
+    byClient = builder.byClient;
     openSsl = usesOpenSsl(foreign) ? new OpenSslSettings(false, this::adjust) : null;
+    if (openSsl != null && byClient != null) {
+      throw new IllegalArgumentException(
+          "OpenSSL's engine has one set of parameters for all clients: use openSsl(false)");
+    }
     engines = builder.context == null ? enginesOf(builder.identities) : enginesOf(builder.context);
-    settings = settings(false, (name, alpn, shared) -> engines.create(name, alpn, shared));
+    settings = settingsWith(this::adjust);
   }
 
   /** Returns the default settings with these identities: see {@link #builder(Identity...)}. */
@@ -103,9 +114,12 @@ public final class ServerTls extends Tls {
     if (foreign || files.length == 0) {
       throw new IllegalStateException("this server has no identity from PEM files");
     }
-    return FileWatch.builder(files)
-        .coalesce(Duration.ofMillis(200))
-        .start(loop, (_, _) -> readAgain(loop));
+    FileWatch watch =
+        FileWatch.builder(files)
+            .coalesce(Duration.ofMillis(200))
+            .start(loop, (_, _) -> readAgain(loop));
+    readAgain(loop); // they may have changed since they were read
+    return watch;
   }
 
   private synchronized void readAgain(EventLoop loop) {
@@ -132,7 +146,7 @@ public final class ServerTls extends Tls {
     return List.of(identities);
   }
 
-  private TlsEngine.Factory enginesOf(List<Identity> shown) {
+  private Function<Consumer<SSLParameters>, TlsEngine.Factory> enginesOf(List<Identity> shown) {
     List<Credential> credentials =
         shown.stream().flatMap(identity -> identity.credentials.stream()).toList();
     // An empty array spares a server that checks no client the loading of the JDK's authorities.
@@ -141,17 +155,29 @@ public final class ServerTls extends Tls {
       return enginesOf(CredentialChooser.context(credentials, trust));
     }
     OpenSslContext context = new OpenSslContext(openSsl, credentials, trust);
-    return context::server;
+    return _ -> context::server;
   }
 
-  private TlsEngine.Factory enginesOf(SSLContext context) {
+  private Function<Consumer<SSLParameters>, TlsEngine.Factory> enginesOf(SSLContext context) {
     JdkEngine.server(context, "", this::adjust, null).close(); // so that a wrong setting fails now
-    return (name, alpn, _) -> JdkEngine.server(context, name, this::adjust, alpn);
+    return changes -> (name, alpn, _) -> JdkEngine.server(context, name, changes, alpn);
   }
 
   @Override
-  TlsSettings settingsFor(String host, int port) {
-    return settings;
+  TlsSettings settingsFor(String host, SocketAddress peer) {
+    BiConsumer<SocketAddress, SSLParameters> own = byClient;
+    return own == null
+        ? settings
+        : settingsWith(
+            parameters -> {
+              adjust(parameters);
+              own.accept(peer, parameters);
+            });
+  }
+
+  private TlsSettings settingsWith(Consumer<SSLParameters> changes) {
+    return settings(
+        false, (name, alpn, shared) -> engines.apply(changes).create(name, alpn, shared));
   }
 
   void reportFailure(Loop loop, SocketAddress peer, Throwable cause) {
@@ -169,6 +195,8 @@ public final class ServerTls extends Tls {
     private final @Nullable SSLContext context;
     private @Nullable Trust clients;
     private @Nullable BiConsumer<SocketAddress, Throwable> failureHandler;
+
+    private @Nullable BiConsumer<SocketAddress, SSLParameters> byClient;
 
     private Builder(List<Identity> identities, @Nullable SSLContext context) {
       this.identities = identities;
@@ -201,6 +229,16 @@ public final class ServerTls extends Tls {
      */
     public Builder onHandshakeFailure(BiConsumer<SocketAddress, Throwable> handler) {
       failureHandler = requireNonNull(handler, "handler");
+      return this;
+    }
+
+    /**
+     * Sets a change to the parameters that depends on the client's address, such as asking only
+     * outsiders for a certificate. It runs on a loop, after those of {@link #parameters}. OpenSSL's
+     * engine cannot honour it.
+     */
+    public Builder parametersByClient(BiConsumer<SocketAddress, SSLParameters> adjustment) {
+      byClient = requireNonNull(adjustment, "adjustment");
       return this;
     }
 

@@ -68,7 +68,8 @@ public final class Streams {
         Errno.check(fd, fd == -Errno.ENXIO ? "nobody is reading " + fifo : "open " + fifo),
         reads,
         false,
-        "the pipe " + fifo);
+        "the pipe " + fifo,
+        null);
   }
 
   private interface Opener {
@@ -80,7 +81,7 @@ public final class Streams {
     LoopFuture<Connection> result = new LoopFuture<>(loop.loop);
     Destination destination = PendingConnection.opening(loop, handlers, result);
     try {
-      if (!destination.post(opener.open(), OPTIONS.settings, result::completeExceptionally)) {
+      if (!destination.post(opener.open(), OPTIONS.settings)) {
         throw Loop.stopped();
       }
     } catch (IOException e) {

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.pollux.core.internal.stream.TlsSettings;
 import io.pollux.core.internal.tls.TlsEngine;
+import java.net.SocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,7 +32,7 @@ public abstract class Tls {
   }
 
   /** The host is the name that was connected to, or empty. */
-  abstract TlsSettings settingsFor(String host, int port);
+  abstract TlsSettings settingsFor(String host, SocketAddress peer);
 
   /** Returns what a connect tries before {@link #settingsFor}, if there is anything. */
   @Nullable TlsSettings firstTryFor(String host, int port) {

@@ -1,7 +1,6 @@
 package io.pollux.core;
 
 import static io.pollux.testing.Waits.get;
-import static io.pollux.testing.Waits.next;
 import static io.pollux.testing.Waits.on;
 import static io.pollux.testing.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -26,13 +25,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -44,7 +38,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ChildProcessTest {
   @RegisterExtension final Loops loops = new Loops();
   @TempDir Path directory;
+
+  @SuppressWarnings("JdkObsolete") // two threads use it
   private final StringBuffer output = new StringBuffer();
+
   private final Stdio collected = Stdio.pipe(_ -> input -> output.append(input.readString()));
   private EventLoop loop;
 
@@ -294,32 +291,40 @@ class ChildProcessTest {
   }
 
   @Test
-  void childrenSignalsAndWatchesAllWakeAHostsThread() throws Exception {
-    BlockingQueue<String> heard = new LinkedBlockingQueue<>();
-    Consumer<String> note = what -> heard.add(what + " " + Thread.currentThread().getName());
-    ExecutorService host =
-        loops.closeLater(Executors.newSingleThreadExecutor(task -> new Thread(task, "host")));
-    EventLoop embedded =
+  void atAShutdownAChildMayStillWriteWhileItCleansUp() throws Exception {
+    LoopGroup group = loops.closeLater(LoopGroup.start(1, loops.options().build()));
+    ChildProcess child =
+        shell(
+                "trap 'sleep 0.1; echo stopping; exit 7' TERM; echo ready; while :; do sleep 0.02; done")
+            .start(group.next());
+    awaitOutput("ready\n");
+    get(group.shutdown(Duration.ofMinutes(1)));
+    assertThat(get(child.exit()).code()).isEqualTo(7);
+    assertThat(output).endsWith("stopping\n");
+  }
+
+  @Test
+  void aStopFromTheExitReachesTheRestOfTheGroup() throws Exception {
+    ChildProcess child =
         on(
-            host,
+            loop,
             () -> {
-              EventLoop made = EventLoop.create(loops.options().build());
-              var _ = Embedding.attach(made, host);
-              return made;
+              ChildProcess started = shell("sleep 600 & exit 1").ownGroup(true).start(loop);
+              var _ = started.exit().thenCompose(_ -> started.stop(Duration.ofMillis(100)));
+              return started;
             });
-    try {
-      Signal.USR1.listen(embedded, () -> note.accept("signal"));
-      FileWatch.builder(directory)
-          .coalesce(Duration.ofMillis(20))
-          .start(embedded, (_, _) -> note.accept("change"));
-      shell("mkdir new; kill -USR1 $PPID; echo out")
-          .directory(directory)
-          .stdout(Stdio.pipe(_ -> input -> note.accept(input.readString().strip())))
-          .start(embedded);
-      assertThat(List.of(next(heard), next(heard), next(heard)))
-          .containsOnly("signal host", "change host", "out host");
-    } finally {
-      get(embedded.shutdown(Duration.ZERO));
-    }
+    assertThat(get(child.closed()).code()).isOne();
+  }
+
+  @Test
+  void aSecondStopSendsNoSecondSignal() throws Exception {
+    ChildProcess child =
+        shell("trap 'echo term' TERM; echo ready; while :; do sleep 0.02; done").start(loop);
+    awaitOutput("ready\n");
+    var _ = child.stop(Duration.ofMinutes(1));
+    awaitOutput("term\n");
+    var _ = child.stop(Duration.ofMillis(300));
+    get(child.closed());
+    assertThat(output).containsOnlyOnce("term");
   }
 }

@@ -5,6 +5,7 @@ import static io.pollux.testing.Waits.next;
 import static io.pollux.testing.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pollux.testing.Program;
 import io.pollux.testing.Tool;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -114,6 +115,74 @@ class FileWatchTest {
     assertThat(changedBy("echo x >top/z/b/c")).containsOnly(paths("top/z/b/c"));
     assertThat(changedBy("mv top/z outside")).containsOnly(paths("top/z"));
     assertThat(changedBy("echo x >outside/b/c; rm top/file")).containsOnly(paths("top/file"));
+  }
+
+  @Test
+  void aLinkMayHaveSpareSlashes() throws Exception {
+    Tool.run(
+        directory, List.of("sh", "-ec", "mkdir -p all/v1; touch all/v1/c; ln -s all//v1/ now"));
+    start(FileWatch.builder(directory.resolve("now/c")));
+    assertThat(changedBy("mv all/v1 old; mkdir all/v1; touch all/v1/c"))
+        .containsOnly(paths("now/c"));
+    assertThat(changedBy("echo x >all/v1/c")).containsOnly(paths("now/c"));
+  }
+
+  @Test
+  void aTreeMayHaveNamesInNoEncodingAndBeAFifo() throws Exception {
+    Tool.run(directory, "mkfifo fifo");
+    start(
+        FileWatch.builder(
+                directory.resolve("fifo"), Files.createDirectory(directory.resolve("top")))
+            .recursive(true));
+    assertThat(changedBy("mkdir top/$(printf 'caf\\351+')")).hasSize(1);
+    Path file = changedBy("cd top/caf*; touch file").iterator().next();
+    assertThat(directory.resolve(file)).isRegularFile();
+  }
+
+  /** Root may read anything, so the watcher gives its capabilities up. */
+  @Test
+  void permissionsThatHideAChangeDoNotEndAWatch() throws Exception {
+    Tool.run(
+        directory,
+        List.of("sh", "-ec", "mkdir private tree; touch key private/key; chmod 311 private"));
+    List<String> command = Program.command(Printing.class, "" + directory);
+    if (System.getProperty("user.name").equals("root")) {
+      command.addAll(0, List.of("setpriv", "--bounding-set=-dac_override,-dac_read_search"));
+    }
+    Program watcher = loops.closeLater(new Program(command));
+    assertThat(watcher.nextLine()).isEqualTo("ready");
+    for (String step :
+        List.of(
+            "touch new; mv new private/key => private/key",
+            "touch new; mv new private/key => private/key",
+            "mkdir -m 0 tree/in => tree/in",
+            "chmod 755 tree/in => tree/in",
+            "touch tree/in/file => tree/in/file",
+            "touch new; chmod 0 new; mv new key => overflow",
+            "chmod 644 key => key")) {
+      Tool.run(directory, List.of("sh", "-ec", step.substring(0, step.indexOf(" =>"))));
+      String wanted = step.substring(step.indexOf("=>") + 3);
+      assertThat(watcher.nextLine()).as(step).isEqualTo(wanted);
+    }
+    Tool.run(directory, "chmod 755 private");
+  }
+
+  static final class Printing {
+    public static void main(String[] args) throws IOException {
+      Path top = Path.of(args[0]);
+      try (EventLoop loop = EventLoop.create()) {
+        FileWatch.builder(top.resolve("private/key"), top.resolve("key"), top.resolve("tree"))
+            .recursive(true)
+            .coalesce(Duration.ofMillis(100))
+            .start(
+                loop,
+                (changed, overflowed) ->
+                    System.out.println(
+                        overflowed ? "overflow" : top.relativize(changed.iterator().next())));
+        System.out.println("ready");
+        loop.run();
+      }
+    }
   }
 
   @Test

@@ -130,6 +130,9 @@ class OpenSslTest extends TlsSuite {
                     .build()
                     .setContext(Certificates.jdkContext("rsa")))
         .hasMessageContaining("cannot use an SSLContext");
+    assertThatThrownBy(
+            () -> server("localhost").openSsl(true).parametersByClient((_, _) -> {}).build())
+        .hasMessageContaining("one set of parameters for all clients");
     Map<String, Consumer<SSLParameters>> changes =
         Map.of(
             "TLSv1.1", it -> it.setProtocols(new String[] {"TLSv1.1"}),

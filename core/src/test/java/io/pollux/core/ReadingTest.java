@@ -72,7 +72,7 @@ class ReadingTest extends SocketSuite {
                     }));
     peer.send(new Output().writeInt(message.length).write(message).writeByte(0).toByteArray());
     assertThat(next(messages)).isEqualTo(message);
-    assertThat(on(loop(), loop().transport.pool::usedBytes)).isLessThan(KIB);
+    assertThat(on(loop(), loop().transport.pool::usedBytes)).isLessThan(variant.idleBytes() + KIB);
   }
 
   @Test

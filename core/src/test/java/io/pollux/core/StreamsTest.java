@@ -97,6 +97,7 @@ class StreamsTest {
 
   @Test
   void aChildConnectsToItsChannel() throws Exception {
+    @SuppressWarnings("JdkObsolete") // two threads use it
     StringBuffer echoed = new StringBuffer();
     ChildProcess child =
         ChildProcess.builder(cat("channel"))
@@ -121,6 +122,7 @@ class StreamsTest {
     assertThatThrownBy(() -> get(Streams.readFifo(loop, directory, _ -> _ -> {})))
         .hasMessageContaining("not a named pipe");
 
+    @SuppressWarnings("JdkObsolete") // two threads use it
     StringBuffer read = new StringBuffer();
     Connection reader =
         get(Streams.readFifo(loop, fifo, _ -> input -> read.append(input.readString())));

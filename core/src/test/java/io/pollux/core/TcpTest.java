@@ -40,6 +40,27 @@ import org.junit.jupiter.params.provider.EnumSource;
 class TcpTest extends SocketSuite {
   private final Probe probe = new Probe();
 
+  @Test
+  void aSocketThatIsBoundEarlyKeepsItsClientsForOneListener() throws Exception {
+    BoundSocket unused = BoundSocket.bind(ANY_PORT, ListenerOptions.defaults());
+    assertThatThrownBy(() -> loop().listen(unused.address(), probe))
+        .isInstanceOf(BindException.class);
+    unused.close();
+    assertThatThrownBy(() -> loop().listen(unused, probe)).hasMessageContaining("is closed");
+
+    Listener listener;
+    try (BoundSocket bound = BoundSocket.bind(unused.address(), ListenerOptions.defaults())) {
+      get(loop().connect(bound.address(), new Probe())).write("early");
+      listener = loop().listen(bound, probe);
+      assertThat(listener.address()).isEqualTo(unused.address());
+      assertThatThrownBy(() -> loop().listen(bound, probe))
+          .hasMessageContaining("a listener has it");
+    }
+    probe.awaitText("early");
+    assertThatThrownBy(() -> BoundSocket.bind(listener.address(), ListenerOptions.defaults()))
+        .isInstanceOf(BindException.class);
+  }
+
   @ParameterizedTest
   @CsvSource({"127.0.0.1,127.0.0.1", "::1,::1", "0.0.0.0,127.0.0.7", "::,127.0.0.1"})
   void bothEndsAgreeOnTheAddresses(String bound, String dialled) throws Exception {

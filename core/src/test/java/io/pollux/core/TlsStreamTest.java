@@ -108,7 +108,7 @@ class TlsStreamTest extends TlsSuite {
     connect(listen(ECHO)).assertEchoes("x".repeat(100_000));
     assertThat(on(loop(), loop().transport.pool::usedBytes))
         .as("all but the native state")
-        .isEqualTo(variant.isOpenSsl() ? 16 * KIB : 0);
+        .isEqualTo(variant.idleBytes());
   }
 
   @Test

@@ -11,6 +11,7 @@ import static java.time.Duration.ofDays;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.pollux.testing.Program;
 import io.pollux.testing.Tool;
 import java.io.IOException;
 import java.net.BindException;
@@ -19,7 +20,6 @@ import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
 import java.nio.channels.DatagramChannel;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CountDownLatch;
@@ -232,12 +232,7 @@ class UdpTest extends SocketSuite {
   @Test
   void wildcardBroadcastMulticastAndAFullBufferInANamespace() throws Exception {
     Tool.assumeNamespaces(directory);
-    String path =
-        System.getProperty("jdk.module.path")
-            + ":"
-            + System.getProperty("java.class.path")
-            + ":"
-            + Path.of("target/test-classes").toAbsolutePath();
+    String path = Program.classPath();
     Tool child =
         loops.closeLater(
             new Tool(

@@ -27,6 +27,11 @@ enum Variant {
     return name().contains("OPENSSL");
   }
 
+  /** Returns what the budget counts for a connection that holds no bytes. */
+  long idleBytes() {
+    return isOpenSsl() ? 16 * 1024 : 0;
+  }
+
   boolean isUnix() {
     return name().startsWith("UNIX");
   }

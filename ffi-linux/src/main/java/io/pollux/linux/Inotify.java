@@ -27,7 +27,7 @@ public final class Inotify {
   private static final int READ_BYTES = 16 * 1024;
 
   /** The name is that of a directory's entry, and empty for the watched thing itself. */
-  public record Event(int watch, int mask, String name) {}
+  public record Event(int watch, int mask, Path name) {}
 
   private Inotify() {}
 
@@ -62,8 +62,11 @@ public final class Inotify {
         var _ = bytes.getInt();
         byte[] padded = new byte[bytes.getInt()];
         bytes.get(padded);
-        events.add(
-            new Event(watch, mask, new String(padded, Platform.FILE_NAMES).replace("\0", "")));
+        int nameBytes = padded.length;
+        while (nameBytes > 0 && padded[nameBytes - 1] == 0) {
+          nameBytes--;
+        }
+        events.add(new Event(watch, mask, Platform.fileName(padded, nameBytes)));
       }
       return events;
     }

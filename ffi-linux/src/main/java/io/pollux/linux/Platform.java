@@ -1,11 +1,15 @@
 package io.pollux.linux;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.net.URI;
+import java.net.URLDecoder;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
+import java.util.HexFormat;
 import java.util.List;
 
 /** Tells whether this JVM can run Pollux, before anything is linked. */
@@ -45,8 +49,16 @@ public final class Platform {
     return text.getBytes(FILE_NAMES.newEncoder().canEncode(text) ? FILE_NAMES : UTF_8);
   }
 
+  /** A path has bytes that the locale may be unable to spell, and only its URI shows them all. */
   static long terminated(Arena arena, Path path) {
-    return terminated(arena, path.toString().getBytes(FILE_NAMES));
+    String escaped = path.toUri().getRawPath().replace("+", "%2B");
+    return terminated(arena, URLDecoder.decode(escaped, ISO_8859_1).getBytes(ISO_8859_1));
+  }
+
+  /** Returns a directory's entry with exactly these bytes, or for none the empty path. */
+  static Path fileName(byte[] name, int length) {
+    String escaped = HexFormat.of().withPrefix("%").formatHex(name, 0, length);
+    return length == 0 ? Path.of("") : Path.of(URI.create("file:///" + escaped)).getFileName();
   }
 
   /** Returns the address of a copy that is a C string. */

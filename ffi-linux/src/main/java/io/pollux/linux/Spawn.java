@@ -1,5 +1,7 @@
 package io.pollux.linux;
 
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
@@ -10,6 +12,7 @@ import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +39,10 @@ public final class Spawn {
                   JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG));
 
   private static final Map<String, Optional<MemorySegment>> FUNCTIONS = new ConcurrentHashMap<>();
+
+  @SuppressWarnings("restricted")
+  private static final MemorySegment ENVIRON =
+      Linker.nativeLinker().defaultLookup().find("environ").orElseThrow().reinterpret(Long.BYTES);
 
   private Spawn() {}
 
@@ -106,6 +113,22 @@ public final class Spawn {
         call("posix_spawn_file_actions_destroy", actions);
       }
     }
+  }
+
+  /** Returns environ(7). A process that is not dumpable may not read its own in {@code /proc}. */
+  @SuppressWarnings("restricted")
+  public static List<byte[]> environment() {
+    MemorySegment pointers = ENVIRON.get(ADDRESS, 0).reinterpret(Long.MAX_VALUE);
+    List<byte[]> entries = new ArrayList<>();
+    for (int i = 0; pointers.getAtIndex(JAVA_LONG, i) != 0; i++) {
+      MemorySegment entry = pointers.getAtIndex(ADDRESS, i).reinterpret(Long.MAX_VALUE);
+      long length = 0;
+      while (entry.get(JAVA_BYTE, length) != 0) {
+        length++;
+      }
+      entries.add(entry.asSlice(0, length).toArray(JAVA_BYTE));
+    }
+    return entries;
   }
 
   private static MemorySegment pointersTo(Arena arena, List<byte[]> strings) {

@@ -26,6 +26,7 @@ import picocli.CommandLine.ScopeType;
       Game.class,
       Http.class,
       HttpProxy.class,
+      JdkHttp.class,
       Fetch.class,
       WsClient.class,
       Chat.class,

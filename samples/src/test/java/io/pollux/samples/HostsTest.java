@@ -12,12 +12,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import io.pollux.core.ChildProcess;
 import io.pollux.core.Connection;
 import io.pollux.core.ConnectionHandler;
 import io.pollux.core.EventLoop;
+import io.pollux.core.FileWatch;
 import io.pollux.core.HandlerFactory;
 import io.pollux.core.Listener;
 import io.pollux.core.LoopOptions;
+import io.pollux.core.Signal;
+import io.pollux.core.Stdio;
 import io.pollux.scheduler.Handlers;
 import io.pollux.scheduler.Protocols;
 import io.pollux.scheduler.Scheduler;
@@ -196,6 +200,23 @@ class HostsTest {
                     .read(file, 0, 99)
                     .thenAccept(content -> hear(new String(content, UTF_8))));
     assertThat(next(heard)).isEqualTo("content");
+  }
+
+  @Test
+  void childrenSignalsAndFileWatchesAreHeardOnTheHost(@TempDir Path directory) throws Exception {
+    Signal.USR1.listen(loop, () -> hear("signal"));
+    FileWatch.builder(directory).start(loop, (_, _) -> hear("change"));
+    var _ =
+        whileAsleep(
+            () ->
+                ChildProcess.builder("sh", "-c", "mkdir new; kill -USR1 $PPID; echo out")
+                    .directory(directory)
+                    .stdout(Stdio.pipe(_ -> input -> hear(input.readString().strip())))
+                    .start(loop)
+                    .closed()
+                    .thenRun(() -> hear("exit")));
+    assertThat(List.of(next(heard), next(heard), next(heard), next(heard)))
+        .containsOnly("signal", "change", "out", "exit");
   }
 
   /** Runs host code once the loop has gone without a turn for a while. */

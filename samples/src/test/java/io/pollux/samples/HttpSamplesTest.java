@@ -68,6 +68,14 @@ class HttpSamplesTest {
     return Tool.run(directory, "curl --noproxy * -4sS " + words);
   }
 
+  @Test
+  void aProgramForTheJdksServerRunsOnPollux() throws Exception {
+    String url = start("jdk-http");
+    assertThat(curl("--http2-prior-knowledge " + url + "/plaintext")).isEqualTo("Hello, World!");
+    Files.writeString(directory.resolve("large"), "x".repeat(MIB));
+    assertThat(curl("--data-binary @large " + url + "/echo")).hasSize(MIB);
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"loop", "pool", "virtual"})
   void everyRouteAnswersDirectlyAndThroughTheProxy(String handlers) throws Exception {
@@ -296,9 +304,7 @@ class HttpSamplesTest {
       assertThat(piped.awaitExit()).isZero();
       assertThat(piped.errors).isEmpty();
     }
-    String onTerminal =
-        String.join(" ", Program.command(fetch + "/files/large -o copy"))
-            .replace("../", Path.of("..").toAbsolutePath() + "/");
+    String onTerminal = String.join(" ", Program.command(fetch + "/files/large -o copy"));
     assertThat(
             leaks
                 .closeLater(new Tool(directory, List.of("script", "-qec", onTerminal, "/dev/null")))

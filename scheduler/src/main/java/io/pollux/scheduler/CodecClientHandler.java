@@ -383,7 +383,11 @@ final class CodecClientHandler<In, Out> implements PooledHandler {
   }
 
   @Override
-  public void onEnd(Connection ended, Input unread) {
+  public void onEnd(Connection ended, Input unread) throws Exception {
+    if (login != null && !pooled.isReady()) {
+      login.onEnd(unread);
+      return;
+    }
     if (inMessage && codec instanceof StreamingCodec<In, Out> streaming) {
       try {
         In last = streaming.decodeAtEnd(unread);

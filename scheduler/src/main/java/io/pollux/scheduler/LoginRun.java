@@ -9,10 +9,13 @@ import io.pollux.core.Timer;
 import io.pollux.scheduler.internal.Durations;
 import io.pollux.scheduler.internal.LoopContext;
 import io.pollux.scheduler.internal.pool.PooledConnection;
+import java.io.EOFException;
 import java.io.IOException;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Queue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -38,6 +41,9 @@ final class LoginRun<In, Out> implements Login.Conversation<In, Out> {
   private @Nullable Timer deadline;
   private @Nullable Thread thread;
   private @Nullable CompletableFuture<In> wanted;
+
+  /** What the server sent before it closed, which may say why. It is null until then. */
+  private @Nullable Queue<In> lastMessages;
 
   LoginRun(
       PooledConnection<? extends CodecClientHandler<?, ?>> pooled,
@@ -74,7 +80,11 @@ final class LoginRun<In, Out> implements Login.Conversation<In, Out> {
                     context.post(
                         () -> {
                           timer.cancel();
-                          then.run();
+                          if (lastMessages == null) {
+                            then.run();
+                          } else {
+                            pooled.fail(closedByPeer());
+                          }
                         });
                   } catch (Throwable thrown) {
                     context.post(() -> pooled.fail(thrown));
@@ -98,6 +108,37 @@ final class LoginRun<In, Out> implements Login.Conversation<In, Out> {
     }
   }
 
+  /** The login fails only when it has read all that came before. */
+  void onEnd(Input unread) throws Exception {
+    Queue<In> last = new ArrayDeque<>();
+    while (unread.available() > 0) {
+      In message = reader.decode(unread);
+      if (message == null) {
+        break;
+      }
+      reader.release();
+      last.add(message);
+    }
+    lastMessages = last;
+    offer();
+  }
+
+  private void offer() {
+    CompletableFuture<In> waiting = wanted;
+    if (lastMessages == null) {
+      connection.setHandler(pooled.handler()); // offers the unread bytes again
+    } else if (waiting != null && lastMessages.isEmpty()) {
+      pooled.fail(closedByPeer());
+    } else if (waiting != null) {
+      wanted = null;
+      waiting.complete(lastMessages.remove());
+    }
+  }
+
+  private static EOFException closedByPeer() {
+    return new EOFException("the peer closed the connection");
+  }
+
   @Override
   public void send(Out message) throws IOException, InterruptedException {
     onLoop(() -> pooled.handler().write(protocol, codec, message));
@@ -110,7 +151,7 @@ final class LoginRun<In, Out> implements Login.Conversation<In, Out> {
         next,
         () -> {
           wanted = next;
-          connection.setHandler(pooled.handler()); // offers the unread bytes again
+          offer();
         });
   }
 

@@ -52,8 +52,8 @@ public final class ServiceBuilder<In, Out> {
   }
 
   /**
-   * SerialExecutor TLS on, whatever the listener's options say and whenever they are set. Default:
-   * as they say.
+   * Turns TLS on, whatever the listener's options say and whenever they are set. Default: as they
+   * say.
    */
   public ServiceBuilder<In, Out> tls(ServerTls settings) {
     this.settings.tls(settings);

@@ -19,9 +19,11 @@ import io.pollux.testing.TimerHold;
 import io.pollux.testing.Tool;
 import java.io.EOFException;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.CountDownLatch;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -195,6 +197,32 @@ class RetryTest extends Fixture {
     assertThat(get(client.target("db.test", service.port()).request(""))).isEqualTo("TLSv1.3");
     assertThat(failureOf(client.target("other.test", service.port()).request("")))
         .hasMessageContainingAll("HANDSHAKE", "No name matching other.test");
+  }
+
+  @Test
+  void aLoginReadsWhyTheServerHasClosed() throws Exception {
+    Mock mock = mock();
+    CountDownLatch closed = new CountDownLatch(1);
+    Target<String, String> target =
+        scheduler()
+            .client(
+                LINES.withLogin(
+                    server -> {
+                      server.send("who");
+                      closed.await();
+                      String greeting = server.receive();
+                      throw new IOException(greeting + ", " + server.receive());
+                    }))
+            .target(mock.address());
+    var call = target.request("never sent");
+    mock.accept().expect("who").send("hello\nwrong password\n").close();
+    get(scheduler().sleep(Duration.ofMillis(50))); // for the loop to see the end first
+    closed.countDown();
+    assertThat(failureOf(call)).hasMessageEndingWith("hello, wrong password");
+
+    call = target.request("never sent");
+    mock.accept().expect("who").send("hello\n").close();
+    assertThat(failureOf(call)).hasMessageContainingAll("HANDSHAKE", "closed the connection");
   }
 
   @Test

@@ -13,11 +13,11 @@ import io.pollux.core.EventLoop;
 import io.pollux.core.LoopGroup;
 import io.pollux.core.Timer;
 import io.pollux.testing.LineSocket;
+import io.pollux.testing.Program;
 import io.pollux.testing.Tool;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -199,10 +199,7 @@ class SchedulerTest extends Fixture {
 
   @Test
   void globalKeepsAProgramAliveOnlyWhileAServiceIsBound() throws Exception {
-    String path =
-        System.getProperty("jdk.module.path")
-            + ":"
-            + Path.of("target/test-classes").toAbsolutePath();
+    String path = Program.classPath();
     Tool program =
         leaks.closeLater(
             new Tool(

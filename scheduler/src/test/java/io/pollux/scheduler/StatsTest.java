@@ -65,7 +65,7 @@ class StatsTest extends Fixture {
     Target<String, String> dead = scheduler().client(LINES).target(closedPort());
     TargetGroup<String, String> group =
         scheduler()
-            .group(List.of(scheduler().client(LINES).target(echoing(LINES).address()), dead));
+            .group(List.of(dead, scheduler().client(LINES).target(echoing(LINES).address())));
     assertThat(get(group.request("a"))).isEqualTo("a");
     assertThat(failures(dead.stats())).isEqualTo(Map.of("connect", 1L));
   }

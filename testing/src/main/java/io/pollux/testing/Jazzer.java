@@ -1,5 +1,6 @@
 package io.pollux.testing;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Files;
@@ -8,6 +9,9 @@ import java.util.List;
 
 /** Runs the coverage-guided fuzzer, which must be on the class path, for a few seconds. */
 public final class Jazzer {
+  /** Its start alone takes 15 seconds of a processor, beside another test on a small machine. */
+  private static final int PATIENCE_SECONDS = 35;
+
   private Jazzer() {}
 
   /** Fails if the {@code fuzzerTestOneInput} of {@code target} throws. */
@@ -33,6 +37,7 @@ public final class Jazzer {
             "-max_total_time=5",
             corpus.toString());
     try (Tool jazzer = new Tool(directory, command)) {
+      jazzer.process.waitFor(PATIENCE_SECONDS, SECONDS);
       assertThat(jazzer.finish()).containsPattern("Done \\d+ runs");
     }
   }

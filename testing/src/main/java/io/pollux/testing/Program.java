@@ -12,9 +12,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A child process, most often the samples' jar, whose output is gathered line by line. */
 public final class Program implements AutoCloseable {
@@ -42,6 +45,16 @@ public final class Program implements AutoCloseable {
     return command;
   }
 
+  /** Tests of a library run inside its module, and a child gets all that as its class path. */
+  public static String classPath() {
+    return Stream.of(
+            System.getProperty("jdk.module.path"),
+            System.getProperty("java.class.path"),
+            Path.of("target/test-classes").toAbsolutePath().toString())
+        .filter(Objects::nonNull)
+        .collect(Collectors.joining(":"));
+  }
+
   /**
    * Returns the command that runs a class of the tests. JVM flags may lead the space-separated
    * words.
@@ -51,12 +64,7 @@ public final class Program implements AutoCloseable {
     int jar = command.indexOf("-jar");
     command.subList(jar, jar + 2).clear();
     command.addAll(
-        jar,
-        List.of(
-            "--enable-native-access=ALL-UNNAMED",
-            "-cp",
-            System.getProperty("java.class.path"),
-            main.getName()));
+        jar, List.of("--enable-native-access=ALL-UNNAMED", "-cp", classPath(), main.getName()));
     return command;
   }
 

@@ -46,10 +46,12 @@ class ApiTest {
           "http",
           Set.of(),
           "web",
+          Set.of(),
+          "jdk-httpserver",
           Set.of());
 
   @ParameterizedTest
-  @ValueSource(strings = {"core", "scheduler", "http", "web"})
+  @ValueSource(strings = {"core", "scheduler", "http", "web", "jdk-httpserver"})
   void whatIsPublicIsAsListed(String module) throws Exception {
     Path file = Path.of("../api", module + ".txt");
     List<String> listed = Files.readAllLines(file);

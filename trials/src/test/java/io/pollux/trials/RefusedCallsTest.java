@@ -7,12 +7,14 @@ import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.pollux.core.ChildProcess;
 import io.pollux.core.CloseReason;
 import io.pollux.core.Connection;
 import io.pollux.core.ConnectionHandler;
 import io.pollux.core.ConnectionOptions;
 import io.pollux.core.Embedding;
 import io.pollux.core.EventLoop;
+import io.pollux.core.FileWatch;
 import io.pollux.core.HandlerFactory;
 import io.pollux.core.Input;
 import io.pollux.core.Listener;
@@ -37,6 +39,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -91,9 +94,22 @@ class RefusedCallsTest {
   private static final List<String> NEEDED_FOR_TRAFFIC =
       List.of("ACCEPT4", "RECVFROM", "SENDTO", "OPENAT", "SENDFILE PREAD64", "SPLICE_OUT READ");
 
+  private static final List<String> NEEDED_BY_ONE_FEATURE =
+      List.of("PIDFD_OPEN", "INOTIFY_INIT1", "INOTIFY_ADD_WATCH");
+
   /** Tried by tests of their own, or only in place of another, or needed by the JVM itself. */
   private static final List<String> OTHERS =
-      List.of("PPOLL", "EPOLL_PWAIT", "RECVMSG", "SENDMSG", "WRITE", "CLOSE", "MUNMAP");
+      List.of(
+          "PPOLL",
+          "EPOLL_PWAIT",
+          "RECVMSG",
+          "SENDMSG",
+          "WRITE",
+          "CLOSE",
+          "MUNMAP",
+          "KILL",
+          "WAITID",
+          "INOTIFY_RM_WATCH");
 
   @RegisterExtension final LeakCheck leaks = new LeakCheck();
   @TempDir Path directory;
@@ -113,7 +129,8 @@ class RefusedCallsTest {
   @Test
   void everyCallIsAccountedFor() {
     assertThat(
-            Stream.of(DISPENSABLE, NEEDED_TO_START, NEEDED_FOR_TRAFFIC, OTHERS)
+            Stream.of(
+                    DISPENSABLE, NEEDED_TO_START, NEEDED_FOR_TRAFFIC, NEEDED_BY_ONE_FEATURE, OTHERS)
                 .flatMap(List::stream)
                 .flatMap(names -> Stream.of(names.split(" "))))
         .containsAll(Refusals.calls());
@@ -169,6 +186,19 @@ class RefusedCallsTest {
         "the errno is named",
         () -> failures.stream().anyMatch(it -> it.toString().contains("ENOSYS")));
     letPass(loop, ofMillis(1));
+  }
+
+  @ParameterizedTest
+  @FieldSource("NEEDED_BY_ONE_FEATURE")
+  void oneFeatureFailsByNameAndTheOtherWorksWithout(String call) throws Exception {
+    refuse(call);
+    EventLoop loop = running();
+    Callable<?> child = () -> get(ChildProcess.builder("true").start(loop).exit());
+    Callable<?> watch = () -> FileWatch.builder(directory).start(loop, (_, _) -> {});
+    boolean ofChildren = call.equals("PIDFD_OPEN");
+    assertThatThrownBy((ofChildren ? child : watch)::call)
+        .hasMessageContainingAll("ENOSYS", ofChildren ? "pidfd_open" : "watch");
+    assertThat((ofChildren ? watch : child).call()).isNotNull();
   }
 
   @Test

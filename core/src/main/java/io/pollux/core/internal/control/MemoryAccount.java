@@ -33,6 +33,9 @@ public interface MemoryAccount {
   /** Returns how far to read or write ahead: {@code usualBytes}, or less when memory is short. */
   int window(int usualBytes);
 
+  /** Returns the size of the whole budget. */
+  long budgetBytes();
+
   /** Returns whether a producer that cannot be slowed must be refused. */
   boolean isExhausted();
 

@@ -225,6 +225,11 @@ public abstract class Holder implements MemoryAccount {
   }
 
   @Override
+  public final long budgetBytes() {
+    return group.limitBytes;
+  }
+
+  @Override
   public final boolean isExhausted() {
     return condemnedAs != null || group.isOverrun();
   }

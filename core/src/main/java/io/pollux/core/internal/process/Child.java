@@ -31,6 +31,8 @@ public final class Child extends Operation {
   private final Alarm force = Alarm.of(this::kill);
   private final Alarm groupLook = Alarm.of(this::lookForGroup);
   private boolean awaitsGroup;
+  private boolean asked;
+  private boolean reaped;
 
   private Child(Loop loop, int fd, int pid, boolean ownGroup, String program) {
     super(fd);
@@ -67,7 +69,9 @@ public final class Child extends Operation {
   }
 
   private static int open(int pid) throws IOException {
-    return Errno.check(Processes.open(pid), "child processes need pidfd_open, of Linux 5.3");
+    int fd = Processes.open(pid);
+    return Errno.check(
+        fd, Errno.isRefusal(-fd) ? "child processes need pidfd_open, of Linux 5.3" : "pidfd_open");
   }
 
   public void watch() {
@@ -85,9 +89,8 @@ public final class Child extends Operation {
 
   /** Ends a child that no loop watches. */
   public void discard() {
-    Processes.signal(ownGroup ? -pid : pid, Processes.SIGKILL);
+    killAndReap();
     Descriptors.close(fd);
-    reap();
     gone.complete(null);
   }
 
@@ -105,7 +108,8 @@ public final class Child extends Operation {
     if (gone.isDone()) {
       return;
     }
-    if (!awaitsGroup) {
+    if (!asked) { // many programs take a second SIGTERM as "now"
+      asked = true;
       signal(Processes.SIGTERM, ownGroup);
     }
     awaitsGroup = ownGroup;
@@ -115,8 +119,27 @@ public final class Child extends Operation {
   }
 
   public void kill() {
-    signal(Processes.SIGKILL, ownGroup);
+    if (ownGroup) {
+      signal(Processes.SIGKILL, true);
+    }
+    signal(Processes.SIGKILL, false); // it may have left its group
     awaitsGroup = false;
+  }
+
+  /** A child that has taken another user's rights cannot be killed, and must not be waited for. */
+  private void killAndReap() {
+    if (ownGroup) {
+      Processes.signal(-pid, Processes.SIGKILL);
+    }
+    if (reaped) {
+      return;
+    }
+    int result = Processes.signal(pid, Processes.SIGKILL);
+    if (result == -Errno.EPERM) {
+      exit.completeExceptionally(Errno.exception(-result, "kill " + this));
+    } else {
+      reap();
+    }
   }
 
   @Override
@@ -124,7 +147,8 @@ public final class Child extends Operation {
     if (!exit.isDone()) {
       loop.poller.setInterest(this, 0);
       reap();
-      if (!gone.isDone() && groupLook.deadline() == Clock.NEVER) {
+      // Whoever has just heard of the exit may have posted a stop, for the rest of the group.
+      if (!loop.post(this::lookForGroup)) {
         lookForGroup();
       }
     }
@@ -132,6 +156,9 @@ public final class Child extends Operation {
 
   /** Nothing tells of a group's end. Its id stays its own for as long as it has a member. */
   private void lookForGroup() {
+    if (gone.isDone()) {
+      return;
+    }
     if (awaitsGroup && Processes.signal(-pid, 0) == 0) {
       loop.timers.set(groupLook, Clock.now() + GROUP_LOOK_NANOS);
     } else {
@@ -140,6 +167,7 @@ public final class Child extends Operation {
   }
 
   private void reap() {
+    reaped = true;
     try {
       exit.complete(Processes.reap(pid));
     } catch (IOException e) {
@@ -166,10 +194,7 @@ public final class Child extends Operation {
 
   @Override
   protected void stop() {
-    kill();
-    if (!exit.isDone()) {
-      reap();
-    }
+    killAndReap();
     release();
   }
 

@@ -1,12 +1,9 @@
 package io.pollux.core.internal.process;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import io.pollux.linux.Platform;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import io.pollux.linux.Spawn;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -19,15 +16,14 @@ public final class Environment {
   private Environment() {}
 
   /** A change to null removes its variable. */
-  public static List<byte[]> of(boolean inherits, Map<String, @Nullable String> changes)
-      throws IOException {
+  public static List<byte[]> of(boolean inherits, Map<String, @Nullable String> changes) {
     List<byte[]> entries = new ArrayList<>();
     if (inherits) {
-      for (String entry :
-          Files.readString(Path.of("/proc/self/environ"), ISO_8859_1).split("\0", -1)) {
-        if (entry.contains("=") && !changes.containsKey(entry.substring(0, entry.indexOf('=')))) {
-          entries.add(entry.getBytes(ISO_8859_1));
-        }
+      entries.addAll(Spawn.environment());
+      for (String name : changes.keySet()) {
+        byte[] start = Platform.encode(name + "=");
+        entries.removeIf(
+            entry -> Arrays.mismatch(entry, start) == start.length || Arrays.equals(entry, start));
       }
     }
     changes.forEach(

@@ -13,7 +13,8 @@ import java.util.Arrays;
 import java.util.function.Consumer;
 
 /** A loop, and how to start a socket on it that is connected already. */
-public record Destination(Transport transport, Consumer<StreamSocket> starter) {
+public record Destination(
+    Transport transport, Consumer<StreamSocket> starter, Consumer<Throwable> onFailure) {
   private static final byte[] UNNAMED = {Sockets.AF_UNIX, 0};
 
   /** Any thread. Opens two Unix sockets that are connected to each other. */
@@ -59,7 +60,7 @@ public record Destination(Transport transport, Consumer<StreamSocket> starter) {
   }
 
   /** Any thread. The same for what is no socket. */
-  public boolean post(OneWay oneWay, StreamSettings settings, Consumer<Throwable> onFailure) {
+  public boolean post(OneWay oneWay, StreamSettings settings) {
     boolean posted =
         transport.loop.post(
             () -> {
@@ -118,7 +119,7 @@ public record Destination(Transport transport, Consumer<StreamSocket> starter) {
     } catch (IOException e) {
       refuse(fd);
       context.onGone().run();
-      transport.loop.report("a new connection could not be watched", e);
+      onFailure.accept(e);
       return;
     }
     start(socket);

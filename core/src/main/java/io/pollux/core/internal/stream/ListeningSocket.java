@@ -159,7 +159,7 @@ public final class ListeningSocket {
     return waiting;
   }
 
-  synchronized void close() {
+  public synchronized void close() {
     if (!closed) {
       closed = true;
       deleteFile();

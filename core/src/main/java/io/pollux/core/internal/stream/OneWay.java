@@ -4,14 +4,23 @@ import io.pollux.linux.Descriptors;
 import io.pollux.linux.Errno;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a connection has in place of a socket: a pipe, a terminal or a file, which it either reads
  * or writes.
  *
  * @param shared whether other processes use the same open file, so that it must stay blocking
+ * @param writerGone the end of the child that writes to it, which a shutdown waits for: closing
+ *     before that would kill the child with SIGPIPE as it cleans up
  */
-public record OneWay(int fd, boolean reads, boolean shared, String name) {
+public record OneWay(
+    int fd,
+    boolean reads,
+    boolean shared,
+    String name,
+    @Nullable CompletableFuture<Void> writerGone) {
   /** PIPE_BUF: what a descriptor that is writable takes without blocking. */
   private static final int SURE_BYTES = 4096;
 
@@ -26,7 +35,8 @@ public record OneWay(int fd, boolean reads, boolean shared, String name) {
         own >= 0 ? own : Errno.check(Descriptors.duplicate(number), name),
         number == 0,
         own < 0,
-        name);
+        name,
+        null);
   }
 
   int read(long address, int capacity) {

@@ -562,7 +562,12 @@ public final class StreamSocket extends Operation {
 
   @Override
   public void drain() {
-    drainWithin(DRAIN_DELAY_TURNS_MAX);
+    OneWay oneWay = context.oneWay();
+    if (oneWay == null || oneWay.writerGone() == null) {
+      drainWithin(DRAIN_DELAY_TURNS_MAX);
+    } else {
+      var _ = oneWay.writerGone().thenRun(() -> drainWithin(DRAIN_DELAY_TURNS_MAX));
+    }
   }
 
   /** The handler first gets what has already arrived, which may be a request. */

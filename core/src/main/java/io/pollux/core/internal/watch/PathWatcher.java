@@ -1,5 +1,7 @@
 package io.pollux.core.internal.watch;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import io.pollux.core.internal.poller.Alarm;
 import io.pollux.core.internal.poller.Clock;
 import io.pollux.core.internal.poller.Loop;
@@ -24,12 +26,17 @@ public final class PathWatcher extends Operation {
   /** As many as the kernel's queue holds by default. */
   private static final int PATHS_MAX = 16_384;
 
+  private static final long RESCAN_NANOS_MIN = SECONDS.toNanos(1);
+  private static final long RESCAN_NANOS_MAX = SECONDS.toNanos(60);
+
   private final Loop loop;
   private final List<Path> roots;
   private final WatchTable table;
   private final long quietNanos;
   private final BiConsumer<Set<Path>, Boolean> listener;
   private final Alarm due = Alarm.of(this::report);
+  private final Alarm rescan = Alarm.of(this::scanAgain);
+  private long rescanNanos = RESCAN_NANOS_MIN;
   private Set<Path> changed = new LinkedHashSet<>();
   private boolean overflowed;
   private long latestNanos = Clock.NEVER;
@@ -82,6 +89,8 @@ public final class PathWatcher extends Operation {
     try {
       if (open) {
         loop.poller.add(this, Epoll.EPOLLIN);
+      } else {
+        stop();
       }
     } catch (IOException e) {
       stop();
@@ -99,7 +108,25 @@ public final class PathWatcher extends Operation {
       table.apply(events, this::note);
     } catch (IOException e) {
       noteOverflow();
-      loop.report(this + " will miss changes", e);
+      loop.report(this + " misses changes for now", e);
+      scanLater();
+    }
+  }
+
+  private void scanLater() {
+    if (!released && rescan.deadline() == Clock.NEVER) {
+      loop.timers.set(rescan, Clock.now() + rescanNanos);
+    }
+  }
+
+  private void scanAgain() {
+    try {
+      table.scan(this::note);
+      rescanNanos = RESCAN_NANOS_MIN;
+      noteOverflow();
+    } catch (IOException _) {
+      rescanNanos = Math.min(2 * rescanNanos, RESCAN_NANOS_MAX);
+      scanLater();
     }
   }
 
@@ -155,6 +182,7 @@ public final class PathWatcher extends Operation {
     if (!released) {
       released = true;
       loop.timers.remove(due);
+      loop.timers.remove(rescan);
       loop.poller.close(this);
     }
   }

@@ -7,13 +7,13 @@ import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
-import java.nio.file.InvalidPathException;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.NotLinkException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -31,7 +31,12 @@ import org.jspecify.annotations.Nullable;
 final class WatchTable {
   private static final int ENTRIES =
       Inotify.IN_CREATE | Inotify.IN_DELETE | Inotify.IN_MOVED_FROM | Inotify.IN_MOVED_TO;
-  private static final int CONTENT = ENTRIES | Inotify.IN_MODIFY | Inotify.IN_ATTRIB;
+
+  /** A change of permissions may open what could not be watched before. */
+  private static final int WAY = ENTRIES | Inotify.IN_ATTRIB;
+
+  private static final int CONTENT = WAY | Inotify.IN_MODIFY;
+  private static final Path ROOT = Path.of("/");
 
   /** As many as the kernel follows. */
   private static final int LINKS_MAX = 40;
@@ -46,7 +51,7 @@ final class WatchTable {
   private final Map<Path, Integer> targets = new HashMap<>();
 
   /** For each directory on a way, its entries that are. */
-  private final Map<Integer, Set<String>> ways = new HashMap<>();
+  private final Map<Integer, Set<Path>> ways = new HashMap<>();
 
   /** For each watch of content, the places where the user sees it. */
   private final Map<Integer, Set<Place>> places = new HashMap<>();
@@ -66,8 +71,8 @@ final class WatchTable {
 
   /** Makes the table afresh, and tells of each root that now leads to something else. */
   void scan(Consumer<Path> changed) throws IOException {
-    Set<Integer> stale = new HashSet<>(ways.keySet());
-    stale.addAll(places.keySet());
+    Map<Integer, Set<Path>> oldWays = Map.copyOf(ways);
+    Map<Integer, Set<Place>> oldPlaces = Map.copyOf(places);
     ways.clear();
     places.clear();
     IOException failure = null;
@@ -82,12 +87,14 @@ final class WatchTable {
         failure = e; // the other roots go on
       }
     }
-    stale.stream()
-        .filter(watch -> !ways.containsKey(watch) && !places.containsKey(watch))
-        .forEach(watch -> Inotify.remove(fd, watch));
     if (failure != null) {
+      oldWays.forEach(ways::putIfAbsent); // what it has not come to may still be needed
+      oldPlaces.forEach(places::putIfAbsent);
       throw failure;
     }
+    Stream.concat(oldWays.keySet().stream(), oldPlaces.keySet().stream())
+        .filter(watch -> !ways.containsKey(watch) && !places.containsKey(watch))
+        .forEach(watch -> Inotify.remove(fd, watch));
   }
 
   /**
@@ -95,22 +102,20 @@ final class WatchTable {
    * no change falls between.
    */
   private @Nullable Path follow(Path path) throws IOException {
-    Path at = Path.of("/");
+    Path at = ROOT;
     Deque<Path> ahead = new ArrayDeque<>();
     path.toAbsolutePath().forEach(ahead::add);
     for (int links = 0; !ahead.isEmpty() && links <= LINKS_MAX; ) {
       Path name = ahead.remove();
-      int watch = add(at, ENTRIES, false);
+      int watch = add(at, WAY, false);
       if (watch != ABSENT) {
-        ways.computeIfAbsent(watch, _ -> new HashSet<>()).add(name.toString());
+        ways.computeIfAbsent(watch, _ -> new HashSet<>()).add(name);
       }
       Path next = at.resolve(name).normalize();
       try {
         Path target = Files.readSymbolicLink(next);
-        for (int i = target.getNameCount() - 1; i >= 0; i--) {
-          ahead.addFirst(target.getName(i));
-        }
-        at = target.isAbsolute() ? Path.of("/") : at;
+        namesOf(target).reversed().forEach(ahead::addFirst);
+        at = target.isAbsolute() ? ROOT : at;
         links++;
       } catch (NotLinkException _) {
         at = next;
@@ -123,6 +128,13 @@ final class WatchTable {
     return ahead.isEmpty() ? at : null;
   }
 
+  /** A link's target is as it was typed, with any doubled or trailing slash. A URI drops those. */
+  private static List<Path> namesOf(Path target) {
+    List<Path> names = new ArrayList<>();
+    target.forEach(name -> Path.of(ROOT.resolve(name).toUri()).forEach(names::add));
+    return names;
+  }
+
   /** Returns its watch. It tells of all that a tree has, which for a new one no event will. */
   private int addContent(Place top, Consumer<Path> found) throws IOException {
     int topWatch = ABSENT;
@@ -132,7 +144,8 @@ final class WatchTable {
       topWatch = place.equals(top) ? watch : topWatch;
       if (watch != ABSENT
           && places.computeIfAbsent(watch, _ -> new HashSet<>()).add(place)
-          && trees) {
+          && trees
+          && Files.isDirectory(place.real)) { // listing a FIFO would wait for its writer
         for (Path entry : entriesOf(place.real)) {
           Place inner = place.resolve(entry.getFileName());
           found.accept(inner.shown);
@@ -169,6 +182,13 @@ final class WatchTable {
     return Errno.check(result, "cannot watch " + path);
   }
 
+  /** In a directory that may not be listed, only a file's own watch shows that it was replaced. */
+  private boolean isUnlinked(Inotify.Event event) {
+    return (event.mask() & (Inotify.IN_ATTRIB | Inotify.IN_IGNORED)) != 0
+        && event.name().toString().isEmpty()
+        && targets.containsValue(event.watch());
+  }
+
   /** Tells what these events have changed. */
   void apply(List<Inotify.Event> events, Consumer<Path> changed) throws IOException {
     boolean outdated = false;
@@ -180,20 +200,18 @@ final class WatchTable {
         outdated |=
             (mask & (Inotify.IN_Q_OVERFLOW | Inotify.IN_UNMOUNT)) != 0
                 || (ofSubtree && (mask & Inotify.IN_MOVED_FROM) != 0)
-                || ((mask & ENTRIES) != 0
-                    && ways.getOrDefault(event.watch(), Set.of()).contains(event.name()));
+                || ((mask & WAY) != 0
+                    && ways.getOrDefault(event.watch(), Set.of()).contains(event.name()))
+                || isUnlinked(event);
         if ((mask & Inotify.IN_IGNORED) != 0) {
           places.remove(event.watch());
         }
         for (Place place : List.copyOf(places.getOrDefault(event.watch(), Set.of()))) {
-          try {
-            Place entry = place.resolve(Path.of(event.name()));
-            changed.accept(entry.shown);
-            if (ofSubtree && (mask & (Inotify.IN_CREATE | Inotify.IN_MOVED_TO)) != 0) {
-              var _ = addContent(entry, changed);
-            }
-          } catch (InvalidPathException _) {
-            changed.accept(place.shown); // the locale cannot spell the name
+          Place entry = place.resolve(event.name());
+          changed.accept(entry.shown);
+          if (ofSubtree
+              && (mask & (Inotify.IN_CREATE | Inotify.IN_MOVED_TO | Inotify.IN_ATTRIB)) != 0) {
+            var _ = addContent(entry, changed);
           }
         }
       }

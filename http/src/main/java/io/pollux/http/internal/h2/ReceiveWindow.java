@@ -48,7 +48,9 @@ final class ReceiveWindow {
     long now = System.nanoTime();
     // Half of it has gone in under two round trips, so the link could carry more.
     if (allowed == size && now - grantedNanos < 2 * session.roundTripNanos) {
-      int growth = Math.min(size, GROWTH_BYTES_MAX - session.grownBytes);
+      // Credit cannot be taken back, so the budget must have room for all that it may bring.
+      int mostBytes = (int) Math.min(GROWTH_BYTES_MAX, account.budgetBytes() / 8);
+      int growth = Math.min(size, mostBytes - session.grownBytes);
       session.grownBytes += growth;
       size += growth;
       allowed = size;

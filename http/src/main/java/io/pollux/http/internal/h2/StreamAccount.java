@@ -77,6 +77,11 @@ final class StreamAccount implements MemoryAccount {
   }
 
   @Override
+  public long budgetBytes() {
+    return whole.budgetBytes();
+  }
+
+  @Override
   public boolean isExhausted() {
     return whole.isExhausted();
   }

@@ -107,6 +107,11 @@ public final class InMemoryPeer implements PeerEndpoint<Void>, MemoryAccount {
   public void setAwaited(boolean awaited) {}
 
   @Override
+  public long budgetBytes() {
+    return Long.MAX_VALUE;
+  }
+
+  @Override
   public boolean isExhausted() {
     return false;
   }

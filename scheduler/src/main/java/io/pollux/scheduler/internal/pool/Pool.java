@@ -263,7 +263,8 @@ public final class Pool<H extends PooledHandler> implements Drainable {
   }
 
   private void closeIfSpent(PooledConnection<H> connection) {
-    if (connection.home.isSpent(connection)
+    if (!connection.lost
+        && connection.home.isSpent(connection)
         && (connections.contains(connection) || finishing.remove(connection))) {
       drop(connection);
       connection.context.post(connection::close);

@@ -13,6 +13,7 @@ import java.io.EOFException;
 import java.net.SocketException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +41,9 @@ public final class PooledConnection<H extends PooledHandler> {
 
   /** Whether it gives its slot up as it retires. */
   volatile boolean multiplexes;
+
+  /** Whether it has failed, and frees its slot by itself once its requests wait again. */
+  volatile boolean lost;
 
   private final Connector connector;
   private volatile @Nullable Connection connection;
@@ -280,10 +284,18 @@ public final class PooledConnection<H extends PooledHandler> {
   /** Its slot is freed last, so that no later request gets a new connection before its own do. */
   private void onLost(@Nullable Throwable why) {
     cause = cause == null ? why : cause;
+    lost = true;
     home.retire(this);
     handler().onLost();
     if (ready) {
-      pool.drop(this);
+      afterItsRequests(pool::drop);
+    }
+  }
+
+  /** Some may have a place here, and still be in the loop's queue. */
+  private void afterItsRequests(Consumer<PooledConnection<H>> step) {
+    if (home.isSpent(this) || !context.post(() -> step.accept(this))) {
+      step.accept(this);
     }
   }
 
@@ -320,7 +332,7 @@ public final class PooledConnection<H extends PooledHandler> {
     }
     onLost(why);
     if (ready) {
-      pool.onGone(this);
+      afterItsRequests(pool::onGone);
     } else {
       failToOpen(cause());
     }

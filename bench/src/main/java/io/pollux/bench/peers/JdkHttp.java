@@ -1,0 +1,38 @@
+package io.pollux.bench.peers;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.net.httpserver.HttpServer;
+import io.pollux.bench.loads.HttpLoad;
+import io.pollux.bench.loads.Load;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.concurrent.Executors;
+
+/**
+ * A {@code com.sun.net.httpserver} program, for any provider. Argument: its executor, none or
+ * virtual.
+ */
+public final class JdkHttp {
+  private JdkHttp() {}
+
+  public static void main(String[] args) throws IOException {
+    byte[] greeting = HttpLoad.GREETING.getBytes(UTF_8);
+    InetSocketAddress address = Load.freeAddress();
+    HttpServer server = HttpServer.create(address, 4096);
+    if (args[0].equals("virtual")) {
+      server.setExecutor(Executors.newVirtualThreadPerTaskExecutor());
+    }
+    server.createContext(
+        "/",
+        exchange -> {
+          try (exchange) {
+            exchange.getResponseHeaders().set("Content-Type", "text/plain");
+            exchange.sendResponseHeaders(200, greeting.length);
+            exchange.getResponseBody().write(greeting);
+          }
+        });
+    server.start();
+    System.out.println("listening on " + address);
+  }
+}
