@@ -1,5 +1,11 @@
 package io.pollux.samples;
 
+import org.junit.jupiter.api.Test;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.ArrayList;
+import io.pollux.testing.Program;
+import java.util.regex.MatchResult;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -20,10 +26,16 @@ import org.junit.jupiter.params.provider.MethodSource;
 class ManualTest {
   private static final Pattern EXAMPLE = Pattern.compile("(?ms)^```java\n(.*?)^```");
 
+  private static final Pattern WHOLE_FILE = Pattern.compile("(?ms)^import .*?^(?:public )?class (\\w+)");
+  private static final Pattern LINK = Pattern.compile("]\\(([^)#:]*)(?:#([^)]*))?\\)");
+  private static final Pattern QUOTED = Pattern.compile("(?m)^\\| `(.*?)` \\|");
+
   /** What the examples take for granted. */
   private static final String SURROUNDINGS =
       """
-    import io.pollux.core.*;
+          import com.fasterxml.jackson.core.JsonProcessingException;
+      import com.fasterxml.jackson.databind.ObjectMapper;
+import io.pollux.core.*;
     import io.pollux.http.*;
     import io.pollux.http.websocket.*;
     import io.pollux.web.*;
@@ -58,27 +70,60 @@ class ManualTest {
     }
   }
 
+  /** An example with imports is a whole file, and any other the body of a method. */
   @ParameterizedTest
   @MethodSource("pages")
-  void examplesCompileAndLinksLeadSomewhere(Path page) throws IOException {
-    String text = Files.readString(page);
-    String methods =
-        EXAMPLE
-            .matcher(text)
-            .results()
-            .map(it -> "void at%d() throws Exception {%n%s}%n".formatted(it.start(), it.group(1)))
-            .collect(Collectors.joining());
-    Path source =
-        Files.writeString(directory.resolve("Examples.java"), SURROUNDINGS + methods + "}");
+  void examplesCompile(Path page) throws IOException {
+    StringBuilder methods = new StringBuilder();
+    List<String> arguments = new ArrayList<>(List.of("-proc:none", "-d", directory.toString(), "-cp", Program.classPath()));
+    for (MatchResult example : EXAMPLE.matcher(Files.readString(page)).results().toList()) {
+      Matcher whole = WHOLE_FILE.matcher(example.group(1));
+      if (whole.find()) {
+        arguments.add(save(whole.group(1), example.group(1)));
+      } else {
+        methods.append("void at%d() throws Exception {%n%s}%n".formatted(example.start(), example.group(1)));
+      }
+    }
+    arguments.add(save("Examples", SURROUNDINGS + methods + "}"));
     ByteArrayOutputStream complaints = new ByteArrayOutputStream();
-    int status =
-        ToolProvider.getSystemJavaCompiler()
-            .run(null, null, complaints, "-cp", "target/pollux-samples.jar", source.toString());
+    int status = ToolProvider.getSystemJavaCompiler().run(null, null, complaints, arguments.toArray(String[]::new));
     assertThat(status).as(complaints.toString(UTF_8)).isZero();
+  }
 
-    Pattern.compile("]\\(([^)#:]+)(#[^)]*)?\\)")
-        .matcher(text)
-        .results()
-        .forEach(link -> assertThat(page.resolveSibling(link.group(1))).exists());
+  private String save(String name, String source) throws IOException {
+    return Files.writeString(directory.resolve(name + ".java"), source).toString();
+  }
+
+  @ParameterizedTest
+  @MethodSource("pages")
+  void linksLeadToAFileAndAHeading(Path page) throws IOException {
+    for (MatchResult link : LINK.matcher(Files.readString(page)).results().toList()) {
+      Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
+      assertThat(target).exists();
+      if (link.group(2) != null) {
+        assertThat(Files.readAllLines(target).stream().filter(line -> line.startsWith("#")).map(ManualTest::anchorOf))
+            .as("headings of %s", target)
+            .contains(link.group(2));
+      }
+    }
+  }
+
+  private static String anchorOf(String heading) {
+    return heading.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9 -]", "").strip().replace(' ', '-');
+  }
+
+  @Test
+  void theLibrariesHaveEveryMessageThatTroubleshootingQuotes() throws IOException {
+    StringBuilder source = new StringBuilder();
+    for (String library : List.of("ffi-linux", "core", "scheduler", "http")) {
+      try (Stream<Path> files = Files.walk(Path.of("..", library, "src/main/java"))) {
+        for (Path file : files.filter(Files::isRegularFile).toList()) {
+          source.append(Files.readString(file));
+        }
+      }
+    }
+    assertThat(QUOTED.matcher(Files.readString(Path.of("../docs/troubleshooting.md"))).results().map(it -> it.group(1)))
+        .isNotEmpty()
+        .allMatch(message -> source.indexOf(message) >= 0);
   }
 }
