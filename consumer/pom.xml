@@ -29,6 +29,10 @@
       <groupId>io.pollux</groupId>
       <artifactId>pollux-web</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.pollux</groupId>
+      <artifactId>pollux-jdk-httpserver</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

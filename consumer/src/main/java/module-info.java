@@ -1,3 +1,4 @@
 module example {
   requires io.pollux.web;
+  requires jdk.httpserver;
 }

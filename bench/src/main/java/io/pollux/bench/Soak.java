@@ -1,5 +1,7 @@
 package io.pollux.bench;
 
+import io.pollux.bench.loads.Http2Load;
+import io.pollux.bench.loads.BroadcastLoad;
 import io.pollux.bench.loads.BadClients;
 import io.pollux.bench.loads.HttpLoad;
 import io.pollux.bench.loads.Load;
@@ -18,7 +20,12 @@ record Soak(TestCertificate files) implements Scenario.Measurement {
   private static final int HEAP_MIB = 256;
   private static final int CALM_TURNS = 10;
   private static final int BAD_TURNS = 80;
-  private static final Load HEALTHY = new HttpLoad(ConnectionOptions.defaults(), 256, 1);
+  private static final Load HEALTHY =
+      (loop, server, tally) -> {
+        new HttpLoad(ConnectionOptions.defaults(), 128, 1).start(loop, server, tally);
+        new Http2Load(16, 4, "/plaintext", HttpLoad.GREETING.length(), true).start(loop, server, tally);
+        new BroadcastLoad(64, 1).start(loop, server, tally);
+      };
 
   /** Longer than the server takes to close what is left, and to shrink its pools. */
   private static final Duration SETTLING = Duration.ofSeconds(12);

@@ -1,5 +1,7 @@
 package io.pollux.bench.loads;
 
+import io.pollux.http.StreamResetException;
+import io.pollux.core.Output;
 import io.pollux.core.ClientTls;
 import io.pollux.core.Connection;
 import io.pollux.core.ConnectionHandler;
@@ -38,6 +40,11 @@ public final class BadClients implements AutoCloseable {
     every(20, this::resetInMidBody);
     every(200, this::stall);
     every(200, this::trickle);
+    every(100, this::resetStreams);
+    every(500, this::giveNoCredit);
+    every(500, this::floodWithPings);
+    every(500, this::joinAndStall);
+    every(50, this::leaveInMidMessage);
     ClientTls.Builder tls = ClientTls.builder().trust(Trust.fromPem(certificate));
     loop.scheduleAtFixedRate(
         Duration.ZERO,
@@ -89,6 +96,45 @@ public final class BadClients implements AutoCloseable {
             Duration.ZERO, Duration.ofMillis(500), () -> connection.write("x"));
     var _ = connection.closed().whenComplete((_, _) -> drip.cancel());
     return input -> input.skip(input.available());
+  }
+
+  private ConnectionHandler resetStreams(Connection connection) {
+    connection.write(Http2Load.preface(65_535));
+    for (int id = 1; id < 100; id += 2) {
+      connection.write(Http2Load.get(id, "/large"));
+      connection.write(Http2Load.frame(Http2Load.RST_STREAM, 0, id, 4).writeInt(StreamResetException.CANCEL));
+    }
+    return _ -> connection.close();
+  }
+
+  private ConnectionHandler giveNoCredit(Connection connection) {
+    connection.write(Http2Load.preface(0));
+    for (int id = 1; id < 20; id += 2) {
+      connection.write(Http2Load.get(id, "/large"));
+    }
+    loop.schedule(Duration.ofSeconds(70), connection::abort);
+    return input -> input.skip(input.available());
+  }
+
+  private ConnectionHandler floodWithPings(Connection connection) {
+    connection.write(Http2Load.preface(0));
+    for (int i = 0; i < 2000; i++) {
+      connection.write(Http2Load.frame(Http2Load.PING, 0, 0, 8).writeLong(i));
+    }
+    return input -> input.skip(input.available());
+  }
+
+  private ConnectionHandler joinAndStall(Connection connection) {
+    connection.write(BroadcastLoad.HANDSHAKE);
+    loop.schedule(Duration.ofSeconds(20), connection::abort);
+    return _ -> connection.pause();
+  }
+
+  /** The frame is a masked text of 60,000 bytes. */
+  private ConnectionHandler leaveInMidMessage(Connection connection) {
+    connection.write(BroadcastLoad.HANDSHAKE);
+    connection.write(new Output().writeShort(0x81fe).writeShort(60_000).writeInt(0).write("x".repeat(30_000)));
+    return _ -> connection.abort();
   }
 
   /** Returns how many connections they have made and ended so far. */

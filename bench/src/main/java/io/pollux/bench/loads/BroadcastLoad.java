@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public record BroadcastLoad(int sockets, int burst) implements Load {
   private static final int WAVE = 100;
   private static final String TEXT = "x".repeat(64);
-  private static final String HANDSHAKE =
+  static final String HANDSHAKE =
       "GET / HTTP/1.1\r\nHost: bench\r\nConnection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n";
   private static final byte[] DELIVERED =
       new Output().writeByte(0x81).writeByte(64).write(TEXT).toByteArray();

@@ -28,8 +28,9 @@ public record Http2Load(int connections, int streams, String path, int bodyBytes
   private static final int HEADER_BYTES = 9;
   private static final int DATA = 0;
   private static final int HEADERS = 1;
-  private static final int RST_STREAM = 3;
+  static final int RST_STREAM = 3;
   private static final int SETTINGS = 4;
+  static final int PING = 6;
   private static final int GOAWAY = 7;
   private static final int WINDOW_UPDATE = 8;
   private static final int END_STREAM = 1;
@@ -59,7 +60,22 @@ public record Http2Load(int connections, int streams, String path, int bodyBytes
     }
   }
 
-  private static Output frame(int type, int flags, int id, int length) {
+  static byte[] preface(int windowBytes) {
+    return new Output().write(PREFACE).write(frame(SETTINGS, 0, 0, 6).writeShort(INITIAL_WINDOW_SIZE).writeInt(windowBytes).toByteArray()).toByteArray();
+  }
+
+  /** GET and http, the path, which browsers do not index either, and the authority, which the first stream indexes. */
+  static Output get(int id, String path) {
+    byte[] authority = (id == 1 ? "A\11localhost" : "\276").getBytes(ISO_8859_1);
+    return frame(HEADERS, END_HEADERS | END_STREAM, id, 4 + path.length() + authority.length)
+        .writeShort(0x8286)
+        .writeByte(4)
+        .writeByte(path.length())
+        .write(path)
+        .write(authority);
+  }
+
+  static Output frame(int type, int flags, int id, int length) {
     return new Output().writeInt(length << 8 | type).writeByte(flags).writeInt(id);
   }
 
@@ -102,7 +118,6 @@ public record Http2Load(int connections, int streams, String path, int bodyBytes
     private final Http2Load load;
     private final Connection connection;
     private final Tally tally;
-    private final byte[] block;
 
     /** For each stream, when it was sent and how much of its body has come. */
     private final Map<Integer, long[]> open = new HashMap<>();
@@ -114,27 +129,13 @@ public record Http2Load(int connections, int streams, String path, int bodyBytes
       this.load = load;
       this.connection = connection;
       this.tally = tally;
-      // GET and http, the path, which browsers do not index either, and then the authority.
-      block =
-          new Output()
-              .writeShort(0x8286)
-              .writeByte(4)
-              .writeByte(load.path.length())
-              .write(load.path)
-              .toByteArray();
-      connection.write(PREFACE);
-      connection.write(
-          frame(SETTINGS, 0, 0, 6).writeShort(INITIAL_WINDOW_SIZE).writeInt(WINDOW_BYTES));
+      connection.write(preface(WINDOW_BYTES));
       connection.write(frame(WINDOW_UPDATE, 0, 0, 4).writeInt(WINDOW_BYTES));
       ask();
     }
 
     void ask() {
-      byte[] authority = (nextId == 1 ? "A\11localhost" : "\276").getBytes(ISO_8859_1);
-      connection.write(
-          frame(HEADERS, END_HEADERS | END_STREAM, nextId, block.length + authority.length)
-              .write(block)
-              .write(authority));
+      connection.write(get(nextId, load.path));
       open.put(nextId, new long[] {System.nanoTime(), 0});
       nextId += 2;
     }

@@ -1,5 +1,7 @@
 package io.pollux.bench.peers;
 
+import io.pollux.http.websocket.WebSockets;
+import io.pollux.web.Broadcaster;
 import io.pollux.bench.loads.HttpLoad;
 import io.pollux.core.Identity;
 import io.pollux.core.ServerTls;
@@ -16,7 +18,7 @@ import java.net.InetSocketAddress;
 import java.nio.file.Path;
 
 /**
- * HTTP and HTTPS on one loop, with the default limits. Arguments: the second's port, and its files.
+ * HTTP, HTTPS and a room of WebSockets on one loop, with the default limits. Arguments: the second's port, and its files.
  */
 public final class SoakServer {
   private SoakServer() {}
@@ -24,8 +26,13 @@ public final class SoakServer {
   public static void main(String[] args) throws IOException {
     Scheduler scheduler = Scheduler.builder().loops(1).handlers(Handlers.onLoop()).start();
     Body large = Body.of(new byte[8 << 20]);
+    Broadcaster room = new Broadcaster();
     Router router =
         new Router()
+            .get("/", WebSockets.handler(socket -> {
+              room.add(socket);
+              return room::send;
+            }))
             .get("/plaintext", _ -> Response.text(HttpLoad.GREETING))
             .get("/large", _ -> Response.of(200).withBody(large))
             .post(
