@@ -1,8 +1,8 @@
 package io.pollux.bench;
 
-import io.pollux.bench.loads.Http2Load;
-import io.pollux.bench.loads.BroadcastLoad;
 import io.pollux.bench.loads.BadClients;
+import io.pollux.bench.loads.BroadcastLoad;
+import io.pollux.bench.loads.Http2Load;
 import io.pollux.bench.loads.HttpLoad;
 import io.pollux.bench.loads.Load;
 import io.pollux.bench.peers.SoakServer;
@@ -23,7 +23,8 @@ record Soak(TestCertificate files) implements Scenario.Measurement {
   private static final Load HEALTHY =
       (loop, server, tally) -> {
         new HttpLoad(ConnectionOptions.defaults(), 128, 1).start(loop, server, tally);
-        new Http2Load(16, 4, "/plaintext", HttpLoad.GREETING.length(), true).start(loop, server, tally);
+        new Http2Load(16, 4, "/plaintext", HttpLoad.GREETING.length(), true)
+            .start(loop, server, tally);
         new BroadcastLoad(64, 1).start(loop, server, tally);
       };
 

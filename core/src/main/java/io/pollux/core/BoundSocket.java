@@ -1,7 +1,7 @@
 package io.pollux.core;
 
+import io.pollux.core.internal.connect.ListeningSocket;
 import io.pollux.core.internal.io.Wildcard;
-import io.pollux.core.internal.stream.ListeningSocket;
 import java.io.IOException;
 import java.io.Serial;
 import java.net.SocketAddress;

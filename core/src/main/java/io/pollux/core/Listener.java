@@ -2,11 +2,11 @@ package io.pollux.core;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pollux.core.internal.connect.Acceptor;
+import io.pollux.core.internal.connect.Destination;
+import io.pollux.core.internal.connect.ListeningSocket;
 import io.pollux.core.internal.io.Wildcard;
 import io.pollux.core.internal.poller.Resource;
-import io.pollux.core.internal.stream.Acceptor;
-import io.pollux.core.internal.stream.Destination;
-import io.pollux.core.internal.stream.ListeningSocket;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.util.List;

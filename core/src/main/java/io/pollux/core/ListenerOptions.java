@@ -2,8 +2,8 @@ package io.pollux.core;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pollux.core.internal.connect.ListenSettings;
 import io.pollux.core.internal.control.Alpn;
-import io.pollux.core.internal.stream.ListenSettings;
 import java.net.SocketAddress;
 import java.nio.file.attribute.PosixFilePermission;
 import java.util.Set;

@@ -2,11 +2,11 @@ package io.pollux.core;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pollux.core.internal.connect.Destination;
+import io.pollux.core.internal.connect.Dialer;
 import io.pollux.core.internal.poller.Throttle;
 import io.pollux.core.internal.proxy.ProxyHeaderReader;
 import io.pollux.core.internal.stream.CloseKind;
-import io.pollux.core.internal.stream.Destination;
-import io.pollux.core.internal.stream.Dialer;
 import io.pollux.core.internal.stream.StreamEvents;
 import io.pollux.core.internal.stream.StreamSocket;
 import io.pollux.core.internal.stream.TlsLayer;

@@ -1,7 +1,7 @@
 package io.pollux.core;
 
+import io.pollux.core.internal.connect.Destination;
 import io.pollux.core.internal.poller.Loop;
-import io.pollux.core.internal.stream.Destination;
 import io.pollux.core.internal.stream.OneWay;
 import io.pollux.linux.Descriptors;
 import io.pollux.linux.Errno;

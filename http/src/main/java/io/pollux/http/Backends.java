@@ -144,12 +144,6 @@ public final class Backends extends HttpRequester {
 
   // Choosing and health
 
-  /** See {@link TargetGroup#byLeastLoad}. */
-  public Backends byLeastLoad() {
-    balancer.chooseBy(Strategy.leastLoad());
-    return this;
-  }
-
   /** See {@link TargetGroup#byRoundRobin}. */
   public Backends byRoundRobin() {
     balancer.chooseBy(Strategy.roundRobin());

@@ -31,6 +31,6 @@ public final class HttpException extends RuntimeException {
   }
 
   Response toResponse() {
-    return Response.error(status, getMessage());
+    return Response.error(status, getMessage(), () -> this);
   }
 }

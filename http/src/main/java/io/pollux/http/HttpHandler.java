@@ -48,33 +48,13 @@ public interface HttpHandler {
 
   /**
    * Returns a handler that has {@code recovery} answer whenever this one throws, or its later reply
-   * fails. Filters around it see that answer. What the recovery throws counts as the handler's
-   * failure, so it can throw again what it does not know.
+   * fails. A {@link Response#error}, such as a router's 404, counts as an {@link HttpException},
+   * and its fields such as Allow are kept. Filters around it see that answer. The recovery can
+   * throw again what it does not know.
    */
   default HttpHandler recoveredBy(Recovery recovery) {
     requireNonNull(recovery, "recovery");
-    return new WrappedHandler(this, request -> recover(this, request, recovery), false, null);
-  }
-
-  private static Reply recover(HttpHandler handler, Request request, Recovery recovery)
-      throws Exception {
-    Reply reply;
-    try {
-      reply = handler.handle(request);
-    } catch (Exception thrown) {
-      return recovery.answer(
-          request, Reply.unwrap(thrown) instanceof Exception cause ? cause : thrown);
-    }
-    return reply.recover(
-        cause -> {
-          try {
-            return cause instanceof Exception known
-                ? recovery.answer(request, known)
-                : Reply.later(CompletableFuture.failedFuture(cause));
-          } catch (Exception again) {
-            return Reply.later(CompletableFuture.failedFuture(again));
-          }
-        });
+    return new WrappedHandler(this, new RecoveringHandler(this, recovery), false, null);
   }
 
   private static Reply answer(HttpHandler handler, Request request) throws Exception {

@@ -1,6 +1,7 @@
 package io.pollux.http;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.pollux.http.internal.Field;
 import io.pollux.http.internal.Origin;
@@ -138,6 +139,38 @@ public final class Request {
     return values.isEmpty() ? null : values.getFirst();
   }
 
+  /** Returns the first value of {@link #queries}, or {@code otherwise}. */
+  public String query(String name, String otherwise) {
+    return requireNonNullElse(query(name), otherwise);
+  }
+
+  /**
+   * Returns the {@link #query} as a number, or {@code otherwise} if there is none.
+   *
+   * @throws HttpException with 400 if it is no whole number
+   */
+  public long queryAsLong(String name, long otherwise) {
+    String value = query(name);
+    return value == null ? otherwise : number(name, value);
+  }
+
+  /**
+   * Returns the {@link #parameter} as a number.
+   *
+   * @throws HttpException with 400 if it is no whole number
+   */
+  public long parameterAsLong(String name) {
+    return number(name, parameter(name));
+  }
+
+  private static long number(String name, String value) {
+    try {
+      return Long.parseLong(value);
+    } catch (NumberFormatException _) {
+      throw new HttpException(400, name + " must be a whole number");
+    }
+  }
+
   /**
    * Returns each value that the query gives {@code name}, decoded as a form's is.
    *
@@ -194,6 +227,11 @@ public final class Request {
    */
   public Headers headers() {
     return headers;
+  }
+
+  /** Returns the Host header without its port, or the empty string. It is the client's text. */
+  public String host() {
+    return requireNonNullElse(header("Host"), "").replaceFirst(":\\d*$", "");
   }
 
   /** Returns the value of the first header with this name, or null. */

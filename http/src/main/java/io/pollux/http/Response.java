@@ -2,12 +2,15 @@ package io.pollux.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.pollux.core.HandlerFactory;
 import io.pollux.http.internal.Field;
 import io.pollux.http.internal.Percent;
 import io.pollux.http.internal.ResponseHead;
 import io.pollux.http.internal.Status;
+import java.net.URLEncoder;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -17,17 +20,31 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Response extends Reply {
   private static final Headers PLAIN_TEXT = Headers.of("Content-Type", "text/plain; charset=utf-8");
+  private static final Headers ERROR = PLAIN_TEXT.plus("X-Content-Type-Options", "nosniff");
   private static final Headers HTML = Headers.of("Content-Type", "text/html; charset=utf-8");
   private static final Headers JSON = Headers.of("Content-Type", "application/json");
 
   /** Who gets the connection after the head. */
   final @Nullable HandlerFactory successor;
 
+  /** Set for an {@link #error}, for as long as it has its status and body. */
+  final @Nullable Supplier<HttpException> refusal;
+
   private final int status;
   private final Headers headers;
   private final Body body;
 
   Response(int status, Headers headers, Body body, @Nullable HandlerFactory successor) {
+    this(status, headers, body, successor, null);
+  }
+
+  private Response(
+      int status,
+      Headers headers,
+      Body body,
+      @Nullable HandlerFactory successor,
+      @Nullable Supplier<HttpException> refusal) {
+    this.refusal = refusal;
     this.status = status;
     this.headers = headers;
     this.body = body;
@@ -95,12 +112,27 @@ public final class Response extends Reply {
 
   /**
    * Returns a line of plain text with the status, its phrase and any detail, as Pollux's own
-   * refusals are. No browser takes it for a page, so the detail may quote a user.
+   * refusals are. No browser takes it for a page, so the detail may quote a user. A {@linkplain
+   * HttpHandler#recoveredBy recovery} hears of it as an {@link HttpException}.
    */
   public static Response error(int status, @Nullable String detail) {
-    return text(status + " " + Status.phrase(status) + (detail == null ? "" : ": " + detail) + "\n")
-        .withStatus(status)
-        .withHeader("X-Content-Type-Options", "nosniff");
+    return error(
+        status,
+        detail,
+        status < 400
+            ? null
+            : () -> new HttpException(status, requireNonNullElse(detail, Status.phrase(status))));
+  }
+
+  static Response error(
+      int status, @Nullable String detail, @Nullable Supplier<HttpException> refusal) {
+    String line =
+        checked(status)
+            + " "
+            + Status.phrase(status)
+            + (detail == null ? "" : ": " + detail)
+            + "\n";
+    return new Response(status, ERROR, Body.of(line), null, refusal);
   }
 
   private static int checked(int status) {
@@ -153,7 +185,20 @@ public final class Response extends Reply {
             ? fields.plus(Field.UPGRADE.title, requireNonNull(protocol))
             : requireNonNull(fields, "fields"),
         body,
-        successor);
+        successor,
+        refusal);
+  }
+
+  /** Returns a copy that a browser saves under this name, which may be any text. */
+  public Response asDownload(String fileName) {
+    String encoded =
+        URLEncoder.encode(fileName, UTF_8).replace("+", "%20").replace("*", "%2A"); // RFC 8187
+    return withHeader(
+        "Content-Disposition",
+        "attachment; filename=\""
+            + fileName.replaceAll("[^ -~]|[\"\\\\%]", "_")
+            + "\"; filename*=UTF-8''"
+            + encoded);
   }
 
   /** Returns a copy with this body. */

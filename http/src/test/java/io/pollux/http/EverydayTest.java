@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Mounts, subtree filters, recovery, files of the class path, and handlers served in memory. */
@@ -20,6 +21,53 @@ class EverydayTest extends Fixture {
 
   private String text(HttpHandler handler, String target) throws Exception {
     return ask(handler, Request.get(target)).body().text();
+  }
+
+  @Test
+  void aRecoveryHearsOfEveryErrorThroughFiltersAndKeepsItsFields() throws Exception {
+    HttpHandler routes =
+        new Router()
+            .get(
+                "/thrown/{id}",
+                it -> Response.text("" + (it.parameterAsLong("id") + it.queryAsLong("more", 1))))
+            .get(
+                "/later",
+                _ -> Reply.later(CompletableFuture.failedFuture(new HttpException(409, "taken"))))
+            .get("/returned", _ -> Response.error(401, null))
+            .get("/own", _ -> Response.error(404, null).withBody(Body.of("own")))
+            .filteredBy(
+                (request, next) -> next.handle(request).map(it -> it.withHeader("Seen", "yes")))
+            .recoveredBy(
+                (_, cause) -> {
+                  if (cause instanceof HttpException known && known.status() != 409) {
+                    return Response.json(known.getMessage()).withStatus(known.status());
+                  }
+                  throw cause;
+                });
+    assertThat(text(routes, "/thrown/41")).isEqualTo("42");
+    assertThat(text(routes, "/thrown/x")).isEqualTo("id must be a whole number");
+    assertThat(text(routes, "/thrown/1?more=")).isEqualTo("more must be a whole number");
+    assertThat(text(routes, "/returned")).isEqualTo("Unauthorized");
+    assertThat(text(routes, "/none")).isEqualTo("Not Found");
+    assertThat(text(routes, "/own")).isEqualTo("own");
+    Response unknown = ask(routes, Request.get("/later"));
+    assertThat(unknown.body().text() + unknown.header("Seen"))
+        .isEqualTo("409 Conflict: taken\nyes");
+    Headers fields = ask(routes, Request.of("PUT", "/own")).headers();
+    assertThat(List.of(fields.all("Allow"), fields.all("Seen"), fields.all("Content-Type")))
+        .hasToString("[[GET, HEAD], [yes], [application/json]]");
+  }
+
+  @Test
+  void aHostHasNoPortAndADownloadsNameStaysText() {
+    assertThat(
+            Stream.of("a.test:8080", "[::1]", "[::1]:80")
+                .map(it -> Request.get("/").withHeader("Host", it).host()))
+        .containsExactly("a.test", "[::1]", "[::1]");
+    assertThat(Request.get("/?a=1").query("b", "none")).isEqualTo("none");
+    assertThat(Response.of(200).asDownload("é \"\\*\r\n.txt").header("Content-Disposition"))
+        .isEqualTo(
+            "attachment; filename=\"_ __*__.txt\"; filename*=UTF-8''%C3%A9%20%22%5C%2A%0D%0A.txt");
   }
 
   @Test

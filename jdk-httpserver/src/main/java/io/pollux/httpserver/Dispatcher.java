@@ -16,13 +16,16 @@ import java.io.IOException;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.time.Duration;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -45,8 +48,8 @@ final class Dispatcher implements HttpHandler {
   private final Executor executor;
   private final Scheduler scheduler;
   private final ThreadPoolExecutor queue;
+  private final Set<Thread> handling = ConcurrentHashMap.newKeySet();
   private volatile @Nullable Thread thread;
-  private volatile boolean stopped;
 
   private Dispatcher(Contexts contexts, @Nullable Executor executor) {
     this.contexts = contexts;
@@ -133,32 +136,53 @@ final class Dispatcher implements HttpHandler {
       return Response.error(500, "the context has no handler");
     }
     CompletableFuture<Response> reply = new CompletableFuture<>();
-    PlainExchange exchange = new PlainExchange(request, uri, context, reply);
-    queue.execute(() -> dispatch(exchange));
+    // Once its client has left, no limit counts a request, so it must not stay in a queue.
+    var waiting =
+        new AtomicReference<@Nullable PlainExchange>(
+            new PlainExchange(request, uri, context, reply));
+    var _ = request.ended().thenRun(() -> waiting.set(null));
+    queue.execute(() -> dispatch(waiting));
     return Reply.later(reply);
   }
 
-  private void dispatch(PlainExchange exchange) {
+  private void dispatch(AtomicReference<@Nullable PlainExchange> waiting) {
     try {
-      if (!stopped) {
-        executor.execute(exchange::serve);
-      }
+      executor.execute(() -> serve(waiting.getAndSet(null)));
     } catch (RuntimeException refused) {
-      exchange.fail(refused);
+      PlainExchange exchange = waiting.getAndSet(null);
+      if (exchange != null) {
+        exchange.fail(refused);
+      }
+    }
+  }
+
+  private void serve(@Nullable PlainExchange exchange) {
+    if (exchange != null) {
+      handling.add(Thread.currentThread());
+      try {
+        exchange.serve();
+      } finally {
+        handling.remove(Thread.currentThread());
+      }
     }
   }
 
   void stop(Duration delay) {
+    long startNanos = System.nanoTime();
     try {
       awaitSends();
       scheduler.shutdown(delay.compareTo(DELAY_MIN) < 0 ? DELAY_MIN : delay).get();
+      // A handler can outlast its response, or its client.
+      while (handling.stream().anyMatch(other -> !other.equals(Thread.currentThread()))
+          && System.nanoTime() - startNanos < delay.toNanos()) {
+        Thread.sleep(10);
+      }
     } catch (InterruptedException _) {
       Thread.currentThread().interrupt();
       scheduler.shutdown(Duration.ZERO).join();
     } catch (ExecutionException e) {
       throw new IllegalStateException("a loop of the server failed", e.getCause());
     } finally {
-      stopped = true;
       queue.shutdown();
     }
     awaitThread();

@@ -39,6 +39,7 @@ final class PlainExchange extends HttpExchange {
   private @Nullable Map<String, @Nullable Object> attributes;
   private @Nullable HttpPrincipal principal;
   private int status = -1;
+  private boolean closed;
 
   PlainExchange(Request request, URI uri, Context context, CompletableFuture<Response> reply) {
     this.request = request;
@@ -52,7 +53,6 @@ final class PlainExchange extends HttpExchange {
     SSLSession session = request.peer().tlsSession();
     try {
       context.serve(session == null ? this : new SecureExchange(this, session), this);
-      response.closeIfFull();
     } catch (Throwable thrown) {
       fail(thrown);
     }
@@ -81,29 +81,34 @@ final class PlainExchange extends HttpExchange {
     }
     Response head = Response.of(code).withHeaders(responseFields());
     status = code;
-    if (code == 204 || code == 304 || getRequestMethod().equals("HEAD")) {
-      response.sendWithoutBody(head);
-      return;
-    }
-    if (length != 0) {
+    boolean bodiless =
+        code == 204 || code == 205 || code == 304 || getRequestMethod().equals("HEAD");
+    if (length != 0 && !bodiless) {
       responseHeaders.set("Content-Length", Long.toString(Math.max(length, 0)));
     }
-    if (length < 0) {
+    if (length < 0 || bodiless) {
       response.sendWithoutBody(head);
+      close();
     } else {
       response.begin(head, length == 0 ? Body.UNKNOWN_LENGTH : length);
     }
   }
 
+  /** The JDK lets a value have line breaks only as folds, which go. */
   private io.pollux.http.Headers responseFields() {
     List<String> fields = new ArrayList<>();
     responseHeaders.forEach(
-        (name, values) -> values.forEach(value -> Collections.addAll(fields, name, value)));
+        (name, values) ->
+            values.forEach(value -> Collections.addAll(fields, name, value.replace("\r\n", ""))));
     return io.pollux.http.Headers.of(fields.toArray(String[]::new));
   }
 
   @Override
   public void close() {
+    if (closed) {
+      return;
+    }
+    closed = true;
     try (InputStream _ = input) {
       if (status == -1) {
         response.abort();

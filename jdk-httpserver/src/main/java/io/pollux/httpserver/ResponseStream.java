@@ -34,7 +34,7 @@ final class ResponseStream extends OutputStream {
   private @Nullable Response head;
   private @Nullable Flow flow;
   private long length;
-  private volatile long written;
+  private long written;
   private byte[] buffer = NONE;
   private int buffered;
   private boolean closed;
@@ -66,7 +66,6 @@ final class ResponseStream extends OutputStream {
   }
 
   @Override
-  @SuppressWarnings("NonAtomicVolatileUpdate") // one thread writes at a time
   public void write(byte[] bytes, int offset, int count) throws IOException {
     checkFromIndexSize(offset, count, bytes.length);
     requireHead();
@@ -89,24 +88,20 @@ final class ResponseStream extends OutputStream {
       buffered += count;
     }
     written += count;
-    // The end of the response is the end of the request's body too, which may yet be wanted.
-    if (hasWholeRequest()) {
-      closeIfFull();
+    // Programs get away with never closing a body of which they have written all. But its end is
+    // the end of the request's body too, so one that the JDK would still hold back waits.
+    if (written == length && (count >= BUFFER_BYTES || hasWholeRequest())) {
+      close();
     }
   }
 
   @Override
   public void flush() throws IOException {
     requireHead();
-    if (!closed) {
-      drain();
-    }
-  }
-
-  /** Any thread. Programs get away with never closing a body of which they have written all. */
-  void closeIfFull() throws IOException {
-    if (written > 0 && written == length) {
+    if (written == length) {
       close();
+    } else if (!closed) {
+      drain();
     }
   }
 

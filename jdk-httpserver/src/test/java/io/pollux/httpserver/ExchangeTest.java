@@ -13,6 +13,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.util.List;
 import java.util.Random;
@@ -20,6 +21,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -132,6 +134,28 @@ class ExchangeTest extends Servers {
         });
     client.ask("POST /open", "Content-Length: " + length).send("x".repeat(length));
     assertThat(client.answer().body()).hasSize(length);
+  }
+
+  @Test
+  void aResponseWithNoBodyClosesAFiltersStreamOnceAndAFoldedValueArrives() throws Exception {
+    AtomicInteger closes = new AtomicInteger();
+    HttpExchange exchange = exchangeOf("GET /");
+    exchange.setStreams(
+        null,
+        new FilterOutputStream(exchange.getResponseBody()) {
+          @Override
+          public void close() throws IOException {
+            closes.incrementAndGet();
+            super.close();
+          }
+        });
+    exchange.getResponseHeaders().set("Folded", "a\r\n b: c");
+    exchange.getResponseHeaders().set("Connection", "close");
+    exchange.sendResponseHeaders(204, -1);
+    assertThat(closes).hasValue(1);
+    exchange.close();
+    assertThat(closes).hasValue(1);
+    assertThat(client.rest()).containsPattern("Folded: a\\s+b: c");
   }
 
   @Test

@@ -3,6 +3,7 @@ package io.pollux.httpserver;
 import static io.pollux.testing.Waits.get;
 import static io.pollux.testing.Waits.next;
 import static io.pollux.testing.Waits.until;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
@@ -22,12 +23,14 @@ import java.net.Socket;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
@@ -161,6 +164,49 @@ class LifeTest extends Servers {
     assertThat(client.answer().body()).isEqualTo("last");
     get(stopped);
     assertThat(client.rest()).isEmpty();
+  }
+
+  @Test
+  void stopWaitsForAHandlerWhoseClientHasItsAnswer() throws Exception {
+    CompletableFuture<Void> work = new CompletableFuture<>();
+    HttpServer server = bound();
+    server.setExecutor(Thread::startVirtualThread);
+    server.createContext(
+        "/",
+        exchange -> {
+          try (exchange) {
+            exchange.sendResponseHeaders(200, 1);
+            exchange.getResponseBody().write('x');
+            exchange.getResponseBody().flush();
+            work.join();
+          }
+        });
+    server.start();
+    dial(server).get("/");
+    Future<Void> stopped = leaks.inBackground(() -> server.stop(3600));
+    assertThatThrownBy(() -> stopped.get(500, MILLISECONDS)).isInstanceOf(TimeoutException.class);
+    work.complete(null);
+    get(stopped);
+  }
+
+  @Test
+  void aRequestThatWaitsIsDroppedWhenItsClientResets() throws Exception {
+    assumeTrue(isPollux(), "the JDK's has not read it yet");
+    BlockingQueue<Runnable> tasks = new LinkedBlockingQueue<>();
+    HttpServer server = bound();
+    server.setExecutor(tasks::add);
+    server.createContext("/", held::add);
+    server.start();
+    Wire leaving = dial(server).ask("GET /left");
+    Runnable first = next(tasks);
+    leaving.reset();
+    for (int i = 0; i < 2; i++) { // by the second, the loop has closed the other
+      dial(server).ask("GET /stayed");
+      next(tasks).run();
+      answer(next(held), "x");
+    }
+    first.run();
+    assertThat(held).isEmpty();
   }
 
   @Test

@@ -106,6 +106,11 @@ final class Wire implements AutoCloseable {
     return line.toString().strip();
   }
 
+  void reset() throws IOException {
+    socket.setSoLinger(true, 0);
+    close();
+  }
+
   @Override
   public void close() throws IOException {
     socket.close();

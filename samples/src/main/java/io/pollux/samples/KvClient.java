@@ -54,7 +54,7 @@ final class KvClient implements Callable<Integer> {
     }
     groupOf(RespCodec.PROTOCOL.pushIf(KvClient::isMessage))
         .subscription()
-        .onConnect(
+        .setup(
             connection -> {
               for (String channel : channels) {
                 orThrow(connection.request(Resp.command(List.of("SUBSCRIBE", channel))).get());

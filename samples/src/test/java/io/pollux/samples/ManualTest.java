@@ -1,23 +1,22 @@
 package io.pollux.samples;
 
-import org.junit.jupiter.api.Test;
-import java.util.Locale;
-import java.util.regex.Matcher;
-import java.util.ArrayList;
-import io.pollux.testing.Program;
-import java.util.regex.MatchResult;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pollux.testing.Program;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -26,13 +25,14 @@ import org.junit.jupiter.params.provider.MethodSource;
 class ManualTest {
   private static final Pattern EXAMPLE = Pattern.compile("(?ms)^```java\n(.*?)^```");
 
-  private static final Pattern WHOLE_FILE = Pattern.compile("(?ms)^import .*?^(?:public )?class (\\w+)");
+  private static final Pattern WHOLE_FILE =
+      Pattern.compile("(?ms)^import .*?^(?:public )?class (\\w+)");
   private static final Pattern LINK = Pattern.compile("]\\(([^)#:]*)(?:#([^)]*))?\\)");
   private static final Pattern QUOTED = Pattern.compile("(?m)^\\| `(.*?)` \\|");
 
   /** What the examples take for granted. */
   private static final String SURROUNDINGS =
-      """
+"""
           import com.fasterxml.jackson.core.JsonProcessingException;
       import com.fasterxml.jackson.databind.ObjectMapper;
 import io.pollux.core.*;
@@ -75,18 +75,23 @@ import io.pollux.core.*;
   @MethodSource("pages")
   void examplesCompile(Path page) throws IOException {
     StringBuilder methods = new StringBuilder();
-    List<String> arguments = new ArrayList<>(List.of("-proc:none", "-d", directory.toString(), "-cp", Program.classPath()));
+    List<String> arguments =
+        new ArrayList<>(
+            List.of("-proc:none", "-d", directory.toString(), "-cp", Program.classPath()));
     for (MatchResult example : EXAMPLE.matcher(Files.readString(page)).results().toList()) {
       Matcher whole = WHOLE_FILE.matcher(example.group(1));
       if (whole.find()) {
         arguments.add(save(whole.group(1), example.group(1)));
       } else {
-        methods.append("void at%d() throws Exception {%n%s}%n".formatted(example.start(), example.group(1)));
+        methods.append(
+            "void at%d() throws Exception {%n%s}%n".formatted(example.start(), example.group(1)));
       }
     }
     arguments.add(save("Examples", SURROUNDINGS + methods + "}"));
     ByteArrayOutputStream complaints = new ByteArrayOutputStream();
-    int status = ToolProvider.getSystemJavaCompiler().run(null, null, complaints, arguments.toArray(String[]::new));
+    int status =
+        ToolProvider.getSystemJavaCompiler()
+            .run(null, null, complaints, arguments.toArray(String[]::new));
     assertThat(status).as(complaints.toString(UTF_8)).isZero();
   }
 
@@ -101,7 +106,10 @@ import io.pollux.core.*;
       Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
       assertThat(target).exists();
       if (link.group(2) != null) {
-        assertThat(Files.readAllLines(target).stream().filter(line -> line.startsWith("#")).map(ManualTest::anchorOf))
+        assertThat(
+                Files.readAllLines(target).stream()
+                    .filter(line -> line.startsWith("#"))
+                    .map(ManualTest::anchorOf))
             .as("headings of %s", target)
             .contains(link.group(2));
       }
@@ -122,7 +130,11 @@ import io.pollux.core.*;
         }
       }
     }
-    assertThat(QUOTED.matcher(Files.readString(Path.of("../docs/troubleshooting.md"))).results().map(it -> it.group(1)))
+    assertThat(
+            QUOTED
+                .matcher(Files.readString(Path.of("../docs/troubleshooting.md")))
+                .results()
+                .map(it -> it.group(1)))
         .isNotEmpty()
         .allMatch(message -> source.indexOf(message) >= 0);
   }

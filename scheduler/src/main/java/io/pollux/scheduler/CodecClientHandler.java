@@ -300,7 +300,8 @@ final class CodecClientHandler<In, Out> implements PooledHandler {
       return;
     }
     if (!protocol.isMultiplexed() && written.isEmpty()) {
-      throw new ProtocolException("the peer sent a reply that no request asked for");
+      throw new ProtocolException(
+          "the peer sent a reply that no request asked for, and pushIf does not mark it");
     }
     CodecRequest<In, Out> call =
         protocol.isMultiplexed() ? written.remove(id) : written.pollFirstEntry().getValue();

@@ -89,7 +89,9 @@ public final class PinnedConnection<In, Out> implements AutoCloseable {
    * reply, nobody knows what state the server is in, so it is closed instead.
    */
   public void release() {
-    end(unanswered.get() == 0);
+    if (onPush == null) { // a subscription keeps its own
+      end(unanswered.get() == 0);
+    }
   }
 
   /**

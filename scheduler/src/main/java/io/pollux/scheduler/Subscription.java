@@ -12,9 +12,11 @@ import io.pollux.scheduler.internal.Durations;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  *
  * {@snippet :
  * Subscription<String, String> news = target.subscription()
- *     .onConnect(connection -> connection.request("SUBSCRIBE news").get())
+ *     .setup(connection -> connection.request("SUBSCRIBE news").get())
  *     .heartbeat("PING", Duration.ofSeconds(15))
  *     .start(System.out::println);
  * }
@@ -41,7 +43,10 @@ public final class Subscription<In, Out> implements AutoCloseable {
 
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
   private volatile @Nullable PinnedConnection<In, Out> current;
-  private volatile boolean ready;
+  private volatile @Nullable Throwable lastLoss;
+
+  /** Complete while there is a connection that has been set up. */
+  private volatile CompletableFuture<Void> ready = new CompletableFuture<>();
 
   /**
    * Says what has to be said on each new connection.
@@ -88,6 +93,9 @@ public final class Subscription<In, Out> implements AutoCloseable {
       // It has been closed.
     } finally {
       closed.complete(null);
+      CompletableFuture<Void> awaited = ready;
+      ready = CompletableFuture.failedFuture(noConnection());
+      awaited.completeExceptionally(noConnection());
       ended.complete(null);
     }
   }
@@ -108,7 +116,8 @@ public final class Subscription<In, Out> implements AutoCloseable {
           connection; // already, since the steps may have read their list of topics before one is
       // added
       settings.setup.run(connection);
-      ready = true;
+      lastLoss = null;
+      ready.complete(null);
       tellLoss(awaitLoss(connection));
     } catch (InterruptedException closing) {
       throw closing;
@@ -119,7 +128,6 @@ public final class Subscription<In, Out> implements AutoCloseable {
               : thrown);
     } finally {
       current = null;
-      ready = false;
       asked.cancel(false);
       var _ = asked.thenAccept(PinnedConnection::close);
     }
@@ -143,6 +151,11 @@ public final class Subscription<In, Out> implements AutoCloseable {
   }
 
   private void tellLoss(Throwable cause) {
+    lastLoss = cause;
+    current = null;
+    if (ready.isDone()) {
+      ready = new CompletableFuture<>();
+    }
     EventLoop loop = settings.requester.communicator().contexts.nearest().loop;
     try {
       if (isWanted() && settings.onLoss != null) {
@@ -157,29 +170,45 @@ public final class Subscription<In, Out> implements AutoCloseable {
 
   /** Returns whether it has a connection that has been set up. */
   public boolean isConnected() {
-    return ready;
+    return ready.state() == Future.State.SUCCESS;
+  }
+
+  /** Returns a future that completes once {@link #isConnected}, and fails if it is closed first. */
+  public CompletableFuture<Void> connected() {
+    return settings.requester.communicator().following(ready);
   }
 
   /**
    * Sends a request on the present connection, as to subscribe to one more thing. It fails at once
-   * if there is none, so note first what the next {@link Builder#onConnect} has to repeat.
+   * if there is none, so note first what the next {@link Builder#setup} has to repeat.
    */
   public CompletableFuture<In> request(Out request) {
+    return onCurrent(connection -> connection.request(request));
+  }
+
+  /** Like {@link #request}, for a message that gets no reply, or only pushes. */
+  public CompletableFuture<Void> send(Out message) {
+    return onCurrent(connection -> connection.send(message));
+  }
+
+  private <T extends @Nullable Object> CompletableFuture<T> onCurrent(
+      Function<PinnedConnection<In, Out>, CompletableFuture<T>> call) {
     PinnedConnection<In, Out> connection = current;
     try {
       if (connection != null) {
-        return connection.request(request);
+        return call.apply(connection);
       }
     } catch (IllegalStateException _) {
       // It has just been lost.
     }
-    return CompletableFuture.failedFuture(
-        new RequestException(
-            settings.requester.toString(),
-            Phase.CONNECT,
-            false,
-            "the subscription has no connection now",
-            null));
+    return CompletableFuture.failedFuture(noConnection());
+  }
+
+  private RequestException noConnection() {
+    Throwable cause = lastLoss;
+    String why =
+        "the subscription has no connection now" + (cause == null ? "" : ": " + cause.getMessage());
+    return new RequestException(settings.requester.toString(), Phase.CONNECT, false, why, cause);
   }
 
   /**
@@ -218,7 +247,7 @@ public final class Subscription<In, Out> implements AutoCloseable {
     }
 
     /** Sets what subscribes, after the login of each connection. Default: nothing. */
-    public Builder<In, Out> onConnect(Setup<In, Out> steps) {
+    public Builder<In, Out> setup(Setup<In, Out> steps) {
       setup = requireNonNull(steps, "steps");
       return this;
     }

@@ -116,12 +116,6 @@ public final class TargetGroup<In, Out> extends Requester<In, Out> implements Au
 
   // Choosing
 
-  /** Chooses the member with the least load for its capacity and weight, which is the default. */
-  public TargetGroup<In, Out> byLeastLoad() {
-    balancer.chooseBy(Strategy.leastLoad());
-    return this;
-  }
-
   /** Has the members take turns, by their weights, with each one's turns spread out. */
   public TargetGroup<In, Out> byRoundRobin() {
     balancer.chooseBy(Strategy.roundRobin());

@@ -26,7 +26,11 @@ class SubscriptionTest extends Fixture {
   private Subscription.Builder<String, String> subscription(Target<String, String> target) {
     return target
         .subscription()
-        .onConnect(connection -> connection.request("subscribe").get())
+        .setup(
+            connection -> {
+              connection.request("subscribe").get();
+              connection.release(); // out of habit, and to no effect
+            })
         .onLoss(losses::add)
         .backOff(ofMillis(2), ofMillis(20));
   }
@@ -45,15 +49,22 @@ class SubscriptionTest extends Fixture {
       assertThat(next(pushes)).isEqualTo("!" + i);
       assertThat(next(losses)).isInstanceOf(IOException.class);
     }
-    assertThat(failureOf(news.request("more"))).hasMessageContaining("no connection");
+    assertThat(failureOf(news.request("more")))
+        .hasMessageContaining("no connection now: the peer closed");
+    CompletableFuture<Void> connected = news.connected();
+    assertThat(connected).isNotDone();
     LineSocket server = admit(mock);
-    until("it is connected", news::isConnected);
+    get(connected);
+    assertThat(news.isConnected()).isTrue();
+    get(news.send("one way"));
+    server.expect("one way");
     CompletableFuture<String> more = news.request("more");
     server.expect("more").send("fine\n");
     assertThat(get(more)).isEqualTo("fine");
 
     news.close();
     get(news.termination());
+    assertThat(failureOf(news.connected())).hasMessageContaining("no connection");
     server.expectEnd();
     assertThat(losses).isEmpty();
   }
@@ -96,7 +107,7 @@ class SubscriptionTest extends Fixture {
     Subscription<String, String> news =
         group
             .subscription()
-            .onConnect(connection -> connection.request("subscribe").get())
+            .setup(connection -> connection.request("subscribe").get())
             .start(pushes::add);
     LineSocket server = mock.accept().expect("login").send("in\n").expect("subscribe");
     CompletableFuture<String> more = news.request("more");

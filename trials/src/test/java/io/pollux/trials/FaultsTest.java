@@ -10,6 +10,7 @@ import io.pollux.linux.NativeBuffer;
 import io.pollux.linux.openssl.Ssl;
 import io.pollux.testing.LeakCheck;
 import io.pollux.testing.Tool;
+import io.pollux.testing.Waits;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,6 +23,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Under any seed each stream is a prefix of what was sent, everything ends once, and nothing leaks.
@@ -71,7 +73,9 @@ class FaultsTest {
     for (long seed = first; seed < Math.min(END, first + SEEDS_PER_TEST); seed++) {
       try {
         injected += run(seed);
-        assertThat(LeakCheck.descriptors()).isEqualTo(descriptors);
+        // A virtual thread that was copying a file closes it by itself.
+        Waits.until(
+            "only " + descriptors + " are open", () -> LeakCheck.descriptors().equals(descriptors));
         assertThat(NativeBuffer.mappedBytes()).as("native bytes").isZero();
         assertThat(Ssl.openCount()).as("engines of OpenSSL").isZero();
       } catch (Throwable failure) {
@@ -80,6 +84,13 @@ class FaultsTest {
       }
     }
     assertThat(injected).as("faults injected").isPositive();
+  }
+
+  /** Each has found a fault. */
+  @ParameterizedTest
+  @ValueSource(longs = {11_093, 31_009, 92_153})
+  void survivesSeed(long seed) throws IOException {
+    assertThat(run(seed)).as("faults injected").isPositive();
   }
 
   private static int run(long seed) throws IOException {

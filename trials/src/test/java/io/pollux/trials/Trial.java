@@ -88,7 +88,9 @@ final class Trial implements AutoCloseable {
   void runUntil(String what, BooleanSupplier condition) {
     long deadline = System.nanoTime() + SECONDS.toNanos(Waits.PATIENCE_SECONDS);
     while (!condition.getAsBoolean()) {
-      assertThat(deadline - System.nanoTime()).as("time left until " + what).isPositive();
+      assertThat(deadline - System.nanoTime())
+          .as(() -> "time left until " + what + ", with " + loop.describeHandles())
+          .isPositive();
       loop.runFor(Duration.ofNanos(200_000));
     }
   }

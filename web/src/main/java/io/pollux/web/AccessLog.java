@@ -10,6 +10,7 @@ import io.pollux.http.Reply;
 import io.pollux.http.Request;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -104,7 +105,11 @@ public final class AccessLog implements HttpHandler.Filter, AutoCloseable {
 
   /** Waits until the lines so far are written, and closes the target. */
   @Override
-  public void close() throws IOException {
-    lines.close();
+  public void close() {
+    try {
+      lines.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }

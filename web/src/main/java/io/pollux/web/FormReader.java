@@ -24,8 +24,8 @@ public final class FormReader {
     this.limits = limits;
   }
 
-  /** Takes the body of {@code request}. {@link Forms#handler} does this for a route. */
-  public static FormReader of(Request request, FormLimits limits) {
+  /** Takes the body of {@code request}. */
+  static FormReader of(Request request, FormLimits limits) {
     if (request.header("Content-Encoding") != null) {
       throw new HttpException(415, "a form cannot have a Content-Encoding");
     }

@@ -3,6 +3,7 @@ package io.pollux.web;
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.EventLoop;
+import io.pollux.http.HttpException;
 import io.pollux.http.HttpHandler;
 import io.pollux.http.Reply;
 import io.pollux.http.Request;
@@ -49,6 +50,19 @@ public final class Forms {
       }
     }
     return fields;
+  }
+
+  /**
+   * Returns the first value of one of the {@link #fields}.
+   *
+   * @throws HttpException with 400 if the form has none
+   */
+  public static String field(Request request, String name) throws IOException {
+    List<String> values = fields(request).get(name);
+    if (values == null) {
+      throw new HttpException(400, "the form has no field " + name);
+    }
+    return values.getFirst();
   }
 
   /** Returns a handler with the default limits. */

@@ -3,6 +3,10 @@ package io.pollux.web;
 import io.pollux.web.internal.FormParser;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import org.jspecify.annotations.Nullable;
 
 /** A field or a file of a form. Its content can be read once, before the next part is taken. */
@@ -36,6 +40,17 @@ public final class Part {
   /** Returns the content as it arrives. */
   public InputStream stream() {
     return content;
+  }
+
+  /** Writes the content to a new file, and returns its size. If that fails, no file is left. */
+  public long saveTo(Path file) throws IOException {
+    OutputStream created = Files.newOutputStream(file, StandardOpenOption.CREATE_NEW);
+    try (created) {
+      return content.transferTo(created);
+    } catch (IOException | RuntimeException e) {
+      Files.deleteIfExists(file);
+      throw e;
+    }
   }
 
   /** Returns the content, within {@link FormLimits#withMaxMemoryBytes}. */

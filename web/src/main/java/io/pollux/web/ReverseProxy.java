@@ -34,6 +34,7 @@ public final class ReverseProxy implements HttpHandler {
   /** Other upgrades, such as to HTTP/2, would carry requests past the routes and filters here. */
   private static final String WEBSOCKET = "websocket";
 
+  private static final int REPEATABLE_BYTES_MAX = 64 * 1024;
   private static final ConnectionHandler UNTIL_PIPED = _ -> {};
 
   private final Backends backends;
@@ -47,9 +48,15 @@ public final class ReverseProxy implements HttpHandler {
     return new ReverseProxy(requireNonNull(backends, "backends"));
   }
 
+  /** A small PUT or DELETE is read whole, so that it can be sent again. */
   @Override
   public boolean streamsBody(Request head) {
-    return true;
+    String length = head.header("Content-Length");
+    return !(head.method().equals("PUT") || head.method().equals("DELETE"))
+        || head.header("Expect") != null
+        || length == null
+        || !length.matches("\\d{1,9}")
+        || Integer.parseInt(length) > REPEATABLE_BYTES_MAX;
   }
 
   @Override
@@ -76,7 +83,7 @@ public final class ReverseProxy implements HttpHandler {
           ? upgrade(outgoing)
           : relay(request, backends.stream(outgoing), ReverseProxy::passed);
     } catch (RejectedExecutionException closed) {
-      return gatewayError(request, closed);
+      throw gatewayError(request, closed);
     }
   }
 
@@ -158,19 +165,27 @@ public final class ReverseProxy implements HttpHandler {
     var _ = request.cancelled().thenRun(() -> call.cancel(false));
     return Reply.later(
         call.handle(
-            (response, failure) ->
-                failure == null ? change.apply(response) : gatewayError(request, failure)));
+            (response, failure) -> {
+              if (failure != null) {
+                throw gatewayError(request, failure);
+              }
+              return change.apply(response);
+            }));
   }
 
-  private static Response gatewayError(Request request, Throwable failure) {
+  private static RuntimeException gatewayError(Request request, Throwable failure) {
     if (failure.getCause() instanceof StreamResetException reset
         && request.version().equals("HTTP/2.0")) {
-      throw new CompletionException(reset);
+      return new CompletionException(reset);
     }
     if (!(failure instanceof CancellationException)) {
       request.peer().loop().report("no backend answered", failure);
     }
-    return Response.error(
-        failure instanceof RequestException lost && lost.isTimeout() ? 504 : 502, null);
+    HttpException error =
+        new HttpException(
+            failure instanceof RequestException lost && lost.isTimeout() ? 504 : 502,
+            "no backend answered");
+    error.initCause(failure);
+    return error;
   }
 }

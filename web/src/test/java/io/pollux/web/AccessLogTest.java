@@ -2,7 +2,7 @@ package io.pollux.web;
 
 import static io.pollux.testing.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIOException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pollux.http.HttpHandler;
 import io.pollux.http.HttpServer;
@@ -69,6 +69,6 @@ class AccessLogTest extends Fixture {
     fetch(server);
 
     assertThat(leaks.nextError()).isInstanceOf(IOException.class);
-    assertThatIOException().isThrownBy(log::close);
+    assertThatThrownBy(log::close).hasCauseInstanceOf(IOException.class);
   }
 }

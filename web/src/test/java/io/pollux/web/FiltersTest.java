@@ -4,15 +4,19 @@ import static io.pollux.testing.Waits.get;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.pollux.http.Headers;
 import io.pollux.http.HttpException;
 import io.pollux.http.HttpHandler;
 import io.pollux.http.HttpServer;
 import io.pollux.http.Request;
 import io.pollux.http.Response;
+import io.pollux.http.Router;
 import io.pollux.http.StaticFiles;
 import java.io.InputStream;
 import java.nio.file.Files;
+import java.time.Duration;
 import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -189,5 +193,30 @@ class FiltersTest extends Fixture {
         .startsWith("/192.0.2.1 ");
     assertThat(fetch(server, "Forwarded", "for=192.0.2.66;x=\\, for=192.0.2.1").body().text())
         .startsWith("/192.0.2.1 ");
+  }
+
+  @Test
+  void aCookieAndCorsSayWhatTheyWereGiven() throws Exception {
+    assertThat(
+            Cookie.of("a", "b")
+                .withDomain("shop.test")
+                .withMaxAge(Duration.ofMinutes(1))
+                .withSecure(true)
+                .toString())
+        .contains("; Domain=shop.test", "; Max-Age=60", "; Secure");
+    assertThatThrownBy(() -> Cookie.of("a", "b").withDomain("x; Path=/"))
+        .isInstanceOf(IllegalArgumentException.class);
+    Cors cors =
+        Cors.allowing("https://app.test")
+            .withExposedHeaders("X-Total")
+            .withMaxAge(Duration.ofMinutes(2));
+    HttpServer server = serve(new Router().get("/", _ -> Response.of(204)).filteredBy(cors));
+    assertThat(fetch(server, "Origin", "https://app.test").header("Access-Control-Expose-Headers"))
+        .isEqualTo("X-Total");
+    Request preflight =
+        Request.of("OPTIONS", url(server))
+            .withHeaders(
+                Headers.of("Origin", "https://app.test", "Access-Control-Request-Method", "GET"));
+    assertThat(get(client.send(preflight)).header("Access-Control-Max-Age")).isEqualTo("120");
   }
 }

@@ -4,9 +4,12 @@ import static io.pollux.testing.Waits.get;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pollux.http.HttpHandler;
+import io.pollux.http.HttpServer;
 import io.pollux.http.Response;
+import io.pollux.http.Router;
 import io.pollux.testing.Tool;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -70,5 +73,45 @@ class FormsTest extends Fixture {
 
     assertThat(post(Forms.handler(limits, DESCRIBE), form)).contains(answer);
     assertThat(post(Forms.handler(limits, DESCRIBE), form.multipart())).contains(answer);
+  }
+
+  @Test
+  void aPartThatFailsLeavesNoFileAndAMissingFieldIsABadRequest() throws Exception {
+    Path file = directory.resolve("upload");
+    HttpServer server =
+        serve(
+            new Router()
+                .post("/field", it -> Response.text(Forms.field(it, "a") + Forms.field(it, "b")))
+                .post(
+                    "/",
+                    Forms.handler(
+                        FormLimits.defaults().withMaxPartBytes(50_000),
+                        (_, form) -> {
+                          Part part = form.next();
+                          return Response.text(part.saveTo(file) + " of " + part.contentType());
+                        })));
+    assertThat(
+            get(client.send(
+                    new FormData().file("f", "f", new byte[50_001], "a/b").postTo(url(server))))
+                .status())
+        .isEqualTo(413);
+    assertThat(file).doesNotExist();
+    assertThat(
+            get(client.send(new FormData().file("f", "f", new byte[7], "a/b").postTo(url(server))))
+                .body()
+                .text())
+        .isEqualTo("7 of a/b");
+    assertThat(file).hasSize(7);
+    assertThat(
+            get(client.send(
+                    new FormData().field("a", "1").field("b", "2").postTo(url(server) + "/field")))
+                .body()
+                .text())
+        .isEqualTo("12");
+    assertThat(
+            get(client.send(new FormData().field("a", "1").postTo(url(server) + "/field")))
+                .body()
+                .text())
+        .contains("400", "no field b");
   }
 }

@@ -6,6 +6,7 @@ import static io.pollux.testing.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pollux.http.Backends;
+import io.pollux.http.Body;
 import io.pollux.http.HttpClient;
 import io.pollux.http.HttpHandler;
 import io.pollux.http.HttpServer;
@@ -65,6 +66,38 @@ class ReverseProxyTest extends Fixture {
             "Via: 1.1 pollux",
             "X-Sum: 1")
         .doesNotContain("X-Hop", "h2c", "192.0.2.6", "smuggled");
+  }
+
+  @Test
+  void aSmallPutIsSentAgainHoweverLateItsBodyAndARecoveryHearsWhyNoneAnswered() throws Exception {
+    Backends backends =
+        HttpClient.builder(scheduler)
+            .backends(
+                List.of(
+                    url(serve(_ -> Response.of(503))),
+                    url(serve(it -> Response.text(it.body().length() + " bytes")))))
+            .byRoundRobin()
+            .failsIf(it -> it.status() == 503)
+            .retry(1);
+    HttpServer proxy =
+        serve(
+            ReverseProxy.to(backends)
+                .recoveredBy((_, cause) -> Response.text(cause.getCause().getMessage())));
+    for (int i = 0; i < 2; i++) {
+      Request put =
+          Request.of("PUT", url(proxy))
+              .withBody(
+                  Body.writtenBy(
+                      3,
+                      out -> {
+                        scheduler.sleep(Duration.ofMillis(50)).get();
+                        out.write("abc");
+                      }));
+      assertThat(get(client.send(put)).body().text()).isEqualTo("3 bytes");
+    }
+    backends.close();
+    assertThat(fetch(proxy).body().text()).contains("closed");
+    assertThat(leaks.nextError()).hasMessageContaining("closed");
   }
 
   @Test

@@ -1,7 +1,5 @@
 package io.pollux.bench.loads;
 
-import io.pollux.http.StreamResetException;
-import io.pollux.core.Output;
 import io.pollux.core.ClientTls;
 import io.pollux.core.Connection;
 import io.pollux.core.ConnectionHandler;
@@ -11,8 +9,10 @@ import io.pollux.core.HandlerFactory;
 import io.pollux.core.LoopGroup;
 import io.pollux.core.LoopOptions;
 import io.pollux.core.LoopStats;
+import io.pollux.core.Output;
 import io.pollux.core.Timer;
 import io.pollux.core.Trust;
+import io.pollux.http.StreamResetException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -102,7 +102,8 @@ public final class BadClients implements AutoCloseable {
     connection.write(Http2Load.preface(65_535));
     for (int id = 1; id < 100; id += 2) {
       connection.write(Http2Load.get(id, "/large"));
-      connection.write(Http2Load.frame(Http2Load.RST_STREAM, 0, id, 4).writeInt(StreamResetException.CANCEL));
+      connection.write(
+          Http2Load.frame(Http2Load.RST_STREAM, 0, id, 4).writeInt(StreamResetException.CANCEL));
     }
     return _ -> connection.close();
   }
@@ -133,7 +134,8 @@ public final class BadClients implements AutoCloseable {
   /** The frame is a masked text of 60,000 bytes. */
   private ConnectionHandler leaveInMidMessage(Connection connection) {
     connection.write(BroadcastLoad.HANDSHAKE);
-    connection.write(new Output().writeShort(0x81fe).writeShort(60_000).writeInt(0).write("x".repeat(30_000)));
+    connection.write(
+        new Output().writeShort(0x81fe).writeShort(60_000).writeInt(0).write("x".repeat(30_000)));
     return _ -> connection.abort();
   }
 

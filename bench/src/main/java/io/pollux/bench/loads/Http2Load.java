@@ -61,10 +61,20 @@ public record Http2Load(int connections, int streams, String path, int bodyBytes
   }
 
   static byte[] preface(int windowBytes) {
-    return new Output().write(PREFACE).write(frame(SETTINGS, 0, 0, 6).writeShort(INITIAL_WINDOW_SIZE).writeInt(windowBytes).toByteArray()).toByteArray();
+    return new Output()
+        .write(PREFACE)
+        .write(
+            frame(SETTINGS, 0, 0, 6)
+                .writeShort(INITIAL_WINDOW_SIZE)
+                .writeInt(windowBytes)
+                .toByteArray())
+        .toByteArray();
   }
 
-  /** GET and http, the path, which browsers do not index either, and the authority, which the first stream indexes. */
+  /**
+   * GET and http, the path, which browsers do not index either, and the authority, which the first
+   * stream indexes.
+   */
   static Output get(int id, String path) {
     byte[] authority = (id == 1 ? "A\11localhost" : "\276").getBytes(ISO_8859_1);
     return frame(HEADERS, END_HEADERS | END_STREAM, id, 4 + path.length() + authority.length)

@@ -1,7 +1,5 @@
 package io.pollux.bench.peers;
 
-import io.pollux.http.websocket.WebSockets;
-import io.pollux.web.Broadcaster;
 import io.pollux.bench.loads.HttpLoad;
 import io.pollux.core.Identity;
 import io.pollux.core.ServerTls;
@@ -10,15 +8,18 @@ import io.pollux.http.HttpHandler;
 import io.pollux.http.HttpServer;
 import io.pollux.http.Response;
 import io.pollux.http.Router;
+import io.pollux.http.websocket.WebSockets;
 import io.pollux.scheduler.Handlers;
 import io.pollux.scheduler.Scheduler;
+import io.pollux.web.Broadcaster;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 
 /**
- * HTTP, HTTPS and a room of WebSockets on one loop, with the default limits. Arguments: the second's port, and its files.
+ * HTTP, HTTPS and a room of WebSockets on one loop, with the default limits. Arguments: the
+ * second's port, and its files.
  */
 public final class SoakServer {
   private SoakServer() {}
@@ -29,10 +30,13 @@ public final class SoakServer {
     Broadcaster room = new Broadcaster();
     Router router =
         new Router()
-            .get("/", WebSockets.handler(socket -> {
-              room.add(socket);
-              return room::send;
-            }))
+            .get(
+                "/",
+                WebSockets.handler(
+                    socket -> {
+                      room.add(socket);
+                      return room::send;
+                    }))
             .get("/plaintext", _ -> Response.text(HttpLoad.GREETING))
             .get("/large", _ -> Response.of(200).withBody(large))
             .post(

@@ -161,7 +161,7 @@ public final class Outbound {
   void becomeUnwritable() {
     if (!unwritable) {
       unwritable = true;
-      if (socket.pausesWhenUnwritable()) {
+      if (socket.pausesWhenUnwritable() && sendErrno == 0) {
         socket.inbound.pause(Pause.BACK_PRESSURE);
       }
     }
@@ -233,6 +233,7 @@ public final class Outbound {
         failIfBroken();
         return;
       }
+      socket.inbound.resume(Pause.BACK_PRESSURE); // the output will never drain
     }
     int sent = Math.max(0, result);
     long completed = sent;

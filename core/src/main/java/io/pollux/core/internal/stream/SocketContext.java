@@ -10,13 +10,14 @@ import org.jspecify.annotations.Nullable;
  * @param onGone runs on the socket's loop when its descriptor has been closed
  */
 @SuppressWarnings("ArrayRecordComponent") // never changed or compared
-record SocketContext(
+public record SocketContext(
     StreamSettings settings,
     byte[] local,
     @Nullable String host,
     Runnable onGone,
     @Nullable OneWay oneWay) {
-  SocketContext(StreamSettings settings, byte[] local, @Nullable String host, Runnable onGone) {
+  public SocketContext(
+      StreamSettings settings, byte[] local, @Nullable String host, Runnable onGone) {
     this(settings, local, host, onGone, null);
   }
 

@@ -16,7 +16,7 @@ public record SocketSettings(
     int trafficClass) {
 
   /** Accepted TCP sockets inherit all of these from their listener, at no cost per connection. */
-  void applyTo(int fd, int family) throws IOException {
+  public void applyTo(int fd, int family) throws IOException {
     SocketOption.SO_SNDBUF.requireUnlessZero(fd, sendBufferBytes);
     SocketOption.SO_RCVBUF.requireUnlessZero(fd, receiveBufferBytes);
     if (family == Sockets.AF_UNIX) {

@@ -74,7 +74,7 @@ public final class StreamSocket extends Operation {
   }
 
   /** Takes {@code fd}, unless this throws. The caller must {@link #start} the socket at once. */
-  static StreamSocket open(Transport transport, int fd, SocketContext context, byte[] remote)
+  public static StreamSocket open(Transport transport, int fd, SocketContext context, byte[] remote)
       throws IOException {
     StreamSocket socket = new StreamSocket(transport, fd, context, remote);
     OneWay oneWay = context.oneWay();
@@ -386,6 +386,9 @@ public final class StreamSocket extends Operation {
   }
 
   void updateInterest() {
+    if (context.accepted() && inbound.isPaused()) {
+      outbound.failIfBroken(); // it was kept only for an alert, and may be paused for that output
+    }
     if (isOpen()) {
       int reading =
           onlyWrites()

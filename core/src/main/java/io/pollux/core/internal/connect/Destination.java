@@ -1,6 +1,11 @@
-package io.pollux.core.internal.stream;
+package io.pollux.core.internal.connect;
 
 import io.pollux.core.internal.poller.Loop;
+import io.pollux.core.internal.stream.OneWay;
+import io.pollux.core.internal.stream.SocketContext;
+import io.pollux.core.internal.stream.StreamSettings;
+import io.pollux.core.internal.stream.StreamSocket;
+import io.pollux.core.internal.stream.Transport;
 import io.pollux.linux.Descriptors;
 import io.pollux.linux.Errno;
 import io.pollux.linux.EventFd;

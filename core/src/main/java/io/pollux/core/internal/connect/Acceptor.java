@@ -1,9 +1,11 @@
-package io.pollux.core.internal.stream;
+package io.pollux.core.internal.connect;
 
 import io.pollux.core.internal.poller.Alarm;
 import io.pollux.core.internal.poller.Loop;
 import io.pollux.core.internal.poller.Operation;
 import io.pollux.core.internal.poller.Throttle;
+import io.pollux.core.internal.stream.SocketContext;
+import io.pollux.core.internal.stream.StreamSettings;
 import io.pollux.linux.Epoll;
 import io.pollux.linux.Errno;
 import io.pollux.linux.SockAddr;

@@ -1,9 +1,13 @@
-package io.pollux.core.internal.stream;
+package io.pollux.core.internal.connect;
 
 import io.pollux.core.internal.poller.Alarm;
 import io.pollux.core.internal.poller.Clock;
 import io.pollux.core.internal.poller.Loop;
 import io.pollux.core.internal.poller.Operation;
+import io.pollux.core.internal.stream.SocketContext;
+import io.pollux.core.internal.stream.StreamSettings;
+import io.pollux.core.internal.stream.StreamSocket;
+import io.pollux.core.internal.stream.Transport;
 import io.pollux.linux.Epoll;
 import io.pollux.linux.Errno;
 import io.pollux.linux.SockAddr;

@@ -1,4 +1,4 @@
-package io.pollux.core.internal.stream;
+package io.pollux.core.internal.connect;
 
 import io.pollux.linux.Descriptors;
 import io.pollux.linux.EventFd;

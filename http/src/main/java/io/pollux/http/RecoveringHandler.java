@@ -1,0 +1,70 @@
+package io.pollux.http;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** Has a recovery answer in place of a handler's exceptions and errors. */
+record RecoveringHandler(HttpHandler handler, HttpHandler.Recovery recovery)
+    implements HttpHandler {
+  @Override
+  public Reply handle(Request request) throws Exception {
+    Reply reply;
+    try {
+      reply = handler.handle(request);
+    } catch (Exception thrown) {
+      return recovery.answer(
+          request, Reply.unwrap(thrown) instanceof Exception cause ? cause : thrown);
+    }
+    return settle(request, reply);
+  }
+
+  private Reply settle(Request request, Reply reply) {
+    if (reply instanceof Reply.Later later) {
+      return Reply.later(
+          later.stage.handle(
+              (next, thrown) ->
+                  thrown == null ? settle(request, next) : answer(request, Reply.unwrap(thrown))));
+    }
+    return reply instanceof Response response && response.refusal != null
+        ? replace(request, response, response.refusal.get())
+        : reply;
+  }
+
+  private Reply answer(Request request, Throwable cause) {
+    try {
+      return cause instanceof Exception known ? recovery.answer(request, known) : failed(cause);
+    } catch (Exception again) {
+      return failed(again);
+    }
+  }
+
+  private Reply replace(Request request, Response error, HttpException refusal) {
+    try {
+      return recovery.answer(request, refusal).map(answer -> withFieldsOf(error, answer));
+    } catch (Exception again) {
+      return again.equals(refusal) ? error : failed(again);
+    }
+  }
+
+  /** An error's own fields, such as Allow, and those that filters have added, still hold. */
+  private static Response withFieldsOf(Response error, Response answer) {
+    List<String> fields = new ArrayList<>();
+    answer.headers().forEach((name, value) -> Collections.addAll(fields, name, value));
+    error
+        .headers()
+        .without("Content-Type")
+        .forEach(
+            (name, value) -> {
+              if (answer.header(name) == null) {
+                Collections.addAll(fields, name, value);
+              }
+            });
+    return answer.withHeaders(Headers.of(fields.toArray(String[]::new)));
+  }
+
+  private static Reply failed(Throwable cause) {
+    return Reply.later(CompletableFuture.failedFuture(cause));
+  }
+}
