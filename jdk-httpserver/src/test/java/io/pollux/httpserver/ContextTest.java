@@ -46,7 +46,7 @@ class ContextTest extends Servers {
             "/apps/foo/bar?x=/apps/fop", "/apps/foo/",
             "/apps/Foo/bar", "/apps/",
             "/apps/foo", "/apps/",
-            "/apps/z", "/apps/",
+            "/apps/fz", "/apps/",
             "/apps/%66oo/", "/apps/foo/",
             "http://localhost/apps/app1", "/apps/a",
             "/bar", "/b");

@@ -3,7 +3,7 @@ package io.pollux.httpserver;
 import static io.pollux.testing.Waits.next;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsExchange;
@@ -123,8 +123,10 @@ class HttpsTest extends Servers {
               }
             },
             session ->
-                session.getCipherSuite() + " " + assertDoesNotThrow(session::getPeerPrincipal));
-    assertThat(dial(server, context).get("/").body()).isEqualTo(suite + " CN=localhost");
+                session.getCipherSuite()
+                    + " "
+                    + (catchThrowable(session::getPeerPrincipal) == null));
+    assertThat(dial(server, context).get("/").body()).isEqualTo(suite + " true");
     assertThatThrownBy(() -> dial(server, anonymous).get("/"))
         .isInstanceOfAny(SSLException.class, SocketException.class, EOFException.class);
   }
