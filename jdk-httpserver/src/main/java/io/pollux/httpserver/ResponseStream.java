@@ -198,7 +198,7 @@ final class ResponseStream extends OutputStream {
       try {
         return lent.get();
       } catch (ExecutionException e) {
-        throw new IOException("the exchange has ended: " + e.getCause().getMessage(), e);
+        throw new IOException("the exchange has ended", e.getCause());
       } catch (InterruptedException _) {
         Thread.currentThread().interrupt();
         throw new InterruptedIOException("interrupted while the response was beginning");
