@@ -74,6 +74,7 @@ class LifeTest extends Servers {
   }
 
   @Test
+  @SuppressWarnings("ThreadPriorityCheck") // the Javadoc promises that it is inherited
   void withNoExecutorOneThreadThatTakesAfterTheStarterRunsEveryHandler() throws Exception {
     BlockingQueue<Thread> threads = new LinkedBlockingQueue<>();
     HttpServer server = bound();
