@@ -38,6 +38,7 @@ final class Loops extends LeakCheck {
 
   LoopOptions.Builder options() {
     return LoopOptions.builder()
+        .watchdog(Duration.ofSeconds(Long.getLong("watchdog.seconds", 5))) // longer under emulation
         .io(() -> io.open())
         .shutdownTimeout(Duration.ZERO)
         .onError((_, cause) -> errors.add(cause));

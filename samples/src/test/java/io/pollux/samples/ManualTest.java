@@ -32,33 +32,32 @@ class ManualTest {
 
   /** What the examples take for granted. */
   private static final String SURROUNDINGS =
-"""
-          import com.fasterxml.jackson.core.JsonProcessingException;
+      """
+      import com.fasterxml.jackson.core.JsonProcessingException;
       import com.fasterxml.jackson.databind.ObjectMapper;
-import io.pollux.core.*;
-    import io.pollux.http.*;
-    import io.pollux.http.websocket.*;
-    import io.pollux.web.*;
+      import io.pollux.core.*;
+      import io.pollux.http.*;
+      import io.pollux.http.websocket.*;
+      import io.pollux.web.*;
       import io.pollux.scheduler.*;
       import java.awt.EventQueue;
       import java.io.*;
-    import java.net.*;
-    import java.nio.file.*;
-    import java.time.*;
-    import java.util.*;
-    import java.util.concurrent.*;
-    import io.pollux.core.Timer;
-
-    class Examples {
-      LoopGroup loops;
-      EventLoop loop;
-      InetSocketAddress address;
-      Connection connection;
-      HandlerFactory handlers;
-      ServerTls tls;
+      import java.net.*;
+      import java.nio.file.*;
+      import java.time.*;
+      import java.util.*;
+      import java.util.concurrent.*;
+      import io.pollux.core.Timer;
+      class Examples {
+        LoopGroup loops;
+        EventLoop loop;
+        InetSocketAddress address;
+        Connection connection;
+        HandlerFactory handlers;
+        ServerTls tls;
         Scheduler scheduler;
         Target<String, String> target;
-    """;
+      """;
 
   @TempDir Path directory;
 
