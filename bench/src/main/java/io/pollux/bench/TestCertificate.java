@@ -28,6 +28,8 @@ record TestCertificate(Path certificate, Path key) {
     return ClientTls.builder()
         .trust(Trust.fromPem(certificate))
         .parameters(it -> it.setCipherSuites(new String[] {"TLS_AES_128_GCM_SHA256"}))
+        // A system's openssl.cnf may prefer a group that costs ten times as much.
+        .parameters(it -> it.setNamedGroups(new String[] {"x25519"}))
         .build();
   }
 }
