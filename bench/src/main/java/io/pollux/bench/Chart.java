@@ -21,7 +21,10 @@ final class Chart {
           "http-plain",
           "http-pipelined",
           "http-tls",
-          "http-proxy");
+          "http-proxy",
+          "h2-plain",
+          "h2-download",
+          "ws-broadcast");
   private static final Pattern ROW =
       Pattern.compile("\\| ((?:Netty|nginx|Redis)[^|]*) \\|[^|]+\\|[^|]+\\| ([\\d.]+) \\|.*");
   private static final int WIDTH = 760;

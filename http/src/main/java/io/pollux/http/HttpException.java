@@ -31,6 +31,7 @@ public final class HttpException extends RuntimeException {
   }
 
   Response toResponse() {
-    return Response.error(status, getMessage(), () -> this);
+    return Response.error(
+        status, Status.phrase(status).equals(getMessage()) ? null : getMessage(), () -> this);
   }
 }

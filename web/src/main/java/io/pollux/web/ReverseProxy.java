@@ -182,9 +182,9 @@ public final class ReverseProxy implements HttpHandler {
       request.peer().loop().report("no backend answered", failure);
     }
     HttpException error =
-        new HttpException(
-            failure instanceof RequestException lost && lost.isTimeout() ? 504 : 502,
-            "no backend answered");
+        failure instanceof RequestException lost && lost.isTimeout()
+            ? new HttpException(504, "Gateway Timeout")
+            : new HttpException(502, "Bad Gateway");
     error.initCause(failure);
     return error;
   }

@@ -54,7 +54,7 @@ public final class FileVersion implements AutoCloseable {
     }
     for (int tries = 0; tries < OPEN_TRIES_MAX; tries++) {
       FileVersion version = new FileVersion(path, regular(path), FileChannel.open(path));
-      if (version.isCurrent() && version.hasItsSize()) {
+      if (version.holdsIt()) {
         return version;
       }
       version.close();
@@ -75,10 +75,18 @@ public final class FileVersion implements AutoCloseable {
     return path.getFileSystem().equals(FileSystems.getDefault());
   }
 
-  /** One that is being appended to is larger by now, and has the same bytes up to its old size. */
-  private boolean hasItsSize() {
+  /**
+   * One that is being appended to only grows, and has the same bytes up to its old size. The key
+   * alone would not do: after two replacements, the name can have the first one's inode number
+   * again.
+   */
+  private boolean holdsIt() {
     try {
-      return requireNonNull(held.get()).size() >= attributes.size();
+      long size = requireNonNull(held.get()).size();
+      BasicFileAttributes now = Files.readAttributes(path, BasicFileAttributes.class);
+      return Objects.equals(attributes.fileKey(), now.fileKey())
+          && attributes.size() <= size
+          && size <= now.size();
     } catch (IOException _) {
       return false;
     }

@@ -222,7 +222,8 @@ public final class FieldList {
     int end = start;
     for (int i = 0; i < count; i++) {
       HeaderField field = regular[i];
-      if (field.name.role() == FieldName.Role.COOKIE) {
+      // An empty one would leave a space at the end of the line.
+      if (field.name.role() == FieldName.Role.COOKIE && field.valueStart() < field.valueEnd()) {
         if (end > start) {
           lines[end - 2] = ';'; // in place of the CRLF
           lines[end - 1] = ' ';

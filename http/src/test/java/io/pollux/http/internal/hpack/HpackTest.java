@@ -230,6 +230,16 @@ public class HpackTest {
   }
 
   @Test
+  void emptyCookiesAreLeftOut() throws Exception {
+    Output block = new Output();
+    new HpackEncoder().writeTrailers(Fields.of("cookie", "", "cookie", "a=1", "cookie", ""), block);
+    byte[] response = new Output().writeByte(0x88).write(block.toByteArray()).toByteArray();
+    assertThat(
+            new HpackDecoder(1024).decode(response).asResponse("GET", true).fields().all("Cookie"))
+        .containsExactly("a=1");
+  }
+
+  @Test
   void jazzerFindsNothing() throws Exception {
     Jazzer.run(directory, HpackTest.class, EXAMPLES);
   }
