@@ -1,5 +1,7 @@
 package io.pollux.bench;
 
+import io.pollux.bench.loads.Tally;
+import io.pollux.core.EventLoop;
 import io.pollux.bench.loads.BackendLoad;
 import io.pollux.bench.loads.Http2Load;
 import io.pollux.bench.loads.HttpLoad;
@@ -26,6 +28,19 @@ final class HttpScenarios {
   private static final int CONNECTIONS = 256;
   private static final HttpLoad REQUESTS =
       new HttpLoad(ConnectionOptions.defaults(), CONNECTIONS, 1);
+
+  /** For servers that close an idle connection sooner than their next turn comes. */
+  private record Reconnecting(Load load) implements Load {
+    @Override
+    public void start(EventLoop loop, InetSocketAddress server, Tally tally) throws Exception {
+      load.start(loop, server, tally);
+    }
+
+    @Override
+    public boolean canPause() {
+      return false;
+    }
+  }
 
   private HttpScenarios() {}
 
@@ -81,11 +96,11 @@ final class HttpScenarios {
         new Scenario(
             "jdk-http",
             "GET of 13 B on 256 connections, by one com.sun.net.httpserver program with no executor",
-            new Comparison(providers("none"), REQUESTS)),
+            new Comparison(providers("none"), new Reconnecting(REQUESTS))),
         new Scenario(
             "jdk-http-virtual",
             "the same program, with a virtual thread for each request",
-            new Comparison(providers("virtual"), REQUESTS)));
+            new Comparison(providers("virtual"), new Reconnecting(REQUESTS))));
   }
 
   private static List<Contender> providers(String executor) {

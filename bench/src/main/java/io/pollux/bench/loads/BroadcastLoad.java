@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record BroadcastLoad(int sockets, int burst) implements Load {
   private static final int WAVE = 100;
+  private static final byte PING = (byte) 0x89;
   private static final String TEXT = "x".repeat(64);
   static final String HANDSHAKE =
       "GET / HTTP/1.1\r\nHost: bench\r\nConnection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n";
@@ -76,10 +77,12 @@ public record BroadcastLoad(int sockets, int burst) implements Load {
   }
 
   private static final class Member implements ConnectionHandler {
+    private final Connection connection;
     private final Room room;
     private boolean open;
 
     Member(Connection connection, Room room) {
+      this.connection = connection;
       this.room = room;
       room.members.add(connection);
       connection.write(HANDSHAKE);
@@ -89,11 +92,26 @@ public record BroadcastLoad(int sockets, int burst) implements Load {
     public void onData(Input input) throws IOException {
       if (!open) {
         readHeadLine(input.readLine());
+      } else if (input.peekByte(0) == PING) {
+        answerPing(input);
       } else if (input.available() >= DELIVERED.length) {
         if (!Arrays.equals(input.readBytes(DELIVERED.length), DELIVERED)) {
           throw new IOException("a message is not the one that was sent");
         }
         room.onDelivered();
+      }
+    }
+
+    /** A server pings a member that has only listened for a while. */
+    private void answerPing(Input input) {
+      if (input.available() >= 2 && input.available() >= 2 + input.peekByte(1)) {
+        int length = input.readShort() & 0x7f;
+        connection.write(
+            new Output()
+                .writeByte(0x8a)
+                .writeByte(0x80 | length)
+                .writeInt(0)
+                .write(input.readBytes(length)));
       }
     }
 

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.sun.net.httpserver.HttpServer;
 import io.pollux.bench.loads.HttpLoad;
 import io.pollux.bench.loads.Load;
-import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.concurrent.Executors;
 
@@ -16,7 +15,7 @@ import java.util.concurrent.Executors;
 public final class JdkHttp {
   private JdkHttp() {}
 
-  public static void main(String[] args) throws IOException {
+  public static void main(String[] args) throws Exception {
     byte[] greeting = HttpLoad.GREETING.getBytes(UTF_8);
     InetSocketAddress address = Load.freeAddress();
     HttpServer server = HttpServer.create(address, 4096);
@@ -34,5 +33,6 @@ public final class JdkHttp {
         });
     server.start();
     System.out.println("listening on " + address);
+    Thread.currentThread().join(); // Jetty then has only daemon threads
   }
 }
