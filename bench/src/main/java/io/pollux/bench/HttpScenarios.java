@@ -1,18 +1,18 @@
 package io.pollux.bench;
 
-import io.pollux.bench.loads.Tally;
-import io.pollux.core.EventLoop;
 import io.pollux.bench.loads.BackendLoad;
 import io.pollux.bench.loads.Http2Load;
 import io.pollux.bench.loads.HttpLoad;
 import io.pollux.bench.loads.Load;
 import io.pollux.bench.loads.RelayLoad;
+import io.pollux.bench.loads.Tally;
 import io.pollux.bench.peers.HttpClients;
 import io.pollux.bench.peers.JdkHttp;
 import io.pollux.bench.peers.NettyHttp;
 import io.pollux.bench.peers.NettyHttp2;
 import io.pollux.bench.peers.PolluxHttp;
 import io.pollux.core.ConnectionOptions;
+import io.pollux.core.EventLoop;
 import io.pollux.core.Identity;
 import io.pollux.core.ListenerOptions;
 import io.pollux.core.ServerTls;
@@ -96,17 +96,13 @@ final class HttpScenarios {
         new Scenario(
             "jdk-http",
             "GET of 13 B on 256 connections, by one com.sun.net.httpserver program with no executor",
-            new Comparison(providers("none"), new Reconnecting(REQUESTS))),
-        new Scenario(
-            "jdk-http-virtual",
-            "the same program, with a virtual thread for each request",
-            new Comparison(providers("virtual"), new Reconnecting(REQUESTS))));
+            new Comparison(providers(), new Reconnecting(REQUESTS))));
   }
 
-  private static List<Contender> providers(String executor) {
+  private static List<Contender> providers() {
     BiFunction<String, String, Contender> with =
         (name, provider) ->
-            Contender.peer(name, JdkHttp.class, executor)
+            Contender.peer(name, JdkHttp.class)
                 .withJvmFlag("-Dcom.sun.net.httpserver.HttpServerProvider=" + provider);
     return List.of(
         with.apply("Pollux", "io.pollux.httpserver.PolluxServerProvider"),

@@ -249,7 +249,7 @@ final class Scenarios {
             "choosing", "a group's choice of a member, with weights from 1 to 3", new Choosing()),
         new Scenario(
             Bench.ON_REQUEST,
-            "128 HTTP/1.1 clients, 64 HTTP/2 streams and 64 WebSockets beside bad clients, for three minutes a round",
+            "128 HTTP/1.1 clients, 64 HTTP/2 streams and 64 WebSockets beside bad clients",
             new Soak(files)));
   }
 }

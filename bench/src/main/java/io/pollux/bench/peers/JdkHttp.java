@@ -6,12 +6,8 @@ import com.sun.net.httpserver.HttpServer;
 import io.pollux.bench.loads.HttpLoad;
 import io.pollux.bench.loads.Load;
 import java.net.InetSocketAddress;
-import java.util.concurrent.Executors;
 
-/**
- * A {@code com.sun.net.httpserver} program, for any provider. Argument: its executor, none or
- * virtual.
- */
+/** A {@code com.sun.net.httpserver} program, for any provider. */
 public final class JdkHttp {
   private JdkHttp() {}
 
@@ -19,9 +15,7 @@ public final class JdkHttp {
     byte[] greeting = HttpLoad.GREETING.getBytes(UTF_8);
     InetSocketAddress address = Load.freeAddress();
     HttpServer server = HttpServer.create(address, 4096);
-    if (args[0].equals("virtual")) {
-      server.setExecutor(Executors.newVirtualThreadPerTaskExecutor());
-    }
+
     server.createContext(
         "/",
         exchange -> {
@@ -33,6 +27,5 @@ public final class JdkHttp {
         });
     server.start();
     System.out.println("listening on " + address);
-    Thread.currentThread().join(); // Jetty then has only daemon threads
   }
 }
