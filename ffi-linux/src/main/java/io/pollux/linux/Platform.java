@@ -17,6 +17,9 @@ public final class Platform {
   /** The encoding in which the kernel gets file names. */
   static final Charset FILE_NAMES = Charset.forName(System.getProperty("native.encoding"));
 
+  /** What a path's text has for a byte that the locale cannot decode. */
+  private static final char UNDECODABLE = 0xFFFD;
+
   private Platform() {}
 
   /** Throws {@link UnsupportedOperationException}, with the fix, if system calls cannot be made. */
@@ -51,6 +54,11 @@ public final class Platform {
 
   /** A path has bytes that the locale may be unable to spell, and only its URI shows them all. */
   static long terminated(Arena arena, Path path) {
+    String text = path.toString();
+    if (text.indexOf(UNDECODABLE)
+        < 0) { // a URI costs a stat, and each file that is sent comes here
+      return terminated(arena, text.getBytes(FILE_NAMES));
+    }
     String escaped = path.toUri().getRawPath().replace("+", "%2B");
     return terminated(arena, URLDecoder.decode(escaped, ISO_8859_1).getBytes(ISO_8859_1));
   }
