@@ -40,7 +40,7 @@ final class Dialogue implements ConnectionHandler {
    * Returns once each of the connections has had its first reply. Only then do they go on, or each
    * wave would wait behind the traffic of all those before it.
    */
-  static void startAll(
+  static List<Dialogue> startAll(
       EventLoop loop,
       SocketAddress server,
       ConnectionOptions options,
@@ -65,6 +65,13 @@ final class Dialogue implements ConnectionHandler {
       }
     }
     all.forEach(Dialogue::sendIfDue);
+    return all;
+  }
+
+  /** Ends the connection, which is then no failure. */
+  void leave() {
+    connection.setHandler(_ -> {});
+    connection.abort();
   }
 
   private void sendIfDue() {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import io.pollux.core.ConnectionOptions;
 import io.pollux.core.EventLoop;
 import java.net.InetSocketAddress;
+import java.util.List;
 import java.util.function.IntFunction;
 
 /**
@@ -14,7 +15,8 @@ import java.util.function.IntFunction;
 public record RespLoad(int connections, int depth, boolean gets, boolean sets) implements Load {
   @Override
   public void start(EventLoop loop, InetSocketAddress server, Tally tally) {
-    converse(loop, server, tally, i -> script(set(i), "+OK\r\n", 1));
+    // These store the keys. Left open, they would meet the server's idle timeout in a long run.
+    converse(loop, server, tally, i -> script(set(i), "+OK\r\n", 1)).forEach(Dialogue::leave);
     converse(
         loop,
         server,
@@ -26,9 +28,10 @@ public record RespLoad(int connections, int depth, boolean gets, boolean sets) i
                 Long.MAX_VALUE));
   }
 
-  private void converse(
+  private List<Dialogue> converse(
       EventLoop loop, InetSocketAddress server, Tally tally, IntFunction<Dialogue.Script> scripts) {
-    Dialogue.startAll(loop, server, ConnectionOptions.defaults(), connections, scripts, tally);
+    return Dialogue.startAll(
+        loop, server, ConnectionOptions.defaults(), connections, scripts, tally);
   }
 
   private static Dialogue.Script script(String request, String reply, long times) {
