@@ -250,7 +250,7 @@ public final class Inbound {
     window.clear();
     socket.noteHeld(receivedBytes, 0);
     if (state != State.OPEN) {
-      socket.finishIfDone();
+      socket.ending().finishIfDone();
     } else if (needsMore && retainedBytes() > socket.settings().maxInputBytes()) {
       socket.fail(
           CloseKind.INPUT_LIMIT,

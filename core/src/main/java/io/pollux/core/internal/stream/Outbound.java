@@ -279,7 +279,7 @@ public final class Outbound {
     }
     if (state == State.ENDING && isDrained()) {
       state = State.ENDED;
-      socket.onOutputEnded();
+      socket.ending().onOutputEnded();
     }
   }
 

@@ -25,17 +25,10 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A connected stream socket: its life from the first event to its one ending.
- *
- * <p>No public method runs a callback. Ending frees the buffers at once, but the descriptor stays
- * open until the close phase, so a batch that already names it cannot reach a stranger's socket.
+ * A connected stream socket. It passes its readiness to its {@link Inbound}, its {@link Outbound}
+ * and its {@link Ending}, and holds what they share. No public method runs a callback.
  */
 public final class StreamSocket extends Operation {
-  /**
-   * Enough for every socket of a full loop to be polled, and a bound for a peer that never stops.
-   */
-  private static final int DRAIN_DELAY_TURNS_MAX = 64;
-
   public final Transport transport;
   public final Inbound inbound;
   public final Outbound outbound;
@@ -44,9 +37,15 @@ public final class StreamSocket extends Operation {
   SocketContext context;
   private byte[] remote;
   private @Nullable StreamEvents events;
-  private @Nullable Timeouts timeouts;
   private volatile @Nullable CallQueue calls;
-  private volatile @Nullable Outcome outcome;
+
+  /** Made when the socket first has something to time. */
+  @Nullable Timeouts timeouts;
+
+  /** Made when the socket, or one direction of it, begins to end. That sets the outcome. */
+  private @Nullable Ending ending;
+
+  volatile Ending.@Nullable Outcome outcome;
 
   /** Whether a graceful close is under way: input is discarded, and output is finishing. */
   private boolean closing;
@@ -61,8 +60,6 @@ public final class StreamSocket extends Operation {
 
   /** Other threads may see it late, unless they have heard from the loop since it was set. */
   @Nullable TlsLayer tls;
-
-  private record Outcome(CloseKind kind, @Nullable Throwable cause, long unsentBytes) {}
 
   private StreamSocket(Transport transport, int fd, SocketContext context, byte[] remote) {
     super(fd);
@@ -237,6 +234,10 @@ public final class StreamSocket extends Operation {
     return context.settings();
   }
 
+  boolean isPiped() {
+    return pipedTo != null;
+  }
+
   boolean pausesWhenUnwritable() {
     return pipedTo == null && context.pausesWhenUnwritable();
   }
@@ -252,13 +253,13 @@ public final class StreamSocket extends Operation {
 
   /** Any thread. */
   public @Nullable CloseKind closeKind() {
-    Outcome result = outcome;
-    return result == null ? null : result.kind;
+    Ending.Outcome result = outcome;
+    return result == null ? null : result.kind();
   }
 
   long unsentBytes() {
-    Outcome result = outcome;
-    return result == null ? queuedBytes() : result.unsentBytes;
+    Ending.Outcome result = outcome;
+    return result == null ? queuedBytes() : result.unsentBytes();
   }
 
   // Memory
@@ -339,7 +340,7 @@ public final class StreamSocket extends Operation {
     if ((ready & (EPOLLERR | EPOLLHUP)) == 0) {
       outbound.onReady(false);
     } else if (outbound.queuedBytes() == 0) {
-      finish();
+      ending().finish();
     } else {
       failCall("write", Errno.EPIPE);
     }
@@ -351,7 +352,7 @@ public final class StreamSocket extends Operation {
     return oneWay == null || (!oneWay.shared() && oneWay.fd() == fd);
   }
 
-  private boolean onlyWrites() {
+  boolean onlyWrites() {
     OneWay oneWay = context.oneWay();
     return oneWay != null && !oneWay.reads();
   }
@@ -421,7 +422,7 @@ public final class StreamSocket extends Operation {
     }
   }
 
-  private Timeouts timeouts() {
+  Timeouts timeouts() {
     if (timeouts == null) {
       timeouts = new Timeouts(this);
     }
@@ -430,127 +431,34 @@ public final class StreamSocket extends Operation {
 
   // Ending
 
+  Ending ending() {
+    if (ending == null) {
+      ending = new Ending(this);
+    }
+    return ending;
+  }
+
   /** Begins a graceful close. */
   public void close() {
     if (isOpen() && !closing) {
       closing = true;
-      inbound.discard();
-      outbound.end();
-      noteHeld(0, 0);
-      // Even a paused socket reads now: the peer may not read before it has finished writing.
-      updateInterest();
-      finishIfDone();
+      ending().beginGracefully();
     }
-  }
-
-  void onOutputEnded() {
-    if (onlyWrites() || (closing && (inbound.hasReceivedEnd() || isSettled()))) {
-      finish();
-    } else {
-      Sockets.shutdown(fd, Sockets.SHUT_WR); // if the peer is gone, a receive will say so
-      finishIfDone();
-    }
-  }
-
-  void finishIfDone() {
-    boolean inputEnded = closing ? inbound.hasReceivedEnd() : inbound.hasReportedEnd();
-    if (inputEnded) {
-      outbound.failIfBroken();
-    }
-    if (!isOpen() || !outbound.hasEnded()) {
-      return;
-    }
-    if (inputEnded || (closing && context.oneWay() != null)) {
-      finish();
-    } else if (closing) {
-      timeouts().linger();
-    }
-  }
-
-  /** Whether closing now can cost the peer nothing: it has all our bytes, and is not sending. */
-  boolean isSettled() {
-    return isPeerSilent() && Sockets.unacknowledgedBytes(fd) == 0;
-  }
-
-  /** Whether all that keeps {@link #isSettled} from holding is that the kernel does not say. */
-  boolean mayBeSettled() {
-    return isPeerSilent() && Sockets.unacknowledgedBytes(fd) <= 0;
-  }
-
-  private boolean isPeerSilent() {
-    return (tls == null || !tls.isUnjudged()) // or its refusal of our certificate would be lost
-        && !inbound.hasDiscarded()
-        && !hasUnreadBytes();
-  }
-
-  void finish() {
-    end(CloseKind.FINISHED, null);
   }
 
   /** Ends the socket now, unless it has ended already. */
   public void fail(CloseKind kind, Throwable cause) {
-    end(kind, cause);
+    ending().end(kind, cause);
   }
 
   void failCall(String call, int errno) {
     fail(CloseKind.IO_FAILED, Errno.exception(errno, call + " on " + this));
   }
 
-  private void end(CloseKind kind, @Nullable Throwable cause) {
-    if (!isOpen()) {
-      return;
-    }
-    long unsentBytes = outbound.queuedBytes();
-    Outcome result =
-        holder == null || holder.eviction == null
-            ? new Outcome(kind, cause, unsentBytes)
-            : new Outcome(CloseKind.MEMORY_BUDGET, holder.eviction, unsentBytes);
-    outcome = result;
-    if (ownsFile()
-        && (kind.resets
-            || ((unsentBytes > 0 || (pipedTo != null && cause != null)) && !hasSentAlert()))) {
-      Sockets.resetOnClose(
-          fd, true); // so that the peer cannot take a cut-off stream for a whole one
-    }
-    inbound.discard();
-    outbound.discard();
-    if (tls != null) {
-      tls.discard();
-    }
-    noteHeld(0, 0);
-    if (timeouts != null) {
-      transport.loop.timers.remove(timeouts);
-    }
-    transport.loop.closes.add(() -> release(result));
-  }
-
-  private boolean hasSentAlert() {
-    return tls != null && tls.hasSentAlert();
-  }
-
-  private void release(Outcome result) {
-    if (tls != null && tls.hasSentAlert() && !transport.loop.isStopping()) {
-      transport.loop.poller.remove(this);
-      tls.closeLingering(context.onGone());
-    } else {
-      transport.loop.poller.close(this);
-      context.onGone().run();
-    }
-    if (tls != null) {
-      tls.settle(result.cause);
-    }
-    transport.counters.onEnded(this, result.kind, result.cause);
-    outbound.settleWaiters(result.cause);
-    events().onClosed(result.kind, result.cause);
-    if (holder != null) {
-      holder.close();
-    }
-  }
-
   /** Any thread. Completes a flush future of a socket that has ended, or whose loop is stopping. */
   public void completeAsEnded(CompletableFuture<Void> future) {
-    Outcome result = outcome;
-    Throwable cause = result == null ? loopStopped() : result.cause;
+    Ending.Outcome result = outcome;
+    Throwable cause = result == null ? loopStopped() : result.cause();
     if (cause == null) {
       future.complete(null);
     } else {
@@ -565,25 +473,7 @@ public final class StreamSocket extends Operation {
 
   @Override
   public void drain() {
-    OneWay oneWay = context.oneWay();
-    if (oneWay == null || oneWay.writerGone() == null) {
-      drainWithin(DRAIN_DELAY_TURNS_MAX);
-    } else {
-      var _ = oneWay.writerGone().thenRun(() -> drainWithin(DRAIN_DELAY_TURNS_MAX));
-    }
-  }
-
-  /** The handler first gets what has already arrived, which may be a request. */
-  private void drainWithin(int turns) {
-    enter();
-    if (!isOpen() || closing) {
-      return;
-    }
-    if (turns > 0 && inbound.wantsToRead() && hasUnreadBytes()) {
-      transport.loop.immediates.add(() -> drainWithin(turns - 1));
-    } else if (isOpen()) {
-      events().onShutdown();
-    }
+    ending().drain();
   }
 
   @Override

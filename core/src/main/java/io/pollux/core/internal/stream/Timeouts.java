@@ -76,8 +76,8 @@ final class Timeouts extends Alarm {
     if (lingerStartNanos != Clock.NEVER) {
       lingerOnIfReceiving(now);
       boolean overdue = now - lingerStartNanos >= settings.closeTimeoutNanos();
-      if (overdue ? socket.mayBeSettled() : socket.isSettled()) {
-        socket.finish();
+      if (overdue ? socket.ending().mayBeSettled() : socket.ending().isSettled()) {
+        socket.ending().finish();
       } else if (overdue) {
         expire(
             CloseKind.CLOSE_TIMEOUT, "was not closed by its peer in", settings.closeTimeoutNanos());
