@@ -1,13 +1,10 @@
 package io.pollux.http;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
-import io.pollux.core.HandlerFactory;
 import io.pollux.core.Input;
 import io.pollux.core.Timer;
 import io.pollux.http.internal.BadMessage;
-import io.pollux.http.internal.Field;
 import io.pollux.http.internal.Fields;
 import io.pollux.http.internal.RequestHead;
 import io.pollux.http.internal.RequestLimits;
@@ -16,14 +13,13 @@ import io.pollux.http.internal.Status;
 import io.pollux.http.internal.h2.StreamReset;
 import io.pollux.http.internal.stream.BodyPump;
 import io.pollux.http.internal.stream.BodyReceiver;
-import io.pollux.http.internal.stream.BodySource;
 import io.pollux.http.internal.stream.OutOfBudget;
 import io.pollux.http.internal.stream.ServerStream;
 import io.pollux.scheduler.Peer;
 import io.pollux.scheduler.Scheduler;
 import io.pollux.scheduler.internal.Durations;
+import io.pollux.scheduler.internal.Latch;
 import io.pollux.scheduler.internal.RequestCounters;
-import io.pollux.scheduler.internal.Signal;
 import io.pollux.scheduler.internal.server.Admission;
 import io.pollux.scheduler.internal.server.Server;
 import java.io.EOFException;
@@ -38,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One request at a server, from its head to its end: it gets the body, waits for a permit, calls
- * the handler and sends the response. Only its loop changes its state.
+ * the handler and gives the response to its {@link Responder}. Only its loop changes its state.
  *
  * <p>The permit is held until the handler has returned, and its response has begun or never will.
  * So resets cannot pile up handlers, and long responses do not use up {@code maxUnfinished}.
@@ -54,11 +50,11 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
   private final ServedHandler served;
   private final Server server;
   private final ServerStream stream;
+  private final Responder responder;
   private RequestHead head = UNREAD;
   private boolean isHeadCounted;
   private long handlerNanos;
   private @Nullable IncomingBody incoming;
-  private @Nullable BodyPump pump;
   private @Nullable Timer deadline;
 
   /** Set from when the handler could be called until it has returned. */
@@ -76,9 +72,6 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
   /** From when the handler is dispatched until its reply has come, however much later. */
   private boolean handling;
 
-  /** Zero until a response has begun. */
-  private int status;
-
   private Outcome.Reason reason = Outcome.Reason.COMPLETED;
   private @Nullable Throwable failure;
   private boolean cancelled;
@@ -95,6 +88,7 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
     this.stream = stream;
 
     server = served.server;
+    responder = new Responder(this, stream, server.counters);
   }
 
   /** Any thread. */
@@ -197,10 +191,10 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
     }
     stream.stopReading();
     cancel(Outcome.Reason.ofRefusal(refusal), cause);
-    if (status == 0) {
-      send(Response.error(refusal, cause.getMessage()));
-    } else {
+    if (responder.hasBegun()) {
       stream.reset(cause);
+    } else {
+      responder.send(Response.error(refusal, cause.getMessage()), head.method());
     }
   }
 
@@ -217,6 +211,10 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
     return incoming instanceof IncomingBody.Streamed streamed
         ? streamed.receiver().buffer.failure()
         : null;
+  }
+
+  boolean isUploading() {
+    return incoming instanceof IncomingBody.Streamed streamed && !streamed.receiver().isOver();
   }
 
   /** Returns zero unless the cause is a reason to refuse the request. */
@@ -316,7 +314,7 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
 
   /** The handler's response was too large for the memory that there is. */
   void onResponseDropped() {
-    if (status == 0 && !closed) {
+    if (!responder.hasBegun() && !closed) {
       stream.account().evict();
     }
     onReturned(null, null);
@@ -353,7 +351,7 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
     releasePermitIfDone();
   }
 
-  private void onHandlerFailed(Throwable cause) {
+  void onHandlerFailed(Throwable cause) {
     if (cause instanceof StreamResetException) {
       reset(cause);
       return;
@@ -378,7 +376,7 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
   }
 
   private void releasePermitIfDone() {
-    if (hasPermit && handlerReturned && (status != 0 || closed)) {
+    if (hasPermit && handlerReturned && (responder.hasBegun() || closed)) {
       hasPermit = false;
       server.admission.release(permitBytes);
     }
@@ -392,75 +390,22 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
   }
 
   private void respond(Response response) {
-    if (status != 0 || closed) {
+    if (responder.hasBegun() || closed) {
       response.body().close();
-    } else if (response.successor != null) {
-      handOver(response, response.successor);
-    } else if (!response.sendsBodyTo(head.method()) || response.body().inline() != null) {
-      server.counters.countReply();
-      send(response);
     } else {
-      pump(response);
+      responder.respond(response, head.method());
     }
   }
 
-  /** Sends a response whose body is small, or is left out. */
-  private void send(Response response) {
-    begin(response);
-    boolean sendsBody = response.sendsBodyTo(head.method());
-    stream.writeWhole(response.headFor(head.method()), sendsBody ? response.body().inline() : null);
-    response.body().close();
-  }
-
-  private void begin(Response response) {
-    status = response.status();
+  void cancelDeadline() {
     if (deadline != null) {
       deadline.cancel();
     }
   }
 
-  private void pump(Response response) {
-    BodySource source;
-    try {
-      source = response.body().source();
-    } catch (IllegalStateException usedBefore) {
-      onHandlerFailed(usedBefore);
-      return;
-    }
-    server.counters.countReply();
-    begin(response);
-    BodyPump started = new BodyPump(stream, source, this);
-    pump = started;
-    if (status < 300) {
-      stream.sendContinue(); // the body's producer may read the request's later
-    }
-    started.countArray();
-    stream.writeHead(response.headFor(head.method()));
-    started.start();
-  }
-
-  private void handOver(Response response, HandlerFactory next) {
-    response.body().close();
-    String protocol = requireNonNullElse(response.header(Field.UPGRADE.title), "");
-    if (response.status() != 101 && !head.method().equals("CONNECT")) {
-      onHandlerFailed(new IllegalStateException("only a CONNECT can be given a tunnel"));
-    } else if (response.status() == 101 && !stream.offersUpgrade(protocol)) {
-      respond(Response.error(426, null).withHeader(Field.UPGRADE.title, protocol));
-    } else if (incoming instanceof IncomingBody.Streamed streamed
-        && !streamed.receiver().isOver()) {
-      respond(Response.error(400, "an upgrade cannot come before the end of the request's body"));
-    } else {
-      server.counters.countReply();
-      begin(response);
-      stream.handOver(response.headFor(head.method()), next);
-    }
-  }
-
   @Override
   public void onWritable() {
-    if (pump != null) {
-      pump.move();
-    }
+    responder.onWritable();
   }
 
   @Override
@@ -525,19 +470,14 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
     if (isHeadCounted) {
       stream.account().addBuffered(-head.heapBytes());
     }
-    if (deadline != null) {
-      deadline.cancel();
-    }
+    cancelDeadline();
     if (ticket != null) {
       server.admission.withdraw(ticket);
     }
     if (incoming != null) {
       incoming.close(this::whyUnread);
     }
-    if (pump != null) {
-      pump.stop();
-      pump = null;
-    }
+    responder.stop();
     releasePermitIfDone();
     raiseSignals();
   }
@@ -549,7 +489,7 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
   }
 
   /** Any thread. Returns a future for users of one of the signals. */
-  <T> CompletableFuture<T> await(Function<ExchangeSignals, Signal<T>> which) {
+  <T> CompletableFuture<T> await(Function<ExchangeSignals, Latch<T>> which) {
     CompletableFuture<T> future = which.apply(makeSignals()).newFuture(stream.context().loop);
     if (!stream.context().run(this::raiseSignals)) {
       raiseSignals(); // its loop has stopped, and changes nothing more
@@ -584,7 +524,7 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
       heard.cancelled().raise(null);
     }
     if (closed) {
-      heard.ended().raise(new Outcome(status, sentBytes, reason, failure));
+      heard.ended().raise(new Outcome(responder.status(), sentBytes, reason, failure));
     }
   }
 

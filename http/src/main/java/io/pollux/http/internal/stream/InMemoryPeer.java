@@ -4,8 +4,8 @@ import io.pollux.core.EventLoop;
 import io.pollux.core.Payload;
 import io.pollux.core.internal.control.MemoryAccount;
 import io.pollux.scheduler.internal.Communicator;
+import io.pollux.scheduler.internal.Latch;
 import io.pollux.scheduler.internal.LoopContext;
-import io.pollux.scheduler.internal.Signal;
 import io.pollux.scheduler.internal.server.PeerEndpoint;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -18,12 +18,12 @@ import org.jspecify.annotations.Nullable;
 public final class InMemoryPeer implements PeerEndpoint<Void>, MemoryAccount {
   private final LoopContext context;
   private final Runnable onAbort;
-  private final Signal<Void> gone;
+  private final Latch<Void> gone;
 
   public InMemoryPeer(LoopContext context, Communicator communicator, Runnable onAbort) {
     this.context = context;
     this.onAbort = onAbort;
-    gone = new Signal<>(communicator);
+    gone = new Latch<>(communicator);
   }
 
   public void onGone() {

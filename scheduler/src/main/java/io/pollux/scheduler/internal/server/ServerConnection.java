@@ -7,9 +7,9 @@ import io.pollux.core.EventLoop;
 import io.pollux.core.Payload;
 import io.pollux.core.PeerCredentials;
 import io.pollux.core.internal.control.ControlHandler;
+import io.pollux.scheduler.internal.Latch;
 import io.pollux.scheduler.internal.LoopContext;
 import io.pollux.scheduler.internal.RequestCounters;
-import io.pollux.scheduler.internal.Signal;
 import java.net.SocketAddress;
 import java.util.concurrent.CompletableFuture;
 import javax.net.ssl.SSLSession;
@@ -31,7 +31,7 @@ public abstract class ServerConnection<Out>
 
   final Member member;
   private final Pushes pushes;
-  private @Nullable Signal<Void> end;
+  private @Nullable Latch<Void> end;
 
   private boolean gone;
   private boolean listedAsSpare;
@@ -123,13 +123,13 @@ public abstract class ServerConnection<Out>
   final void finish() {
     deadlines.cancel();
     onGone();
-    Signal<Void> signal;
+    Latch<Void> latch;
     synchronized (this) {
       gone = true;
-      signal = end;
+      latch = end;
     }
-    if (signal != null) {
-      signal.raise(null);
+    if (latch != null) {
+      latch.raise(null);
     }
   }
 
@@ -220,17 +220,17 @@ public abstract class ServerConnection<Out>
 
   @Override
   public final CompletableFuture<Void> closed() {
-    return endSignal().newFuture(context.loop);
+    return endLatch().newFuture(context.loop);
   }
 
-  private synchronized Signal<Void> endSignal() {
+  private synchronized Latch<Void> endLatch() {
     if (end == null) {
-      end = new Signal<>(server.communicator);
+      end = new Latch<>(server.communicator);
       if (gone) {
         end.raise(null);
       } else if (member.protocol == null) {
-        Signal<Void> signal = end;
-        var _ = connection.closed().whenComplete((_, _) -> signal.raise(null));
+        Latch<Void> latch = end;
+        var _ = connection.closed().whenComplete((_, _) -> latch.raise(null));
       }
     }
     return end;

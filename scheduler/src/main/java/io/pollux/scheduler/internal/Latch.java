@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param <T> what happened
  */
 @SuppressWarnings("UndefinedEquals") // identity is what is meant
-public final class Signal<T> {
+public final class Latch<T> {
   /** Up to here each user has a future of their own, to cancel if they like. */
   private static final int OWN_FUTURES_MAX = 64;
 
@@ -26,7 +26,7 @@ public final class Signal<T> {
   private boolean raised;
   private @Nullable T value;
 
-  public Signal(Communicator communicator) {
+  public Latch(Communicator communicator) {
     this.communicator = communicator;
   }
 
