@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -128,7 +129,7 @@ public final class Backends extends HttpRequester {
     return balancer.keysSetAside();
   }
 
-  /** Returns the state of each member's pool. */
+  /** Returns the state of each member's pool, in the order of {@link #members}. */
   public List<RequestStats> stats() {
     return balancer.pools().stream().map(pool -> new RequestStats(pool.stats())).toList();
   }
@@ -183,6 +184,12 @@ public final class Backends extends HttpRequester {
         period,
         response -> response.status() >= 400,
         (pool, nanos) -> new ClientExchange(pool, nanos, check, false, settings.limits()));
+    return this;
+  }
+
+  /** See {@link TargetGroup#onHealthChange}. It is given origins, as {@link #members} has them. */
+  public Backends onHealthChange(BiConsumer<? super String, Boolean> listener) {
+    balancer.reportHealthTo(requireNonNull(listener, "listener"));
     return this;
   }
 

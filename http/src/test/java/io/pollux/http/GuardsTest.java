@@ -104,9 +104,12 @@ class GuardsTest extends Fixture {
   void backendsNameTheMembersThatAreSetAside() throws Exception {
     HttpServer gone = serve(TARGET);
     Backends backends = client().backends(List.of(url(gone))).setAsideAfter(1, Duration.ofDays(1));
+    CompletableFuture<String> change = new CompletableFuture<>();
+    backends.onHealthChange((origin, well) -> change.complete(origin + " " + well));
     get(gone.shutdown(Duration.ZERO));
     assertThat(backends.membersSetAside()).isEmpty();
     failureOf(backends.send(Request.get("/")));
     assertThat(backends.membersSetAside()).isEqualTo(backends.members()).containsExactly(url(gone));
+    assertThat(get(change)).isEqualTo(url(gone) + " false");
   }
 }

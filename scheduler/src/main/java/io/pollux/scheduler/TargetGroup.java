@@ -11,6 +11,7 @@ import io.pollux.scheduler.internal.pool.Route;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -169,6 +170,16 @@ public final class TargetGroup<In, Out> extends Requester<In, Out> implements Au
     requireNonNull(request, "request");
     balancer.checkEvery(
         period, _ -> false, (pool, nanos) -> new CodecRequest<>(pool, request, nanos, false, null));
+    return this;
+  }
+
+  /**
+   * Tells {@code listener} of each member that is set aside, with false, and that comes back, with
+   * true. Its calls come one at a time, where the scheduler runs handlers.
+   */
+  public TargetGroup<In, Out> onHealthChange(
+      BiConsumer<? super Target<In, Out>, Boolean> listener) {
+    balancer.reportHealthTo(requireNonNull(listener, "listener"));
     return this;
   }
 

@@ -15,8 +15,10 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
@@ -158,6 +160,36 @@ class BalancingTest extends Fixture {
     sick.clear();
     awaitSetAside(group, 0);
     assertThat(Collections.frequency(answers(group, 1000), "a")).isBetween(30, 200);
+  }
+
+  @Test
+  void eachChangeOfHealthIsToldOnceAndInOrder() throws Exception {
+    BlockingQueue<String> changes = new LinkedBlockingQueue<>();
+    TargetGroup<String, String> group = group("a").setAsideAfter(2, ofDays(1));
+    Target<String, String> member = group.members().getFirst();
+    group.onHealthChange(
+        (target, well) -> {
+          changes.add(target + " " + well);
+          if (well) {
+            throw new IllegalStateException("as asked");
+          }
+        });
+
+    sick.add("a");
+    answers(group, 5);
+    assertThat(next(changes)).isEqualTo(member + " false");
+    sick.clear();
+    answers(group, 5);
+    assertThat(next(changes)).isEqualTo(member + " true");
+    assertThat(leaks.nextError()).hasMessage("as asked");
+
+    sick.add("a");
+    group.checkEvery(ofMillis(250), "check");
+    assertThat(next(changes)).isEqualTo(member + " false");
+    group.remove(member);
+    group.add(member);
+    assertThat(next(changes)).as("it has begun afresh").isEqualTo(member + " false");
+    assertThat(changes).isEmpty();
   }
 
   @Test

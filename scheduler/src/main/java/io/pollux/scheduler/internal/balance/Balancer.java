@@ -22,6 +22,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -52,6 +53,7 @@ public final class Balancer<K, H extends PooledHandler, Q, A> {
   private volatile Health.Policy policy = new Health.Policy(3, SECONDS.toNanos(5), 0);
   private volatile Predicate<? super A> failing = _ -> false;
   private volatile int retries;
+  private @Nullable HealthReports<K> reports;
   private @Nullable Periodic checks;
 
   /**
@@ -113,8 +115,15 @@ public final class Balancer<K, H extends PooledHandler, Q, A> {
     return made;
   }
 
-  synchronized void onChange() {
+  private synchronized void onChange() {
     view = null;
+  }
+
+  synchronized void onHealthChange(Member<K, H> member) {
+    onChange();
+    if (reports != null && member.equals(members.get(member.key()))) {
+      reports.note(member.key(), member.health().isAside(policy));
+    }
   }
 
   long nextTurn() {
@@ -154,7 +163,7 @@ public final class Balancer<K, H extends PooledHandler, Q, A> {
             Checks.atLeast(1, failures, "failures"),
             Durations.positiveNanos(coolDown, "coolDown"),
             policy.slowStartNanos());
-    onChange();
+    members.values().forEach(this::onHealthChange);
   }
 
   public synchronized void slowStart(Duration time) {
@@ -167,6 +176,10 @@ public final class Balancer<K, H extends PooledHandler, Q, A> {
 
   public void failsIf(Predicate<? super A> test) {
     failing = test;
+  }
+
+  public synchronized void reportHealthTo(BiConsumer<? super K, Boolean> listener) {
+    reports = new HealthReports<>(communicator, listener);
   }
 
   public void retry(int times) {
@@ -217,7 +230,7 @@ public final class Balancer<K, H extends PooledHandler, Q, A> {
               public void leave(Verdict verdict) {
                 if (verdict != Verdict.NONE
                     && member.health().judgeCheck(verdict == Verdict.WORKS, policy)) {
-                  onChange();
+                  onHealthChange(member);
                 }
               }
             });
@@ -244,6 +257,9 @@ public final class Balancer<K, H extends PooledHandler, Q, A> {
   /** Returns the member's pool, or null if it is not one. */
   public synchronized @Nullable Pool<H> remove(K key) {
     Member<K, H> member = members.remove(key);
+    if (reports != null) {
+      reports.forget(key);
+    }
     onChange();
     return member == null ? null : member.pool();
   }

@@ -144,7 +144,7 @@ public final class MemberRoute<K, H extends PooledHandler, Q, A> implements Rout
       current = null;
     }
     if (left != null && left.health().judge(this, verdict, balancer.policy())) {
-      balancer.onChange();
+      balancer.onHealthChange(left);
     }
   }
 

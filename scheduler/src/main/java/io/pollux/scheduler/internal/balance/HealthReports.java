@@ -1,0 +1,60 @@
+package io.pollux.scheduler.internal.balance;
+
+import io.pollux.scheduler.internal.Communicator;
+import io.pollux.scheduler.internal.HandlerJob;
+import io.pollux.scheduler.internal.LoopContext;
+import io.pollux.scheduler.internal.SerialExecutor;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.BiConsumer;
+
+/**
+ * Tells a user which members are set aside and which come back, in order. Its balancer's lock
+ * guards it, so the listener is reached through a loop, and never called from here.
+ */
+final class HealthReports<K> {
+  private final LoopContext context;
+  private final SerialExecutor calls;
+  private final BiConsumer<? super K, Boolean> listener;
+  private final Set<K> aside = new HashSet<>();
+
+  HealthReports(Communicator communicator, BiConsumer<? super K, Boolean> listener) {
+    this.listener = listener;
+    context = communicator.contexts.nearest();
+    calls = new SerialExecutor(communicator);
+  }
+
+  void note(K member, boolean isAside) {
+    if (isAside ? aside.add(member) : aside.remove(member)) {
+      context.post(() -> calls.add(new Call(member, !isAside)));
+    }
+  }
+
+  void forget(K member) {
+    aside.remove(member);
+  }
+
+  private final class Call implements HandlerJob {
+    private final K member;
+    private final boolean well;
+
+    Call(K member, boolean well) {
+      this.member = member;
+      this.well = well;
+    }
+
+    @Override
+    public void run() {
+      try {
+        listener.accept(member, well);
+      } catch (Throwable thrown) {
+        failInstead(thrown);
+      }
+    }
+
+    @Override
+    public void failInstead(Throwable cause) {
+      context.loop.report("onHealthChange failed", cause);
+    }
+  }
+}
