@@ -5,6 +5,7 @@ import static io.pollux.testing.Waits.next;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pollux.http.websocket.UpgradeRefusedException;
 import io.pollux.http.websocket.WebSocket;
 import io.pollux.http.websocket.WebSocketHandler;
 import io.pollux.http.websocket.WebSocketMessage;
@@ -183,9 +184,16 @@ class WebSocketPeersTest extends Fixture {
 
   @Test
   void aPlainAnswerFailsTheConnectWithItsStatus() throws Exception {
-    var opened =
-        WebSockets.connect(client().build(), url(serve(_ -> Response.of(403))), _ -> heard::add);
+    HttpServer busy = serve(_ -> Response.of(503).withHeader("Retry-After", "7"));
+    var opened = WebSockets.connect(client().build(), url(busy), _ -> heard::add);
 
-    assertThat(failureOf(opened)).hasMessageContaining("403");
+    assertThat(failureOf(opened))
+        .hasMessageContaining("503")
+        .isInstanceOfSatisfying(
+            UpgradeRefusedException.class,
+            refusal -> {
+              assertThat(refusal.status()).isEqualTo(503);
+              assertThat(refusal.headers().first("Retry-After")).isEqualTo("7");
+            });
   }
 }

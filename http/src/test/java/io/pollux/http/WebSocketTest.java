@@ -61,7 +61,7 @@ class WebSocketTest extends Fixture {
       }
 
       @Override
-      public void onClose(int code, String reason) {
+      public void onClose(WebSocket closed, int code, String reason) {
         closes.add((code + " " + reason).trim());
       }
     };
@@ -102,6 +102,31 @@ class WebSocketTest extends Fixture {
     expectClose(wire.send(masked(0x88, "\u000f\u00a0bye")), 4000).expectEnd();
     wire.close();
     assertThat(next(closes)).isEqualTo("4000 bye");
+  }
+
+  @Test
+  void aHandlerCanTakeBinaryMessagesAndPongs() throws Exception {
+    WebSocketHandler handler =
+        new WebSocketHandler() {
+          @Override
+          public void onText(String text) {}
+
+          @Override
+          public void onBinary(WebSocket socket, byte[] bytes) {
+            socket.ping(bytes);
+          }
+
+          @Override
+          public void onPong(WebSocket socket, byte[] bytes) {
+            socket.send(bytes);
+          }
+        };
+    Wire wire = connect(serve(WebSockets.handler(_ -> handler)));
+    wire.ask(handshake());
+
+    assertThat(readFrame(wire.send(masked(0x02, "\u00ff") + masked(0x80, "a"))))
+        .isEqualTo("89 \u00ffa");
+    assertThat(readFrame(wire.send(masked(0x8a, "\u00ffa")))).isEqualTo("82 \u00ffa");
   }
 
   @Test

@@ -93,7 +93,7 @@ final class WsClient implements Callable<Integer>, WebSocketHandler {
   }
 
   @Override
-  public void onClose(int code, String reason) {
+  public void onClose(WebSocket closed, int code, String reason) {
     if (GOOD_ENDS.contains(code)) {
       exit.complete(0);
     } else {

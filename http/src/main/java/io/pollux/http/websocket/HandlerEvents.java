@@ -58,6 +58,6 @@ final class HandlerEvents implements WebSocketConnection.Events {
 
   @Override
   public void onClose(int code, String reason) throws Exception {
-    handler.onClose(code, reason);
+    handler.onClose(socket, code, reason);
   }
 }

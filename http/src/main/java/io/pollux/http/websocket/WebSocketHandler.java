@@ -32,7 +32,7 @@ public interface WebSocketHandler {
    * @param code that of the peer's Close, or 1005 if it had none; the one that the peer was sent
    *     for breaking a rule or a limit; or 1006 if the connection ended with no Close
    */
-  default void onClose(int code, String reason) throws Exception {}
+  default void onClose(WebSocket socket, int code, String reason) throws Exception {}
 
   /** Gives each new socket its handler. */
   @FunctionalInterface

@@ -110,8 +110,9 @@ public final class WebSockets {
 
   /**
    * Connects with a GET that may have headers of its own, under the client's deadline. The future
-   * fails with an {@link IOException} that says why if the server does not agree, and cancelling it
-   * gives the attempt up. Closing the client closes its sockets with 1001.
+   * fails with an {@link UpgradeRefusedException} if the server answers with another status than
+   * 101, or else with an {@link IOException} that says why. Cancelling it gives the attempt up.
+   * Closing the client closes its sockets with 1001.
    */
   public static CompletableFuture<WebSocket> connect(
       HttpRequester client,
@@ -142,9 +143,7 @@ public final class WebSockets {
                 result.completeExceptionally(failure);
               } else if (socket == null) {
                 response.body().close();
-                result.completeExceptionally(
-                    new ProtocolException(
-                        "the server answered " + response + ", and opened no WebSocket"));
+                result.completeExceptionally(new UpgradeRefusedException(response));
               } else if (!result.complete(socket)) {
                 socket.abort();
               }
