@@ -70,6 +70,13 @@ class NumbersTest {
   }
 
   @Test
+  void peekingAtAVarintLeavesItUnread() throws Exception {
+    Input input = bytes("07" + "9601" + "ff");
+    assertThat(input.peekVarint(1)).isEqualTo(150);
+    assertThat(input.available()).isEqualTo(4);
+  }
+
+  @Test
   void aVarintThatIsUnfinishedOrTooLongIsToldApart() throws Exception {
     assertThat(bytes("0096").varintBytes(1)).isZero();
     assertThatThrownBy(bytes("96")::readVarint).hasMessageContaining("not all arrived");

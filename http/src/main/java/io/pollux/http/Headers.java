@@ -1,5 +1,8 @@
 package io.pollux.http;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.pollux.http.internal.BadMessage;
 import io.pollux.http.internal.Fields;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -52,6 +55,18 @@ public final class Headers {
    */
   public double quality(String name, String item) {
     return fields.quality(name, item);
+  }
+
+  /** Returns the number in Content-Length, or -1 unless there is one such field, with a number. */
+  public long contentLength() {
+    byte[] value = String.join(",", all("Content-Length")).getBytes(ISO_8859_1);
+    try {
+      return value.length == 0
+          ? -1
+          : Fields.parseLength(Fields.UNKNOWN_LENGTH, value, 0, value.length);
+    } catch (BadMessage _) {
+      return -1;
+    }
   }
 
   /** Returns whether there is no field. */

@@ -43,6 +43,39 @@ class MessageTest {
         .hasToString("Accept-Language: en\naccept: d\nX: \n");
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "0, 0",
+    "0012, 12",
+    "9223372036854775807, 9223372036854775807",
+    "9223372036854775808, -1",
+    "+1, -1",
+    "'1, 1', -1",
+    "'', -1"
+  })
+  void aContentLengthIsOneNumber(String value, long length) {
+    Headers headers = Headers.of("content-length", value);
+    assertThat(headers.contentLength()).isEqualTo(length);
+    assertThat(headers.plus("Content-Length", value).contentLength()).isEqualTo(-1);
+    assertThat(headers.without("Content-Length").contentLength()).isEqualTo(-1);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "gzip | 1",
+        "br, GZIP ; q=0.25 | 0.25",
+        "*;q=0.5 | 0.5",
+        "*, gzip;q=0 | 0",
+        "gzip;q=0, * | 0",
+        "x-gzip, br | 0"
+      })
+  void anItemHasItsOwnWeightOrElseThatOfTheStar(String accepted, double weight) {
+    assertThat(Headers.of("Accept-Encoding", accepted).quality("accept-encoding", "gzip"))
+        .isEqualTo(weight);
+  }
+
   @Test
   void aProxyPassesOnNothingThatIsForOneHop() {
     assertThat(

@@ -26,7 +26,6 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,8 +35,6 @@ import org.jspecify.annotations.Nullable;
 final class Dispatcher implements HttpHandler {
   /** The JDK's default. */
   private static final int HEAD_BYTES_MAX = 384 * 1024;
-
-  private static final Pattern SHORT_NUMBER = Pattern.compile("\\d{1,9}");
 
   private static final int SENDS_SECONDS_MAX = 5;
 
@@ -113,10 +110,8 @@ final class Dispatcher implements HttpHandler {
   /** A small body arrives before its handler starts, so that a slow sender holds no thread. */
   @Override
   public boolean streamsBody(Request head) {
-    String length = head.header("Content-Length");
-    return length == null
-        || !SHORT_NUMBER.matcher(length).matches()
-        || Integer.parseInt(length) > ResponseStream.WHOLE_BYTES_MAX;
+    long length = head.headers().contentLength();
+    return length < 0 || length > ResponseStream.WHOLE_BYTES_MAX;
   }
 
   @Override

@@ -2,41 +2,64 @@ package io.pollux.web;
 
 /** How much a form may hold. Immutable. The server's and the route's limits bound all of it. */
 public final class FormLimits {
-  private static final FormLimits DEFAULTS = new FormLimits(1000, 1L << 30, 1 << 20);
+  static final FormLimits DEFAULTS = builder().build();
 
   final int maxParts;
   final long maxPartBytes;
   final int maxMemoryBytes;
 
-  private FormLimits(int maxParts, long maxPartBytes, int maxMemoryBytes) {
-    if (maxParts <= 0 || maxPartBytes <= 0 || maxMemoryBytes <= 0) {
-      throw new IllegalArgumentException("the limits of a form must be positive");
+  private FormLimits(Builder builder) {
+    maxParts = builder.maxParts;
+    maxPartBytes = builder.maxPartBytes;
+    maxMemoryBytes = builder.maxMemoryBytes;
+  }
+
+  /** Returns a builder with each limit at its default. */
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  /** Builds {@link FormLimits}. For one thread at a time. */
+  public static final class Builder {
+    private int maxParts = 1000;
+    private long maxPartBytes = 1L << 30;
+    private int maxMemoryBytes = 1 << 20;
+
+    private Builder() {}
+
+    /** Sets how many fields and files a form may have. Default: 1,000. */
+    public Builder maxParts(int count) {
+      requirePositive(count, "maxParts");
+      maxParts = count;
+      return this;
     }
-    this.maxParts = maxParts;
-    this.maxPartBytes = maxPartBytes;
-    this.maxMemoryBytes = maxMemoryBytes;
-  }
 
-  /** Returns the limits with each at its default. */
-  public static FormLimits defaults() {
-    return DEFAULTS;
-  }
+    /** Sets the size of the largest part. Default: 1 GiB. */
+    public Builder maxPartBytes(long bytes) {
+      requirePositive(bytes, "maxPartBytes");
+      maxPartBytes = bytes;
+      return this;
+    }
 
-  /** Returns a copy with this many fields and files at most. Default: 1,000. */
-  public FormLimits withMaxParts(int count) {
-    return new FormLimits(count, maxPartBytes, maxMemoryBytes);
-  }
+    /**
+     * Sets the size of a form's names and of what {@link Part#text} and {@link Part#bytes} read of
+     * it, together. Default: 1 MiB.
+     */
+    public Builder maxMemoryBytes(int bytes) {
+      requirePositive(bytes, "maxMemoryBytes");
+      maxMemoryBytes = bytes;
+      return this;
+    }
 
-  /** Returns a copy with this size for one part at most. Default: 1 GiB. */
-  public FormLimits withMaxPartBytes(long bytes) {
-    return new FormLimits(maxParts, bytes, maxMemoryBytes);
-  }
+    private static void requirePositive(long value, String name) {
+      if (value <= 0) {
+        throw new IllegalArgumentException(name + " must be positive, not " + value);
+      }
+    }
 
-  /**
-   * Returns a copy with this size at most for the names of a form and what {@link Part#text} and
-   * {@link Part#bytes} read of it, together. Default: 1 MiB.
-   */
-  public FormLimits withMaxMemoryBytes(int bytes) {
-    return new FormLimits(maxParts, maxPartBytes, bytes);
+    /** Returns the limits. */
+    public FormLimits build() {
+      return new FormLimits(this);
+    }
   }
 }

@@ -43,7 +43,7 @@ public final class Forms {
   /** Returns the values of each field, as text and in order. Files are passed over. */
   public static Map<String, List<String>> fields(Request request) throws IOException {
     Map<String, List<String>> fields = new LinkedHashMap<>();
-    FormReader form = FormReader.of(request, FormLimits.defaults());
+    FormReader form = FormReader.of(request, FormLimits.DEFAULTS);
     for (Part part = form.next(); part != null; part = form.next()) {
       if (part.fileName() == null) {
         fields.computeIfAbsent(part.name(), _ -> new ArrayList<>()).add(part.text());
@@ -67,7 +67,7 @@ public final class Forms {
 
   /** Returns a handler with the default limits. */
   public static HttpHandler handler(Handler handler) {
-    return handler(FormLimits.defaults(), handler);
+    return handler(FormLimits.DEFAULTS, handler);
   }
 
   /** Returns a handler that streams each form, part by part, so that its size costs no memory. */

@@ -51,12 +51,11 @@ public final class ReverseProxy implements HttpHandler {
   /** A small PUT or DELETE is read whole, so that it can be sent again. */
   @Override
   public boolean streamsBody(Request head) {
-    String length = head.header("Content-Length");
+    long length = head.headers().contentLength();
     return !(head.method().equals("PUT") || head.method().equals("DELETE"))
         || head.header("Expect") != null
-        || length == null
-        || !length.matches("\\d{1,9}")
-        || Integer.parseInt(length) > REPEATABLE_BYTES_MAX;
+        || length < 0
+        || length > REPEATABLE_BYTES_MAX;
   }
 
   @Override

@@ -65,10 +65,11 @@ class FormsTest extends Fixture {
   void eachLimitIsExactAndNamed(int parts, int partBytes, int memoryBytes, String answer)
       throws Exception {
     FormLimits limits =
-        FormLimits.defaults()
-            .withMaxParts(parts)
-            .withMaxPartBytes(partBytes)
-            .withMaxMemoryBytes(memoryBytes);
+        FormLimits.builder()
+            .maxParts(parts)
+            .maxPartBytes(partBytes)
+            .maxMemoryBytes(memoryBytes)
+            .build();
     FormData form = new FormData().field("a", "12345").field("b", "12345");
 
     assertThat(post(Forms.handler(limits, DESCRIBE), form)).contains(answer);
@@ -85,7 +86,7 @@ class FormsTest extends Fixture {
                 .post(
                     "/",
                     Forms.handler(
-                        FormLimits.defaults().withMaxPartBytes(50_000),
+                        FormLimits.builder().maxPartBytes(50_000).build(),
                         (_, form) -> {
                           Part part = form.next();
                           return Response.text(part.saveTo(file) + " of " + part.contentType());
