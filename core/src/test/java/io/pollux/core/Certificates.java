@@ -14,7 +14,7 @@ import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 
 /** Test authorities and certificates, which openssl makes once per run. */
-final class Certificates {
+public final class Certificates {
   private static final String EC_KEY = "ec -pkeyopt ec_paramgen_curve:P-256";
   private static Path directory;
 
@@ -24,7 +24,7 @@ final class Certificates {
 
   private Certificates() {}
 
-  static synchronized Path directory() {
+  public static synchronized Path directory() {
     if (directory == null) {
       Tool.assumeInstalled("openssl");
       try {
@@ -59,11 +59,11 @@ final class Certificates {
                 : " -addext basicConstraints=CA:FALSE -addext subjectAltName=" + names));
   }
 
-  static Path file(String name) {
+  public static Path file(String name) {
     return directory().resolve(name);
   }
 
-  static Identity identity(String name) {
+  public static Identity identity(String name) {
     try {
       return Identity.fromPem(file(name + ".pem"), file(name + ".key"));
     } catch (IOException e) {
@@ -71,22 +71,22 @@ final class Certificates {
     }
   }
 
-  static Trust trust() {
+  public static Trust trust() {
     return Trust.of(identity("ca").chain());
   }
 
-  static synchronized ServerTls server() {
+  public static synchronized ServerTls server() {
     return SERVERS.computeIfAbsent(
         System.getProperty("pollux.tls"), _ -> ServerTls.of(identity("localhost")));
   }
 
-  static synchronized ClientTls client() {
+  public static synchronized ClientTls client() {
     return CLIENTS.computeIfAbsent(
         System.getProperty("pollux.tls"), _ -> ClientTls.trusting(trust()));
   }
 
   /** Returns a context made of the JDK's parts alone, which trusts the test authority. */
-  static SSLContext jdkContext(String... identities) {
+  public static SSLContext jdkContext(String... identities) {
     try {
       KeyStore store = KeyStore.getInstance("JKS");
       store.load(null, null);

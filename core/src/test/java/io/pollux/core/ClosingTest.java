@@ -224,7 +224,7 @@ class ClosingTest extends SocketSuite {
     Probe busy =
         new Probe() {
           @Override
-          void onOpen(Connection opened) {
+          public void onOpen(Connection opened) {
             opened.loop().immediate(release::join); // in this turn, so before the timeout can fire
           }
         };

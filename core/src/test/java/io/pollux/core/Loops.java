@@ -23,8 +23,8 @@ import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** Makes a test's loops and ends them. It also fails the test on a leaked buffer. */
-final class Loops extends LeakCheck {
-  LoopOptions.IoFactory io = IoPath.AUTO::open;
+public final class Loops extends LeakCheck {
+  public LoopOptions.IoFactory io = IoPath.AUTO::open;
 
   private final List<EventLoop> made = new ArrayList<>();
 
@@ -36,7 +36,7 @@ final class Loops extends LeakCheck {
     Waits.until("every engine is freed", () -> Ssl.openCount() == 0);
   }
 
-  LoopOptions.Builder options() {
+  public LoopOptions.Builder options() {
     return LoopOptions.builder()
         .watchdog(Duration.ofSeconds(Long.getLong("watchdog.seconds", 5))) // longer under emulation
         .io(() -> io.open())
@@ -45,25 +45,25 @@ final class Loops extends LeakCheck {
   }
 
   /** Returns a loop that the test's own thread runs. */
-  EventLoop manual() {
+  public EventLoop manual() {
     EventLoop loop = closeLater(EventLoop.create(options().build()));
     made.add(loop);
     return loop;
   }
 
   /** Returns a loop that runs by itself. */
-  EventLoop running() {
+  public EventLoop running() {
     return group(1, options -> options).next();
   }
 
-  LoopGroup group(int count, UnaryOperator<LoopOptions.Builder> options) {
+  public LoopGroup group(int count, UnaryOperator<LoopOptions.Builder> options) {
     LoopGroup group = closeLater(LoopGroup.start(count, options.apply(options()).build()));
     made.addAll(group.loops());
     return group;
   }
 
   /** Keeps the loop inside a task until the returned latch is counted down; then runs the rest. */
-  CountDownLatch hold(EventLoop loop, Runnable rest) throws InterruptedException {
+  public CountDownLatch hold(EventLoop loop, Runnable rest) throws InterruptedException {
     CountDownLatch entered = new CountDownLatch(1);
     CountDownLatch release = new CountDownLatch(1);
     loop.execute(
@@ -82,7 +82,7 @@ final class Loops extends LeakCheck {
   /**
    * Returns once the loop has slept through a tenth of a second, which a spinning one never does.
    */
-  static void assertSleeps(EventLoop loop) throws Exception {
+  public static void assertSleeps(EventLoop loop) throws Exception {
     until(
         "the loop sleeps",
         () -> {
@@ -95,13 +95,13 @@ final class Loops extends LeakCheck {
   }
 
   /** For tests in which the passing of time is itself the input. */
-  static void letPass(EventLoop loop, Duration time) throws Exception {
+  public static void letPass(EventLoop loop, Duration time) throws Exception {
     CompletableFuture<Void> passed = new CompletableFuture<>();
     loop.schedule(time, () -> passed.complete(null));
     get(passed);
   }
 
-  static long allocatedBytes(Thread thread) {
+  public static long allocatedBytes(Thread thread) {
     var threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     return threads.getThreadAllocatedBytes(thread.threadId());
   }

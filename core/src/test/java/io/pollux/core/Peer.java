@@ -16,25 +16,26 @@ import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocket;
 
 /** The other end of a connection: one of the JDK's blocking sockets. */
-class Peer implements AutoCloseable {
-  static final ThreadLocal<SSLContext> TLS = ThreadLocal.withInitial(Certificates::jdkContext);
+public class Peer implements AutoCloseable {
+  public static final ThreadLocal<SSLContext> TLS =
+      ThreadLocal.withInitial(Certificates::jdkContext);
 
-  final SocketChannel channel;
-  SSLSocket tls;
-  InputStream in;
-  OutputStream out;
+  public final SocketChannel channel;
+  public SSLSocket tls;
+  public InputStream in;
+  public OutputStream out;
 
-  Peer(SocketChannel channel) {
+  public Peer(SocketChannel channel) {
     this.channel = channel;
     in = Channels.newInputStream(channel);
     out = Channels.newOutputStream(channel);
   }
 
-  static Peer connect(SocketAddress address) throws IOException {
+  public static Peer connect(SocketAddress address) throws IOException {
     return new Peer(SocketChannel.open(address));
   }
 
-  void startTls() throws IOException {
+  public void startTls() throws IOException {
     channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
     tls =
         (SSLSocket)
@@ -46,45 +47,45 @@ class Peer implements AutoCloseable {
     out = tls.getOutputStream();
   }
 
-  static byte[] randomBytes(int length) {
+  public static byte[] randomBytes(int length) {
     byte[] bytes = new byte[length];
     new Random(length).nextBytes(bytes);
     return bytes;
   }
 
-  void send(String text) throws IOException {
+  public void send(String text) throws IOException {
     send(text.getBytes(UTF_8));
   }
 
-  void send(byte[] bytes) throws IOException {
+  public void send(byte[] bytes) throws IOException {
     out.write(bytes);
   }
 
-  void expect(String text) throws IOException {
+  public void expect(String text) throws IOException {
     assertThat(new String(in.readNBytes(text.getBytes(UTF_8).length), UTF_8)).isEqualTo(text);
   }
 
-  void expect(byte[] bytes) throws IOException {
+  public void expect(byte[] bytes) throws IOException {
     assertThat(in.readNBytes(bytes.length)).isEqualTo(bytes);
   }
 
-  void expectEnd() throws IOException {
+  public void expectEnd() throws IOException {
     assertThat(in.read()).as("the end of the stream").isEqualTo(-1);
   }
 
-  void assertEchoes(String text) throws IOException {
+  public void assertEchoes(String text) throws IOException {
     send(text);
     expect(text);
   }
 
-  void shutdownOutput() throws IOException {
+  public void shutdownOutput() throws IOException {
     if (tls != null) {
       tls.shutdownOutput();
     }
     channel.shutdownOutput();
   }
 
-  void reset() throws IOException {
+  public void reset() throws IOException {
     channel.setOption(StandardSocketOptions.SO_LINGER, 0);
     channel.close();
   }
@@ -95,7 +96,7 @@ class Peer implements AutoCloseable {
   }
 
   /** Closes as a tidy program would: under TLS, with close_notify and no ticket left unread. */
-  void hangUp() throws IOException {
+  public void hangUp() throws IOException {
     shutdownOutput();
     channel.configureBlocking(false);
     channel.read(ByteBuffer.allocate(16 * 1024));

@@ -12,12 +12,12 @@ import java.util.concurrent.CopyOnWriteArrayList;
 /**
  * A handler for one connection that reads everything, records what it hears, and closes nothing.
  */
-class Probe implements ConnectionHandler, HandlerFactory {
-  final ByteArrayOutputStream received = new ByteArrayOutputStream();
-  final List<String> events = new CopyOnWriteArrayList<>();
-  final CompletableFuture<CloseReason> closed = new CompletableFuture<>();
-  volatile Connection connection;
-  volatile Throwable cause;
+public class Probe implements ConnectionHandler, HandlerFactory {
+  public final ByteArrayOutputStream received = new ByteArrayOutputStream();
+  public final List<String> events = new CopyOnWriteArrayList<>();
+  public final CompletableFuture<CloseReason> closed = new CompletableFuture<>();
+  public volatile Connection connection;
+  public volatile Throwable cause;
 
   @Override
   public ConnectionHandler open(Connection opened) throws Exception {
@@ -26,7 +26,7 @@ class Probe implements ConnectionHandler, HandlerFactory {
     return this;
   }
 
-  void onOpen(Connection opened) {}
+  public void onOpen(Connection opened) {}
 
   @Override
   public void onData(Input input) throws Exception {
@@ -63,21 +63,21 @@ class Probe implements ConnectionHandler, HandlerFactory {
     events.add(event);
   }
 
-  Connection awaitOpen() throws Exception {
+  public Connection awaitOpen() throws Exception {
     Waits.until("the connection opens", () -> connection != null);
     return connection;
   }
 
-  void awaitEvent(String event) throws Exception {
+  public void awaitEvent(String event) throws Exception {
     Waits.until(event + " is heard", () -> events.contains(event));
   }
 
-  void awaitText(String text) throws Exception {
+  public void awaitText(String text) throws Exception {
     Waits.until(text + " arrives", () -> received.size() >= text.length());
     assertThat(received.toString(UTF_8)).isEqualTo(text);
   }
 
-  void assertClosed(CloseReason reason) throws Exception {
+  public void assertClosed(CloseReason reason) throws Exception {
     assertThat(Waits.get(closed)).as("close reason, caused by %s", cause).isSameAs(reason);
   }
 }

@@ -16,17 +16,17 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.Parameter;
 
 /** The base of the tests that run once per {@link Variant}, on real loopback sockets. */
-abstract class SocketSuite {
-  static final int KIB = 1024;
-  static final int MIB = 1024 * KIB;
-  static final InetSocketAddress ANY_PORT =
+public abstract class SocketSuite {
+  protected static final int KIB = 1024;
+  protected static final int MIB = 1024 * KIB;
+  public static final InetSocketAddress ANY_PORT =
       new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
-  static final HandlerFactory ECHO = connection -> input -> connection.write(input);
+  public static final HandlerFactory ECHO = connection -> input -> connection.write(input);
 
-  @RegisterExtension final Loops loops = new Loops();
-  @Parameter Variant variant;
+  @RegisterExtension protected final Loops loops = new Loops();
+  @Parameter protected Variant variant;
 
-  @TempDir Path directory;
+  @TempDir protected Path directory;
   private EventLoop loop;
   private int socketFiles;
 
@@ -43,59 +43,61 @@ abstract class SocketSuite {
   }
 
   /** Returns the loop that the methods below use. */
-  EventLoop loop() {
+  protected EventLoop loop() {
     if (loop == null) {
       loop = loops.running();
     }
     return loop;
   }
 
-  LoopGroup useGroup(int count, UnaryOperator<LoopOptions.Builder> options) {
+  protected LoopGroup useGroup(int count, UnaryOperator<LoopOptions.Builder> options) {
     LoopGroup group = loops.group(count, options);
     loop = group.next();
     return group;
   }
 
   /** Makes {@link #loop} a new one, whose timers wait for the release. */
-  TimerHold useLoopWithTimersHeld() throws Exception {
+  protected TimerHold useLoopWithTimersHeld() throws Exception {
     LoopGroup group = useGroup(1, options -> options.workPerPhase(1));
     return TimerHold.begin(loops, group.loops(), (it, task) -> it.schedule(Duration.ZERO, task));
   }
 
-  SocketAddress freeAddress() {
+  protected SocketAddress freeAddress() {
     return variant.isUnix()
         ? UnixDomainSocketAddress.of(directory.resolve("socket" + socketFiles++))
         : ANY_PORT;
   }
 
-  static String uniqueName() {
+  protected static String uniqueName() {
     return "pollux-test-" + ProcessHandle.current().pid() + "-" + System.nanoTime();
   }
 
-  ConnectionOptions.Builder serverOptions() {
+  protected ConnectionOptions.Builder serverOptions() {
     ConnectionOptions.Builder options = ConnectionOptions.builder();
     return variant.isTls() ? options.tls(Certificates.server()) : options;
   }
 
-  ConnectionOptions.Builder clientOptions() {
+  protected ConnectionOptions.Builder clientOptions() {
     ConnectionOptions.Builder options = ConnectionOptions.builder();
     return variant.isTls() ? options.tls(Certificates.client()) : options;
   }
 
-  ListenerOptions.Builder listenerOptions(UnaryOperator<ConnectionOptions.Builder> options) {
+  protected ListenerOptions.Builder listenerOptions(
+      UnaryOperator<ConnectionOptions.Builder> options) {
     return ListenerOptions.builder().connections(options.apply(serverOptions()).build());
   }
 
-  Listener listen(HandlerFactory handlers) throws IOException {
+  protected Listener listen(HandlerFactory handlers) throws IOException {
     return listen(options -> options, handlers);
   }
 
-  Listener listen(UnaryOperator<ConnectionOptions.Builder> options, HandlerFactory handlers)
+  protected Listener listen(
+      UnaryOperator<ConnectionOptions.Builder> options, HandlerFactory handlers)
       throws IOException {
     return loop().listen(freeAddress(), listenerOptions(options).build(), handlers);
   }
 
-  Peer connect(Listener listener) throws IOException {
+  protected Peer connect(Listener listener) throws IOException {
     Peer peer = loops.closeLater(Peer.connect(listener.address()));
     if (variant.isTls()) {
       peer.startTls();
@@ -104,18 +106,19 @@ abstract class SocketSuite {
   }
 
   /** Returns the peer of a new connection that {@code probe} handles. */
-  Peer open(Probe probe) throws Exception {
+  protected Peer open(Probe probe) throws Exception {
     return open(options -> options, probe);
   }
 
-  Peer open(UnaryOperator<ConnectionOptions.Builder> options, Probe probe) throws Exception {
+  protected Peer open(UnaryOperator<ConnectionOptions.Builder> options, Probe probe)
+      throws Exception {
     Peer peer = connect(listen(options, probe));
     probe.awaitOpen();
     return peer;
   }
 
   /** Writes until the kernel's buffers are full and output waits in the connection. */
-  static long fill(Connection connection) throws Exception {
+  protected static long fill(Connection connection) throws Exception {
     byte[] block = new byte[MIB];
     long written = 0;
     do {
@@ -126,7 +129,7 @@ abstract class SocketSuite {
     return written;
   }
 
-  static ConnectionOptions.Builder smallBuffer(ConnectionOptions.Builder options) {
+  protected static ConnectionOptions.Builder smallBuffer(ConnectionOptions.Builder options) {
     return options.sendBufferBytes(
         128 * KIB); // under two segments, each would wait for a delayed ACK
   }

@@ -180,7 +180,7 @@ class TcpTest extends SocketSuite {
     Probe canceller =
         new Probe() {
           @Override
-          void onOpen(Connection opened) {
+          public void onOpen(Connection opened) {
             attempt.get().cancel(false);
           }
         };

@@ -7,6 +7,7 @@ import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.pollux.core.tls.TlsSuite;
 import io.pollux.linux.Descriptors;
 import io.pollux.linux.SockAddr;
 import io.pollux.linux.SocketOption;

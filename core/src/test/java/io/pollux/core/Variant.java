@@ -8,7 +8,7 @@ import io.pollux.core.internal.io.SocketIo;
 import java.io.IOException;
 
 /** The set-ups over which the socket suite runs. */
-enum Variant {
+public enum Variant {
   TCP_PLAIN,
   TCP_BATCHED,
   UNIX_PLAIN,
@@ -17,27 +17,27 @@ enum Variant {
   TLS_BATCHED,
   TLS_OPENSSL_PLAIN;
 
-  final IoPath path = name().endsWith("PLAIN") ? IoPath.PLAIN : IoPath.BATCHED;
+  public final IoPath path = name().endsWith("PLAIN") ? IoPath.PLAIN : IoPath.BATCHED;
 
-  boolean isTls() {
+  public boolean isTls() {
     return name().startsWith("TLS");
   }
 
-  boolean isOpenSsl() {
+  public boolean isOpenSsl() {
     return name().contains("OPENSSL");
   }
 
   /** Returns what the budget counts for a connection that holds no bytes. */
-  long idleBytes() {
+  public long idleBytes() {
     return isOpenSsl() ? 16 * 1024 : 0;
   }
 
-  boolean isUnix() {
+  public boolean isUnix() {
     return name().startsWith("UNIX");
   }
 
   /** Skips the test where io_uring is refused, except in CI. */
-  void assumeAvailable() throws IOException {
+  public void assumeAvailable() throws IOException {
     if (path == IoPath.BATCHED && System.getenv("CI") == null) {
       SocketIo io = IoPath.AUTO.open();
       io.close();

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.pollux.core.Payload;
+import io.pollux.samples.flags.ServerFlags;
 import io.pollux.scheduler.Peer;
 import io.pollux.scheduler.Protocol;
 import io.pollux.scheduler.Protocols;

@@ -9,6 +9,8 @@ import io.pollux.http.websocket.WebSocket;
 import io.pollux.http.websocket.WebSocketHandler;
 import io.pollux.http.websocket.WebSocketOptions;
 import io.pollux.http.websocket.WebSockets;
+import io.pollux.samples.flags.ListenerFlags;
+import io.pollux.samples.flags.ServerFlags;
 import io.pollux.scheduler.Scheduler;
 import io.pollux.web.Broadcaster;
 import io.pollux.web.Events;

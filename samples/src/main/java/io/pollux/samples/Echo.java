@@ -5,6 +5,8 @@ import io.pollux.core.Listener;
 import io.pollux.core.ListenerOptions;
 import io.pollux.core.LoopGroup;
 import io.pollux.core.UnixAbstractAddress;
+import io.pollux.samples.flags.ListenerFlags;
+import io.pollux.samples.flags.ServerFlags;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.net.UnixDomainSocketAddress;

@@ -9,6 +9,7 @@ import io.pollux.core.UdpSocket;
 import io.pollux.http.HttpServer;
 import io.pollux.http.Response;
 import io.pollux.http.Router;
+import io.pollux.samples.flags.ServerFlags;
 import io.pollux.scheduler.Handlers;
 import io.pollux.scheduler.Scheduler;
 import java.net.InetSocketAddress;

@@ -3,6 +3,8 @@ package io.pollux.samples;
 import io.pollux.http.Backends;
 import io.pollux.http.HttpClient;
 import io.pollux.http.HttpServer;
+import io.pollux.samples.flags.ListenerFlags;
+import io.pollux.samples.flags.ServerFlags;
 import io.pollux.scheduler.Handlers;
 import io.pollux.scheduler.Scheduler;
 import io.pollux.web.ReverseProxy;

@@ -9,6 +9,7 @@ import io.pollux.core.EventLoop;
 import io.pollux.core.Listener;
 import io.pollux.core.Output;
 import io.pollux.core.UnixAbstractAddress;
+import io.pollux.samples.flags.ServerFlags;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;

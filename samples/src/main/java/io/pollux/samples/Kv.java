@@ -1,5 +1,7 @@
 package io.pollux.samples;
 
+import io.pollux.samples.flags.HandlerFlags;
+import io.pollux.samples.flags.ServerFlags;
 import io.pollux.scheduler.Scheduler;
 import io.pollux.scheduler.Service;
 import java.util.List;

@@ -5,6 +5,7 @@ import io.pollux.core.ConnectionHandler;
 import io.pollux.core.Listener;
 import io.pollux.core.LoopGroup;
 import io.pollux.core.LoopOptions;
+import io.pollux.samples.flags.ServerFlags;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;

@@ -2,6 +2,10 @@ package io.pollux.samples;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pollux.samples.desktop.GlibEcho;
+import io.pollux.samples.desktop.SwingChat;
+import io.pollux.samples.flags.HostAndPort;
+import io.pollux.samples.postgres.PgQuery;
 import java.net.InetSocketAddress;
 import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;

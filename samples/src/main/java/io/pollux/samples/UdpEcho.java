@@ -3,6 +3,7 @@ package io.pollux.samples;
 import io.pollux.core.EventLoop;
 import io.pollux.core.LoopGroup;
 import io.pollux.core.UdpOptions;
+import io.pollux.samples.flags.ServerFlags;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.concurrent.Callable;

@@ -15,6 +15,7 @@ import io.netty.channel.unix.FileDescriptor;
 import io.pollux.core.Embedding;
 import io.pollux.core.EventLoop;
 import io.pollux.core.LoopOptions;
+import io.pollux.samples.desktop.Glib;
 import java.awt.EventQueue;
 import java.time.Duration;
 import java.util.List;

@@ -1,0 +1,340 @@
+package io.pollux.core.process;
+
+import static io.pollux.testing.Waits.get;
+import static io.pollux.testing.Waits.on;
+import static io.pollux.testing.Waits.until;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.assertThatIOException;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.pollux.core.ChildProcess;
+import io.pollux.core.Connection;
+import io.pollux.core.EventLoop;
+import io.pollux.core.HandlerFactory;
+import io.pollux.core.Internals;
+import io.pollux.core.Listener;
+import io.pollux.core.LoopGroup;
+import io.pollux.core.Loops;
+import io.pollux.core.Signal;
+import io.pollux.core.Stdio;
+import io.pollux.testing.Tool;
+import java.io.FileInputStream;
+import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ChildProcessTest {
+  @RegisterExtension final Loops loops = new Loops();
+  @TempDir Path directory;
+
+  @SuppressWarnings("JdkObsolete") // two threads use it
+  private final StringBuffer output = new StringBuffer();
+
+  private final Stdio collected = Stdio.pipe(_ -> input -> output.append(input.readString()));
+  private EventLoop loop;
+
+  @BeforeEach
+  void startLoop() {
+    loop = loops.running();
+  }
+
+  @AfterEach
+  void leavesNoChild() throws Exception {
+    until(
+        "no child or zombie is left", () -> ProcessHandle.current().children().findAny().isEmpty());
+  }
+
+  private ChildProcess.Builder shell(String script) {
+    return ChildProcess.builder("sh", "-c", script).stdout(collected);
+  }
+
+  private String outputOf(ChildProcess.Builder builder) throws Exception {
+    output.setLength(0);
+    assertThat(get(builder.stdout(collected).start(loop).closed()).code()).isZero();
+    return output.toString();
+  }
+
+  private void awaitOutput(String end) throws Exception {
+    until(end + " is printed", () -> output.toString().endsWith(end));
+  }
+
+  private static Stdio feeding(String text) {
+    return Stdio.pipe(
+        connection -> {
+          connection.write(text);
+          connection.close();
+          return _ -> {};
+        });
+  }
+
+  @Test
+  void argumentsEnvironmentAndDirectoryArriveAsTheyAre() throws Exception {
+    assertThat(outputOf(ChildProcess.builder("printf", "%s|", "a b", "$HOME;", "", "é")))
+        .isEqualTo("a b|$HOME;||é|");
+    assertThat(
+            outputOf(
+                ChildProcess.builder("printenv").inheritEnvironment(false).environment("A", "x=y")))
+        .isEqualTo("A=x=y\n");
+    assertThat(outputOf(ChildProcess.builder("printenv").environment("HOME", null)).lines())
+        .contains("PATH=" + System.getenv("PATH"))
+        .noneMatch(line -> line.startsWith("HOME="));
+    assertThat(outputOf(ChildProcess.builder("pwd").directory(directory)))
+        .isEqualTo(directory.toRealPath() + "\n");
+  }
+
+  @Test
+  void whatIsWrongIsNamedAtOnce() throws Exception {
+    assertThatIOException()
+        .isThrownBy(() -> ChildProcess.builder("no-such-program").stdin(collected).start(loop))
+        .withMessageContainingAll("no-such-program", "ENOENT");
+    Path text = Files.writeString(directory.resolve("text"), "echo no shell runs this");
+    Files.setPosixFilePermissions(text, PosixFilePermissions.fromString("rwx------"));
+    assertThatIOException()
+        .isThrownBy(() -> ChildProcess.builder(text.toString()).start(loop))
+        .withMessageContaining("ENOEXEC");
+    assertThatIOException()
+        .isThrownBy(() -> shell("").directory(text).start(loop))
+        .withMessageContaining("not a directory");
+    assertThatIOException()
+        .isThrownBy(() -> shell("").stderr(Stdio.file(text.resolve("log"))).start(loop))
+        .withMessageContaining("text/log");
+    assertThatIllegalArgumentException().isThrownBy(() -> ChildProcess.builder("echo", "a\0b"));
+  }
+
+  @Test
+  void aChildInheritsNoDescriptorAndNoSignalSetting() throws Exception {
+    try (var _ = new FileInputStream("/dev/null")) {
+      assertThat(outputOf(shell("ls /proc/$$/fd; true"))).isEqualTo("0\n1\n2\n");
+    }
+    assertThat(outputOf(ChildProcess.builder("grep", "-E", "^Sig(Blk|Ign)", "/proc/self/status")))
+        .matches("SigBlk:\t0+\nSigIgn:\t0+\n");
+  }
+
+  @Test
+  void streamsGoToPipesFilesAndEachOther() throws Exception {
+    String large = "0123456789".repeat(300_000);
+    assertThat(outputOf(ChildProcess.builder("cat").stdin(feeding(large))).equals(large)).isTrue();
+    assertThat(outputOf(shell("echo a; echo b >/dev/stderr; cat").stderr(collected)))
+        .isEqualTo("a\nb\n");
+
+    Path log = Files.writeString(directory.resolve("log"), "replaced\n");
+    get(shell("echo one").stdout(Stdio.file(log)).start(loop).closed());
+    get(shell("echo two >&2").stderr(Stdio.append(log)).start(loop).closed());
+    assertThat(outputOf(ChildProcess.builder("cat").stdin(Stdio.file(log))))
+        .isEqualTo("one\ntwo\n");
+  }
+
+  @Test
+  void aChannelAndASharedPipeGoBothWays() throws Exception {
+    HandlerFactory asking =
+        connection -> {
+          connection.write("ask\n");
+          return input -> output.append(input.readString());
+        };
+    assertThat(outputOf(shell("read word <&3; echo $word again >&3").channel(asking)))
+        .isEqualTo("ask again\n");
+    Stdio both = Stdio.pipe(asking);
+    get(shell("read word; echo $word twice").stdin(both).stdout(both).start(loop).closed());
+    assertThat(output).endsWith("ask twice\n");
+  }
+
+  @Test
+  void inputThatTheChildLeavesUnreadFailsOnlyItsConnection() throws Exception {
+    CompletableFuture<Connection> input = new CompletableFuture<>();
+    ChildProcess child =
+        shell("head -c 1")
+            .stdin(
+                Stdio.pipe(
+                    connection -> {
+                      connection.write(new byte[1 << 20]);
+                      input.complete(connection);
+                      return _ -> {};
+                    }))
+            .start(loop);
+    assertThat(get(child.closed()).code()).isZero();
+    assertThatThrownBy(() -> get(get(input).flushed()))
+        .hasMessageContainingAll("standard input of process", "EPIPE");
+  }
+
+  @Test
+  void eachOfManyChildrenGetsItsOwnExitAndNoThread() throws Exception {
+    Process jdks = new ProcessBuilder("sh", "-c", "read line; exit 7").start();
+    List<EventLoop> two = List.of(loop, loops.running());
+    Path gate = directory.resolve("gate");
+    Tool.run(directory, "mkfifo gate");
+    List<ChildProcess> children = new ArrayList<>();
+    Set<Thread> before = Thread.getAllStackTraces().keySet();
+    try (FileChannel _ =
+        FileChannel.open(gate, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
+      for (int i = 0; i < 1000; i++) {
+        children.add(
+            ChildProcess.builder("sh", "-c", "read line; exit " + i % 256)
+                .stdin(Stdio.file(gate))
+                .start(two.get(i % 2)));
+      }
+      assertThat(children).allMatch(ChildProcess::isOpen);
+      assertThat(Thread.getAllStackTraces().keySet()).isSubsetOf(before);
+    }
+    jdks.getOutputStream().close();
+    for (int i = 0; i < 1000; i++) {
+      assertThat(get(children.get(i).exit())).isEqualTo(new ChildProcess.Exit(i % 256, null));
+    }
+    assertThat(jdks.waitFor()).isEqualTo(7);
+    jdks.destroy(); // which closes its pipes
+  }
+
+  @Test
+  void theExitDoesNotWaitForAGrandchildsOutput() throws Exception {
+    CompletableFuture<Connection> channel = new CompletableFuture<>();
+    ChildProcess child =
+        shell("head -c 60000 /dev/zero; (read line <&3; echo late) & exit 3")
+            .channel(
+                connection -> {
+                  channel.complete(connection);
+                  return _ -> {};
+                })
+            .start(loop);
+    assertThat(get(child.exit()).code()).isEqualTo(3);
+    assertThat(child.closed()).isNotDone();
+    Loops.assertSleeps(loop);
+    get(channel).write("go\n");
+    get(child.closed());
+    assertThat(output).hasSize(60_005).endsWith("late\n");
+  }
+
+  @Test
+  void itIsStoppedPolitelyAndThenByForce() throws Exception {
+    assertThat(get(ChildProcess.builder("sleep", "60").start(loop).stop(Duration.ofDays(1))))
+        .hasToString("SIGTERM");
+    ChildProcess stubborn = shell("trap '' TERM; echo set; exec sleep 60").start(loop);
+    awaitOutput("set\n");
+    assertThat(get(stubborn.stop(Duration.ofMillis(50))))
+        .isEqualTo(new ChildProcess.Exit(-1, Signal.KILL));
+    assertThatIllegalStateException().isThrownBy(() -> stubborn.signalGroup(Signal.HUP));
+
+    ChildProcess signalled = ChildProcess.builder("sleep", "60").start(loop);
+    signalled.signal(Signal.USR1);
+    assertThat(get(signalled.exit()).signal()).isEqualTo(Signal.USR1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"stop", "close", "signal"})
+  void aGroupEndsWithItsLeader(String how) throws Exception {
+    ChildProcess child =
+        shell("(trap '' TERM; echo set; exec sleep 60) & wait").ownGroup(true).start(loop);
+    awaitOutput("set\n");
+    switch (how) {
+      case "stop" ->
+          assertThat(get(child.stop(Duration.ofMillis(100))).signal()).isEqualTo(Signal.TERM);
+      case "close" -> child.close();
+      default -> child.signalGroup(Signal.USR1);
+    }
+    get(child.closed()); // which the grandchild would hold up
+  }
+
+  @Test
+  void aShutdownAsksChildrenToEndAndKillsTheRest() throws Exception {
+    LoopGroup group = loops.group(1, options -> options);
+    ChildProcess stubborn = shell("trap '' TERM; echo set; exec sleep 60").start(group.next());
+    ChildProcess polite = ChildProcess.builder("sleep", "60").start(group.next());
+    awaitOutput("set\n");
+    var _ = group.shutdown(Duration.ofDays(1));
+    assertThat(get(polite.exit()).signal()).isEqualTo(Signal.TERM);
+    assertThat(stubborn.isOpen()).isTrue();
+    get(group.shutdown(Duration.ZERO));
+    assertThat(get(stubborn.closed()).signal()).isEqualTo(Signal.KILL);
+    assertThatExceptionOfType(RejectedExecutionException.class)
+        .isThrownBy(() -> shell("").start(stubborn.loop()));
+  }
+
+  @Test
+  void aGibibyteForAStalledSocketIsHeldBackInTheChild() throws Exception {
+    CompletableFuture<Connection> accepted = new CompletableFuture<>();
+    Listener listener =
+        loop.listen(
+            new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+            connection -> {
+              accepted.complete(connection);
+              return _ -> {};
+            });
+    try (Socket client = new Socket(InetAddress.getLoopbackAddress(), listener.port())) {
+      Connection socket = get(accepted);
+      ChildProcess child =
+          ChildProcess.builder("head", "-c", "1G", "/dev/zero")
+              .stdout(
+                  Stdio.pipe(
+                      source -> {
+                        var _ = Connection.pipe(source, socket);
+                        return _ -> {};
+                      }))
+              .start(loop);
+      until("the socket is full", () -> !socket.isWritable());
+      Loops.assertSleeps(loop);
+      assertThat(child.isOpen()).isTrue();
+      assertThat(on(loop, () -> Internals.queuedChunkBytes(loop))).isLessThan(2 << 20);
+      assertThat(client.getInputStream().transferTo(OutputStream.nullOutputStream()))
+          .isEqualTo(1L << 30);
+      assertThat(get(child.closed()).code()).isZero();
+    }
+  }
+
+  @Test
+  void atAShutdownAChildMayStillWriteWhileItCleansUp() throws Exception {
+    LoopGroup group = loops.closeLater(LoopGroup.start(1, loops.options().build()));
+    ChildProcess child =
+        shell(
+                "trap 'sleep 0.1; echo stopping; exit 7' TERM; echo ready; while :; do sleep 0.02; done")
+            .start(group.next());
+    awaitOutput("ready\n");
+    get(group.shutdown(Duration.ofMinutes(1)));
+    assertThat(get(child.exit()).code()).isEqualTo(7);
+    assertThat(output).endsWith("stopping\n");
+  }
+
+  @Test
+  void aStopFromTheExitReachesTheRestOfTheGroup() throws Exception {
+    ChildProcess child =
+        on(
+            loop,
+            () -> {
+              ChildProcess started = shell("sleep 600 & exit 1").ownGroup(true).start(loop);
+              var _ = started.exit().thenCompose(_ -> started.stop(Duration.ofMillis(100)));
+              return started;
+            });
+    assertThat(get(child.closed()).code()).isOne();
+  }
+
+  @Test
+  void aSecondStopSendsNoSecondSignal() throws Exception {
+    ChildProcess child =
+        shell("trap 'echo term' TERM; echo ready; while :; do sleep 0.02; done").start(loop);
+    awaitOutput("ready\n");
+    var _ = child.stop(Duration.ofMinutes(1));
+    awaitOutput("term\n");
+    var _ = child.stop(Duration.ofMillis(300));
+    get(child.closed());
+    assertThat(output).containsOnlyOnce("term");
+  }
+}
