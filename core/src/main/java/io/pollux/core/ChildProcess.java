@@ -134,11 +134,11 @@ public final class ChildProcess extends Handle {
   }
 
   /**
-   * Sends SIGTERM now and SIGKILL after {@code patience}, to all of its group if it has its own.
+   * Sends SIGTERM now and SIGKILL after {@code gracePeriod}, to all of its group if it has its own.
    * The future waits for that group.
    */
-  public CompletableFuture<Exit> stop(Duration patience) {
-    long deadlineNanos = Clock.after(patience);
+  public CompletableFuture<Exit> stop(Duration gracePeriod) {
+    long deadlineNanos = Clock.after(gracePeriod);
     owner.loop.post(() -> child.terminate(deadlineNanos));
     return exitAfter(child.gone);
   }

@@ -322,7 +322,7 @@ public final class EventLoop implements Executor, AutoCloseable {
    */
   public CompletableFuture<Connection> connect(
       SocketAddress address, ConnectionOptions options, HandlerFactory handlers) {
-    return PendingConnection.dial(this, address, options, handlers);
+    return ConnectAttempt.dial(this, address, options, handlers);
   }
 
   /** Any thread. Makes a pair on this loop alone, with the default options. */

@@ -1,7 +1,6 @@
 package io.pollux.core;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
+import io.pollux.core.internal.poller.Clock;
 import io.pollux.core.internal.poller.Resource;
 import io.pollux.core.internal.watch.PathWatcher;
 import java.io.IOException;
@@ -84,7 +83,7 @@ public final class FileWatch extends Handle {
      * Default: they are told at once.
      */
     public Builder coalesce(Duration quiet) {
-      quietNanos = Math.max(0, NANOSECONDS.convert(quiet));
+      quietNanos = Clock.nanos(quiet);
       return this;
     }
 

@@ -3,21 +3,15 @@ package io.pollux.core;
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.internal.connect.Destination;
-import io.pollux.core.internal.connect.Dialer;
 import io.pollux.core.internal.poller.Throttle;
 import io.pollux.core.internal.proxy.ProxyHeaderReader;
 import io.pollux.core.internal.stream.CloseKind;
 import io.pollux.core.internal.stream.StreamEvents;
-import io.pollux.core.internal.stream.StreamSocket;
 import io.pollux.core.internal.stream.TlsLayer;
 import io.pollux.core.internal.stream.TlsSettings;
-import io.pollux.core.internal.tls.PeerAlert;
 import java.io.IOException;
-import java.net.InetSocketAddress;
-import java.net.SocketAddress;
 import java.net.SocketTimeoutException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -92,78 +86,26 @@ final class PendingConnection implements StreamEvents {
     }
   }
 
-  static CompletableFuture<Connection> dial(
-      EventLoop owner, SocketAddress address, ConnectionOptions options, HandlerFactory handlers) {
-    requireNonNull(handlers, "handlers");
-    if (options.tls instanceof ServerTls) {
-      throw new IllegalArgumentException("a connect needs a ClientTls, not a ServerTls");
-    }
-    String host = hostOf(address);
-    int port = Addresses.port(address);
-    TlsSettings tls = options.tls == null ? null : options.tls.settingsFor(host, address);
-    TlsSettings firstTry = options.tls == null ? null : options.tls.firstTryFor(host, port);
-    LoopFuture<Connection> result = new LoopFuture<>(owner.loop);
-    Attempt attempt = new Attempt(owner, address, options, handlers, result);
-    if (firstTry == null) {
-      attempt.start(tls, result::completeExceptionally);
-    } else {
-      attempt.start(
-          firstTry,
-          failure -> {
-            if (PeerAlert.mayRefuseName(failure) && !result.isDone()) {
-              attempt.startAgain(tls);
-            } else {
-              result.completeExceptionally(failure);
-            }
-          });
-    }
-    return result;
-  }
-
-  private static String hostOf(SocketAddress address) {
-    return address instanceof InetSocketAddress inet ? inet.getHostString() : "";
-  }
-
-  private record Attempt(
-      EventLoop owner,
-      SocketAddress address,
-      ConnectionOptions options,
+  /** Takes a socket that has just been connected. */
+  static void dialled(
+      Connection connection,
       HandlerFactory handlers,
-      LoopFuture<Connection> result) {
-    void start(@Nullable TlsSettings tls, Consumer<Throwable> onHandshakeFailure) {
-      try {
-        Consumer<StreamSocket> starter =
-            socket ->
-                new PendingConnection(new Connection(owner, socket), handlers, result)
-                    .dialled(tls, onHandshakeFailure);
-        if (address instanceof InheritedSocket inherited) {
-          new Destination(owner.transport, starter, result::completeExceptionally)
-              .adopt(inherited.fd, options.settings);
-          return;
-        }
-        Dialer.Request request =
-            new Dialer.Request(
-                Addresses.encode(address),
-                hostOf(address),
-                options.localAddress == null
-                    ? null
-                    : Addresses.encodeLocal(options.localAddress, address),
-                options.settings,
-                starter,
-                result);
-        owner.execute(() -> Dialer.start(owner.transport, request));
-      } catch (IOException e) {
-        result.completeExceptionally(e);
-      }
+      CompletableFuture<Connection> result,
+      @Nullable TlsSettings tls,
+      Consumer<Throwable> onHandshakeFailure) {
+    PendingConnection pending = new PendingConnection(connection, handlers, result);
+    if (tls == null) {
+      pending.open();
+      return;
     }
-
-    void startAgain(@Nullable TlsSettings tls) {
-      try {
-        start(tls, result::completeExceptionally);
-      } catch (RejectedExecutionException stopping) {
-        result.completeExceptionally(stopping);
-      }
-    }
+    pending.handshake(tls, onHandshakeFailure);
+    var _ =
+        result.whenComplete(
+            (delivered, _) -> {
+              if (!connection.equals(delivered)) {
+                connection.abort();
+              }
+            });
   }
 
   static CompletableFuture<Connection> pair(
@@ -186,22 +128,6 @@ final class PendingConnection implements StreamEvents {
       result.completeExceptionally(e);
     }
     return result;
-  }
-
-  private void dialled(@Nullable TlsSettings tls, Consumer<Throwable> onHandshakeFailure) {
-    if (tls == null) {
-      open();
-      return;
-    }
-    handshake(tls, onHandshakeFailure);
-    var _ =
-        requireNonNull(result)
-            .whenComplete(
-                (delivered, _) -> {
-                  if (!connection.equals(delivered)) {
-                    connection.abort();
-                  }
-                });
   }
 
   private void handshake(TlsSettings tls, Consumer<Throwable> onFailure) {

@@ -12,7 +12,7 @@ import io.pollux.http.internal.h2.Http2Alpn;
 import io.pollux.http.internal.h2.Http2ClientConnection;
 import io.pollux.http.internal.stream.ClientConnection;
 import io.pollux.scheduler.Scheduler;
-import io.pollux.scheduler.internal.StatsSnapshot;
+import io.pollux.scheduler.internal.AddressNames;
 import io.pollux.scheduler.internal.pool.Pool;
 import io.pollux.scheduler.internal.pool.PoolSettings;
 import io.pollux.scheduler.internal.pool.PooledConnection;
@@ -80,7 +80,7 @@ record ClientSettings(
             InetSocketAddress.createUnresolved(first.hostWithoutBrackets(), first.port())),
         to.address == null
             ? origin.host() + ":" + origin.port()
-            : StatsSnapshot.numericNameOf(to.address),
+            : AddressNames.numericNameOf(to.address),
         to.mayMultiplex() ? Pool.NEGOTIATED : 1,
         pooled -> new Http1ClientConnection(pooled, host, limits, hop, new Versions(this, to)));
   }

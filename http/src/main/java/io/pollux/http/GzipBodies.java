@@ -20,7 +20,7 @@ final class GzipBodies {
   private GzipBodies() {}
 
   private interface Copy {
-    void run(InputStream in, OutputStream out, BooleanSupplier isDry) throws IOException;
+    void run(InputStream in, OutputStream out, BooleanSupplier wouldBlock) throws IOException;
   }
 
   static Body compressed(Body source) {
@@ -70,7 +70,7 @@ final class GzipBodies {
             writer -> {
               try (SourceReader in =
                   new SourceReader(source.source(), writer.account(), zlibBytes)) {
-                copy.run(in.stream, writer, in::isDry);
+                copy.run(in.stream, writer, in::wouldBlock);
                 writer.setTrailers(source.trailers());
               }
             });

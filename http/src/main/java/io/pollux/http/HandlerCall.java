@@ -2,6 +2,7 @@ package io.pollux.http;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pollux.scheduler.internal.CallFuture;
 import io.pollux.scheduler.internal.HandlerJob;
 import io.pollux.scheduler.internal.LoopContext;
 import io.pollux.scheduler.internal.ReplyBacklog;
@@ -121,7 +122,7 @@ final class HandlerCall implements HandlerJob {
 
   @Override
   public void failInstead(Throwable thrown) {
-    Throwable cause = Reply.unwrap(thrown);
+    Throwable cause = CallFuture.unwrap(thrown);
     if (cause instanceof HttpException refused) {
       tellLoop(refused.toResponse(), null);
     } else {

@@ -195,10 +195,7 @@ public final class HttpClient extends HttpRequester {
      * more. Default: none is followed.
      */
     public Builder followRedirects(int count) {
-      if (count < 0) {
-        throw new IllegalArgumentException("followRedirects must not be negative, and is " + count);
-      }
-      maxRedirects = count;
+      maxRedirects = Checks.atLeast(0, count, "followRedirects");
       return this;
     }
 
@@ -225,8 +222,8 @@ public final class HttpClient extends HttpRequester {
 
     /**
      * Sends everything through an HTTP proxy, such as {@code http://proxy:3128}, which also looks
-     * the names up. HTTPS, upgrades and {@link Backends} pass through a CONNECT tunnel. Default:
-     * none.
+     * the names up. HTTPS, h2c, upgrades and {@link Backends} pass through a CONNECT tunnel.
+     * Default: none.
      *
      * @param headers for the proxy alone, such as Proxy-Authorization
      */

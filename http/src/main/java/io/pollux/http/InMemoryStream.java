@@ -8,6 +8,7 @@ import io.pollux.core.internal.control.MemoryAccount;
 import io.pollux.http.internal.BadMessage;
 import io.pollux.http.internal.Field;
 import io.pollux.http.internal.Fields;
+import io.pollux.http.internal.Limits;
 import io.pollux.http.internal.Origin;
 import io.pollux.http.internal.RequestHead;
 import io.pollux.http.internal.ResponseHead;
@@ -164,7 +165,7 @@ final class InMemoryStream implements ServerStream {
     communicator.complete(
         response,
         Response.received(
-            head, new StreamedBody(buffer, Integer.MAX_VALUE - 8, BadMessage::fromServer)),
+            head, new StreamedBody(buffer, Limits.WHOLE_BYTES_MAX, BadMessage::fromServer)),
         null);
   }
 

@@ -1,8 +1,7 @@
 package io.pollux.http;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.List;
+import io.pollux.http.internal.Fields;
+import io.pollux.scheduler.internal.CallFuture;
 import java.util.concurrent.CompletableFuture;
 
 /** Has a recovery answer in place of a handler's exceptions and errors. */
@@ -15,7 +14,7 @@ record RecoveringHandler(HttpHandler handler, HttpHandler.Recovery recovery)
       reply = handler.handle(request);
     } catch (Exception thrown) {
       return recovery.answer(
-          request, Reply.unwrap(thrown) instanceof Exception cause ? cause : thrown);
+          request, CallFuture.unwrap(thrown) instanceof Exception cause ? cause : thrown);
     }
     return settle(request, reply);
   }
@@ -25,7 +24,9 @@ record RecoveringHandler(HttpHandler handler, HttpHandler.Recovery recovery)
       return Reply.later(
           later.stage.handle(
               (next, thrown) ->
-                  thrown == null ? settle(request, next) : answer(request, Reply.unwrap(thrown))));
+                  thrown == null
+                      ? settle(request, next)
+                      : answer(request, CallFuture.unwrap(thrown))));
     }
     return reply instanceof Response response && response.refusal != null
         ? replace(request, response, response.refusal.get())
@@ -50,18 +51,8 @@ record RecoveringHandler(HttpHandler handler, HttpHandler.Recovery recovery)
 
   /** An error's own fields, such as Allow, and those that filters have added, still hold. */
   private static Response withFieldsOf(Response error, Response answer) {
-    List<String> fields = new ArrayList<>();
-    answer.headers().forEach((name, value) -> Collections.addAll(fields, name, value));
-    error
-        .headers()
-        .without("Content-Type")
-        .forEach(
-            (name, value) -> {
-              if (answer.header(name) == null) {
-                Collections.addAll(fields, name, value);
-              }
-            });
-    return answer.withHeaders(Headers.of(fields.toArray(String[]::new)));
+    Fields own = error.headers().without("Content-Type").fields;
+    return answer.withHeaders(Headers.of(answer.headers().fields.withDefaults(own)));
   }
 
   private static Reply failed(Throwable cause) {

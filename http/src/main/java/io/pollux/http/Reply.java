@@ -2,9 +2,8 @@ package io.pollux.http;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.concurrent.CompletionException;
+import io.pollux.scheduler.internal.CallFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.ExecutionException;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
@@ -29,17 +28,10 @@ public abstract class Reply {
         ? new Later(
             later.stage.handle(
                 (reply, thrown) ->
-                    thrown == null ? reply.recover(fallback) : fallback.apply(unwrap(thrown))))
+                    thrown == null
+                        ? reply.recover(fallback)
+                        : fallback.apply(CallFuture.unwrap(thrown))))
         : this;
-  }
-
-  static Throwable unwrap(Throwable thrown) {
-    Throwable cause = thrown;
-    while ((cause instanceof CompletionException || cause instanceof ExecutionException)
-        && cause.getCause() != null) {
-      cause = cause.getCause();
-    }
-    return cause;
   }
 
   static final class Later extends Reply {

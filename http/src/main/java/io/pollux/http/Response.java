@@ -249,13 +249,7 @@ public final class Response extends Reply {
     if (successor != null || Status.isBodiless("GET", status) || !method.equals("HEAD")) {
       return Body.UNKNOWN_LENGTH;
     }
-    if (!body.equals(Body.empty())) {
-      return body.declaredLength();
-    }
-    String declared = header(Field.CONTENT_LENGTH.title);
-    return declared != null && declared.matches("\\d{1,18}")
-        ? Long.parseLong(declared)
-        : Body.UNKNOWN_LENGTH;
+    return body.equals(Body.empty()) ? headers.contentLength() : body.declaredLength();
   }
 
   /** Returns the status and its usual phrase. */

@@ -1,5 +1,6 @@
 package io.pollux.http;
 
+import io.pollux.http.internal.Limits;
 import io.pollux.http.internal.RequestLimits;
 import io.pollux.scheduler.internal.Checks;
 import io.pollux.scheduler.internal.Durations;
@@ -13,7 +14,6 @@ import java.time.Duration;
  */
 public final class RouteLimits {
   private static final long NOT_SET = -1;
-  private static final int WHOLE_BYTES_MAX = Integer.MAX_VALUE - 8;
 
   private final long maxBodyBytes;
   private final long receiveNanos;
@@ -34,7 +34,7 @@ public final class RouteLimits {
 
   RequestLimits over(RequestLimits outer) {
     return new RequestLimits(
-        (int) Math.min(WHOLE_BYTES_MAX, or(maxBodyBytes, outer.maxBodyBytes())),
+        (int) Math.min(Limits.WHOLE_BYTES_MAX, or(maxBodyBytes, outer.maxBodyBytes())),
         or(maxBodyBytes, outer.maxStreamBytes()),
         or(receiveNanos, outer.receiveNanos()),
         or(progressNanos, outer.progressNanos()),

@@ -143,7 +143,7 @@ public final class StaticFiles implements HttpHandler {
 
   private static boolean isForAPage(Request request, String path) {
     return path.indexOf('.', path.lastIndexOf('/') + 1) < 0
-        || request.headers().lists("Accept", "text/html");
+        || request.headers().quality("Accept", "text/html") > 0;
   }
 
   /** Returns null if the file cannot be read. */
@@ -155,7 +155,7 @@ public final class StaticFiles implements HttpHandler {
     for (List<String> each : precompressed ? CODINGS : List.<List<String>>of()) {
       double quality = request.headers().quality("Accept-Encoding", each.getFirst());
       Path sibling = quality > best ? locate(name + each.getLast(), request) : null;
-      if (sibling != null) {
+      if (sibling != null && canSend(sibling)) {
         chosen = sibling;
         coding = each.getFirst();
         best = quality;
@@ -171,9 +171,13 @@ public final class StaticFiles implements HttpHandler {
     return precompressed ? response.withHeader("Vary", "Accept-Encoding") : response;
   }
 
+  private static boolean canSend(Path file) {
+    return Files.isRegularFile(file) && Files.isReadable(file);
+  }
+
   /** Its size, validators and bytes are all those of one file, whatever replaces it meanwhile. */
   private static @Nullable FileVersion open(Path file, Request request) throws IOException {
-    if (!Files.isRegularFile(file) || !Files.isReadable(file)) {
+    if (!canSend(file)) {
       return null;
     }
     try {

@@ -1,6 +1,7 @@
 package io.pollux.http;
 
 import io.pollux.http.internal.BadMessage;
+import io.pollux.http.internal.Limits;
 import io.pollux.http.internal.stream.BodyBuffer;
 import io.pollux.http.internal.stream.BodyInputStream;
 import java.io.IOException;
@@ -27,7 +28,7 @@ final class StreamedBody extends Body {
   private static StreamedBody startedBy(long length, Consumer<BodyBuffer> start) {
     BodyBuffer buffer = new BodyBuffer(length, null);
     buffer.whenWanted(() -> start.accept(buffer));
-    return new StreamedBody(buffer, Integer.MAX_VALUE - 8, BadMessage::fromServer);
+    return new StreamedBody(buffer, Limits.WHOLE_BYTES_MAX, BadMessage::fromServer);
   }
 
   static StreamedBody onThread(long length, Producer producer) {

@@ -178,12 +178,26 @@ class EverydayTest extends Fixture {
   }
 
   @Test
+  void aSiblingThatIsNoFileDoesNotHideTheFile() throws Exception {
+    Files.writeString(directory.resolve("app.js"), "plain");
+    Files.createDirectory(directory.resolve("app.js.gz"));
+    StaticFiles files = StaticFiles.under(directory).withPrecompressed();
+
+    Response response = ask(files, Request.get("/app.js").withHeader("Accept-Encoding", "gzip"));
+
+    assertThat(response.body().text()).isEqualTo("plain");
+  }
+
+  @Test
   void aFallbackPageAnswersForPathsButNotForMissingAssets() throws Exception {
     Files.writeString(directory.resolve("index.html"), "app");
     StaticFiles files = StaticFiles.under(directory).withFallback("index.html");
 
     assertThat(text(files, "/users/7")).isEqualTo("app");
     assertThat(text(files, "/gone.js")).startsWith("404");
+    Request page = Request.get("/users/a.b");
+    assertThat(ask(files, page.withHeader("Accept", "text/html;q=0.9")).status()).isEqualTo(200);
+    assertThat(ask(files, page.withHeader("Accept", "*/*")).status()).isEqualTo(404);
   }
 
   @Test

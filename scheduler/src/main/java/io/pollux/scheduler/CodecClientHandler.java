@@ -1,12 +1,11 @@
 package io.pollux.scheduler;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.pollux.core.Connection;
 import io.pollux.core.ConnectionHandler;
 import io.pollux.core.Input;
 import io.pollux.core.Output;
 import io.pollux.core.Timer;
+import io.pollux.scheduler.internal.CallFuture;
 import io.pollux.scheduler.internal.RequestPhase;
 import io.pollux.scheduler.internal.pool.PoolRequest;
 import io.pollux.scheduler.internal.pool.PooledConnection;
@@ -21,7 +20,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
@@ -208,10 +206,7 @@ final class CodecClientHandler<In, Out> implements PooledHandler {
   }
 
   private void failToSend(CodecRequest<In, Out> call, Throwable thrown) {
-    Throwable why =
-        thrown instanceof CompletionException
-            ? requireNonNullElse(thrown.getCause(), thrown)
-            : thrown;
+    Throwable why = CallFuture.unwrap(thrown);
     if (call.equals(written.get(call.id))) {
       pooled.retire();
       call.fail(RequestPhase.SEND, "the rest of it could not be written: " + why.getMessage(), why);

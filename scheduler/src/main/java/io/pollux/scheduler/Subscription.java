@@ -1,12 +1,12 @@
 package io.pollux.scheduler;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.pollux.core.EventLoop;
+import io.pollux.scheduler.internal.CallFuture;
 import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.Durations;
 import java.time.Duration;
@@ -112,9 +112,8 @@ public final class Subscription<In, Out> implements AutoCloseable {
     try {
       PinnedConnection<In, Out> connection = asked.get();
       sinceNanos = System.nanoTime();
-      current =
-          connection; // already, since the steps may have read their list of topics before one is
-      // added
+      // Before the setup, which may read its list of topics just before one is added.
+      current = connection;
       settings.setup.run(connection);
       lastLoss = null;
       ready.complete(null);
@@ -122,10 +121,7 @@ public final class Subscription<In, Out> implements AutoCloseable {
     } catch (InterruptedException closing) {
       throw closing;
     } catch (Throwable thrown) {
-      tellLoss(
-          thrown instanceof ExecutionException
-              ? requireNonNullElse(thrown.getCause(), thrown)
-              : thrown);
+      tellLoss(CallFuture.unwrap(thrown));
     } finally {
       current = null;
       asked.cancel(false);

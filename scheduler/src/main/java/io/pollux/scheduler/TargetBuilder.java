@@ -5,10 +5,10 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.pollux.core.ClientTls;
 import io.pollux.core.ConnectionOptions;
+import io.pollux.scheduler.internal.AddressNames;
 import io.pollux.scheduler.internal.Checks;
 import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.Durations;
-import io.pollux.scheduler.internal.StatsSnapshot;
 import io.pollux.scheduler.internal.pool.Pool;
 import io.pollux.scheduler.internal.pool.PoolSettings;
 import java.net.InetSocketAddress;
@@ -119,7 +119,7 @@ public final class TargetBuilder<In, Out> {
 
   /** Returns a target for a Unix socket or an IP address, or for a name if it is unresolved. */
   public Target<In, Out> target(SocketAddress address) {
-    return targets().apply(requireNonNull(address, "address"), StatsSnapshot.nameOf(address));
+    return targets().apply(requireNonNull(address, "address"), AddressNames.nameOf(address));
   }
 
   /**
@@ -133,7 +133,7 @@ public final class TargetBuilder<In, Out> {
         InetSocketAddress.createUnresolved(host, port),
         period,
         address -> {
-          Target<In, Out> member = targets.apply(address, StatsSnapshot.numericNameOf(address));
+          Target<In, Out> member = targets.apply(address, AddressNames.numericNameOf(address));
           group.add(member);
           return () -> {
             group.remove(member);

@@ -154,8 +154,8 @@ public final class TargetGroup<In, Out> extends Requester<In, Out> implements Au
   }
 
   /**
-   * Sets which replies count as failures of their member. The caller still gets them. It runs on a
-   * loop. Default: none.
+   * Sets which replies count as failures of their member. The caller still gets them, unless they
+   * are {@linkplain #retry retried}. It runs on a loop. Default: none.
    */
   public TargetGroup<In, Out> failsIf(Predicate<? super In> test) {
     balancer.failsIf(requireNonNull(test, "test"));

@@ -72,9 +72,9 @@ final class LineQueue {
     try {
       target.write(String.join("", batch).getBytes(US_ASCII));
       target.flush();
-    } catch (IOException e) {
+    } catch (IOException | RuntimeException e) {
       synchronized (this) {
-        failure = e;
+        failure = e instanceof IOException own ? own : new IOException(e);
         dropped += batch.size();
       }
     }

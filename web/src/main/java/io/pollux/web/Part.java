@@ -53,7 +53,7 @@ public final class Part {
     }
   }
 
-  /** Returns the content, within {@link FormLimits#withMaxMemoryBytes}. */
+  /** Returns the content, within {@link FormLimits.Builder#maxMemoryBytes}. */
   public byte[] bytes() throws IOException {
     return content.readWhole();
   }

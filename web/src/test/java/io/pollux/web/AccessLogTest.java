@@ -7,12 +7,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.pollux.http.HttpHandler;
 import io.pollux.http.HttpServer;
 import io.pollux.http.Response;
+import java.io.ByteArrayOutputStream;
+import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
 class AccessLogTest extends Fixture {
@@ -57,6 +60,31 @@ class AccessLogTest extends Fixture {
         release.complete(null);
       }
     }
+  }
+
+  @Test
+  void anUncheckedFailureCostsOnlyItsOwnLines() throws Exception {
+    ByteArrayOutputStream written = new ByteArrayOutputStream();
+    AtomicBoolean failed = new AtomicBoolean();
+    AccessLog log =
+        AccessLog.to(
+            new FilterOutputStream(written) {
+              @Override
+              public void write(byte[] bytes) throws IOException {
+                if (!failed.getAndSet(true)) {
+                  throw new IllegalStateException("as asked");
+                }
+                out.write(bytes);
+              }
+            });
+    HttpServer server = serve(HELLO.filteredBy(log));
+    fetch(server);
+    until("the line is lost", () -> log.droppedLines() == 1);
+    fetch(server);
+
+    assertThat(leaks.nextError()).hasRootCauseMessage("as asked");
+    until("the next line is written", () -> written.size() > 0);
+    assertThatThrownBy(log::close).hasRootCauseMessage("as asked");
   }
 
   @Test

@@ -103,9 +103,16 @@ public class FormParsingTest {
       name="f"; filename="C:\\dir\\" | C:\\dir\\
       name="f"; filename="a\\"b%22.txt" | a"b".txt
       name=f; filename=e.txt; filename*=utf-8''%C3%A9+.txt | é+.txt
+      name=f; filename*=UTF-8''é%20.txt | é .txt
       """)
   void aFileNameIsWhole(String disposition, String fileName) throws Exception {
     assertThat(parse(MULTIPART, form(disposition, ""), 0, 999)).isEqualTo("[f|" + fileName + "|]");
+  }
+
+  @Test
+  void aStarredFileNameThatIsNotUtf8IsRefused() throws Exception {
+    assertThat(parse(MULTIPART, form("name=f; filename*=UTF-8''%FF", ""), 0, 999))
+        .isEqualTo("400");
   }
 
   @Test

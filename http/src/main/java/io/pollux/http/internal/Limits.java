@@ -1,5 +1,6 @@
 package io.pollux.http.internal;
 
+import io.pollux.scheduler.internal.Checks;
 import io.pollux.scheduler.internal.Durations;
 import java.time.Duration;
 
@@ -8,21 +9,17 @@ import java.time.Duration;
  */
 public record Limits(
     int maxLineBytes, int maxHeadBytes, int maxBodyBytes, Duration progressTimeout) {
+  /** The largest array that every JVM gives. */
+  public static final int WHOLE_BYTES_MAX = Integer.MAX_VALUE - 8;
+
   public static final Limits DEFAULTS =
       new Limits(8 * 1024, 64 * 1024, 16 * 1024 * 1024, Duration.ofSeconds(60));
 
   public Limits {
-    if (maxLineBytes < 1 || maxHeadBytes < 1) {
-      throw new IllegalArgumentException("the limit on a line or a head must be positive");
-    }
-    if (maxBodyBytes < 0) {
-      throw new IllegalArgumentException(
-          "maxBodyBytes must not be negative, and is " + maxBodyBytes);
-    }
-    if (!progressTimeout.isPositive()) {
-      throw new IllegalArgumentException(
-          "progressTimeout must be positive, not " + progressTimeout);
-    }
+    Checks.atLeast(1, maxLineBytes, "maxLineBytes");
+    Checks.atLeast(1, maxHeadBytes, "maxHeadBytes");
+    Checks.atLeast(0, maxBodyBytes, "maxBodyBytes");
+    Durations.positiveNanos(progressTimeout, "progressTimeout");
   }
 
   public long progressNanos() {

@@ -24,7 +24,7 @@ public record Origin(boolean secure, boolean h2c, String host, int port) {
     boolean h2c = scheme.equalsIgnoreCase("h2c");
     if (!secure && !h2c && !scheme.equalsIgnoreCase("http") && !scheme.equalsIgnoreCase("ws")) {
       throw new IllegalArgumentException(
-          "a URL must begin with http:// or https://, unlike " + url);
+          "a URL must begin with http://, https://, h2c://, ws:// or wss://, unlike " + url);
     }
     String authority = requireNonNullElse(rawAuthority, "");
     if (authority.contains("@")) {

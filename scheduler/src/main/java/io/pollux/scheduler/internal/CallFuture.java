@@ -3,6 +3,7 @@ package io.pollux.scheduler.internal;
 import io.pollux.core.EventLoop;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
@@ -50,6 +51,16 @@ public final class CallFuture<T extends @Nullable Object> extends CompletableFut
   public void whenDone(Consumer<@Nullable Throwable> action) {
     var _ = whenComplete((_, failure) -> action.accept(failure));
     countTakers(-1);
+  }
+
+  /** Returns the failure that a future or its stages have wrapped. */
+  public static Throwable unwrap(Throwable thrown) {
+    Throwable cause = thrown;
+    while ((cause instanceof CompletionException || cause instanceof ExecutionException)
+        && cause.getCause() != null) {
+      cause = cause.getCause();
+    }
+    return cause;
   }
 
   /** Has {@code call} given up if this is completed first. */

@@ -1,14 +1,11 @@
 package io.pollux.scheduler.internal;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.pollux.core.Timer;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -27,7 +24,7 @@ public final class FanOut {
           call.whenComplete(
               (_, failure) -> {
                 if (failure != null) {
-                  result.completeExceptionally(unwrap(failure));
+                  result.completeExceptionally(CallFuture.unwrap(failure));
                 } else if (left.decrementAndGet() == 0) {
                   result.complete(calls.stream().<T>map(CompletableFuture::resultNow).toList());
                 }
@@ -53,7 +50,7 @@ public final class FanOut {
                   result.complete(value);
                   return;
                 }
-                failures.add(unwrap(failure));
+                failures.add(CallFuture.unwrap(failure));
                 if (left.decrementAndGet() == 0) {
                   IOException all =
                       new IOException(
@@ -98,11 +95,5 @@ public final class FanOut {
               return null;
             });
     return result;
-  }
-
-  private static Throwable unwrap(Throwable failure) {
-    return failure instanceof CompletionException
-        ? requireNonNullElse(failure.getCause(), failure)
-        : failure;
   }
 }

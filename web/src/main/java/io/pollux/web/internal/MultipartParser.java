@@ -1,5 +1,6 @@
 package io.pollux.web.internal;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.pollux.http.HttpException;
@@ -89,7 +90,10 @@ final class MultipartParser implements FormParser {
     String[] starred = disposition.getOrDefault("filename*", "").split("'", 3);
     if (starred.length == 3 && starred[0].equalsIgnoreCase("UTF-8")) {
       try {
-        return URLDecoder.decode(starred[2].replace("+", "%2B"), UTF_8);
+        // Byte for byte, since URLDecoder would replace what is not UTF-8.
+        byte[] encoded = starred[2].replace("+", "%2B").getBytes(UTF_8);
+        String bytes = URLDecoder.decode(new String(encoded, ISO_8859_1), ISO_8859_1);
+        return FormParser.text(bytes.getBytes(ISO_8859_1));
       } catch (IllegalArgumentException _) {
         throw new HttpException(400, "a filename* of the form is not percent-encoded");
       }

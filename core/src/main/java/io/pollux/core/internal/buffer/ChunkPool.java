@@ -21,11 +21,6 @@ public final class ChunkPool {
   private long usedBytes;
   private long largeArrayBytes;
 
-  /** Creates a pool that shares nothing with other loops. */
-  public ChunkPool() {
-    this(new SharedArrays(_ -> {}));
-  }
-
   public ChunkPool(SharedArrays largeArrays) {
     this.largeArrays = largeArrays;
   }

@@ -69,6 +69,7 @@ public final class ScheduledTask extends Alarm {
     updateHeap();
   }
 
+  /** Unlike {@link Loop#runOrPost}, this allocates nothing on the loop. */
   private boolean updateHeapOnLoop() {
     if (!loop.isOwner()) {
       return loop.post(this::updateHeap);

@@ -23,7 +23,7 @@ class ByteQueueTest {
   @RegisterExtension final LeakCheck leaks = new LeakCheck();
   @TempDir Path directory;
 
-  private final ChunkPool pool = new ChunkPool();
+  private final ChunkPool pool = new ChunkPool(new SharedArrays(_ -> {}));
   private final ByteQueue queue = new ByteQueue(pool);
   private byte[] model = new byte[0];
 

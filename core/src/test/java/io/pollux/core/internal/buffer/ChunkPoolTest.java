@@ -10,7 +10,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ChunkPoolTest {
-  private final ChunkPool pool = new ChunkPool();
+  private final ChunkPool pool = new ChunkPool(new SharedArrays(_ -> {}));
 
   @ParameterizedTest
   @CsvSource({"1,256", "256,256", "257,512", "65535,65536", "65536,65536"})

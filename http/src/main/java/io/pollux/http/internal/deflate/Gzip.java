@@ -17,15 +17,17 @@ public final class Gzip {
 
   private Gzip() {}
 
-  /** Whenever {@code isDry} says that the next read would wait, what has been read is flushed. */
-  public static void compress(InputStream in, OutputStream out, BooleanSupplier isDry)
+  /**
+   * Whenever {@code wouldBlock} says that the next read would wait, what has been read is flushed.
+   */
+  public static void compress(InputStream in, OutputStream out, BooleanSupplier wouldBlock)
       throws IOException {
     Compressor gzip = new Compressor(out);
     try {
       byte[] piece = new byte[PIECE_BYTES];
       for (int length = in.read(piece); length >= 0; length = in.read(piece)) {
         gzip.write(piece, 0, length);
-        if (isDry.getAsBoolean()) {
+        if (wouldBlock.getAsBoolean()) {
           gzip.flush();
         }
       }
@@ -38,7 +40,7 @@ public final class Gzip {
   /** Fails as soon as there would be more than {@code maxBytes}. */
   public static void decompress(InputStream in, OutputStream out, long maxBytes)
       throws IOException {
-    try (InputStream plain = new GZIPInputStream(new NeverDry(in), PIECE_BYTES)) {
+    try (InputStream plain = new GZIPInputStream(new AlwaysAvailable(in), PIECE_BYTES)) {
       byte[] piece = new byte[PIECE_BYTES];
       long total = 0;
       for (int length = plain.read(piece); length >= 0; length = plain.read(piece)) {
@@ -67,8 +69,8 @@ public final class Gzip {
   }
 
   /** JDK 22 looks for a further member of the file only if bytes are said to be waiting. */
-  private static final class NeverDry extends FilterInputStream {
-    NeverDry(InputStream in) {
+  private static final class AlwaysAvailable extends FilterInputStream {
+    AlwaysAvailable(InputStream in) {
       super(in);
     }
 

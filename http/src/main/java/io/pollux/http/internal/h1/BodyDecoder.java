@@ -33,7 +33,7 @@ final class BodyDecoder {
     DONE
   }
 
-  /** {@link Body#UNKNOWN_LENGTH} unless it was declared. */
+  /** {@link Fields#UNKNOWN_LENGTH} unless it was declared. */
   final long length;
 
   private final boolean chunked;

@@ -17,7 +17,7 @@ final class FieldParser {
 
   final Fields headers;
 
-  /** {@link Body#UNKNOWN_LENGTH} without a Content-Length. */
+  /** {@link Fields#UNKNOWN_LENGTH} without a Content-Length. */
   long contentLength = Fields.UNKNOWN_LENGTH;
 
   boolean chunked;

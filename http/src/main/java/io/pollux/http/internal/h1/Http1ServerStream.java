@@ -31,7 +31,7 @@ final class Http1ServerStream extends Http1Stream<ResponseHead> implements Serve
   /** Null if the request's head could not be read. */
   private final RequestParser.@Nullable Parsed request;
 
-  private @Nullable Timer patience;
+  private @Nullable Timer halfCloseTimer;
   private boolean requestEnded;
   private boolean halfClosed;
   private boolean owesContinue;
@@ -148,11 +148,11 @@ final class Http1ServerStream extends Http1Stream<ResponseHead> implements Serve
 
   /** The client has most likely gone, and a response that stays quiet would never find that out. */
   private void requireProgress() {
-    if (patience != null) {
-      patience.cancel();
+    if (halfCloseTimer != null) {
+      halfCloseTimer.cancel();
     }
     long movedBefore = writtenBytes + consumedBytes;
-    patience =
+    halfCloseTimer =
         context.loop.schedule(
             Duration.ofNanos(hasResponded ? owner.progressNanos : owner.server.idleNanos),
             () -> {
@@ -257,7 +257,7 @@ final class Http1ServerStream extends Http1Stream<ResponseHead> implements Serve
     }
     encode(head, chunked);
     context.send(connection);
-    if (patience != null) {
+    if (halfCloseTimer != null) {
       requireProgress();
     }
   }
@@ -329,8 +329,8 @@ final class Http1ServerStream extends Http1Stream<ResponseHead> implements Serve
     closed = true;
     completed = cause == null;
     decoder = null;
-    if (patience != null) {
-      patience.cancel();
+    if (halfCloseTimer != null) {
+      halfCloseTimer.cancel();
     }
     owner.onStreamClosed(completed && requestEnded && !last);
     listener.onClose(cause);

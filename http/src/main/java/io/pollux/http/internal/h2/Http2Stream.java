@@ -62,7 +62,7 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
   private boolean awaitsCredit;
   private boolean stalled;
   private long stalledNanos;
-  private @Nullable Timer patience;
+  private @Nullable Timer creditTimer;
   private @Nullable StreamEvent event;
 
   Http2Stream(Http2Session session) {
@@ -283,8 +283,8 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
     } else {
       setStalled(true);
     }
-    if (patience == null) {
-      patience =
+    if (creditTimer == null) {
+      creditTimer =
           session.context.loop.schedule(session.limits.progressTimeout(), this::checkProgress);
     }
     return 0;
@@ -380,9 +380,9 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
     long waited = stalled ? System.nanoTime() - stalledNanos : session.queue.shutNanos();
     long left = session.limits.progressNanos() - waited;
     if (!awaitsCredit) {
-      patience = null;
+      creditTimer = null;
     } else if (left > 0) {
-      requireNonNull(patience).reset(Duration.ofNanos(left));
+      requireNonNull(creditTimer).reset(Duration.ofNanos(left));
     } else {
       reset(
           ErrorCode.CANCEL,
@@ -394,8 +394,8 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
   }
 
   private void stopWaiting() {
-    if (patience != null) {
-      patience.cancel();
+    if (creditTimer != null) {
+      creditTimer.cancel();
       setStalled(false);
       session.queue.remove(this);
     }

@@ -191,11 +191,7 @@ public final class HpackEncoder {
     int prefixMax = (1 << prefixBits) - 1;
     output.writeByte(pattern | Math.min(value, prefixMax));
     if (value >= prefixMax) {
-      int rest = value - prefixMax;
-      for (; rest > 0x7f; rest >>>= 7) {
-        output.writeByte(rest | 0x80);
-      }
-      output.writeByte(rest);
+      output.writeVarint(value - prefixMax);
     }
   }
 }

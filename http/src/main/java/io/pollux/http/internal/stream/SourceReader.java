@@ -43,7 +43,7 @@ public final class SourceReader implements AutoCloseable {
   }
 
   /** Returns whether the next read would wait for a producer that may be quiet for long. */
-  public boolean isDry() {
+  public boolean wouldBlock() {
     return source instanceof BodyBuffer live
         && live.heldBytes() == 0
         && ((BodyInputStream) stream).available() == 0;

@@ -169,7 +169,7 @@ public final class Balancer<K, H extends PooledHandler, Q, A> {
   public synchronized void slowStart(Duration time) {
     policy =
         new Health.Policy(
-            policy.failuresAllowed(),
+            policy.failureThreshold(),
             policy.coolDownNanos(),
             Durations.positiveNanos(time, "slowStart"));
   }

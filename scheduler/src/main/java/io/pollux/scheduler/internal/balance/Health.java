@@ -23,10 +23,10 @@ final class Health {
   /**
    * How many failures in a row set a member aside and for how long, and how slowly it comes back.
    */
-  record Policy(int failuresAllowed, long coolDownNanos, long slowStartNanos) {}
+  record Policy(int failureThreshold, long coolDownNanos, long slowStartNanos) {}
 
   boolean isAside(Policy policy) {
-    return failures >= policy.failuresAllowed || failsChecks;
+    return failures >= policy.failureThreshold || failsChecks;
   }
 
   /** Returns whether a request may test it now. One that fails its checks is left to those. */
@@ -65,7 +65,7 @@ final class Health {
       failures = 0;
     } else if (verdict == Route.Verdict.FAILS) {
       asideUntilNanos = System.nanoTime() + policy.coolDownNanos;
-      failures = Math.min(failures + 1, policy.failuresAllowed);
+      failures = Math.min(failures + 1, policy.failureThreshold);
     }
     return noteChange(wasAside, policy);
   }

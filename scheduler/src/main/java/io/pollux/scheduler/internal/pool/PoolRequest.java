@@ -350,7 +350,7 @@ public abstract class PoolRequest<H extends PooledHandler, R extends @Nullable O
     return pool;
   }
 
-  private static String describe(Throwable cause) {
+  static String describe(Throwable cause) {
     return requireNonNullElse(cause.getMessage(), cause.toString());
   }
 }

@@ -144,8 +144,7 @@ public final class PooledConnection<H extends PooledHandler> {
     RequestPhase phase = openingPhase();
     pool.onFailedToOpen(this, phase, why);
     pool.onGone(this);
-    opened.complete(
-        new RequestFailure(pool.name, phase, false, String.valueOf(why.getMessage()), why));
+    opened.complete(new RequestFailure(pool.name, phase, false, PoolRequest.describe(why), why));
   }
 
   /** Any thread. */

@@ -9,6 +9,7 @@ import io.pollux.core.Handle;
 import io.pollux.core.Listener;
 import io.pollux.core.ListenerOptions;
 import io.pollux.core.Timer;
+import io.pollux.scheduler.internal.AddressNames;
 import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.Drainable;
 import io.pollux.scheduler.internal.LoopContext;
@@ -116,7 +117,7 @@ public final class Server implements Drainable {
 
   public StatsSnapshot stats() {
     return counters.snapshot(
-        StatsSnapshot.nameOf(address()),
+        AddressNames.nameOf(address()),
         registry.members().size(),
         admission.unfinished(),
         admission.waiting());

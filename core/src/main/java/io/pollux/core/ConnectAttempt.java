@@ -1,0 +1,91 @@
+package io.pollux.core;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pollux.core.internal.connect.Destination;
+import io.pollux.core.internal.connect.Dialer;
+import io.pollux.core.internal.stream.StreamSocket;
+import io.pollux.core.internal.stream.TlsSettings;
+import io.pollux.core.internal.tls.PeerAlert;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One call of {@code connect}. It dials once more if the server refuses the first TLS hello. */
+record ConnectAttempt(
+    EventLoop owner,
+    SocketAddress address,
+    ConnectionOptions options,
+    HandlerFactory handlers,
+    LoopFuture<Connection> result) {
+  static CompletableFuture<Connection> dial(
+      EventLoop owner, SocketAddress address, ConnectionOptions options, HandlerFactory handlers) {
+    requireNonNull(handlers, "handlers");
+    if (options.tls instanceof ServerTls) {
+      throw new IllegalArgumentException("a connect needs a ClientTls, not a ServerTls");
+    }
+    String host = hostOf(address);
+    int port = Addresses.port(address);
+    TlsSettings tls = options.tls == null ? null : options.tls.settingsFor(host, address);
+    TlsSettings firstTry = options.tls == null ? null : options.tls.firstTryFor(host, port);
+    LoopFuture<Connection> result = new LoopFuture<>(owner.loop);
+    ConnectAttempt attempt = new ConnectAttempt(owner, address, options, handlers, result);
+    if (firstTry == null) {
+      attempt.start(tls, result::completeExceptionally);
+    } else {
+      attempt.start(
+          firstTry,
+          failure -> {
+            if (PeerAlert.mayRefuseName(failure) && !result.isDone()) {
+              attempt.startAgain(tls);
+            } else {
+              result.completeExceptionally(failure);
+            }
+          });
+    }
+    return result;
+  }
+
+  private static String hostOf(SocketAddress address) {
+    return address instanceof InetSocketAddress inet ? inet.getHostString() : "";
+  }
+
+  private void start(@Nullable TlsSettings tls, Consumer<Throwable> onHandshakeFailure) {
+    try {
+      Consumer<StreamSocket> starter =
+          socket ->
+              PendingConnection.dialled(
+                  new Connection(owner, socket), handlers, result, tls, onHandshakeFailure);
+      if (address instanceof InheritedSocket inherited) {
+        new Destination(owner.transport, starter, result::completeExceptionally)
+            .adopt(inherited.fd, options.settings);
+        return;
+      }
+      Dialer.Request request =
+          new Dialer.Request(
+              Addresses.encode(address),
+              hostOf(address),
+              options.localAddress == null
+                  ? null
+                  : Addresses.encodeLocal(options.localAddress, address),
+              options.settings,
+              starter,
+              result);
+      owner.execute(() -> Dialer.start(owner.transport, request));
+    } catch (IOException e) {
+      result.completeExceptionally(e);
+    }
+  }
+
+  private void startAgain(@Nullable TlsSettings tls) {
+    try {
+      start(tls, result::completeExceptionally);
+    } catch (RejectedExecutionException stopping) {
+      result.completeExceptionally(stopping);
+    }
+  }
+}
