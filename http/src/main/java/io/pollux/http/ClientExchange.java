@@ -44,8 +44,7 @@ final class ClientExchange extends PoolRequest<ClientConnection, Response>
     implements HttpStream.Listener<ResponseHead>, BodyPump.Listener {
   private static final Set<String> IDEMPOTENT =
       Set.of("GET", "HEAD", "OPTIONS", "TRACE", "PUT", "DELETE");
-  private static final Set<String> EXPECT_NO_BODY =
-      Set.of("GET", "HEAD", "OPTIONS", "TRACE", "DELETE");
+  static final Set<String> EXPECT_NO_BODY = Set.of("GET", "HEAD", "OPTIONS", "TRACE", "DELETE");
   private static final Duration FILE_PROGRESS_CHECK = Duration.ofMillis(100);
 
   private final Request request;

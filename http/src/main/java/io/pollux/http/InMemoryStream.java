@@ -77,6 +77,9 @@ final class InMemoryStream implements ServerStream {
       fields = fields.plus(Field.HOST.title, origin == null ? "localhost" : origin.authority());
     }
     Body body = request.body();
+    if (body.declaredLength() != 0 || !ClientExchange.EXPECT_NO_BODY.contains(request.method())) {
+      fields = withLength(fields, body.declaredLength());
+    }
     listener.onHead(
         new RequestHead(request.method(), request.target(), fields, body.declaredLength()), false);
     var _ =
@@ -85,6 +88,12 @@ final class InMemoryStream implements ServerStream {
                     CompletableFuture.completedFuture(piece)
                         .thenComposeAsync(this::deliver, context.loop))
             .whenComplete((_, failure) -> context.post(() -> end(body, failure)));
+  }
+
+  /** A wire would have added this field. */
+  private static Fields withLength(Fields fields, long length) {
+    String name = Field.CONTENT_LENGTH.title;
+    return length == Fields.UNKNOWN_LENGTH ? fields.without(name) : fields.with(name, "" + length);
   }
 
   /** Returns a future for when the next piece may come. */
@@ -150,9 +159,7 @@ final class InMemoryStream implements ServerStream {
     if (!closed) {
       sentBytes = body == null ? 0 : body.length;
       communicator.complete(
-          response,
-          Response.received(head, body == null ? Body.empty() : new WholeBody(body)),
-          null);
+          response, received(head, body == null ? Body.empty() : new WholeBody(body)), null);
       close(null);
     }
   }
@@ -164,9 +171,13 @@ final class InMemoryStream implements ServerStream {
     out = buffer;
     communicator.complete(
         response,
-        Response.received(
-            head, new StreamedBody(buffer, Limits.WHOLE_BYTES_MAX, BadMessage::fromServer)),
+        received(head, new StreamedBody(buffer, Limits.WHOLE_BYTES_MAX, BadMessage::fromServer)),
         null);
+  }
+
+  private static Response received(ResponseHead head, Body body) {
+    Fields fields = withLength(head.fields(), head.length());
+    return Response.received(new ResponseHead(head.status(), fields, head.length()), body);
   }
 
   @Override

@@ -10,6 +10,8 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Mounts, subtree filters, recovery, files of the class path, and handlers served in memory. */
 class EverydayTest extends Fixture {
@@ -186,6 +188,25 @@ class EverydayTest extends Fixture {
     Response response = ask(files, Request.get("/app.js").withHeader("Accept-Encoding", "gzip"));
 
     assertThat(response.body().text()).isEqualTo("plain");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"GET, 0", "POST, 0", "POST, 5", "PUT, 200000", "HEAD, 0"})
+  void lengthsAreTheSameInMemoryAsOnAWire(String method, int bytes) throws Exception {
+    HttpHandler handler =
+        it ->
+            Response.of(200)
+                .withHeader("Seen", "" + it.headers().contentLength())
+                .withBody(Body.of(new byte[bytes + 1]));
+    Request sent = Request.of(method, url(serve(handler))).withBody(Body.of(new byte[bytes]));
+
+    Response real = get(client().build().send(sent));
+    Response inMemory = ask(handler, sent);
+
+    assertThat(inMemory.header("Seen")).isEqualTo(real.header("Seen"));
+    assertThat(inMemory.headers().contentLength())
+        .isEqualTo(real.headers().contentLength())
+        .isEqualTo(bytes + 1);
   }
 
   @Test

@@ -174,8 +174,9 @@ public final class TargetGroup<In, Out> extends Requester<In, Out> implements Au
   }
 
   /**
-   * Tells {@code listener} of each member that is set aside, with false, and that comes back, with
-   * true. Its calls come one at a time, where the scheduler runs handlers.
+   * Sets the listener that hears of each member that is set aside, now or later, with false, and of
+   * each that comes back, with true. Its calls come one at a time, where the scheduler runs
+   * handlers. Default: none.
    */
   public TargetGroup<In, Out> onHealthChange(
       BiConsumer<? super Target<In, Out>, Boolean> listener) {

@@ -193,6 +193,38 @@ class BalancingTest extends Fixture {
   }
 
   @Test
+  void aLateListenerHearsWhoIsAsideAndNoRecoveryThatHasNotHappened() throws Exception {
+    BlockingQueue<Boolean> changes = new LinkedBlockingQueue<>();
+    TargetGroup<String, String> group = group("a");
+    sick.add("a");
+    answers(group, 9);
+
+    group.onHealthChange((_, well) -> changes.add(well));
+    assertThat(next(changes)).isFalse();
+    assertThat(group.setAsideAfter(9, ofDays(1)).membersSetAside()).hasSize(1);
+    group.setAsideAfter(10, ofDays(1));
+    assertThat(next(changes)).isTrue();
+  }
+
+  @Test
+  void aRequestThatAShutdownCutsOffIsNoNewsOfItsMember() throws Exception {
+    BlockingQueue<Boolean> changes = new LinkedBlockingQueue<>();
+    Scheduler ending = Scheduler.builder().loops(1).handlers(Handlers.onLoop()).start();
+    CompletableFuture<String> slow =
+        ending
+            .group(List.of(ending.client(LINES).target(holding(LINES).address())))
+            .setAsideAfter(1, ofDays(1))
+            .onHealthChange((_, well) -> changes.add(well))
+            .request("slow");
+    next(held);
+
+    get(ending.shutdown(ofMillis(50)));
+
+    assertThat(failureOf(slow)).isInstanceOf(RequestException.class);
+    assertThat(changes).isEmpty();
+  }
+
+  @Test
   void aSilentMemberFailsItsCheckAndAFullOneDoesNot() throws Exception {
     Target<String, String> full =
         scheduler().client(LINES).maxConnections(1).target(holding(LINES).address());

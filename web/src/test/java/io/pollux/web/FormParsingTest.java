@@ -111,8 +111,7 @@ public class FormParsingTest {
 
   @Test
   void aStarredFileNameThatIsNotUtf8IsRefused() throws Exception {
-    assertThat(parse(MULTIPART, form("name=f; filename*=UTF-8''%FF", ""), 0, 999))
-        .isEqualTo("400");
+    assertThat(parse(MULTIPART, form("name=f; filename*=UTF-8''%FF", ""), 0, 999)).isEqualTo("400");
   }
 
   @Test

@@ -121,7 +121,9 @@ public final class Balancer<K, H extends PooledHandler, Q, A> {
 
   synchronized void onHealthChange(Member<K, H> member) {
     onChange();
-    if (reports != null && member.equals(members.get(member.key()))) {
+    // Closing cuts requests off, which says nothing of their members.
+    boolean serves = !isClosed() && !member.pool().isClosed();
+    if (reports != null && serves && member.equals(members.get(member.key()))) {
       reports.note(member.key(), member.health().isAside(policy));
     }
   }
@@ -180,6 +182,7 @@ public final class Balancer<K, H extends PooledHandler, Q, A> {
 
   public synchronized void reportHealthTo(BiConsumer<? super K, Boolean> listener) {
     reports = new HealthReports<>(communicator, listener);
+    members.values().forEach(this::onHealthChange);
   }
 
   public void retry(int times) {

@@ -65,7 +65,7 @@ final class Health {
       failures = 0;
     } else if (verdict == Route.Verdict.FAILS) {
       asideUntilNanos = System.nanoTime() + policy.coolDownNanos;
-      failures = Math.min(failures + 1, policy.failureThreshold);
+      failures = Math.min(failures, Integer.MAX_VALUE - 1) + 1;
     }
     return noteChange(wasAside, policy);
   }
