@@ -81,6 +81,29 @@ class MemoryBudgetTest extends SocketSuite {
   }
 
   @Test
+  void doesNotBlameAConnectionThatHasEndedAlready() throws Exception {
+    useGroup(1, options -> options.bufferBudgetBytes(MIB));
+    Probe other = new Probe();
+    open(probe);
+    open(other);
+
+    on(
+        loop(),
+        () -> {
+          for (Probe each : List.of(probe, other)) {
+            each.connection.control().account().addBuffered(2 * MIB);
+            each.connection.abort();
+          }
+          probe.connection.control().account().enforce();
+          return null;
+        });
+
+    probe.assertClosed(CloseReason.ABORTED);
+    other.assertClosed(CloseReason.ABORTED);
+    assertThat(loops.errors).isEmpty();
+  }
+
+  @Test
   void countsUnreadInput() throws Exception {
     useGroup(1, options -> options.bufferBudgetBytes(MIB));
     Probe hoarder =

@@ -51,10 +51,10 @@ public abstract class Holder implements MemoryAccount {
   private long placeNanos;
   private long waitedNanos;
   private long mostGatheredBytes;
-  private volatile @Nullable Standing condemnedAs;
+  private volatile @Nullable Standing markedAs;
   private double sharedPart;
   private long exemptBytes;
-  private long condemnedBytes;
+  private long markedBytes;
   private int unacknowledgedBytes = UNKNOWN;
   private volatile boolean awaited;
   private boolean listed;
@@ -76,6 +76,8 @@ public abstract class Holder implements MemoryAccount {
 
   /** Any thread. Returns how long a part of a message may wait for anything but its sender. */
   protected abstract long maxWaitNanos();
+
+  protected abstract boolean hasEnded();
 
   protected abstract void onWaitOver();
 
@@ -231,7 +233,7 @@ public abstract class Holder implements MemoryAccount {
 
   @Override
   public final boolean isExhausted() {
-    return condemnedAs != null || group.isOverrun();
+    return markedAs != null || group.isOverrun();
   }
 
   @Override
@@ -262,11 +264,11 @@ public abstract class Holder implements MemoryAccount {
       group.exemptBytes.addAndGet(exempt - exemptBytes);
       exemptBytes = exempt;
     }
-    long condemned = condemnedAs == null ? 0 : exempt;
-    if (condemned != condemnedBytes) {
+    long marked = markedAs == null ? 0 : exempt;
+    if (marked != markedBytes) {
 
-      budget.condemnedBytes.addAndGet(condemned - condemnedBytes);
-      condemnedBytes = condemned;
+      budget.markedBytes.addAndGet(marked - markedBytes);
+      markedBytes = marked;
     }
   }
 
@@ -358,50 +360,53 @@ public abstract class Holder implements MemoryAccount {
 
   /** Any thread. */
   final boolean isExempt() {
-    return condemnedAs != null || hasTurn();
+    return markedAs != null || hasTurn();
   }
 
   /** Any thread. Counts its bytes as freed from now on. Returns false if they were already. */
-  final synchronized boolean condemn(Standing standing, double part) {
-    if (condemnedAs != null || !listed) {
+  final synchronized boolean markForEviction(Standing standing, double part) {
+    if (markedAs != null || !listed) {
       return false;
     }
-    condemnedAs = standing;
+    markedAs = standing;
     sharedPart = part;
     recount();
     return true;
   }
 
-  /** Any thread, once it is condemned. */
+  /** Any thread, once it is marked. */
   final void evictSoon() {
     budget.loop.runOrPost(this::evictUnlessMoving);
   }
 
   private void evictUnlessMoving() {
-    Standing condemned = condemnedAs;
+    Standing marked = markedAs;
     review();
     Victims.Candidate now = asCandidate(Clock.now());
     long heldBytes = now.ownBytes() + now.sharedBytes();
-    if (heldBytes == 0 || condemned == null || now.standing().compareTo(condemned) > 0) {
-      pardon();
+    if (heldBytes == 0 || marked == null || now.standing().compareTo(marked) > 0) {
+      unmark();
     } else if (!shed(this::afterShedding)) {
       evict();
     }
   }
 
   private void afterShedding() {
-    pardon();
+    unmark();
     enforce();
   }
 
-  private synchronized void pardon() {
-    condemnedAs = null;
+  private synchronized void unmark() {
+    markedAs = null;
     sharedPart = 0;
     recount();
   }
 
   @Override
   public final void evict() {
+    if (hasEnded()) {
+      return; // what it holds is freed in this turn, and the budget was not the cause
+    }
     refresh();
     Victims.Candidate now = asCandidate(Clock.now());
     long heldBytes = now.ownBytes() + now.sharedBytes();

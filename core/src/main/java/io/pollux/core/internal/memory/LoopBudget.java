@@ -30,8 +30,8 @@ public final class LoopBudget {
   /** What the holders keep outside the pool. */
   final AtomicLong accountedBytes = new AtomicLong();
 
-  /** What its condemned holders keep until their handlers have heard of their end. */
-  final AtomicLong condemnedBytes = new AtomicLong();
+  /** What its marked holders keep until their handlers have heard of their end. */
+  final AtomicLong markedBytes = new AtomicLong();
 
   private final Alarm sweep = Alarm.of(this::sweep);
   private final AtomicBoolean sweeping = new AtomicBoolean();
@@ -77,7 +77,7 @@ public final class LoopBudget {
 
   /** Returns whether new input should wait for the close phase, which frees much memory. */
   public boolean awaitsCloses() {
-    return condemnedBytes.get() > group.limitBytes / 8;
+    return markedBytes.get() > group.limitBytes / 8;
   }
 
   /** The error handler is the user's, and an eviction may come inside any callback. */
@@ -103,7 +103,7 @@ public final class LoopBudget {
     if (group.wantedBytes() > 0 || group.turns.waiting() > 0) {
       // Other loops' holders count too, or the smallest of this one would pass for large.
       long share = Math.min(group.usedBytes.get(), Math.max(usedBytes(), group.limitBytes / 8));
-      new Victims(holders, share).condemnStalled(group.wantedBytes()).forEach(Holder::evictSoon);
+      new Victims(holders, share).markStalled(group.wantedBytes()).forEach(Holder::evictSoon);
       group.enforce();
       startSweeps();
     }

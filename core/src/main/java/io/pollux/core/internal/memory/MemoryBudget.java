@@ -33,8 +33,12 @@ public final class MemoryBudget {
   }
 
   /** The last quarter is left for replies, whose size nobody knows beforehand. */
+  private long inputLimitBytes() {
+    return limitBytes - limitBytes / 4;
+  }
+
   long roomBytes() {
-    return limitBytes - limitBytes / 4 - countedBytes();
+    return inputLimitBytes() - countedBytes();
   }
 
   long countedBytes() {
@@ -50,7 +54,7 @@ public final class MemoryBudget {
   boolean isOverrun() {
     long ceilingBytes = limitBytes + limitBytes / 2 + largestBytes;
     return usedBytes.get() > ceilingBytes
-        && countedBytes() + loops.stream().mapToLong(it -> it.condemnedBytes.get()).sum()
+        && countedBytes() + loops.stream().mapToLong(it -> it.markedBytes.get()).sum()
             > ceilingBytes;
   }
 
@@ -61,7 +65,7 @@ public final class MemoryBudget {
     }
     startSweeps();
     while (excessBytes() > 0) {
-      List<Holder> victims = condemn();
+      List<Holder> victims = markForEviction();
       if (victims.isEmpty()) {
         return excessBytes() <= 0;
       }
@@ -84,7 +88,7 @@ public final class MemoryBudget {
   }
 
   long excessBeside(long messageBytes) {
-    return countedBytes() - Math.max(limitBytes, messageBytes + limitBytes - limitBytes / 4);
+    return countedBytes() - Math.max(limitBytes, messageBytes + inputLimitBytes());
   }
 
   /** Returns whether large replies have filled it, so that one more request would be too much. */
@@ -93,13 +97,13 @@ public final class MemoryBudget {
     return counted > limitBytes && counted - largestBytes > limitBytes / 2;
   }
 
-  private synchronized List<Holder> condemn() {
+  private synchronized List<Holder> markForEviction() {
     List<Holder> holders = new ArrayList<>();
     loops.forEach(loop -> holders.addAll(loop.holders));
     Victims victims = new Victims(holders, usedBytes.get());
     largestBytes = victims.largestBytes();
     // Some slack, or each newcomer of a crowd would cost a look at all the others.
-    List<Holder> chosen = victims.condemn(excessBytes(), limitBytes / 32);
+    List<Holder> chosen = victims.markForEviction(excessBytes(), limitBytes / 32);
     largestBytes = victims.largestBytes();
     return chosen;
   }

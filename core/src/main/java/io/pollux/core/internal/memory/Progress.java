@@ -14,10 +14,10 @@ final class Progress {
   /** Until then the kernels' buffers take bytes, whether or not the peer does. */
   private static final long SETTLING_NANOS = MILLISECONDS.toNanos(500);
 
-  private static final long PATIENCE_NANOS = SECONDS.toNanos(3);
+  private static final long STALL_NANOS = SECONDS.toNanos(3);
 
   /** TCP shows a slow reader's progress only in steps of a segment or more, seconds apart. */
-  private static final long STEADY_PATIENCE_NANOS = SECONDS.toNanos(10);
+  private static final long STEADY_STALL_NANOS = SECONDS.toNanos(10);
 
   private long beganNanos;
   private long movedNanos;
@@ -51,12 +51,12 @@ final class Progress {
     return movedNanos;
   }
 
-  /** The more that wait for it, the less patience it gets. */
+  /** The more that wait for it, the less stallNanos it gets. */
   Standing standing(long nowNanos, int waitingForIt) {
     boolean steady = settledBytes >= PROOF_BYTES;
-    long patience = steady ? STEADY_PATIENCE_NANOS : PATIENCE_NANOS;
+    long stallNanos = steady ? STEADY_STALL_NANOS : STALL_NANOS;
     if (nowNanos - Math.max(movedNanos, excusedNanos)
-        >= patience / (1 + Math.min(waitingForIt / 16, 15))) {
+        >= stallNanos / (1 + Math.min(waitingForIt / 16, 15))) {
       return Standing.STALLED;
     }
     return steady || beganWithRoom ? Standing.TRUSTED : Standing.UNKNOWN;

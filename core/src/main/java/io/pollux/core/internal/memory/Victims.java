@@ -41,15 +41,15 @@ final class Victims {
         .orElse(0);
   }
 
-  /** Condemns enough to free {@code bytes}, and {@code slackBytes} more unless they are trusted. */
-  List<Holder> condemn(long bytes, long slackBytes) {
+  /** Marks enough to free {@code bytes}, and {@code slackBytes} more unless they are trusted. */
+  List<Holder> markForEviction(long bytes, long slackBytes) {
     List<Holder> chosen = new ArrayList<>();
     long left = bytes;
     for (Candidate next : bytes > 0 ? inOrder() : List.<Candidate>of()) {
       if (left <= (next.standing == Standing.TRUSTED || isSmall(next) ? 0 : -slackBytes)) {
         break;
       }
-      if (!next.holder.isExempt() && next.holder.condemn(next.standing, sharedPart)) {
+      if (!next.holder.isExempt() && next.holder.markForEviction(next.standing, sharedPart)) {
         chosen.add(next.holder);
         left -= freedBytes(next);
       }
@@ -57,14 +57,14 @@ final class Victims {
     return chosen;
   }
 
-  /** Like {@link #condemn}, and only of those who have stalled. */
-  List<Holder> condemnStalled(long bytes) {
+  /** Like {@link #markForEviction}, and only of those who have stalled. */
+  List<Holder> markStalled(long bytes) {
     List<Holder> chosen = new ArrayList<>();
     long left = bytes;
     for (Candidate next : inOrder()) {
       if (next.standing == Standing.STALLED
           && ((left > 0 && !isSmall(next)) || next.holder.holdsUpOthers())
-          && next.holder.condemn(next.standing, sharedPart)) {
+          && next.holder.markForEviction(next.standing, sharedPart)) {
         chosen.add(next.holder);
         left -= freedBytes(next);
       }

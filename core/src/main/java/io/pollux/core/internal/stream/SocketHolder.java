@@ -55,6 +55,11 @@ final class SocketHolder extends Holder {
   }
 
   @Override
+  protected boolean hasEnded() {
+    return !socket.isOpen();
+  }
+
+  @Override
   protected void onWaitOver() {
     socket.updateInterest();
   }
