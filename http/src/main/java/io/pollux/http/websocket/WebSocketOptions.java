@@ -91,7 +91,7 @@ public final class WebSocketOptions {
 
     /**
      * Sets whether compressed messages may refer to earlier ones. That makes small ones much
-     * smaller, and costs each socket 300 KiB of the memory budget for as long as it is open.
+     * smaller, and costs each socket 334 KiB of the memory budget for as long as it is open.
      * Default: off.
      */
     public Builder keepContext(boolean on) {

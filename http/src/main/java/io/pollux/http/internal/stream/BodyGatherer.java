@@ -5,6 +5,7 @@ import io.pollux.core.internal.control.MemoryAccount;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Collects a body that is read whole, in as much memory as has arrived. For one thread. */
@@ -59,6 +60,12 @@ public final class BodyGatherer {
 
   public int size() {
     return size;
+  }
+
+  /** Shows what has come so far. */
+  public void forEachPiece(Consumer<byte[]> action) {
+    endSmall();
+    pieces.forEach(action);
   }
 
   /** Returns the body, which stays counted until {@link #release}. */

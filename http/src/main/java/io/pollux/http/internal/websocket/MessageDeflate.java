@@ -25,12 +25,19 @@ final class MessageDeflate {
 
   private static final int PIECE_BYTES = 16 * 1024;
 
+  // Each final block costs a copy of the window, so a message may have only so many.
+  private static final int FINAL_BLOCKS_FREE = 4;
+  private static final int BYTES_PER_FINAL_BLOCK = 64;
+
   final boolean keepsOwnContext;
 
   private final boolean keepsPeersContext;
   private final @Nullable MemoryAccount account;
   private @Nullable Deflater deflater;
   private @Nullable Inflater inflater;
+
+  /** Null unless the peer's context is kept, or a message goes on after a final block. */
+  private @Nullable SlidingWindow window;
 
   /** The account is needed only if a context is kept. */
   MessageDeflate(
@@ -76,33 +83,67 @@ final class MessageDeflate {
     Inflater zlib = inflater == null ? Zlib.takeInflater() : inflater;
     if (keepsPeersContext && inflater == null) {
       inflater = zlib;
-      count(Zlib.INFLATER_BYTES);
+      window = new SlidingWindow();
+      count(Zlib.INFLATER_BYTES + SlidingWindow.BYTES);
     }
     try {
       BodyGatherer message = new BodyGatherer(null);
-      inflate(payload, zlib, message, maxBytes);
-      inflate(TAIL, zlib, message, maxBytes);
+      inflateBlocks(payload, zlib, message, maxBytes);
       return message.join();
     } catch (DataFormatException _) {
       throw new BadFrame(Frames.INVALID_DATA, "a compressed message does not inflate");
     } finally {
       if (!keepsPeersContext) {
         Zlib.release(zlib);
-      } else if (zlib.finished()) {
-        zlib.reset(); // the message had a final block
+        window = null;
       }
     }
   }
 
-  private static void inflate(byte[] input, Inflater zlib, BodyGatherer message, int maxBytes)
+  /** Zlib ends at a final block, but more may follow one, and refer back: section 7.2.1. */
+  private void inflateBlocks(byte[] payload, Inflater zlib, BodyGatherer message, int maxBytes)
       throws DataFormatException, BadFrame {
-    zlib.setInput(input);
-    byte[] piece = new byte[Math.clamp(8L * input.length, 512, PIECE_BYTES)];
-    for (int length = zlib.inflate(piece); length > 0; length = zlib.inflate(piece)) {
+    int finalBlocksLeft = FINAL_BLOCKS_FREE + payload.length / BYTES_PER_FINAL_BLOCK;
+    int unread = payload.length;
+    do {
+      inflate(payload, unread, zlib, message, maxBytes);
+      unread = zlib.getRemaining();
+      if (!zlib.finished()) {
+        inflate(TAIL, TAIL.length, zlib, message, maxBytes);
+        unread = 0;
+      }
+      if (zlib.finished() && (unread > 0 || keepsPeersContext)) {
+        if (finalBlocksLeft-- == 0) {
+          throw new BadFrame(Frames.INVALID_DATA, "a compressed message has too many final blocks");
+        }
+        restart(zlib, message);
+      }
+    } while (unread > 0);
+  }
+
+  private void restart(Inflater zlib, BodyGatherer message) {
+    if (window == null) {
+      window = new SlidingWindow();
+      message.forEachPiece(window::add);
+    }
+    zlib.reset();
+    window.copyTo(zlib);
+  }
+
+  /** Takes the last {@code bytes} of {@code input}. */
+  private void inflate(byte[] input, int bytes, Inflater zlib, BodyGatherer message, int maxBytes)
+      throws DataFormatException, BadFrame {
+    zlib.setInput(input, input.length - bytes, bytes);
+    byte[] buffer = new byte[Math.clamp(8L * bytes, 512, PIECE_BYTES)];
+    for (int length = zlib.inflate(buffer); length > 0; length = zlib.inflate(buffer)) {
       if (length > maxBytes - message.size()) {
         throw BadFrame.tooLarge(maxBytes);
       }
-      message.add(Arrays.copyOf(piece, length));
+      byte[] piece = Arrays.copyOf(buffer, length);
+      message.add(piece);
+      if (window != null) {
+        window.add(piece);
+      }
     }
   }
 
@@ -114,6 +155,7 @@ final class MessageDeflate {
     if (inflater != null) {
       Zlib.release(inflater);
       inflater = null;
+      window = null;
     }
   }
 

@@ -94,16 +94,15 @@ public final class WebSocketConnection
     this.events = events;
     context = requireNonNull(settings.communicator.contexts.current());
     ended = context.loop.newFuture();
-    boolean client = settings.isClient;
     deflate =
         terms == null
             ? null
             : new MessageDeflate(
-                client ? terms.clientKeeps() : terms.serverKeeps(),
-                client ? terms.serverKeeps() : terms.clientKeeps(),
+                isClient ? terms.clientKeeps() : terms.serverKeeps(),
+                isClient ? terms.serverKeeps() : terms.clientKeeps(),
                 terms.serverKeeps() || terms.clientKeeps() ? connection.control().account() : null);
-    writer = new FrameWriter(connection, context, client, deflate);
-    decoder = new FrameDecoder(!client, terms != null, settings.maxMessageBytes);
+    writer = new FrameWriter(connection, context, isClient, deflate);
+    decoder = new FrameDecoder(!isClient, terms != null, settings.maxMessageBytes);
     callbacks =
         settings.communicator.handlersOnLoop
             ? null
