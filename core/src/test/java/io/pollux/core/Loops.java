@@ -28,6 +28,8 @@ public final class Loops extends LeakCheck {
 
   private final List<EventLoop> made = new ArrayList<>();
 
+  public Loops() {}
+
   @Override
   public void afterEach(ExtensionContext context) throws Exception {
     super.afterEach(context);

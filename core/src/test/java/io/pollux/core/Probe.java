@@ -19,6 +19,8 @@ public class Probe implements ConnectionHandler, HandlerFactory {
   public volatile Connection connection;
   public volatile Throwable cause;
 
+  public Probe() {}
+
   @Override
   public ConnectionHandler open(Connection opened) throws Exception {
     onOpen(opened);

@@ -43,6 +43,8 @@ public abstract class SocketSuite {
   }
 
   /** Returns the loop that the methods below use. */
+  protected SocketSuite() {}
+
   protected EventLoop loop() {
     if (loop == null) {
       loop = loops.running();

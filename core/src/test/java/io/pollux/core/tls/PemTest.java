@@ -183,6 +183,19 @@ class PemTest {
   }
 
   @Test
+  void anEcKeyIsFoundBehindAnAuthorityWithASmallerCurve() throws Exception {
+    Tool.run(directory, "openssl ecparam -genkey -noout -name secp384r1 -out key");
+    Path key = directory.resolve("key");
+    Path leaf =
+        new Issuer(directory)
+            .sign(key, "/CN=leaf", "subjectAltName=DNS:a", Issuer.inDays(-1), Issuer.inDays(1));
+
+    Identity identity = Identity.fromPem(write(text("ca.pem") + Files.readString(leaf)), key);
+
+    assertThat(identity).hasToString("CN=leaf");
+  }
+
+  @Test
   void parametersAboveAnEcKeyArePassedOver() throws Exception {
     Tool.run(directory, "openssl ecparam -genkey -name secp384r1 -out key");
     Tool.run(directory, "openssl req -x509 -key key -subj /CN=Plain.Test -out certificate");

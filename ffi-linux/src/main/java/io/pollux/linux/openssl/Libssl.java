@@ -154,6 +154,7 @@ enum Libssl {
 
   long call(long a, long b, long c, long d) {
     try {
+      // SSL_get_sigalgs takes seven arguments, and writes through each pointer that is not null.
       return (long) Handles.PLAIN.invokeExact(address, a, b, c, d, 0L, 0L, 0L);
     } catch (RuntimeException | Error unchecked) {
       throw unchecked;

@@ -20,8 +20,8 @@ import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An {@code SSL}, on buffers in memory. It is for one thread at a time. Every method throws after
- * {@link #close}, and leaves the error queue empty.
+ * An {@code SSL}, on buffers in memory. It is for one thread at a time. Every method that calls
+ * OpenSSL throws after {@link #close}, and leaves the error queue empty.
  */
 public final class Ssl implements AutoCloseable {
   /** What {@link #read} returns for the peer's close_notify. */
@@ -229,10 +229,7 @@ public final class Ssl implements AutoCloseable {
   }
 
   private long session() {
-    if (!established) {
-      throw new IllegalStateException("the handshake is not done");
-    }
-    return Libssl.SSL_get_session.call(pointer());
+    return Libssl.SSL_get_session.call(establishedPointer());
   }
 
   public boolean isResumed() {
@@ -267,8 +264,7 @@ public final class Ssl implements AutoCloseable {
 
   /** After the handshake: gives its own buffers up for these. */
   public void share(MemoryBios shared) {
-    session();
-    shared.attach(pointer());
+    shared.attach(establishedPointer());
     if (!sharesBios) {
       bios.close();
     }

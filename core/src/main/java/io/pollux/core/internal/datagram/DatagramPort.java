@@ -117,6 +117,8 @@ public final class DatagramPort extends Operation {
       parts = transport.parts();
       loop.poller.add(this, Epoll.EPOLLIN);
     } catch (IOException e) {
+      parts = null; // or what has been posted would be sent on a closed descriptor
+
       report(e);
       close();
     }
@@ -279,10 +281,13 @@ public final class DatagramPort extends Operation {
 
   /** Any thread. */
   public synchronized void close() {
-    droppedReceives(); // its last count
-
-    open = false;
+    markClosed();
     loop.runOrPost(this::stop);
+  }
+
+  private synchronized void markClosed() {
+    droppedReceives(); // its last count
+    open = false;
   }
 
   @Override
@@ -299,10 +304,7 @@ public final class DatagramPort extends Operation {
 
   @Override
   protected void stop() {
-    synchronized (this) {
-      droppedReceives();
-      open = false;
-    }
+    markClosed();
     if (!released) {
       released = true;
       runPosted();

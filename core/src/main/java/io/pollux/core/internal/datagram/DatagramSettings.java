@@ -8,7 +8,8 @@ import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a datagram socket is set up. A zero leaves the system's default in place.
+ * How a datagram socket is set up. A zero buffer size, traffic class or interface leaves the
+ * system's default in place.
  *
  * @param remote the only peer, if the socket is to be connected
  */

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Attendance {
   /** How much longer than its habit a runner may stay away. */
-  private static final long PATIENCE_NANOS = 1_000_000_000;
+  private static final long ABSENCE_NANOS_MAX = 1_000_000_000;
 
   private static final long LOOK_NANOS = 50_000_000;
 
@@ -75,8 +75,8 @@ public final class Attendance {
       return true;
     }
     return hosted
-        ? Clock.now() - Math.max(leftNanos, askedNanos) < PATIENCE_NANOS
-        : runner != null && Clock.now() - leftNanos < PATIENCE_NANOS + 2 * lastPauseNanos;
+        ? Clock.now() - Math.max(leftNanos, askedNanos) < ABSENCE_NANOS_MAX
+        : runner != null && Clock.now() - leftNanos < ABSENCE_NANOS_MAX + 2 * lastPauseNanos;
   }
 
   /** Such a thread waits for the shutdown hooks, and never comes back. */

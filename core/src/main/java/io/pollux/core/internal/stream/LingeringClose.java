@@ -15,7 +15,7 @@ import java.io.IOException;
  * wrong.
  */
 final class LingeringClose extends Operation {
-  private static final long PATIENCE_NANOS = 1_000_000_000;
+  private static final long LINGER_NANOS = 1_000_000_000;
 
   private final Loop loop;
   private final NativeBuffer bin;
@@ -36,7 +36,7 @@ final class LingeringClose extends Operation {
     loop.resources.setReferenced(lingering, false);
     try {
       loop.poller.add(lingering, Epoll.EPOLLIN);
-      loop.timers.set(lingering.timeout, Clock.now() + PATIENCE_NANOS);
+      loop.timers.set(lingering.timeout, Clock.now() + LINGER_NANOS);
     } catch (IOException _) {
       lingering.stop(); // it was only a courtesy
     }

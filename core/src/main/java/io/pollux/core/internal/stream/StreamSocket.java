@@ -42,9 +42,10 @@ public final class StreamSocket extends Operation {
   /** Made when the socket first has something to time. */
   @Nullable Timeouts timeouts;
 
-  /** Made when the socket, or one direction of it, begins to end. That sets the outcome. */
+  /** Made when the socket, or one direction of it, begins to end. */
   private @Nullable Ending ending;
 
+  /** Set once, by {@link Ending#end}. */
   volatile Ending.@Nullable Outcome outcome;
 
   /** Whether a graceful close is under way: input is discarded, and output is finishing. */

@@ -43,9 +43,13 @@ final class CertificateNames {
     return alternatives(certificate, IP_ADDRESS);
   }
 
-  /** Returns the wildcard that stands for {@code host}: a star is one whole label, the first. */
+  /**
+   * Returns the wildcard that stands for {@code host}, or the host if it has none: a star is one
+   * whole label, the first.
+   */
   static String wildcardFor(String host) {
-    return "*." + host.substring(host.indexOf('.') + 1);
+    int dot = host.indexOf('.');
+    return dot > 0 ? "*" + host.substring(dot) : host;
   }
 
   private static List<String> alternatives(X509Certificate certificate, int type) {

@@ -34,10 +34,10 @@ public final class CredentialChooser extends X509ExtendedKeyManager {
   private final Map<String, List<Integer>> byName = new HashMap<>();
 
   /** The first, and any with the same names, such as one with another type of key. */
-  private final List<Integer> twins;
+  private final List<Integer> sameNames;
 
   /** Those that share a name with the first, as its renewal does. */
-  private final List<Integer> relatives;
+  private final List<Integer> sharingAName;
 
   CredentialChooser(List<Credential> credentials) {
     this.credentials = credentials;
@@ -47,12 +47,13 @@ public final class CredentialChooser extends X509ExtendedKeyManager {
       }
     }
     List<String> first = credentials.isEmpty() ? List.of() : credentials.getFirst().names();
-    twins =
+    sameNames =
         IntStream.range(0, credentials.size())
             .filter(i -> credentials.get(i).names().equals(first))
             .boxed()
             .toList();
-    relatives = first.stream().flatMap(name -> named(name).stream()).distinct().sorted().toList();
+    sharingAName =
+        first.stream().flatMap(name -> named(name).stream()).distinct().sorted().toList();
   }
 
   /** With no trust managers, the context has the JDK's. */
@@ -79,16 +80,16 @@ public final class CredentialChooser extends X509ExtendedKeyManager {
 
   private List<Integer> indexesFor(String name) {
     if (credentials.size() == 1) {
-      return twins;
+      return sameNames;
     }
     List<Integer> candidates = best(named(name), named(CertificateNames.wildcardFor(name)));
-    return candidates.isEmpty() ? best(twins, relatives) : candidates;
+    return candidates.isEmpty() ? best(sameNames, sharingAName) : candidates;
   }
 
   @Override
   public @Nullable String chooseEngineClientAlias(
       String[] keyTypes, Principal[] issuers, SSLEngine engine) {
-    return firstOfType(best(twins, relatives), List.of(keyTypes));
+    return firstOfType(best(sameNames, sharingAName), List.of(keyTypes));
   }
 
   private List<Integer> named(String name) {

@@ -7,7 +7,6 @@ import static java.util.Objects.requireNonNullElse;
 import io.pollux.core.internal.control.Alpn;
 import io.pollux.linux.openssl.SslContext;
 import io.pollux.linux.openssl.SslError;
-import io.pollux.linux.openssl.SslTicket;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.MessageDigest;
@@ -19,7 +18,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -36,8 +34,7 @@ import org.jspecify.annotations.Nullable;
  * certificates as it does for the JDK's, so the two agree. Safe for any thread.
  */
 public final class OpenSslContext {
-  private static final int TICKETS_MAX = 1024;
-  private static final Duration SESSION_AGE_MAX = Duration.ofDays(1);
+  static final Duration SESSION_AGE_MAX = Duration.ofDays(1);
 
   private final long madeNanos = System.nanoTime();
 
@@ -52,10 +49,7 @@ public final class OpenSslContext {
   /** Every server's connection begins in this one, which has the keys of its tickets. */
   private final SslContext first;
 
-  /** A client's, by host and port. The one that was renewed last comes last. */
-  private final LinkedHashMap<String, Resumption> tickets = new LinkedHashMap<>();
-
-  record Resumption(SslTicket ticket, OpenSslSession session) {}
+  final TicketCache tickets = new TicketCache();
 
   /** With no trust managers, it has the JDK's. What OpenSSL will not take is refused now. */
   public OpenSslContext(
@@ -174,23 +168,6 @@ public final class OpenSslContext {
     } else {
       requireNonNull(trust)
           .checkClientTrusted(certificates, chain.getFirst().getPublicKey().getAlgorithm());
-    }
-  }
-
-  synchronized @Nullable Resumption resumptionFor(String server) {
-    Resumption found = tickets.get(server);
-    return found != null
-            && found.session.isValid()
-            && System.currentTimeMillis() - found.session.getCreationTime()
-                < SESSION_AGE_MAX.toMillis()
-        ? found
-        : null;
-  }
-
-  synchronized void keep(String server, Resumption resumption) {
-    tickets.putLast(server, resumption);
-    if (tickets.size() > TICKETS_MAX) {
-      tickets.pollFirstEntry();
     }
   }
 }

@@ -36,7 +36,6 @@ final class OpenSslEngine implements TlsEngine, Ssl.Callbacks {
   // RFC 8446, section 5.1.
   private static final byte HANDSHAKE = 22;
   private static final byte APPLICATION_DATA = 23;
-  private static final int PLAIN_BYTES_MAX = 16_384;
 
   private final OpenSslContext context;
   private final @Nullable Server server;
@@ -45,7 +44,7 @@ final class OpenSslEngine implements TlsEngine, Ssl.Callbacks {
   private final Ssl ssl;
   private List<Credential> credentials;
   private List<X509Certificate> peerChain = List.of();
-  private OpenSslContext.@Nullable Resumption offered;
+  private TicketCache.@Nullable Resumption offered;
   private @Nullable OpenSslSession session;
 
   /** The record that the task is to take. */
@@ -101,7 +100,7 @@ final class OpenSslEngine implements TlsEngine, Ssl.Callbacks {
     if (!protocols().isEmpty()) {
       ssl.offerProtocols(protocols());
     }
-    offered = context.resumptionFor(to.key());
+    offered = context.tickets.find(to.key());
     if (offered != null) {
       ssl.resume(offered.ticket());
     }
@@ -270,7 +269,8 @@ final class OpenSslEngine implements TlsEngine, Ssl.Callbacks {
     if (server != null && ticket != null) {
       ticketsLeft--;
 
-      context.keep(server.key(), new OpenSslContext.Resumption(ticket, requireNonNull(session)));
+      context.tickets.keep(
+          server.key(), new TicketCache.Resumption(ticket, requireNonNull(session)));
     }
   }
 
@@ -316,7 +316,7 @@ final class OpenSslEngine implements TlsEngine, Ssl.Callbacks {
     } else if (plain.hasRemaining() && !outputClosed) {
       int length =
           ssl.write(
-              take(plain, Math.min(plain.remaining(), PLAIN_BYTES_MAX)),
+              take(plain, Math.min(plain.remaining(), OpenSslSession.PLAIN_BYTES_MAX)),
               MemorySegment.ofBuffer(records));
       records.position(records.position() + length);
     }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What a handshake of OpenSSL's has settled. It is a copy, and so outlives its connection. */
 final class OpenSslSession extends ExtendedSSLSession {
-  private static final int PLAIN_BYTES_MAX = 16_384;
+  static final int PLAIN_BYTES_MAX = 16_384;
   private static final int RECORD_BYTES_MAX = 5 + PLAIN_BYTES_MAX + 2048;
 
   private final byte[] id;

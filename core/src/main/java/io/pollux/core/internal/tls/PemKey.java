@@ -71,6 +71,7 @@ public final class PemKey {
     List<X509Certificate> all = certificates.certificates();
     Map<X509Certificate, PrivateKey> own = new LinkedHashMap<>();
     boolean readable = false;
+    KeyException unusable = null;
     for (X509Certificate candidate : all) {
       PrivateKey key = readAsPartnerOf(candidate.getPublicKey());
       readable |= key != null;
@@ -78,11 +79,12 @@ public final class PemKey {
         if (key != null && Credential.belongTogether(key, candidate.getPublicKey())) {
           own.put(candidate, key);
         }
-      } catch (KeyException unusable) {
-        if (own.isEmpty()) { // or else it was only read with another certificate's curve
-          throw file.error(String.valueOf(unusable.getMessage()), unusable);
-        }
+      } catch (KeyException e) {
+        unusable = e; // it may only have been read with another certificate's curve
       }
+    }
+    if (own.isEmpty() && unusable != null) {
+      throw file.error(String.valueOf(unusable.getMessage()), unusable);
     }
     if (own.isEmpty()) {
       String type = all.getFirst().getPublicKey().getAlgorithm();

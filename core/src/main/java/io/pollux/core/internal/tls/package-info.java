@@ -1,4 +1,5 @@
 /**
- * Reads keys and certificates, chooses among them, and checks their names. It does no network I/O.
+ * The TLS engines, the JDK's and OpenSSL's, and the keys and certificates that they use. It does no
+ * network I/O.
  */
 package io.pollux.core.internal.tls;
