@@ -28,7 +28,7 @@ import picocli.CommandLine.Mixin;
 final class Broker implements Callable<Integer> {
   private static final Protocol<byte[], byte[]> FRAMES =
       Protocols.withIds(Protocols.lengthPrefixed(64 * 1024));
-  private static final int PATIENCE_SECONDS = 2;
+  private static final int FLUSH_SECONDS_MAX = 2;
 
   private final Map<String, Set<Peer<byte[]>>> topics = new ConcurrentHashMap<>();
 
@@ -101,7 +101,7 @@ final class Broker implements Callable<Integer> {
   /** A slow subscriber slows the publisher down, and one that has stopped reading is dropped. */
   private static boolean catchesUp(Peer<?> peer) throws InterruptedException {
     try {
-      peer.flushed().get(PATIENCE_SECONDS, SECONDS);
+      peer.flushed().get(FLUSH_SECONDS_MAX, SECONDS);
       return true;
     } catch (TimeoutException | ExecutionException _) {
       peer.abort();

@@ -28,7 +28,7 @@ import picocli.CommandLine.Parameters;
     description =
         "Runs a command, and restarts it when it dies, on SIGHUP, or when a path changes.")
 final class Supervise implements Callable<Integer> {
-  private static final Duration PATIENCE = Duration.ofSeconds(5);
+  private static final Duration GRACE_PERIOD = Duration.ofSeconds(5);
 
   /** So that a command which dies at once is not started in a tight loop. */
   private static final Duration PAUSE = Duration.ofMillis(250);
@@ -90,7 +90,7 @@ final class Supervise implements Callable<Integer> {
     if (!restarting && !ending) {
       restarting = true;
       System.err.println("restarting: " + cause);
-      var _ = requireNonNull(child).stop(PATIENCE).thenRun(() -> startLater(loop));
+      var _ = requireNonNull(child).stop(GRACE_PERIOD).thenRun(() -> startLater(loop));
     }
   }
 
@@ -112,6 +112,6 @@ final class Supervise implements Callable<Integer> {
   /** A shutdown asks children to end, waits for their output, and kills them at its deadline. */
   private void end(EventLoop loop) {
     ending = true;
-    var _ = loop.shutdown(PATIENCE);
+    var _ = loop.shutdown(GRACE_PERIOD);
   }
 }

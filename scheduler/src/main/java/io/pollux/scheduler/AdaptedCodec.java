@@ -68,6 +68,13 @@ abstract class AdaptedCodec<I, O, In, Out> implements MultiplexedCodec<In, Out> 
     return ((MultiplexedCodec<I, O>) inner).maxId();
   }
 
+  /** Returns the heap that {@code codec} keeps for other messages than the one just returned. */
+  static long unfinishedBytes(Codec<?, ?> codec) {
+    return codec instanceof AdaptedCodec<?, ?, ?, ?> adapted
+        ? unfinishedBytes(adapted.inner) + (codec instanceof Gathered<?, ?> it ? it.keptBytes : 0)
+        : 0;
+  }
+
   /** See {@link Protocol#map}. */
   static final class Mapped<I, O, In, Out> extends AdaptedCodec<I, O, In, Out> {
     private final Function<? super I, ? extends In> arriving;
@@ -154,7 +161,7 @@ abstract class AdaptedCodec<I, O, In, Out> implements MultiplexedCodec<In, Out> 
     private @Nullable List<I> add(I message) throws ProtocolException {
       Parts<I> parts =
           pushed ? new Parts<>() : unfinished.computeIfAbsent(decodedId(), _ -> new Parts<>());
-      long heapBytes = PART_BYTES + inner.heapBytes(wireBytes);
+      long heapBytes = PART_BYTES + inner.heapBytes(wireBytes) - unfinishedBytes(inner);
       parts.messages.add(message);
       parts.wireBytes += wireBytes;
       parts.heapBytes += heapBytes;

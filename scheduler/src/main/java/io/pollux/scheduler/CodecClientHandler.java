@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** The requests and replies on one pooled connection, through its {@link Codec}. */
 final class CodecClientHandler<In, Out> implements PooledHandler {
   /** How long bytes that came unasked may take to turn out a heartbeat. */
-  private static final Duration STRAY_PATIENCE = Duration.ofSeconds(1);
+  private static final Duration UNASKED_TIMEOUT = Duration.ofSeconds(1);
 
   final Lender<In, Out> lender;
 
@@ -265,7 +265,7 @@ final class CodecClientHandler<In, Out> implements PooledHandler {
 
   private void setStray(boolean arriving) {
     if (arriving && stray == null) {
-      stray = pooled.context.loop.schedule(STRAY_PATIENCE, () -> pooled.fail(unasked()));
+      stray = pooled.context.loop.schedule(UNASKED_TIMEOUT, () -> pooled.fail(unasked()));
     } else if (!arriving && stray != null) {
       stray.cancel();
       stray = null;

@@ -52,7 +52,7 @@ final class CodecServerHandler<In, Out> extends ServerConnection<Out>
   private @Nullable ServiceRequest<In, Out> oversized;
 
   /** What to tell the peer about its bad input, after the replies that it is owed. */
-  private @Nullable Out complaint;
+  private @Nullable Out badRequestReply;
 
   private boolean hasUnread;
 
@@ -186,13 +186,13 @@ final class CodecServerHandler<In, Out> extends ServerConnection<Out>
     }
   }
 
-  private interface Word<In, Out> {
+  private interface OptionalWrite<In, Out> {
     boolean write(Codec<In, Out> codec, Output output) throws Exception;
   }
 
-  private void sendIfAny(Word<In, Out> word) {
+  private void sendIfAny(OptionalWrite<In, Out> message) {
     try {
-      if (state != State.DONE && word.write(codec, context.output())) {
+      if (state != State.DONE && message.write(codec, context.output())) {
         context.send(connection);
       }
     } catch (Exception thrown) {
@@ -213,7 +213,7 @@ final class CodecServerHandler<In, Out> extends ServerConnection<Out>
   }
 
   private void refuse(Throwable cause) {
-    complaint = service.badRequestReply(this, cause);
+    badRequestReply = service.badRequestReply(this, cause);
     deadlines.setInMessage(false);
     advanceTo(State.FINISHING);
   }
@@ -328,8 +328,8 @@ final class CodecServerHandler<In, Out> extends ServerConnection<Out>
       state = State.ANSWERING;
     }
     if ((state == State.ANSWERING || state == State.FINISHING) && unfinished.isEmpty()) {
-      if (complaint != null) {
-        var _ = send(MultiplexedCodec.PUSH_ID, complaint);
+      if (badRequestReply != null) {
+        var _ = send(MultiplexedCodec.PUSH_ID, badRequestReply);
       }
       closeNow();
     }

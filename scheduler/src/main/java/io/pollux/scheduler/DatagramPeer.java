@@ -114,9 +114,9 @@ final class DatagramPeer<In, Out> implements ServicePeer<In, Out> {
     if (failure == null && request.reply != null) {
       failure = send(request.id, request.reply);
     }
-    Out apology = failure == null ? null : service.errorReply(this, failure);
-    if (apology != null) {
-      var _ = send(request.id, apology);
+    Out errorReply = failure == null ? null : service.errorReply(this, failure);
+    if (errorReply != null) {
+      var _ = send(request.id, errorReply);
     }
     request.settle();
     service.server.communicator.complete(gone, null, null);

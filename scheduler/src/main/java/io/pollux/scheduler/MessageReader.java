@@ -10,6 +10,10 @@ final class MessageReader<In> {
   private final Codec<In, ?> codec;
   private long wireBytes;
   private long heapBytes;
+
+  /** The part of that which belongs to other messages, whose parts came between this one's. */
+  private long othersBytes;
+
   private boolean counted;
   private boolean inMessage;
 
@@ -24,6 +28,7 @@ final class MessageReader<In> {
     In message = codec.decode(input);
     wireBytes += before - input.available();
     heapBytes = Math.max(0, codec.heapBytes(wireBytes));
+    othersBytes = message == null ? 0 : AdaptedCodec.unfinishedBytes(codec);
     inMessage = message == null && !(input.available() == 0 && codec.isBetweenMessages());
     if (message != null) {
       wireBytes = 0;
@@ -43,19 +48,22 @@ final class MessageReader<In> {
 
   /** Returns the heap that the last message takes. */
   long heapBytes() {
-    return heapBytes;
+    return heapBytes - othersBytes;
   }
 
   /** Counts the last message as kept. */
   void keep() {
-    counted = true;
-    connection.setKeptBytes((int) Math.min(heapBytes, Integer.MAX_VALUE));
+    count(heapBytes);
   }
 
   void release() {
-    if (counted) {
-      counted = false;
-      connection.setKeptBytes(0);
+    if (counted || othersBytes > 0) {
+      count(othersBytes);
     }
+  }
+
+  private void count(long bytes) {
+    counted = bytes > 0;
+    connection.setKeptBytes((int) Math.min(bytes, Integer.MAX_VALUE));
   }
 }

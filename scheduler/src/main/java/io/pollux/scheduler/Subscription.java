@@ -159,7 +159,7 @@ public final class Subscription<In, Out> implements AutoCloseable {
       } else if (isWanted()) {
         loop.report("a subscription to " + settings.requester + " has no connection", cause);
       }
-    } catch (RuntimeException thrown) {
+    } catch (Throwable thrown) {
       loop.report("onLoss of a subscription threw an exception", thrown);
     }
   }

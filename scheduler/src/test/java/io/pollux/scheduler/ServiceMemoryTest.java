@@ -66,6 +66,22 @@ class ServiceMemoryTest extends Fixture {
   }
 
   @Test
+  void gatheredPartsStayCountedWhenAnotherMessageComesBetweenThem() throws Exception {
+    Protocol<List<String>, String> lists =
+        Protocols.withIds(Protocols.lines()).gatheredUntil("end"::equals);
+    Service service = scheduler().serve(ANY_PORT, lists, (parts, _) -> "" + parts.size());
+    String first = "\0\0\0\1";
+    String second = "\0\0\0\2";
+    LineSocket client = connect(service).send(first + "x".repeat(5000) + "\n" + second + "end\n");
+
+    client.expect(second + "1");
+    until("the first one's part is counted", () -> heldBytes() >= 5000);
+
+    client.send(first + "end\n").expect(first + "2");
+    until("it is freed", () -> heldBytes() == 0);
+  }
+
+  @Test
   void aClientThatStallsInAMessageGetsTheErrorReply() throws Exception {
     Service service =
         use(builder().loopOptions(options -> options.bufferBudgetBytes(100_000)))

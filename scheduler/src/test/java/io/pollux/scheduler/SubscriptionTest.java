@@ -70,6 +70,24 @@ class SubscriptionTest extends Fixture {
   }
 
   @Test
+  void anErrorFromOnLossIsReportedAndEndsNothing() throws Exception {
+    Mock mock = mock();
+    Subscription<String, String> news =
+        subscription(scheduler().client(NEWS).target(mock.address()))
+            .onLoss(
+                _ -> {
+                  throw new AssertionError("as asked");
+                })
+            .start(pushes::add);
+    admit(mock).close();
+    assertThat(leaks.nextError()).hasMessage("as asked");
+    admit(mock).send("!back\n");
+    assertThat(next(pushes)).isEqualTo("!back");
+    news.close();
+    get(news.termination());
+  }
+
+  @Test
   void aServerThatIgnoresAHeartbeatIsLeft() throws Exception {
     Mock mock = mock();
     leaks.closeLater(

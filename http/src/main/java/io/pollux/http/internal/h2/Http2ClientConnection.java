@@ -46,14 +46,14 @@ public final class Http2ClientConnection
   final Pings pings;
   final String scheme;
   final String host;
-  private final Allowance waste = new Allowance(WASTE_PER_REQUEST * STREAMS_MAX);
+  private final TokenBucket waste = new TokenBucket(WASTE_PER_REQUEST * STREAMS_MAX);
   private final long pingNanos;
   private @Nullable Runnable onReady;
   private @Nullable Timer zeroTimer;
   private int maxStreams = STREAMS_MAX;
 
   /** Why the server has said that it ends the connection, if that is an error. */
-  private @Nullable IOException complaint;
+  private @Nullable IOException goAwayError;
 
   /** {@code origin} is for the requests that name no host. */
   @SuppressWarnings("this-escape") // the session only keeps it
@@ -198,14 +198,14 @@ public final class Http2ClientConnection
           Percent.encodeUnprintable(
                   Arrays.copyOf(debugData, Math.min(debugData.length, DEBUG_BYTES_MAX)))
               .replace("%20", " ");
-      complaint =
+      goAwayError =
           new IOException(
               "the server ended the connection with "
                   + ErrorCode.name(code)
                   + (said.isEmpty() ? "" : ": " + said));
     }
     if (onReady != null) {
-      pooled.close(requireNonNullElse(complaint, new EOFException("the server is closing")));
+      pooled.close(requireNonNullElse(goAwayError, new EOFException("the server is closing")));
       return;
     }
     pooled.noteLast();
@@ -220,8 +220,8 @@ public final class Http2ClientConnection
   @Override
   public void onEnd(Connection ended, Input unread) {
     pooled.close(
-        complaint != null
-            ? complaint
+        goAwayError != null
+            ? goAwayError
             : new EOFException(
                 onReady == null
                     ? "the peer closed the connection"

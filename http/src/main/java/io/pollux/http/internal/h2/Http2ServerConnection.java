@@ -18,7 +18,6 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
-import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -48,7 +47,7 @@ public final class Http2ServerConnection extends ServerConnection<Void>
   int abandonedStreams;
 
   private final int maxStreams;
-  private final Allowance resets = new Allowance(RESETS_MAX);
+  private final TokenBucket resets = new TokenBucket(RESETS_MAX);
   private State state = State.OPEN;
   private @Nullable Timer drainTimer;
   private int lastAcceptedId;
@@ -248,8 +247,7 @@ public final class Http2ServerConnection extends ServerConnection<Void>
   public void onShutdown(Connection ending) {
     if (!draining) {
       draining = true;
-      List.copyOf(session.streams.values())
-          .forEach(stream -> ((Http2ServerStream) stream).listener().onDrain());
+      session.inOrder().forEach(stream -> ((Http2ServerStream) stream).listener().onDrain());
     }
     warn();
   }

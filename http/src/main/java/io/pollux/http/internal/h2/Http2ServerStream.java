@@ -39,7 +39,7 @@ final class Http2ServerStream extends Http2Stream<ResponseHead> implements Serve
   private @Nullable Timer receiveTimer;
 
   /** Set while it has closed, and counts against the limit for a handler that still runs. */
-  private @Nullable Timer placeTimer;
+  private @Nullable Timer abandonedTimer;
 
   @SuppressWarnings("this-escape") // the listener only keeps it
   Http2ServerStream(Http2ServerConnection owner, int id) {
@@ -286,9 +286,9 @@ final class Http2ServerStream extends Http2Stream<ResponseHead> implements Serve
     if (listener.isHandling() && !session.closed) {
       owner.abandonedStreams++;
       // A stage that nobody ever completes must not use the connection up.
-      placeTimer =
+      abandonedTimer =
           session.context.loop.schedule(session.limits.progressTimeout(), this::onHandlerEnded);
-      placeTimer.unref();
+      abandonedTimer.unref();
     }
   }
 
@@ -299,9 +299,9 @@ final class Http2ServerStream extends Http2Stream<ResponseHead> implements Serve
 
   @Override
   public void onHandlerEnded() {
-    if (placeTimer != null) {
-      placeTimer.cancel();
-      placeTimer = null;
+    if (abandonedTimer != null) {
+      abandonedTimer.cancel();
+      abandonedTimer = null;
       owner.abandonedStreams--;
     }
   }

@@ -59,7 +59,7 @@ final class Http2Session implements FrameDecoder.Listener {
 
   private final Owner owner;
   private final HpackDecoder hpack;
-  private final Allowance emptyFrames = new Allowance(EMPTY_FRAMES_MAX);
+  private final TokenBucket emptyFrames = new TokenBucket(EMPTY_FRAMES_MAX);
   private long settingsSentNanos;
 
   /** Frames for a closed stream up to this one may have been on their way when it was reset. */
@@ -265,7 +265,7 @@ final class Http2Session implements FrameDecoder.Listener {
   public void onStreamError(int id, int code, String why) throws ConnectionError {
     Http2Stream<?> stream = streams.get(id);
     if (stream == null) {
-      throw new ConnectionError(code, why); // an idle stream cannot be reset
+      throw new ConnectionError(code, why); // a stream that is idle or closed cannot be reset
     }
     stream.refuse(code, why);
   }

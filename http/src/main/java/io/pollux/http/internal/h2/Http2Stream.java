@@ -22,7 +22,9 @@ import org.jspecify.annotations.Nullable;
 abstract class Http2Stream<Out> implements HttpStream<Out> {
   private static final byte[] NOTHING = {};
 
-  /** What a stream and its exchange take, beside the head. A larger head is counted above. */
+  /**
+   * What a stream and its exchange take, beside the head. The exchange counts a head of over 2 KiB.
+   */
   private static final int STATE_BYTES = 1024;
 
   final Http2Session session;

@@ -2,7 +2,7 @@ package io.pollux.http.internal.h2;
 
 import io.pollux.core.Connection;
 import java.util.LinkedHashSet;
-import java.util.Set;
+import java.util.SequencedSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +17,7 @@ final class SendQueue {
   private static final int ROOM_BYTES_MIN = 4 * 1024;
 
   private final Connection connection;
-  private final Set<Http2Stream<?>> waiting = new LinkedHashSet<>();
+  private final SequencedSet<Http2Stream<?>> waiting = new LinkedHashSet<>();
   private int windowBytes = Frames.DEFAULT_WINDOW_BYTES;
   private long windowShutNanos;
   private @Nullable Http2Stream<?> turn;
@@ -91,8 +91,7 @@ final class SendQueue {
   /** Runs callbacks. */
   void serve() {
     while (!waiting.isEmpty() && room() > 0) {
-      Http2Stream<?> next = waiting.iterator().next();
-      waiting.remove(next);
+      Http2Stream<?> next = waiting.removeFirst();
       turn = next;
       turnBytes = waiting.isEmpty() ? QUEUED_BYTES_MAX : Frames.PAYLOAD_BYTES_MAX;
       next.onTurn();

@@ -3,17 +3,17 @@ package io.pollux.http.internal.h2;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 /**
- * A token bucket for frames that cost work and carry nothing. Time fills it, and so does useful
- * traffic, which such frames rightly go with.
+ * A limit on frames that cost work and carry nothing. Time fills it, and so does useful traffic,
+ * which such frames rightly go with.
  */
-final class Allowance {
+final class TokenBucket {
   private static final long NANOS_PER_TOKEN = SECONDS.toNanos(1) / 100;
 
   private final int burst;
   private long filledNanos = System.nanoTime();
   private int tokens;
 
-  Allowance(int burst) {
+  TokenBucket(int burst) {
     this.burst = burst;
     tokens = burst;
   }
