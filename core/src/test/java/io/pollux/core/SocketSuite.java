@@ -42,9 +42,9 @@ public abstract class SocketSuite {
     System.clearProperty("pollux.tls");
   }
 
-  /** Returns the loop that the methods below use. */
   protected SocketSuite() {}
 
+  /** Returns the loop that the methods below use. */
   protected EventLoop loop() {
     if (loop == null) {
       loop = loops.running();

@@ -51,7 +51,7 @@ final class Progress {
     return movedNanos;
   }
 
-  /** The more that wait for it, the less stallNanos it gets. */
+  /** The more that wait for it, the sooner it counts as stalled. */
   Standing standing(long nowNanos, int waitingForIt) {
     boolean steady = settledBytes >= PROOF_BYTES;
     long stallNanos = steady ? STEADY_STALL_NANOS : STALL_NANOS;
