@@ -10,6 +10,7 @@ import io.pollux.core.ServerTls;
 import io.pollux.core.Trust;
 import io.pollux.testing.TimerHold;
 import io.pollux.testing.Tool;
+import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -101,7 +102,9 @@ class HopTest extends Fixture {
       call.completeExceptionally(new TimeoutException());
     } else {
       timers.release();
-      assertThat(failureOf(call)).hasMessageContaining("phase SEND");
+      assertThat(failureOf(call))
+          .hasMessageContaining("phase SEND")
+          .hasCauseInstanceOf(SocketTimeoutException.class);
     }
 
     wire.expectReset();

@@ -38,7 +38,10 @@ public final class RequestException extends IOException {
     return phase;
   }
 
-  /** Returns whether the request's deadline passed. */
+  /**
+   * Returns whether the request's deadline passed. If it was waiting for more of its own body then,
+   * and not for the server, the cause is a {@link java.net.SocketTimeoutException}.
+   */
   public boolean isTimeout() {
     return timeout;
   }

@@ -12,8 +12,10 @@ import io.pollux.http.Reply;
 import io.pollux.http.Request;
 import io.pollux.http.Response;
 import io.pollux.http.StreamResetException;
+import io.pollux.scheduler.Phase;
 import io.pollux.scheduler.RequestException;
 import java.net.InetAddress;
+import java.net.SocketTimeoutException;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -177,14 +179,38 @@ public final class ReverseProxy implements HttpHandler {
         && request.version().equals("HTTP/2.0")) {
       return new CompletionException(reset);
     }
-    if (!(failure instanceof CancellationException)) {
-      request.peer().loop().report("no backend answered", failure);
-    }
-    HttpException error =
-        failure instanceof RequestException lost && lost.isTimeout()
-            ? new HttpException(504, "Gateway Timeout")
-            : new HttpException(502, "Bad Gateway");
+    HttpException error = errorFor(failure);
     error.initCause(failure);
+    if (error.status() >= 500 && !(failure instanceof CancellationException)) {
+      report(request, failure);
+    }
     return error;
+  }
+
+  private static HttpException errorFor(Throwable failure) {
+    if (!(failure instanceof RequestException lost && lost.isTimeout())) {
+      return new HttpException(502, "Bad Gateway");
+    }
+    return lost.getCause() instanceof SocketTimeoutException
+        ? new HttpException(408, "no more of the body came")
+        : new HttpException(504, "Gateway Timeout");
+  }
+
+  private static void report(Request request, Throwable failure) {
+    Runnable report = () -> request.peer().loop().report("no backend answered", failure);
+    if (failure instanceof RequestException lost && lost.phase() == Phase.SEND) {
+      // A client that breaks off its upload fails the call too, and only the outcome shows that.
+      var _ =
+          request
+              .ended()
+              .thenAccept(
+                  outcome -> {
+                    if (outcome.cause() == null) {
+                      report.run();
+                    }
+                  });
+    } else {
+      report.run();
+    }
   }
 }

@@ -11,6 +11,7 @@ import io.pollux.scheduler.internal.Durations;
 import io.pollux.scheduler.internal.LoopContext;
 import io.pollux.scheduler.internal.RequestCounters;
 import io.pollux.scheduler.internal.RequestPhase;
+import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
@@ -330,8 +331,9 @@ public abstract class PoolRequest<H extends PooledHandler, R extends @Nullable O
   private void expire() {
     Pool<H> at = currentPool();
     RequestPhase phase = at.phaseOf(this);
+    boolean starved = awaitsCaller();
     if (!endOnly(
-        phase == RequestPhase.QUEUE || awaitsCaller() ? Route.Verdict.NONE : Route.Verdict.FAILS)) {
+        phase == RequestPhase.QUEUE || starved ? Route.Verdict.NONE : Route.Verdict.FAILS)) {
       pool.withdraw(this, true, () -> {});
       return;
     }
@@ -341,7 +343,9 @@ public abstract class PoolRequest<H extends PooledHandler, R extends @Nullable O
             + Durations.describe(timeoutNanos)
             + " passed"
             + (phase == RequestPhase.QUEUE ? ", with " + at.describeFullness() : "");
-    Throwable timeout = toException(new RequestFailure(at.name, phase, true, why, null));
+    Throwable cause =
+        starved ? new SocketTimeoutException("the request was waiting for its own body") : null;
+    Throwable timeout = toException(new RequestFailure(at.name, phase, true, why, cause));
     pool.withdraw(this, true, () -> communicator.complete(future, null, timeout));
   }
 
