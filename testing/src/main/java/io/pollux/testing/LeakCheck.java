@@ -36,11 +36,12 @@ public class LeakCheck implements BeforeEachCallback, AfterEachCallback {
   private List<String> descriptorsBefore;
 
   static {
-    // The JDK keeps a socket from its first use, and pollers from its first virtual thread.
+    // The JDK keeps a socket from its first use, and pollers from when a virtual thread first waits
+    // on one.
     try {
       SocketChannel.open().close();
-      Thread.startVirtualThread(Thread::onSpinWait).join(); // a lambda would wait for this block
-    } catch (IOException | InterruptedException e) {
+      Class.forName("sun.nio.ch.Poller");
+    } catch (IOException | ClassNotFoundException e) {
       throw new AssertionError(e);
     }
   }
