@@ -25,8 +25,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A handler that passes requests to backends, in any version of HTTP, with WebSocket, events and
- * gRPC. Bodies are streams, so the slower side sets the pace. A backend that is too slow gives 504,
- * and any other failure 502. It never blocks, so it may run on the loop.
+ * gRPC. Bodies are streams, so the slower side sets the pace. An upload that stands still gives
+ * 408, a backend that is too slow 504, and any other failure 502. It never blocks, so it may run on
+ * the loop.
  *
  * {@snippet :
  * router.mount("/api", ReverseProxy.to(HttpClient.builder(scheduler).backends(urls)));

@@ -21,6 +21,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Whom the proxy blames when a request fails in mid-upload. A stray report fails any test. */
 class ProxyUploadsTest extends Fixture {
@@ -74,20 +76,10 @@ class ProxyUploadsTest extends Fixture {
     socket.close();
   }
 
-  @Test
-  void anUploadThatFailsIsNotTheBackendsFault() throws Exception {
-    beginUpload(SOON, NEVER);
-
-    timers.release();
-
-    expectStatus(408);
-    get(get(arrived).cancelled());
-    assertThat(leaks.errors).isEmpty();
-  }
-
-  @Test
-  void norIsADeadlineThatPassesInTheWaitForOne() throws Exception {
-    beginUpload(NEVER, SOON);
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aStalledUploadIsNotTheBackendsFault(boolean byDeadline) throws Exception {
+    beginUpload(byDeadline ? NEVER : SOON, byDeadline ? SOON : NEVER);
 
     timers.release();
 
