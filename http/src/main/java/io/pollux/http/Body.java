@@ -1,6 +1,5 @@
 package io.pollux.http;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.http.internal.FileVersion;
@@ -28,7 +27,11 @@ public abstract class Body implements AutoCloseable {
   /** The {@link #length} of a body that is known only at its end. */
   public static final long UNKNOWN_LENGTH = -1;
 
-  Body() {}
+  final TextCoding coding;
+
+  Body(TextCoding coding) {
+    this.coding = coding;
+  }
 
   /** Writes a body. */
   @FunctionalInterface
@@ -52,9 +55,12 @@ public abstract class Body implements AutoCloseable {
     return WholeBody.EMPTY;
   }
 
-  /** Returns a whole body with {@code text} as UTF-8. */
+  /**
+   * Returns a whole body with {@code text} as UTF-8. In a message whose Content-Type declares
+   * another charset, it is in that.
+   */
   public static Body of(String text) {
-    return new WholeBody(text.getBytes(UTF_8));
+    return WholeBody.ofText(text);
   }
 
   /** Returns a whole body with a copy of {@code bytes}. */
@@ -117,9 +123,14 @@ public abstract class Body implements AutoCloseable {
    */
   public abstract byte[] bytes() throws IOException;
 
-  /** Returns the {@link #bytes} as UTF-8. */
+  /**
+   * Returns the {@link #bytes} as text, in the charset that its message declares, or else UTF-8.
+   *
+   * @throws IOException also if they are not valid in that charset, or it is unknown. For a request
+   *     at a server that is an {@link HttpException}, with 400 or 415.
+   */
   public final String text() throws IOException {
-    return new String(bytes(), UTF_8);
+    return coding.decode(bytes());
   }
 
   /**
@@ -171,6 +182,23 @@ public abstract class Body implements AutoCloseable {
 
   /** Starts the bytes flowing to a reader, and returns them. */
   abstract BodyBuffer open();
+
+  /** Returns this body as part of a message with these headers. */
+  final Body declaredBy(Headers headers, boolean isClients) {
+    return equals(WholeBody.EMPTY)
+            || equals(WholeBody.AWAITED)
+            || coding.is(headers.charsetName(), isClients)
+        ? this
+        : in(new TextCoding(headers.charsetName(), isClients));
+  }
+
+  /** Returns the same content under another charset. */
+  abstract Body in(TextCoding other);
+
+  /** Has it fail rather than grow past {@code bytes}. Returns false if it is longer already. */
+  boolean limitTo(long bytes) {
+    return length() <= bytes;
+  }
 
   /** Returns what Content-Length is to say, if anything. */
   long declaredLength() {

@@ -19,6 +19,7 @@ final class FileBody extends Body {
   private boolean fixed;
 
   private FileBody(FileVersion file, long position, long length, boolean fixed) {
+    super(TextCoding.DEFAULT);
     this.file = file;
     this.position = checkFromIndexSize(position, length, file.attributes.size());
     this.length = length;
@@ -58,6 +59,12 @@ final class FileBody extends Body {
       }
     }
     return new FileRegion(file, position, length, () -> streamed().source());
+  }
+
+  /** A file is the sender's own, and the charset is for whoever receives it. */
+  @Override
+  Body in(TextCoding other) {
+    return this;
   }
 
   @Override

@@ -1,17 +1,12 @@
 package io.pollux.http;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.pollux.http.internal.FileValidators;
 import io.pollux.http.internal.FileVersion;
 import io.pollux.http.internal.HttpDate;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
-import java.util.Collections;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -27,34 +22,18 @@ final class FileResponse {
   private final String type;
   private final String coding;
   private final long size;
-  private final Instant modified;
+  private final @Nullable Instant modified;
   private final String tag;
 
   /** A response with a body takes the file. The coding is empty unless it is compressed. */
   FileResponse(FileVersion file, String type, String coding) throws IOException {
     this.coding = coding;
-    BasicFileAttributes attributes = file.attributes;
+    FileValidators validators = FileValidators.of(file);
     this.file = file;
     this.type = type;
-    size = attributes.size();
-    modified =
-        Collections.min(List.of(attributes.lastModifiedTime().toInstant(), Instant.now()))
-            .truncatedTo(ChronoUnit.SECONDS);
-    tag =
-        "\""
-            + Long.toHexString(attributes.lastModifiedTime().to(NANOSECONDS))
-            + "-"
-            + Long.toHexString(size)
-            + checksumOf(file.path)
-            + (coding.isEmpty() ? "" : "-" + coding)
-            + "\"";
-  }
-
-  /** A reproducible build gives every file of every version of a jar the same time. */
-  private static String checksumOf(Path path) throws IOException {
-    return path.getFileSystem().supportedFileAttributeViews().contains("zip")
-        ? "-" + Long.toHexString((Long) Files.getAttribute(path, "zip:crc"))
-        : "";
+    size = file.attributes.size();
+    modified = validators.changed();
+    tag = "\"" + validators.tag() + (coding.isEmpty() ? "" : "-" + coding) + "\"";
   }
 
   Response to(Request request) {
@@ -73,12 +52,14 @@ final class FileResponse {
                     type,
                     "ETag",
                     tag,
-                    "Last-Modified",
-                    HttpDate.format(modified),
                     "Accept-Ranges",
                     "bytes",
                     "X-Content-Type-Options",
                     "nosniff"));
+    response =
+        modified == null
+            ? response
+            : response.withHeader("Last-Modified", HttpDate.format(modified));
     response = coding.isEmpty() ? response : response.withHeader("Content-Encoding", coding);
     // Several ranges get the whole file, as a server may always choose.
     Matcher range = RANGE.matcher(requireNonNullElse(asked.first("Range"), ""));
@@ -94,7 +75,7 @@ final class FileResponse {
     List<String> tags = asked.fields.items("If-Match");
     Instant since = HttpDate.parse(asked.first("If-Unmodified-Since"));
     return tags.isEmpty()
-        ? since != null && modified.isAfter(since)
+        ? since != null && modified != null && modified.isAfter(since)
         : !tags.contains("*") && !tags.contains(tag);
   }
 
@@ -102,12 +83,14 @@ final class FileResponse {
     List<String> tags = asked.fields.items("If-None-Match");
     Instant since = HttpDate.parse(asked.first("If-Modified-Since"));
     return tags.isEmpty()
-        ? since != null && !modified.isAfter(since)
+        ? since != null && modified != null && !modified.isAfter(since)
         : tags.contains("*") || tags.contains(tag) || tags.contains("W/" + tag);
   }
 
   private boolean isSameVersion(@Nullable String validator) {
-    return validator == null || validator.equals(tag) || modified.equals(HttpDate.parse(validator));
+    return validator == null
+        || validator.equals(tag)
+        || (modified != null && modified.equals(HttpDate.parse(validator)));
   }
 
   private Response withRange(Response response, Matcher range) {

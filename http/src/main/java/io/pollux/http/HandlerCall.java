@@ -10,7 +10,10 @@ import org.jspecify.annotations.Nullable;
 
 /** One call of a server's handler, on whichever thread, and the way of its reply to the loop. */
 final class HandlerCall implements HandlerJob {
-  /** One thread makes at most this much of replies in a row, since nobody may be reading them. */
+  /**
+   * Pipelined handlers make at most this much of replies in a row, since nobody may be reading
+   * them.
+   */
   private static final int RUN_BYTES_MAX = 64 * 1024;
 
   private static final String NO_RESPONSE = "the handler gave no response";
@@ -19,12 +22,11 @@ final class HandlerCall implements HandlerJob {
   private final ServedHandler served;
   private final LoopContext context;
 
-  /**
-   * The call of the request that its client has sent next, which this one's thread may go on to.
-   */
+  /** The call of the request that its client has sent next, which this one may begin. */
   volatile @Nullable HandlerCall next;
 
   private volatile boolean claimed;
+  private int roomBytes = RUN_BYTES_MAX;
 
   /** A skip that is seen late only lets the handler run, as one that comes late does. */
   private @Nullable Request request;
@@ -39,6 +41,7 @@ final class HandlerCall implements HandlerJob {
   /** Any thread. Unless the handler has begun, it is not called, and the request is let go. */
   void skip() {
     request = null;
+    next = null;
   }
 
   /** Any thread. Returns true to the first who asks, who decides when it runs. */
@@ -54,27 +57,28 @@ final class HandlerCall implements HandlerJob {
 
   @Override
   public void run() {
-    int roomBytes = RUN_BYTES_MAX;
-    for (HandlerCall call = this; ; ) {
-      Reply reply = call.handle();
-      HandlerCall following = call.next;
-      if (following == null || !(reply instanceof Response response)) {
-        if (reply != null) {
-          call.acceptOrFail(reply);
-        }
-        return;
-      }
-      call.next = null;
-      roomBytes -= response.plainBytes();
-      // The loop must know of that before it writes this reply, which could otherwise be the last.
-      boolean goesOn = roomBytes > 0 && following.exchange.beginEarly(following);
-      call.acceptOrFail(reply);
-      if (!goesOn) {
-        return;
-      }
-      var _ = Thread.interrupted(); // it was meant for the last handler
-      call = following;
+    Reply reply = handle();
+    HandlerCall following = next;
+    next = null;
+    // The loop must know of that before it writes this reply, which could otherwise be the last.
+    boolean goesOn =
+        following != null
+            && reply instanceof Response response
+            && following.claimWithin(roomBytes - response.plainBytes());
+    if (reply != null) {
+      acceptOrFail(reply);
     }
+    if (goesOn) {
+      served.server.communicator.dispatch(requireNonNull(following));
+    }
+  }
+
+  private boolean claimWithin(int bytes) {
+    boolean begins = bytes > 0 && exchange.beginEarly(this);
+    if (begins) {
+      roomBytes = bytes;
+    }
+    return begins;
   }
 
   /** Returns null if it has told the loop that there is no reply. */

@@ -18,6 +18,9 @@ public final class Headers {
 
   final Fields fields;
 
+  /** Found when it is first wanted. */
+  private @Nullable String charsetName;
+
   private Headers(Fields fields) {
     this.fields = fields;
   }
@@ -67,6 +70,15 @@ public final class Headers {
     } catch (BadMessage _) {
       return -1;
     }
+  }
+
+  String charsetName() {
+    String name = charsetName;
+    if (name == null) {
+      name = TextCoding.nameIn(first("Content-Type"));
+      charsetName = name;
+    }
+    return name;
   }
 
   /** Returns whether there is no field. */

@@ -14,18 +14,32 @@ public interface HttpHandler {
   Reply handle(Request request) throws Exception;
 
   /**
-   * Returns whether to be called as soon as the head of a request has arrived, and to get its body
-   * as a stream of any length. By default the body is read whole first. This runs on the loop.
+   * Returns the limits for a request, and whether its body is streamed. The server asks this on the
+   * loop, before it reads the body. A handler that passes requests to another returns what that one
+   * does.
    *
    * @param head the request, with an empty body and no peer
+   * @see #limitedBy
+   */
+  default RouteLimits limitsFor(Request head) {
+    return head.body().equals(WholeBody.AWAITED) && streamsBody(head)
+        ? RouteLimits.STREAMING
+        : RouteLimits.NONE;
+  }
+
+  /**
+   * A short form of {@link #limitsFor}, for a handler with no other limits: returns whether to
+   * {@linkplain RouteLimits.Builder#streamBody stream} the body of a request that has one.
    */
   default boolean streamsBody(Request head) {
     return false;
   }
 
-  /** Returns {@code handler}, set to {@linkplain #streamsBody stream} every body. */
+  /**
+   * Returns {@code handler}, set to {@linkplain RouteLimits.Builder#streamBody stream} every body.
+   */
   static HttpHandler streaming(HttpHandler handler) {
-    return new WrappedHandler(requireNonNull(handler, "handler"), handler, true, null);
+    return requireNonNull(handler, "handler").limitedBy(RouteLimits.STREAMING);
   }
 
   /**
@@ -35,15 +49,16 @@ public interface HttpHandler {
   default HttpHandler filteredBy(Filter filter) {
     requireNonNull(filter, "filter");
     HttpHandler next = request -> answer(this, request);
-    return new WrappedHandler(this, request -> filter.handle(request, next), false, null);
+    return new WrappedHandler(this, request -> filter.handle(request, next), RouteLimits.NONE);
   }
 
   /**
-   * Returns this handler with limits in place of its server's. A {@link Router} and {@link
-   * #filteredBy} pass them on, and a lambda around it does not.
+   * Returns this handler with limits in place of its server's. They hold wherever it stands. To
+   * read a body that is over its own limit, or to stream one, the server has to learn of them
+   * first: a {@link Router} and {@link #filteredBy} tell it.
    */
   default HttpHandler limitedBy(RouteLimits limits) {
-    return new WrappedHandler(this, this, false, requireNonNull(limits, "limits"));
+    return new WrappedHandler(this, this, requireNonNull(limits, "limits"));
   }
 
   /**
@@ -54,7 +69,7 @@ public interface HttpHandler {
    */
   default HttpHandler recoveredBy(Recovery recovery) {
     requireNonNull(recovery, "recovery");
-    return new WrappedHandler(this, new RecoveringHandler(this, recovery), false, null);
+    return new WrappedHandler(this, new RecoveringHandler(this, recovery), RouteLimits.NONE);
   }
 
   private static Reply answer(HttpHandler handler, Request request) throws Exception {

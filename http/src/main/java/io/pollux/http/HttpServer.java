@@ -238,6 +238,7 @@ public final class HttpServer implements AutoCloseable {
           server,
           handler,
           new RequestLimits(
+              false,
               limits.maxBodyBytes(),
               Long.MAX_VALUE,
               server.receiveNanos,

@@ -1,5 +1,8 @@
 package io.pollux.http;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.pollux.http.internal.Percent;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -7,6 +10,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -33,14 +37,26 @@ final class PathPattern implements Comparable<PathPattern> {
   private final Segment[] segments;
   private final boolean hasParameters;
 
-  /** Whether it is a prefix, which is taken off the paths that it matches. */
-  private final boolean mounts;
+  /** Whether it stands for a path and all under it. Its last segment is then no parameter. */
+  final boolean isPrefix;
 
-  PathPattern(String pattern, boolean mounts) {
-    this.mounts = mounts;
-    if (!pattern.startsWith("/")) {
-      throw new IllegalArgumentException("a route must begin with /, unlike " + pattern);
-    }
+  static PathPattern route(String pattern) {
+    PatternSpelling.check(pattern, false);
+    return new PathPattern(pattern, false);
+  }
+
+  static PathPattern prefix(String pattern) {
+    PatternSpelling.check(pattern, true);
+    return new PathPattern(pattern.endsWith("...}") ? pattern : under(pattern, "_"), true);
+  }
+
+  /** Returns the pattern of the paths under a prefix, with a name for their rest. */
+  static String under(String prefix, String name) {
+    return prefix + (prefix.endsWith("/") ? "{" : "/{") + name + "...}";
+  }
+
+  private PathPattern(String pattern, boolean isPrefix) {
+    this.isPrefix = isPrefix;
     String[] parts = pattern.substring(1).split("/", -1);
     segments = new Segment[parts.length];
     Set<String> names = new HashSet<>();
@@ -59,30 +75,37 @@ final class PathPattern implements Comparable<PathPattern> {
                 + parts[i]
                 + " must be a whole segment with a new name: {name}, or {name...} at the end");
       } else {
-        segments[i] = new Segment(Kind.LITERAL, parts[i]);
+        segments[i] =
+            new Segment(Kind.LITERAL, requireNonNullElse(Percent.decode(parts[i]), parts[i]));
       }
     }
-    hasParameters = !names.isEmpty();
+    hasParameters = names.size() > (isPrefix ? 1 : 0);
   }
 
-  /** Splits before it decodes, so that an encoded slash stays inside its segment. */
-  static List<String> segmentsOf(Request request) {
-    String path = request.rawPath();
-    return path.startsWith("/")
-        ? Stream.of(path.substring(1).split("/", -1)).map(Request::decode).toList()
-        : List.of();
+  boolean isOpenEnded() {
+    return segments[segments.length - 1].kind == Kind.REST;
+  }
+
+  long literalCount() {
+    return Stream.of(segments).filter(it -> it.kind == Kind.LITERAL).count();
+  }
+
+  private int neededSegments() {
+    return isPrefix ? segments.length - 1 : segments.length;
   }
 
   boolean matches(List<String> path) {
-    boolean open = segments[segments.length - 1].kind == Kind.REST;
-    int needed = mounts ? segments.length - 1 : segments.length;
-    if (open ? path.size() < needed : path.size() != segments.length) {
+    return matches(path, String::equals);
+  }
+
+  boolean matches(List<String> path, BiPredicate<String, String> isSame) {
+    if (isOpenEnded() ? path.size() < neededSegments() : path.size() != segments.length) {
       return false;
     }
-    for (int i = 0; i < needed; i++) {
+    for (int i = 0; i < neededSegments(); i++) {
       Segment segment = segments[i];
       if (segment.kind == Kind.LITERAL
-          ? !segment.text.equals(path.get(i))
+          ? !isSame.test(segment.text, path.get(i))
           : segment.kind == Kind.ONE && path.get(i).isEmpty()) {
         return false;
       }
@@ -90,36 +113,29 @@ final class PathPattern implements Comparable<PathPattern> {
     return true;
   }
 
-  /** Returns a matching request with its parameters. */
-  Request bind(Request request) {
+  /** Returns the request with its parameters, from the reading of its path that has matched. */
+  Request bind(Request request, List<String> path) {
     if (!hasParameters) {
       return request;
     }
-    List<String> path = segmentsOf(request);
     Map<String, String> values = new HashMap<>();
-    for (int i = 0; i < (mounts ? segments.length - 1 : segments.length); i++) {
+    for (int i = 0; i < neededSegments(); i++) {
       if (segments[i].kind != Kind.LITERAL) {
         values.put(
             segments[i].text,
-            segments[i].kind == Kind.ONE
-                ? path.get(i)
-                : String.join("/", path.subList(i, path.size())));
+            segments[i].kind == Kind.ONE ? path.get(i) : request.parsedPath().rest(i));
       }
     }
-    Request bound = request.with(request.extras.plusParameters(values));
-    return mounts ? withoutPrefix(bound) : bound;
+    return request.with(request.extras.plusParameters(values));
   }
 
-  private Request withoutPrefix(Request request) {
-    String path = request.rawPath();
-    int end = 0;
-    for (int i = 1; i < segments.length; i++) {
-      int slash = path.indexOf('/', end + 1);
-      end = slash < 0 ? path.length() : slash;
-    }
-    String rest = request.target().substring(end);
+  /** Returns a matching request as a handler that is mounted at this prefix sees it. */
+  Request withoutPrefix(Request request) {
+    RequestPath path = request.parsedPath();
+    int end = path.endOf(neededSegments());
+    String rest = path.raw.substring(end) + request.rawQuery();
     return request
-        .with(request.extras.plusPrefix(path.substring(0, end)))
+        .with(request.extras.plusPrefix(path.raw.substring(0, end)))
         .withTarget(rest.startsWith("/") ? rest : "/" + rest);
   }
 

@@ -36,6 +36,9 @@ public final class Request {
 
   final RequestExtras extras;
 
+  /** Made when it is first wanted, and shared by the copies that have the same target. */
+  private @Nullable RequestPath parsedPath;
+
   private Request(
       String method,
       String target,
@@ -48,20 +51,32 @@ public final class Request {
     this.target = target;
     this.origin = origin;
     this.headers = headers;
-    this.body = body;
+    this.body = body.declaredBy(headers, origin == null && exchange != null);
     this.exchange = exchange;
     this.extras = extras;
   }
 
-  static Request received(RequestHead head, Body body, @Nullable ServerExchange exchange) {
+  /** Returns a head as handlers are asked for its limits. */
+  static Request received(RequestHead head) {
     return new Request(
         head.method(),
-        head.target(),
+        RequestPath.canonical(head.target()),
         null,
         Headers.of(head.fields()),
-        body,
-        exchange,
+        head.hasBody() ? WholeBody.AWAITED : Body.empty(),
+        null,
         RequestExtras.NONE);
+  }
+
+  Request receivedBy(ServerExchange server, Body content) {
+    return copy(headers, content, server, extras);
+  }
+
+  private Request copy(
+      Headers fields, Body content, @Nullable ServerExchange server, RequestExtras more) {
+    Request copy = new Request(method, target, origin, fields, content, server, more);
+    copy.parsedPath = parsedPath;
+    return copy;
   }
 
   /** Returns a GET: see {@link #of(String, String)}. */
@@ -119,18 +134,24 @@ public final class Request {
     return exchange("a version").version();
   }
 
-  /** Returns the path and query, still encoded; for CONNECT, the host and port. */
+  /**
+   * Returns the path and query, still encoded; for CONNECT, the host and port. At a server its
+   * {@code .} and {@code ..} segments have been resolved, and it begins with one slash. One path
+   * has many spellings, so make decisions by {@link #path} or with a {@link Router}.
+   */
   public String target() {
     return target;
   }
 
   /**
-   * Returns the path, decoded. It may hold {@code ..}, so do not make a file's name of it.
+   * Returns the canonical path: decoded, with no {@code .} or {@code ..} segment, and with doubled
+   * slashes as one.
    *
-   * @throws HttpException with 400 if it is not percent-encoded UTF-8
+   * @throws HttpException with 400 if it is not percent-encoded UTF-8, or hides a {@code ..} that
+   *     only some servers would resolve, as {@code /a/..%2Fb} does
    */
   public String path() {
-    return decode(rawPath());
+    return parsedPath().toString();
   }
 
   /** Returns the first value of {@link #queries}, or null. */
@@ -183,7 +204,7 @@ public final class Request {
         : Stream.of(target.substring(mark + 1).replace('+', ' ').split("&", -1))
             .map(pair -> pair.split("=", 2))
             .filter(pair -> name.equals(Percent.decode(pair[0])))
-            .map(pair -> pair.length == 1 ? "" : decode(pair[1]))
+            .map(pair -> pair.length == 1 ? "" : RequestPath.decode(pair[1]))
             .toList();
   }
 
@@ -240,8 +261,8 @@ public final class Request {
   }
 
   /**
-   * Returns the body. At a server it is whole, unless the handler {@linkplain
-   * HttpHandler#streamsBody streams} it.
+   * Returns the body. At a server it is whole, unless the handler {@linkplain HttpHandler#streaming
+   * streams} it.
    */
   public Body body() {
     return body;
@@ -358,22 +379,24 @@ public final class Request {
    * Transfer-Encoding itself.
    */
   public Request withHeaders(Headers fields) {
-    return new Request(
-        method, target, origin, requireNonNull(fields, "fields"), body, exchange, extras);
+    return copy(requireNonNull(fields, "fields"), body, exchange, extras);
   }
 
   /** Returns a copy with this body. */
   public Request withBody(Body content) {
-    return new Request(
-        method, target, origin, headers, requireNonNull(content, "content"), exchange, extras);
+    return copy(headers, requireNonNull(content, "content"), exchange, extras);
   }
 
-  /** Returns a copy with this path and query, already encoded, as for a proxy that changes them. */
+  /**
+   * Returns a copy with this path and query, already encoded, as for a proxy that changes them. At
+   * a server the path is made canonical, as a client's is.
+   */
   public Request withTarget(String pathAndQuery) {
     if (!Syntax.require(Syntax.TARGET, pathAndQuery, "a target").startsWith("/")) {
       throw new IllegalArgumentException("a target must begin with /, unlike " + pathAndQuery);
     }
-    return new Request(method, pathAndQuery, origin, headers, body, exchange, extras);
+    String changed = exchange == null ? pathAndQuery : RequestPath.canonical(pathAndQuery);
+    return new Request(method, changed, origin, headers, body, exchange, extras);
   }
 
   /** Returns a copy in which {@code key} has this value, for the handlers behind a filter. */
@@ -382,24 +405,26 @@ public final class Request {
   }
 
   Request with(RequestExtras changed) {
-    return new Request(method, target, origin, headers, body, exchange, changed);
+    return copy(headers, body, exchange, changed);
   }
 
   @Nullable Origin origin() {
     return origin;
   }
 
-  String rawPath() {
-    int mark = target.indexOf('?');
-    return mark < 0 ? target : target.substring(0, mark);
+  RequestPath parsedPath() {
+    RequestPath parsed = parsedPath;
+    if (parsed == null) {
+      parsed = new RequestPath(target.substring(0, target.length() - rawQuery().length()));
+      parsedPath = parsed;
+    }
+    return parsed;
   }
 
-  static String decode(String encoded) {
-    String decoded = Percent.decode(encoded);
-    if (decoded == null) {
-      throw new HttpException(400, "the target is not percent-encoded UTF-8");
-    }
-    return decoded;
+  /** Returns the query with its question mark, or the empty string. */
+  String rawQuery() {
+    int mark = target.indexOf('?');
+    return mark < 0 ? "" : target.substring(mark);
   }
 
   /** Returns the method and the URL or target. */

@@ -47,7 +47,7 @@ public final class Response extends Reply {
     this.refusal = refusal;
     this.status = status;
     this.headers = headers;
-    this.body = body;
+    this.body = body.declaredBy(headers, false);
     this.successor = successor;
   }
 

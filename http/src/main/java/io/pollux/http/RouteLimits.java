@@ -1,5 +1,8 @@
 package io.pollux.http;
 
+import static java.util.Objects.requireNonNull;
+
+import io.pollux.http.internal.BadMessage;
 import io.pollux.http.internal.Limits;
 import io.pollux.http.internal.RequestLimits;
 import io.pollux.scheduler.internal.Checks;
@@ -7,13 +10,21 @@ import io.pollux.scheduler.internal.Durations;
 import java.time.Duration;
 
 /**
- * Limits for the requests of one handler, in place of its server's. What is not set stays as the
- * server, or a router around the handler, has it. Immutable.
+ * Limits for the requests of one handler, in place of its server's, and whether their bodies are
+ * streamed. What is not set stays as the server, or a router around the handler, has it. Immutable.
  *
  * @see HttpHandler#limitedBy
  */
 public final class RouteLimits {
   private static final long NOT_SET = -1;
+
+  static final RouteLimits NONE = builder().build();
+  static final RouteLimits STREAMING = builder().streamBody().build();
+
+  /** For a request that is going to be refused, so that its body need not be read first. */
+  static final RouteLimits UNWANTED_BODY = builder().streamBody().build();
+
+  final boolean streamsBody;
 
   private final long maxBodyBytes;
   private final long receiveNanos;
@@ -21,6 +32,7 @@ public final class RouteLimits {
   private final long handlerNanos;
 
   private RouteLimits(Builder builder) {
+    streamsBody = builder.streamsBody;
     maxBodyBytes = builder.maxBodyBytes;
     receiveNanos = builder.receiveNanos;
     progressNanos = builder.progressNanos;
@@ -32,13 +44,45 @@ public final class RouteLimits {
     return new Builder();
   }
 
+  RouteLimits over(RouteLimits outer) {
+    if (equals(NONE) || outer.equals(NONE)) {
+      return equals(NONE) ? outer : this;
+    }
+    Builder both = builder();
+    both.streamsBody = streamsBody || outer.streamsBody;
+    both.maxBodyBytes = or(maxBodyBytes, outer.maxBodyBytes);
+    both.receiveNanos = or(receiveNanos, outer.receiveNanos);
+    both.progressNanos = or(progressNanos, outer.progressNanos);
+    both.handlerNanos = or(handlerNanos, outer.handlerNanos);
+    return both.build();
+  }
+
   RequestLimits over(RequestLimits outer) {
+    if (equals(NONE)) {
+      return outer;
+    }
     return new RequestLimits(
+        streamsBody || outer.streamsBody(),
         (int) Math.min(Limits.WHOLE_BYTES_MAX, or(maxBodyBytes, outer.maxBodyBytes())),
         or(maxBodyBytes, outer.maxStreamBytes()),
         or(receiveNanos, outer.receiveNanos()),
         or(progressNanos, outer.progressNanos()),
         or(handlerNanos, outer.handlerNanos()));
+  }
+
+  /**
+   * Applies them to a request that is being handled already.
+   *
+   * @throws HttpException with 413 if its body is known to be too long
+   */
+  void enforceOn(Request request) {
+    if (maxBodyBytes != NOT_SET && !request.body().limitTo(maxBodyBytes)) {
+      throw new HttpException(413, requireNonNull(BadMessage.tooLarge(maxBodyBytes).getMessage()));
+    }
+    ServerExchange exchange = request.exchange();
+    if (exchange != null && (handlerNanos != NOT_SET || progressNanos != NOT_SET)) {
+      exchange.changeTimeouts(this);
+    }
   }
 
   private static long or(long own, long outer) {
@@ -47,12 +91,22 @@ public final class RouteLimits {
 
   /** Builds {@link RouteLimits}. For one thread at a time. */
   public static final class Builder {
+    private boolean streamsBody;
     private long maxBodyBytes = NOT_SET;
     private long receiveNanos = NOT_SET;
     private long progressNanos = NOT_SET;
     private long handlerNanos = NOT_SET;
 
     private Builder() {}
+
+    /**
+     * Has the handler called as soon as the head of a request has arrived, with the body as a
+     * stream of any length. By default the body is read whole first.
+     */
+    public Builder streamBody() {
+      streamsBody = true;
+      return this;
+    }
 
     /** Sets the longest body. Unlike the server's limit, it holds for a streamed one too. */
     public Builder maxBodyBytes(long bytes) {

@@ -3,23 +3,22 @@ package io.pollux.http;
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.http.internal.Field;
-import io.pollux.http.internal.RequestLimits;
 import io.pollux.http.internal.Syntax;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Chooses a handler by method and path. Add every route before serving.
+ * Chooses a handler by method and path. Every method is for any thread.
  *
  * {@snippet :
  * Router router = new Router()
@@ -30,27 +29,29 @@ import org.jspecify.annotations.Nullable;
  * <p>In a pattern, {@code {name}} matches one segment and a final {@code {name...}} all the rest.
  * Where several match, a literal segment wins over a parameter, from left to right. HEAD goes to
  * the handler of GET unless it has its own. Any other request gets 404, or 405 if only its method
- * is wrong.
+ * is wrong. A pattern in another syntax, such as {@code /api/*} or {@code /users/:id}, is refused
+ * with the right spelling.
+ *
+ * <p>Patterns are matched against the {@linkplain Request#path canonical path}. An encoded slash
+ * stays inside its segment. Since a backend may take it for a separator, a path gets 400 if it
+ * would then have another route.
  */
 public final class Router implements HttpHandler {
   private static final String ANY_METHOD = "";
 
-  private static final Pattern SLASHES = Pattern.compile("//+");
-
   /** Most specific first. */
-  private final Map<PathPattern, Map<String, Route>> routes = new TreeMap<>();
+  private final Map<PathPattern, Map<String, Route>> routes = new ConcurrentSkipListMap<>();
 
   /** The patterns that a path can equal, so that most requests need one look-up. */
-  private final Map<String, Map<String, Route>> literal = new HashMap<>();
+  private final Map<String, Map<String, Route>> literal = new ConcurrentHashMap<>();
 
-  private record Route(PathPattern pattern, HttpHandler handler) {}
+  private final List<Subtree> subtrees = new CopyOnWriteArrayList<>();
 
-  private final List<Subtree> subtrees = new ArrayList<>();
-
-  private record FilesHandler(StaticFiles files) implements HttpHandler {
-    @Override
-    public Reply handle(Request request) throws IOException {
-      return files.respondAt(request, request.parameter("path"));
+  private record Route(PathPattern pattern, HttpHandler handler) {
+    /** Returns a matching request as the handler sees it. */
+    Request bind(Request request) {
+      Request bound = pattern.bind(request, request.parsedPath().segments);
+      return pattern.isPrefix ? pattern.withoutPrefix(bound) : bound;
     }
   }
 
@@ -84,19 +85,27 @@ public final class Router implements HttpHandler {
 
   /** Routes one method. */
   public Router route(String method, String pattern, HttpHandler handler) {
-    return add(Syntax.require(Syntax.TOKEN, method, "a method"), pattern, false, handler);
+    String capitals = Syntax.require(Syntax.TOKEN, method, "a method").toUpperCase(Locale.ROOT);
+    if (!method.equals(capitals)) {
+      throw new IllegalArgumentException("clients send " + method + " as " + capitals);
+    }
+    return add(method, pattern, PathPattern.route(pattern), handler);
   }
 
   /** Routes every method that has no route of its own with this pattern. */
   public Router any(String pattern, HttpHandler handler) {
-    return add(ANY_METHOD, pattern, false, handler);
+    return add(ANY_METHOD, pattern, PathPattern.route(pattern), handler);
   }
 
   /**
    * Serves the {@linkplain StaticFiles files} under {@code root} at the paths under {@code prefix}.
    */
   public Router files(String prefix, Path root) throws IOException {
-    return get(under(prefix), new FilesHandler(StaticFiles.under(root)));
+    PatternSpelling.check(prefix, true);
+    StaticFiles files = StaticFiles.under(root);
+    return get(
+        PathPattern.under(prefix, "path"),
+        request -> files.respondAt(request, request.parameter("path")));
   }
 
   /**
@@ -107,31 +116,27 @@ public final class Router implements HttpHandler {
    * @see Request#prefix
    */
   public Router mount(String prefix, HttpHandler handler) {
-    return add(ANY_METHOD, under(prefix), true, handler);
+    return add(ANY_METHOD, prefix, PathPattern.prefix(prefix), handler);
   }
 
   /**
    * Puts {@code filter} in front of whatever answers {@code prefix} and the paths under it, a 404
-   * included. Of several, the one that was added first sees the request first.
+   * included. The prefix may have parameters, and covers any letter case. Of several filters, the
+   * one that was added first sees the request first.
    */
   public Router filter(String prefix, Filter filter) {
     subtrees.add(Subtree.of(prefix, filter));
     return this;
   }
 
-  private static String under(String prefix) {
-    return prefix + (prefix.endsWith("/") ? "" : "/") + "{path...}";
-  }
-
-  private Router add(String method, String text, boolean mounts, HttpHandler handler) {
-    PathPattern pattern = new PathPattern(text, mounts);
+  private Router add(String method, String text, PathPattern pattern, HttpHandler handler) {
     Route route = new Route(pattern, requireNonNull(handler, "handler"));
-    Map<String, Route> byMethod = routes.computeIfAbsent(pattern, _ -> new HashMap<>());
+    Map<String, Route> byMethod = routes.computeIfAbsent(pattern, _ -> new ConcurrentHashMap<>());
     if (byMethod.putIfAbsent(method, route) != null) {
       throw new IllegalArgumentException(
           "there is a route for " + (method + " " + text).trim() + " already");
     }
-    if (text.indexOf('{') < 0 && text.indexOf('%') < 0) {
+    if (!pattern.isPrefix && text.indexOf('{') < 0 && text.indexOf('%') < 0) {
       literal.put(text, byMethod);
     }
     return this;
@@ -139,94 +144,83 @@ public final class Router implements HttpHandler {
 
   @Override
   public Reply handle(Request request) throws Exception {
-    Route route = find(request);
-    if ((route == null
-            || route.handler instanceof FilesHandler
-            || route.handler instanceof StaticFiles)
-        && request.rawPath().contains("//")) {
-      Request merged = request.withTarget(mergeSlashes(request.target()));
-      if (request.body().length() == 0 && find(merged) != null) {
-        return handleMerged(request, merged);
-      }
-    }
-    return subtrees.isEmpty() ? answer(route, request) : pass(subtrees, request);
+    return pass(subtrees, request);
   }
 
   /** A filter may change the path, so after each one the others are asked afresh. */
   private Reply pass(List<Subtree> unseen, Request request) throws Exception {
-    List<String> path = unseen.isEmpty() ? List.of() : Subtree.pathOf(request);
     for (int i = 0; i < unseen.size(); i++) {
-      if (unseen.get(i).covers(path)) {
+      Request covered = unseen.get(i).cover(request);
+      if (covered != null) {
         List<Subtree> rest = new ArrayList<>(unseen);
         Filter filter = rest.remove(i).filter();
         HttpHandler next = passed -> pass(rest, passed);
-        return next.filteredBy(filter).handle(request);
+        return next.filteredBy(filter).handle(covered);
       }
     }
-    return answer(find(request), request);
-  }
-
-  private Reply answer(@Nullable Route route, Request request) throws Exception {
-    return route == null ? refuse(request) : route.handler.handle(route.pattern.bind(request));
+    Route route = find(request);
+    if (route == null) {
+      return refuse(request);
+    }
+    requireOneRoute(request, route);
+    return route.handler.handle(route.bind(request));
   }
 
   /**
-   * Routes a path with doubled slashes afresh, so that a route which guards it gets it. A filter in
-   * front may be such a guard too, and can be shown the path only through the client.
+   * A route may be a guard, which {@code /admin%2Fusers} must not get round on its way to a
+   * backend. A parameter of one segment may still hold an encoded slash, unless a name hides behind
+   * that.
    */
-  private Reply handleMerged(Request request, Request merged) throws Exception {
-    ServerExchange exchange = request.exchange();
-    if (exchange == null || exchange.beginsAt(this)) {
-      return handle(merged);
+  private void requireOneRoute(Request request, Route chosen) {
+    RequestPath path = request.parsedPath();
+    for (List<String> reading : path.looseReadings) {
+      Route other = find(reading, request.method());
+      if (other != null
+          && !other.pattern.matches(path.segments)
+          && (chosen.pattern.isOpenEnded()
+              || other.pattern.literalCount() > chosen.pattern.literalCount())) {
+        throw new HttpException(
+            400, "the path has another route if its %2F, %5C or ; is taken for a separator");
+      }
     }
-    String target = mergeSlashes(exchange.receivedTarget());
-    return target.equals(exchange.receivedTarget())
-        ? Response.error(404, null)
-        : Response.of(308)
-            .withHeader("Location", target.replace("\\", "%5C")); // to browsers, /\ is //
   }
 
-  private static String mergeSlashes(String target) {
-    int end = target.contains("?") ? target.indexOf('?') : target.length();
-    return SLASHES.matcher(target.substring(0, end)).replaceAll("/") + target.substring(end);
+  @Override
+  public RouteLimits limitsFor(Request head) {
+    Route route;
+    try {
+      route = find(head);
+    } catch (HttpException _) {
+      return RouteLimits.UNWANTED_BODY; // handling it refuses the path
+    }
+    if (route != null) {
+      return route.handler.limitsFor(route.bind(head));
+    }
+    return subtrees.isEmpty() && head.headers().fields.has(Field.EXPECT)
+        ? RouteLimits.UNWANTED_BODY
+        : RouteLimits.NONE;
   }
 
   @Override
   public boolean streamsBody(Request head) {
-    Route route = find(head);
-    // A client that asks first is spared sending a body that nobody will read.
-    return route == null
-        ? head.headers().fields.has(Field.EXPECT)
-        : route.handler.streamsBody(route.pattern.bind(head));
-  }
-
-  Stream<HttpHandler> handlers() {
-    return routes.values().stream()
-        .flatMap(byMethod -> byMethod.values().stream())
-        .map(Route::handler);
-  }
-
-  RequestLimits limitsFor(Request head, RequestLimits outer) {
-    Route route = find(head);
-    return route == null
-        ? outer
-        : WrappedHandler.limitsFor(route.handler, route.pattern.bind(head), outer);
+    return limitsFor(head.withBody(WholeBody.AWAITED)).streamsBody;
   }
 
   private @Nullable Route find(Request request) {
-    Map<String, Route> exact = literal.get(request.rawPath());
+    RequestPath path = request.parsedPath();
+    Map<String, Route> exact = literal.get(path.raw);
     Route found = exact == null ? null : choose(exact, request.method());
-    if (found != null) {
-      return found;
-    }
-    List<String> segments = PathPattern.segmentsOf(request);
+    return found == null ? find(path.segments, request.method()) : found;
+  }
+
+  private @Nullable Route find(List<String> path, String method) {
     for (Map.Entry<PathPattern, Map<String, Route>> entry : routes.entrySet()) {
-      found = entry.getKey().matches(segments) ? choose(entry.getValue(), request.method()) : null;
+      Route found = entry.getKey().matches(path) ? choose(entry.getValue(), method) : null;
       if (found != null) {
-        break;
+        return found;
       }
     }
-    return found;
+    return null;
   }
 
   private static @Nullable Route choose(Map<String, Route> byMethod, String method) {
@@ -238,7 +232,7 @@ public final class Router implements HttpHandler {
   }
 
   private Response refuse(Request request) {
-    List<String> segments = PathPattern.segmentsOf(request);
+    List<String> segments = request.parsedPath().segments;
     Set<String> allowed = new TreeSet<>();
     routes.forEach(
         (pattern, byMethod) ->

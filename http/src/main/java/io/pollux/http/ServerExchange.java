@@ -53,7 +53,12 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
   private final Responder responder;
   private RequestHead head = UNREAD;
   private boolean isHeadCounted;
-  private long handlerNanos;
+
+  /** The request with no body, and its limits. Both are null until the head has come. */
+  private @Nullable Request bare;
+
+  private @Nullable RequestLimits limits;
+
   private @Nullable IncomingBody incoming;
   private @Nullable Timer deadline;
 
@@ -63,7 +68,7 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
   private Admission.@Nullable Ticket ticket;
   private long permitBytes;
 
-  /** Whether the handler before may still call this one's, on its own thread. */
+  /** Whether the handler before may still begin this one's. */
   private boolean follows;
 
   private boolean hasPermit;
@@ -101,19 +106,14 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
     return stream.version();
   }
 
-  /** Any thread that has the request. Returns its target as the client gave it. */
+  /** Any thread that has the request. Returns its target before any filter or mount. */
   String receivedTarget() {
-    return head.target();
+    return requireNonNull(bare).target();
   }
 
   /** Any thread. Returns null unless the client has reset its stream. */
   @Nullable StreamReset clientReset() {
     return clientReset;
-  }
-
-  /** Any thread. Returns whether {@code handler} gets requests before any other. */
-  boolean beginsAt(HttpHandler handler) {
-    return served.handler.equals(handler);
   }
 
   // The request
@@ -122,14 +122,47 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
   public void onHead(RequestHead arrivedHead, boolean arrived) {
     head = arrivedHead;
     countHead();
-    RequestLimits limits = served.limitsFor(head);
-    handlerNanos = limits.handlerNanos();
-    if (head.hasBody()) {
-      try {
-        receiveBody(limits, arrived && head.length() <= limits.maxBodyBytes());
-      } catch (BadMessage refused) {
-        onFailure(refused);
+    try {
+      RequestLimits found = limits == null ? askLimits() : limits;
+      if (head.hasBody()) {
+        receiveBody(found, arrived && head.length() <= found.maxBodyBytes());
       }
+    } catch (BadMessage refused) {
+      onFailure(refused);
+    }
+  }
+
+  /** Throws what the request is to be refused with. */
+  private RequestLimits askLimits() throws BadMessage {
+    try {
+      return findLimits();
+    } catch (HttpException refused) {
+      throw new BadMessage(refused.status(), String.valueOf(refused.getMessage()));
+    } catch (RuntimeException thrown) {
+      stream.peer().report("the limits of " + this + " could not be found", thrown);
+      throw new BadMessage(500, "the handler failed");
+    }
+  }
+
+  private RequestLimits findLimits() {
+    bare = Request.received(head);
+    limits = served.limitsFor(bare);
+    return limits;
+  }
+
+  /** Any thread. Takes up the timeouts of a handler that the request has reached. */
+  void changeTimeouts(RouteLimits asked) {
+    stream.context().run(() -> setTimeouts(asked.over(requireNonNull(limits))));
+  }
+
+  private void setTimeouts(RequestLimits changed) {
+    boolean movesDeadline = changed.handlerNanos() != requireNonNull(limits).handlerNanos();
+    limits = changed;
+    if (movesDeadline && !responder.hasBegun() && !closed) {
+      startDeadline();
+    }
+    if (incoming instanceof IncomingBody.Streamed streamed) {
+      streamed.receiver().setTimeout(changed.progressNanos());
     }
   }
 
@@ -141,7 +174,7 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
   }
 
   private void receiveBody(RequestLimits limits, boolean arrived) throws BadMessage {
-    boolean streams = served.streamsBody(head, stream.peer());
+    boolean streams = limits.streamsBody();
     long maxBytes = streams ? limits.maxStreamBytes() : limits.maxBodyBytes();
     if (head.length() > maxBytes) {
       throw BadMessage.tooLarge(maxBytes);
@@ -172,7 +205,11 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
   @Override
   public void onEnd(Fields trailers) {
     switch (incoming) {
-      case null -> admit(Body.empty(), 0);
+      case null -> {
+        if (!cancelled) {
+          admit(Body.empty(), 0);
+        }
+      }
       case IncomingBody.Streamed streamed -> streamed.receiver().onEnd(trailers);
       case IncomingBody.Gathered gathered -> {
         Body body = gathered.end(trailers);
@@ -232,14 +269,20 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
   @Override
   public void follow(ServerStream.Listener before, RequestHead early) {
     ServerExchange previous = (ServerExchange) before;
+    head = early;
     // A deadline would answer out of turn.
-    if (previous.call != null
-        && previous.deadline == null
-        && served.limitsFor(early).handlerNanos() == 0) {
-      head = early;
+    if (previous.call != null && previous.deadline == null && !hasDeadline()) {
       makeCall(Body.empty(), 0);
       follows = true;
       previous.call.next = call;
+    }
+  }
+
+  private boolean hasDeadline() {
+    try {
+      return findLimits().handlerNanos() > 0;
+    } catch (RuntimeException _) {
+      return true; // it is asked again in its turn, and refused then
     }
   }
 
@@ -249,8 +292,8 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
   }
 
   /**
-   * On the thread of the handler before. Returns true if that is to run this one's, which then has
-   * its permit.
+   * On the thread of the handler before. Returns true if that is to begin this one's, which then
+   * has its permit.
    */
   boolean beginEarly(HandlerCall own) {
     if (!stream.mayBeginEarly() || !server.admission.tryAcquire(permitBytes)) {
@@ -273,7 +316,9 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
   }
 
   private void makeCall(Body body, long bodyBytes) {
-    call = new HandlerCall(this, served, stream.context(), Request.received(head, body, this));
+    call =
+        new HandlerCall(
+            this, served, stream.context(), requireNonNull(bare).receivedBy(this, body));
     permitBytes = head.heapBytes() + bodyBytes;
   }
 
@@ -284,9 +329,7 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
     if (call == null) {
       makeCall(body, bodyBytes);
     }
-    if (handlerNanos > 0) {
-      deadline = stream.context().loop.schedule(Duration.ofNanos(handlerNanos), this::onDeadline);
-    }
+    startDeadline();
     if (server.admission.tryAcquire(permitBytes)) {
       onPermit();
     } else {
@@ -365,7 +408,15 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
     respond(Response.error(500, null));
   }
 
-  private void onDeadline() {
+  private void startDeadline() {
+    cancelDeadline();
+    long nanos = requireNonNull(limits).handlerNanos();
+    if (nanos > 0) {
+      deadline = stream.context().loop.schedule(Duration.ofNanos(nanos), () -> onDeadline(nanos));
+    }
+  }
+
+  private void onDeadline(long handlerNanos) {
     if (call != null) {
       call.skip();
     }

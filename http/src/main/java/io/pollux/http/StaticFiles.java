@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +24,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The files under one directory, with their types, ranges and conditional requests. No path leads
  * out of it, by {@code ..} or by a link, and names that begin with a dot are hidden, but for {@code
- * .well-known}. A directory is served by its {@code index.html}, and never listed.
+ * .well-known}. A directory is served by its {@code index.html}, and never listed. Browsers ask
+ * again each time that they use a file, unless it is {@linkplain #withImmutable immutable}.
  *
  * <p>As a handler it serves the path of each request, so it can be {@linkplain Router#mount
  * mounted}. Immutable.
@@ -31,24 +33,30 @@ import org.jspecify.annotations.Nullable;
  * @see Router#files
  */
 public final class StaticFiles implements HttpHandler {
-  /** These reach a file by a path that a more specific route, such as a guard, would not match. */
-  private static final Pattern SECOND_SPELLING = Pattern.compile("//|%2[fF]");
+  /** No name of a file has a slash in it. */
+  private static final Pattern ENCODED_SLASH = Pattern.compile("%2[fF]");
 
   /** The codings of siblings and their extensions, the one that is smaller as a rule first. */
   private static final List<List<String>> CODINGS =
       List.of(List.of("br", ".br"), List.of("zstd", ".zst"), List.of("gzip", ".gz"));
 
-  private static final String INDEX = "index.html";
+  static final String INDEX = "index.html";
 
   private final Path root;
 
   private final Map<String, String> types;
   private final boolean precompressed;
   private final @Nullable String fallback;
+  private final Predicate<String> isImmutable;
   private final AtomicBoolean toldOfLocale = new AtomicBoolean();
 
   private StaticFiles(
-      Path root, Map<String, String> types, boolean precompressed, @Nullable String fallback) {
+      Path root,
+      Map<String, String> types,
+      boolean precompressed,
+      @Nullable String fallback,
+      Predicate<String> isImmutable) {
+    this.isImmutable = isImmutable;
     this.precompressed = precompressed;
     this.fallback = fallback;
     this.root = root;
@@ -60,7 +68,7 @@ public final class StaticFiles implements HttpHandler {
     if (!Files.isDirectory(root)) {
       throw new FileSystemException(root.toString(), null, "not a directory");
     }
-    return new StaticFiles(root, Map.of(), false, null);
+    return new StaticFiles(root, Map.of(), false, null, _ -> false);
   }
 
   /**
@@ -79,7 +87,7 @@ public final class StaticFiles implements HttpHandler {
    * app.js}, where there is such a sibling and the client accepts its coding.
    */
   public StaticFiles withPrecompressed() {
-    return new StaticFiles(root, types, true, fallback);
+    return new StaticFiles(root, types, true, fallback, isImmutable);
   }
 
   /**
@@ -90,7 +98,7 @@ public final class StaticFiles implements HttpHandler {
     if (!Files.isRegularFile(root.resolve("./" + page))) {
       throw new NoSuchFileException(page, null, "the fallback page is not under " + root);
     }
-    return new StaticFiles(root, types, precompressed, page);
+    return new StaticFiles(root, types, precompressed, page, isImmutable);
   }
 
   /**
@@ -100,7 +108,18 @@ public final class StaticFiles implements HttpHandler {
   public StaticFiles withType(String extension, String type) {
     Map<String, String> more = new HashMap<>(types);
     more.put(MediaTypes.extensionOf("." + extension), Syntax.require(Syntax.VALUE, type, "a type"));
-    return new StaticFiles(root, more, precompressed, fallback);
+    return new StaticFiles(root, more, precompressed, fallback, isImmutable);
+  }
+
+  /**
+   * Returns a copy that lets browsers keep some files for a year without asking again. That suits
+   * files with a hash of their content in their names.
+   *
+   * @param isImmutable gets the path of a file under the root, such as {@code assets/app-3f9a.js}
+   */
+  public StaticFiles withImmutable(Predicate<String> isImmutable) {
+    return new StaticFiles(
+        root, types, precompressed, fallback, requireNonNull(isImmutable, "isImmutable"));
   }
 
   @Override
@@ -111,7 +130,7 @@ public final class StaticFiles implements HttpHandler {
   }
 
   Response respondAt(Request request, String path) throws IOException {
-    return SECOND_SPELLING.matcher(request.rawPath()).find()
+    return ENCODED_SLASH.matcher(request.parsedPath().raw).find()
         ? Response.error(404, null)
         : respond(request, path);
   }
@@ -168,6 +187,12 @@ public final class StaticFiles implements HttpHandler {
     Response response =
         new FileResponse(version, types.getOrDefault(extension, MediaTypes.of(extension)), coding)
             .to(request);
+    if (response.status() < 400) {
+      String path = String.join("/", namesIn(name));
+      response =
+          response.withHeader(
+              "Cache-Control", isImmutable.test(path) ? "max-age=31536000, immutable" : "no-cache");
+    }
     return precompressed ? response.withHeader("Vary", "Accept-Encoding") : response;
   }
 
@@ -192,14 +217,22 @@ public final class StaticFiles implements HttpHandler {
     }
   }
 
+  private static List<String> namesIn(String path) {
+    return Stream.of(path.split("/", -1)).filter(name -> !name.isEmpty()).toList();
+  }
+
   private @Nullable Path locate(String path, Request request) throws IOException {
-    if (Stream.of(path.split("/", -1))
-        .anyMatch(name -> name.startsWith(".") && !name.equals(".well-known"))) {
-      return null;
-    }
     Path realRoot = root.toRealPath();
     try {
-      Path file = realRoot.resolve("./" + path);
+      Path file = realRoot;
+      for (String name : namesIn(path)) {
+        file = file.resolve(name);
+        // A zip file system reads a backslash as a slash, and so finds several names in one.
+        if ((name.startsWith(".") && !name.equals(".well-known"))
+            || !name.equals(String.valueOf(file.getFileName()))) {
+          return null;
+        }
+      }
       return file.toRealPath().startsWith(realRoot) ? file : null;
     } catch (InvalidPathException _) {
       explainLocale(path, request);
@@ -225,10 +258,10 @@ public final class StaticFiles implements HttpHandler {
   private static String sentPath(Request request) {
     ServerExchange exchange = request.exchange();
     boolean atMount =
-        exchange != null && !request.prefix().isEmpty() && request.rawPath().equals("/");
+        exchange != null && !request.prefix().isEmpty() && request.parsedPath().raw.equals("/");
     return atMount
         ? requireNonNull(exchange).receivedTarget().split("\\?", 2)[0]
-        : request.rawPath();
+        : request.parsedPath().raw;
   }
 
   /** The link is relative, since a path that begins with two slashes would name another host. */
@@ -237,9 +270,6 @@ public final class StaticFiles implements HttpHandler {
     return Response.of(301)
         .withHeader(
             "Location",
-            "./"
-                + path.substring(path.lastIndexOf('/') + 1)
-                + "/"
-                + request.target().substring(request.rawPath().length()));
+            "./" + path.substring(path.lastIndexOf('/') + 1) + "/" + request.rawQuery());
   }
 }

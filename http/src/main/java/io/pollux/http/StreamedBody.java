@@ -20,6 +20,15 @@ final class StreamedBody extends Body {
 
   /** {@code faults} says what a reader hears of a body that is too long to read whole. */
   StreamedBody(BodyBuffer buffer, int maxWholeBytes, Function<BadMessage, IOException> faults) {
+    this(buffer, maxWholeBytes, faults, TextCoding.DEFAULT);
+  }
+
+  private StreamedBody(
+      BodyBuffer buffer,
+      int maxWholeBytes,
+      Function<BadMessage, IOException> faults,
+      TextCoding coding) {
+    super(coding);
     this.buffer = buffer;
     this.maxWholeBytes = maxWholeBytes;
     this.faults = faults;
@@ -111,6 +120,16 @@ final class StreamedBody extends Body {
   @Override
   public void close() {
     buffer.giveUp();
+  }
+
+  @Override
+  Body in(TextCoding other) {
+    return new StreamedBody(buffer, maxWholeBytes, faults, other);
+  }
+
+  @Override
+  boolean limitTo(long bytes) {
+    return buffer.limitTo(bytes);
   }
 
   @Override

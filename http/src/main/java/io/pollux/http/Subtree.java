@@ -2,40 +2,41 @@ package io.pollux.http;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The paths under a prefix, in any spelling by which a handler or a backend might still reach them.
+ * A filter and the paths under its prefix, in any spelling by which a handler or a backend might
+ * still reach them. That includes another letter case, which Express and IIS ignore.
+ *
+ * @param guardsIndex whether the prefix names a page that its directory's path leads to as well
  */
-record Subtree(List<String> prefix, HttpHandler.Filter filter) {
+record Subtree(PathPattern prefix, boolean guardsIndex, HttpHandler.Filter filter) {
 
   static Subtree of(String prefix, HttpHandler.Filter filter) {
-    if (!prefix.startsWith("/") || prefix.contains("{")) {
-      throw new IllegalArgumentException(
-          "a filter's prefix begins with /, and has no parameter, unlike " + prefix);
+    return new Subtree(
+        PathPattern.prefix(prefix),
+        prefix.endsWith("/" + StaticFiles.INDEX),
+        requireNonNull(filter, "filter"));
+  }
+
+  /** Returns the request with the prefix's parameters, or null if it is not under the prefix. */
+  @Nullable Request cover(Request request) {
+    RequestPath path = request.parsedPath();
+    Request covered = cover(request, path.segments);
+    for (int i = 0; covered == null && i < path.looseReadings.size(); i++) {
+      covered = cover(request, path.looseReadings.get(i));
     }
-    return new Subtree(names(prefix), requireNonNull(filter, "filter"));
+    return covered;
   }
 
-  /** Returns the request's path in the form that {@link #covers} takes. */
-  static List<String> pathOf(Request request) {
-    List<String> path = names(request.path());
-    if (path.contains("..")) { // backends differ in where it leads
-      throw new HttpException(400, "a path with .. cannot pass this router's filters");
+  private @Nullable Request cover(Request request, List<String> reading) {
+    List<String> path = reading;
+    if (guardsIndex && !path.isEmpty() && path.getLast().isEmpty()) {
+      path = new ArrayList<>(reading);
+      path.set(path.size() - 1, StaticFiles.INDEX);
     }
-    return path;
-  }
-
-  boolean covers(List<String> path) {
-    return path.size() >= prefix.size() && path.subList(0, prefix.size()).equals(prefix);
-  }
-
-  /** Some backends take a backslash for a slash, or drop what follows a semicolon. */
-  private static List<String> names(String path) {
-    return Stream.of(path.replace('\\', '/').split("/", -1))
-        .map(name -> name.split(";", 2)[0])
-        .filter(name -> !name.isEmpty() && !name.equals("."))
-        .toList();
+    return prefix.matches(path, String::equalsIgnoreCase) ? prefix.bind(request, path) : null;
   }
 }

@@ -1,5 +1,8 @@
 package io.pollux.http;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
 import io.pollux.core.EventLoop;
 import io.pollux.http.internal.stream.BlockedThread;
 import io.pollux.http.internal.stream.BodyArray;
@@ -14,12 +17,22 @@ import org.jspecify.annotations.Nullable;
 final class WholeBody extends Body {
   static final WholeBody EMPTY = new WholeBody(new byte[0]);
 
+  /** Stands for a body that has yet to be read, in a request whose limits are being asked. */
+  static final WholeBody AWAITED = new WholeBody(new byte[0]);
+
   /** A longer body goes in pieces, so that a slow reader is not kept a copy of all of it. */
   private static final int PIECE_BYTES = BodyBuffer.PIECE_BYTES_MAX;
 
   private final byte[] bytes;
   private final Headers trailers;
   private final boolean standsForStream;
+
+  /** Whether it was given as text, so that its bytes depend on its charset. */
+  private final boolean isText;
+
+  /** The first body with these bytes, which has the two fields below for all of its copies. */
+  private final WholeBody original;
+
   private @Nullable BodyArray source;
   private boolean wasReply;
 
@@ -30,9 +43,35 @@ final class WholeBody extends Body {
 
   /** One that {@code standsForStream} refuses to be read on a loop, as that would. */
   WholeBody(byte[] bytes, Headers trailers, boolean standsForStream) {
+    this(bytes, trailers, standsForStream, TextCoding.DEFAULT, false, null);
+  }
+
+  private WholeBody(
+      byte[] bytes,
+      Headers trailers,
+      boolean standsForStream,
+      TextCoding coding,
+      boolean isText,
+      @Nullable WholeBody original) {
+    super(coding);
     this.bytes = bytes;
     this.trailers = trailers;
     this.standsForStream = standsForStream;
+    this.isText = isText;
+    this.original = original == null ? this : original;
+  }
+
+  static WholeBody ofText(String text) {
+    return new WholeBody(text.getBytes(UTF_8), Headers.NONE, false, TextCoding.DEFAULT, true, null);
+  }
+
+  @Override
+  Body in(TextCoding other) {
+    if (!isText || other.name().equals(coding.name())) {
+      return new WholeBody(bytes, trailers, standsForStream, other, isText, original);
+    }
+    String text = new String(bytes, requireNonNullElse(coding.charset(), UTF_8));
+    return new WholeBody(other.encode(text), trailers, standsForStream, other, true, null);
   }
 
   /** Trailers can follow only chunks, so with them the length is not declared. */
@@ -76,18 +115,22 @@ final class WholeBody extends Body {
   }
 
   @Override
-  synchronized BodySource source() {
-    if (source == null) {
-      source = new BodyArray(bytes, trailers.fields);
+  BodySource source() {
+    synchronized (original) {
+      if (original.source == null) {
+        original.source = new BodyArray(bytes, trailers.fields);
+      }
+      return original.source;
     }
-    return source;
   }
 
   /** Returns true the first time. A body that is sent again takes no more memory. */
-  synchronized boolean markAsReply() {
-    boolean first = !wasReply;
-    wasReply = true;
-    return first;
+  boolean markAsReply() {
+    synchronized (original) {
+      boolean first = !original.wasReply;
+      original.wasReply = true;
+      return first;
+    }
   }
 
   private void feed(BodyBuffer buffer, int from) {

@@ -1,45 +1,33 @@
 package io.pollux.http;
 
-import io.pollux.http.internal.RequestLimits;
-import org.jspecify.annotations.Nullable;
-
 /**
- * A handler with something added, through which a server can still see what it asks of requests.
+ * A handler with something in front of it, through which a server can still see its limits.
  *
  * @param inner the handler that was wrapped
  * @param call what answers in its place
- * @param streams whether it streams every body, whatever {@code inner} says
+ * @param limits those that hold where {@code inner} has none of its own
  */
-record WrappedHandler(
-    HttpHandler inner, HttpHandler call, boolean streams, @Nullable RouteLimits limits)
+record WrappedHandler(HttpHandler inner, HttpHandler call, RouteLimits limits)
     implements HttpHandler {
 
   @Override
   public Reply handle(Request request) throws Exception {
+    if (!limits.equals(RouteLimits.NONE)) {
+      // A lambda, or a filter that changed the path, may have hidden them from the server.
+      limitsFor(request).enforceOn(request);
+    }
     return call.handle(request);
   }
 
   @Override
+  public RouteLimits limitsFor(Request head) {
+    RouteLimits own = inner.limitsFor(head);
+    // What stands in front may yet find the request a route.
+    return own.equals(RouteLimits.UNWANTED_BODY) && !call.equals(inner) ? limits : own.over(limits);
+  }
+
+  @Override
   public boolean streamsBody(Request head) {
-    return streams || inner.streamsBody(head);
-  }
-
-  /** Returns whether any request can have limits of its own, so that it is worth asking. */
-  static boolean hasLimits(HttpHandler handler) {
-    return switch (handler) {
-      case WrappedHandler wrapped -> wrapped.limits != null || hasLimits(wrapped.inner);
-      case Router router -> router.handlers().anyMatch(WrappedHandler::hasLimits);
-      default -> false;
-    };
-  }
-
-  static RequestLimits limitsFor(HttpHandler handler, Request head, RequestLimits outer) {
-    return switch (handler) {
-      case WrappedHandler wrapped ->
-          limitsFor(
-              wrapped.inner, head, wrapped.limits == null ? outer : wrapped.limits.over(outer));
-      case Router router -> router.limitsFor(head, outer);
-      default -> outer;
-    };
+    return limitsFor(head.withBody(WholeBody.AWAITED)).streamsBody;
   }
 }

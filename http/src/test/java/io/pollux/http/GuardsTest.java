@@ -56,7 +56,7 @@ class GuardsTest extends Fixture {
   @CsvSource({
     "/private/key,403",
     "/private//key,403",
-    "/private%2Fkey,404",
+    "/private%2Fkey,400",
     "/private/key/,404",
     "//private/key,403"
   })

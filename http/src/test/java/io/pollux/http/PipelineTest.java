@@ -49,13 +49,13 @@ class PipelineTest extends Fixture {
   }
 
   @Test
-  void theyCrossToOneThreadTogether() throws Exception {
+  void eachHasAThreadOfItsOwn() throws Exception {
     Wire wire = open(this::handle).send(gets("/thread").repeat(16));
     Set<String> threads = new HashSet<>();
     for (int i = 0; i < 16; i++) {
       threads.add(wire.readMessage().body());
     }
-    assertThat(threads).hasSize(1);
+    assertThat(threads).hasSize(16);
   }
 
   @ParameterizedTest

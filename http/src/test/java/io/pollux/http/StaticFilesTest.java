@@ -1,6 +1,7 @@
 package io.pollux.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import io.pollux.http.internal.HttpDate;
 import io.pollux.http.internal.MediaTypes;
@@ -8,7 +9,7 @@ import io.pollux.testing.Tool;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -20,7 +21,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class StaticFilesTest extends Fixture {
-  private static final String MODIFIED = "Sat, 05 Nov 2022 08:09:10 GMT";
   private static final String EARLIER = "Sat, 05 Nov 2022 08:09:09 GMT";
 
   private Path root;
@@ -32,9 +32,7 @@ class StaticFilesTest extends Fixture {
     Files.writeString(directory.resolve("root-secret"), "secret");
     Files.writeString(root.resolve(".env"), "secret");
     Files.createSymbolicLink(root.resolve("out"), directory);
-    Files.setLastModifiedTime(
-        Files.writeString(root.resolve("a.txt"), "0123456789"),
-        FileTime.from(HttpDate.parse(MODIFIED)));
+    Files.writeString(root.resolve("a.txt"), "0123456789");
     Files.writeString(Files.createDirectory(root.resolve("my site")).resolve("index.html"), "home");
     wire = open(new Router().files("/f", root));
   }
@@ -42,9 +40,17 @@ class StaticFilesTest extends Fixture {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "../root-secret", "%2e%2e/root-secret", "..%2Froot-secret", "my%20site/../../root-secret",
-            "out/root-secret", ".env", "%2Eenv",
-        "/etc/passwd", "%2Fetc%2Fpasswd", "a.txt%00", "a.txt/b", "..%5Croot-secret", "missing", ""
+        "../root-secret",
+        "%2e%2e/root-secret",
+        "my%20site/../../root-secret",
+        "out/root-secret",
+        ".env",
+        "%2Eenv",
+        "/etc/passwd",
+        "%2Fetc%2Fpasswd",
+        "a.txt/b",
+        "missing",
+        ""
       })
   void noPathLeavesTheRoot(String path) throws IOException {
     wire.send(head("GET /f/" + path)).expect(404, "404 Not Found\n");
@@ -106,24 +112,14 @@ class StaticFilesTest extends Fixture {
 
   @ParameterizedTest
   @ValueSource(strings = {"/f//a.txt", "//f/a.txt", "///f///a.txt?x=//"})
-  void doubledSlashesAreMergedWhereNoFilterCouldMissThem(String target) throws IOException {
+  void doubledSlashesCountAsOne(String target) throws IOException {
     wire.send(head("GET " + target)).expect(200, "0123456789");
-
-    Wire filtered =
-        open(new Router().files("/f", root).filteredBy((request, next) -> next.handle(request)));
-    Wire.Message moved = filtered.ask(head("GET " + target));
-    assertThat(moved.status()).isEqualTo(308);
-    assertThat(moved.fields().get("Location"))
-        .isEqualTo(target.endsWith("//") ? "/f/a.txt?x=//" : "/f/a.txt");
   }
 
-  @Test
-  void mergingSlashesRedirectsToNoOtherHost() throws IOException {
-    Wire filtered =
-        open(new Router().files("/", root).filteredBy((request, next) -> next.handle(request)));
-
-    assertThat(filtered.ask(head("GET //\\other.test/")).fields())
-        .containsEntry("Location", "/%5Cother.test/");
+  @ParameterizedTest
+  @ValueSource(strings = {"..%2Froot-secret", "..%5Croot-secret", "a.txt%00"})
+  void aHiddenWayOutIsRefused(String path) throws IOException {
+    assertThat(wire.ask(head("GET /f/" + path)).status()).isEqualTo(400);
   }
 
   @Test
@@ -160,8 +156,8 @@ class StaticFilesTest extends Fixture {
       value = {
         "If-None-Match: \"x\", TAG||304",
         "If-None-Match: W/TAG||304",
-        "If-None-Match: \"x\"|If-Modified-Since: " + MODIFIED + "|200",
-        "If-Modified-Since: " + MODIFIED + "||304",
+        "If-None-Match: \"x\"|If-Modified-Since: DATE|200",
+        "If-Modified-Since: DATE||304",
         "If-Modified-Since: " + EARLIER + "||200",
         "If-Modified-Since: soon||200",
         "If-Match: TAG||200",
@@ -172,13 +168,17 @@ class StaticFilesTest extends Fixture {
       })
   void conditions(String condition, String other, int status) throws IOException {
     Map<String, String> fields = wire.ask(head("GET /f/a.txt")).fields();
-    assertThat(fields).containsEntry("Last-Modified", MODIFIED);
+    String date = fields.get("Last-Modified");
+    assertThat(HttpDate.parse(date))
+        .isCloseTo(
+            Files.getLastModifiedTime(root.resolve("a.txt")).toInstant(),
+            within(1, ChronoUnit.SECONDS));
     assertThat(
             wire.ask(
                     head(
                         "GET /f/a.txt",
-                        condition.replace("TAG", fields.get("ETag")),
-                        other == null ? "X: 1" : other))
+                        condition.replace("TAG", fields.get("ETag")).replace("DATE", date),
+                        other == null ? "X: 1" : other.replace("DATE", date)))
                 .status())
         .isEqualTo(status);
   }

@@ -2,6 +2,7 @@ package io.pollux.scheduler;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pollux.core.internal.control.Threads;
 import io.pollux.scheduler.internal.Checks;
 import io.pollux.scheduler.internal.Workers;
 import java.util.concurrent.Executor;
@@ -16,7 +17,7 @@ public final class Handlers {
       new Handlers(
           () ->
               Executors.newThreadPerTaskExecutor(
-                  Thread.ofVirtual().name("pollux-handler").factory()),
+                  Threads.isolated(Thread.ofVirtual().name("pollux-handler"))),
           null);
   private static final Handlers ON_LOOP = new Handlers(null, null);
 
@@ -30,12 +31,15 @@ public final class Handlers {
     this.borrowed = borrowed;
   }
 
-  /** On virtual threads, free to block. One thread may run several handlers, one after another. */
+  /** Each on a virtual thread of its own, free to block. */
   public static Handlers virtualThreads() {
     return VIRTUAL_THREADS;
   }
 
-  /** On a fixed number of platform threads, as for work that pins a thread or fills a processor. */
+  /**
+   * On a fixed number of platform threads, as for work that pins a thread or fills a processor. As
+   * in any pool, a thread keeps its thread-locals from one handler to the next.
+   */
   public static Handlers pool(int threads) {
     Checks.atLeast(1, threads, "threads");
     return new Handlers(() -> Workers.pool("pollux-handler", threads, Integer.MAX_VALUE), null);

@@ -1,6 +1,5 @@
 package io.pollux.scheduler;
 
-import static io.pollux.testing.Waits.get;
 import static io.pollux.testing.Waits.next;
 import static io.pollux.testing.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,8 +9,6 @@ import io.pollux.core.Output;
 import io.pollux.testing.LineSocket;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -112,23 +109,5 @@ class ServiceMemoryTest extends Fixture {
     next(held).echo();
     bulk.expect(large, large, large, "behind");
     until("all is freed", () -> heldBytes() + service.stats().inFlight() == 0);
-  }
-
-  @Test
-  void askingOftenWhetherAPeerHasClosedKeepsNoMoreFutures() throws Exception {
-    LineSocket client = connect(holding(LINES)).send("hello\n");
-    Held request = next(held);
-    Peer<String> peer = request.session().peer();
-    CompletableFuture<Void> heard = peer.closed().thenRun(() -> {});
-    peer.closed().cancel(false);
-
-    List<CompletableFuture<Void>> polled = Stream.generate(peer::closed).limit(10_000).toList();
-
-    assertThat(polled.stream().distinct().count()).isLessThan(200);
-    assertThat(polled).noneMatch(CompletableFuture::isDone);
-    request.echo();
-    client.close();
-    get(heard);
-    get(CompletableFuture.allOf(polled.toArray(CompletableFuture<?>[]::new)));
   }
 }

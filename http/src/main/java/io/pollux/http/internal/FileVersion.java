@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
@@ -13,8 +14,12 @@ import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.zip.CRC32;
+import java.util.zip.CheckedOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,9 +32,14 @@ public final class FileVersion implements AutoCloseable {
   public final Path path;
   public final BasicFileAttributes attributes;
 
+  /** When it last changed. Where there is a ctime it is that, which no program can set back. */
+  public final Instant changed;
+
   private final AtomicReference<@Nullable FileChannel> held;
 
-  private FileVersion(Path path, BasicFileAttributes attributes, @Nullable FileChannel channel) {
+  private FileVersion(
+      Path path, BasicFileAttributes attributes, Instant changed, @Nullable FileChannel channel) {
+    this.changed = changed;
     this.path = path;
     this.attributes = attributes;
     held = new AtomicReference<>(channel);
@@ -41,7 +51,7 @@ public final class FileVersion implements AutoCloseable {
     if (!Files.isReadable(path)) {
       throw new AccessDeniedException(path.toString(), null, "not readable");
     }
-    return new FileVersion(path, found, null);
+    return new FileVersion(path, found, changeTime(path), null);
   }
 
   /**
@@ -53,7 +63,8 @@ public final class FileVersion implements AutoCloseable {
       return of(path);
     }
     for (int tries = 0; tries < OPEN_TRIES_MAX; tries++) {
-      FileVersion version = new FileVersion(path, regular(path), FileChannel.open(path));
+      FileVersion version =
+          new FileVersion(path, regular(path), changeTime(path), FileChannel.open(path));
       if (version.holdsIt()) {
         return version;
       }
@@ -68,6 +79,12 @@ public final class FileVersion implements AutoCloseable {
       throw new FileSystemException(path.toString(), null, "not a regular file");
     }
     return found;
+  }
+
+  private static Instant changeTime(Path path) throws IOException {
+    boolean hasCtime = path.getFileSystem().supportedFileAttributeViews().contains("unix");
+    return ((FileTime) Files.getAttribute(path, hasCtime ? "unix:ctime" : "lastModifiedTime"))
+        .toInstant();
   }
 
   /** Returns whether the kernel can open it, as it cannot an entry of a zip file. */
@@ -100,6 +117,23 @@ public final class FileVersion implements AutoCloseable {
     } catch (IOException _) {
       return false;
     }
+  }
+
+  /** Returns the CRC-32 of its content. It stays held. */
+  long checksum() throws IOException {
+    CRC32 sum = new CRC32();
+    FileChannel channel = held.get();
+    if (channel == null) {
+      copyTo(new CheckedOutputStream(OutputStream.nullOutputStream(), sum), 0, attributes.size());
+      return sum.getValue();
+    }
+    ByteBuffer piece = ByteBuffer.allocate((int) Math.min(attributes.size(), 32 * 1024));
+    for (long at = 0;
+        at < attributes.size() && channel.read(piece.clear(), at) > 0;
+        at += piece.limit()) {
+      sum.update(piece.flip());
+    }
+    return sum.getValue();
   }
 
   /** Copies a range, or less if the file has shrunk. */

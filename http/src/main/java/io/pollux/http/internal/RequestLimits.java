@@ -7,6 +7,7 @@ package io.pollux.http.internal;
  * @param handlerNanos zero for no deadline
  */
 public record RequestLimits(
+    boolean streamsBody,
     int maxBodyBytes,
     long maxStreamBytes,
     long receiveNanos,

@@ -70,7 +70,7 @@ public record Url(@Nullable Origin origin, String target) {
   }
 
   /** Section 5.2.4. Empty segments stay. */
-  private static String withoutDots(String path) {
+  public static String withoutDots(String path) {
     Deque<String> kept = new ArrayDeque<>();
     for (String segment : path.replaceFirst("^/", "").split("/", -1)) {
       switch (segment) {

@@ -229,10 +229,14 @@ public final class CallFuture<T extends @Nullable Object> extends CompletableFut
   }
 
   private void beginWait() {
-    if (!isDone() && (EventLoop.inCallback() || completer.inLoop())) {
+    refuseToBlockALoop(this, completer);
+    countTakers(1);
+  }
+
+  static void refuseToBlockALoop(CompletableFuture<?> awaited, EventLoop completer) {
+    if (!awaited.isDone() && (EventLoop.inCallback() || completer.inLoop())) {
       throw new IllegalStateException(
           "waiting on a loop's thread would hang the loop: use thenAccept or whenComplete");
     }
-    countTakers(1);
   }
 }

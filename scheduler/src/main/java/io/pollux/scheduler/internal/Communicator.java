@@ -5,6 +5,7 @@ import io.pollux.core.HandlerFactory;
 import io.pollux.core.Listener;
 import io.pollux.core.ListenerOptions;
 import io.pollux.core.LoopGroup;
+import io.pollux.core.internal.control.Threads;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.time.Duration;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Communicator {
   private static final ThreadFactory COMPLETERS =
-      Thread.ofVirtual().name("pollux-completion").factory();
+      Threads.isolated(Thread.ofVirtual().name("pollux-completion"));
   private static final ThreadLocal<@Nullable Communicator> HANDLING = new ThreadLocal<>();
 
   public final LoopContexts contexts;
@@ -66,11 +67,11 @@ public final class Communicator {
     handlerThreads = ownThreads;
     handlersOnLoop = ownThreads == null && borrowed == null;
     if (handlerThreads != null) {
-      handlers = new HandlerQueue(contexts, marking(handlerThreads), backlog::awaitRoom);
+      handlers = new HandlerQueue(contexts, marking(handlerThreads));
     } else {
       handlers = borrowed == null ? Runnable::run : marking(borrowed);
     }
-    completions = new HandlerQueue(contexts, job -> COMPLETERS.newThread(job).start(), () -> {});
+    completions = new HandlerQueue(contexts, job -> COMPLETERS.newThread(job).start());
   }
 
   private Executor marking(Executor threads) {

@@ -1,28 +1,29 @@
 package io.pollux.scheduler.internal;
 
 import io.pollux.core.EventLoop;
-import java.util.LinkedHashSet;
+import java.lang.ref.WeakReference;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Something that happens once, and the users' futures that wait for it. A long life collects
- * nothing from short waits. Every method is for any thread.
+ * Something that happens once, and the users' futures that wait for it. Each user has a future of
+ * their own. A long life collects nothing from short waits: among many futures, those that nothing
+ * depends on are left to the garbage collector. Every method is for any thread.
  *
  * @param <T> what happened
  */
-@SuppressWarnings("UndefinedEquals") // identity is what is meant
 public final class Latch<T> {
-  /** Up to here each user has a future of their own, to cancel if they like. */
-  private static final int OWN_FUTURES_MAX = 64;
+  /** The newest are kept in any case: their users may be about to add stages. */
+  private static final int KEPT_COUNT = 64;
 
   private final Communicator communicator;
-  private final LinkedHashSet<CompletableFuture<T>> waiters = new LinkedHashSet<>(2);
-
-  /** Those that were made past the limit, and may be given out again. */
-  private final LinkedHashSet<CompletableFuture<T>> extras = new LinkedHashSet<>(0);
-
+  private final List<Entry> entries = new ArrayList<>(2);
+  private int sweepSize = 2 * KEPT_COUNT;
   private boolean raised;
   private @Nullable T value;
 
@@ -31,56 +32,127 @@ public final class Latch<T> {
   }
 
   public CompletableFuture<T> newFuture(EventLoop loop) {
-    CompletableFuture<T> unheard = findUnheard();
-    if (unheard != null) {
-      return unheard;
+    Waiter waiter = new Waiter(loop);
+    if (!add(waiter)) {
+      communicator.complete(waiter, value, null);
     }
-    CompletableFuture<T> future = loop.newFuture();
-    if (add(future)) {
-      var _ = future.whenComplete((_, _) -> remove(future));
-    } else {
-      communicator.complete(future, value, null);
-    }
-    return future;
+    return waiter;
   }
 
   public synchronized boolean isAwaited() {
-    return !waiters.isEmpty();
+    return entries.stream().anyMatch(entry -> entry.waiting() != null);
   }
 
   /** Only the first call counts. */
   public void raise(@Nullable T result) {
-    List<CompletableFuture<T>> due;
+    List<Entry> due;
     synchronized (this) {
       if (raised) {
         return;
       }
       raised = true;
       value = result;
-      due = List.copyOf(waiters);
+      due = List.copyOf(entries);
+      entries.clear();
     }
-    due.forEach(future -> communicator.complete(future, result, null));
+    for (Entry entry : due) {
+      Waiter waiter = entry.waiting();
+      if (waiter != null) {
+        communicator.complete(waiter, result, null);
+      }
+    }
   }
 
-  /** One that was only polled, or has lost a race in {@code anyOf}, can serve again. */
-  private synchronized @Nullable CompletableFuture<T> findUnheard() {
-    if (extras.isEmpty() || raised) {
-      return null;
+  private synchronized boolean add(Waiter waiter) {
+    int oldCount = entries.size() - KEPT_COUNT;
+    if (entries.size() >= sweepSize) {
+      entries.subList(0, oldCount).removeIf(entry -> !entry.review());
+      sweepSize = 2 * entries.size();
+    } else if (oldCount > 0) {
+      entries.get(oldCount - 1).review();
     }
-    CompletableFuture<T> oldest = extras.getFirst();
-    extras.addLast(oldest);
-    return oldest.getNumberOfDependents() == 1 ? oldest : null; // that one is ours
+    return !raised && entries.add(waiter.entry);
   }
 
-  private synchronized boolean add(CompletableFuture<T> future) {
-    if (!raised && waiters.size() >= OWN_FUTURES_MAX) {
-      extras.add(future);
+  /** A reference to a waiter, which is strong while that is new or something depends on it. */
+  private final class Entry extends WeakReference<Waiter> {
+    @SuppressWarnings("UnusedVariable") // it keeps the waiter from being collected
+    @Nullable Waiter held;
+
+    boolean gainsDependent;
+
+    Entry(Waiter waiter) {
+      super(waiter);
+      held = waiter;
     }
-    return !raised && waiters.add(future);
+
+    @Nullable Waiter waiting() {
+      Waiter waiter = get();
+      return waiter == null || waiter.isDone() ? null : waiter;
+    }
+
+    /** Returns whether it still waits. */
+    boolean review() {
+      Waiter waiter = waiting();
+      held = waiter != null && (gainsDependent || waiter.isNeeded()) ? waiter : null;
+      gainsDependent = false;
+      return waiter != null;
+    }
   }
 
-  private synchronized void remove(CompletableFuture<T> future) {
-    waiters.remove(future);
-    extras.remove(future);
+  /** A user's future. Like a loop's own futures, it refuses to block a loop. */
+  private final class Waiter extends CompletableFuture<T> {
+    final Entry entry = new Entry(this);
+    private final EventLoop loop;
+
+    /** A stage is made a moment before it counts as a dependent. */
+    private @Nullable CompletableFuture<?> lastStage;
+
+    Waiter(EventLoop loop) {
+      this.loop = loop;
+    }
+
+    boolean isNeeded() {
+      return getNumberOfDependents() > 0 || (lastStage != null && !lastStage.isDone());
+    }
+
+    @Override
+    public <U extends @Nullable Object> CompletableFuture<U> newIncompleteFuture() {
+      CompletableFuture<U> stage = loop.newFuture();
+      synchronized (Latch.this) {
+        lastStage = stage;
+        entry.held = this;
+      }
+      return stage;
+    }
+
+    /** Another future's stage calls this before it comes to depend on this one. */
+    @Override
+    public CompletableFuture<T> toCompletableFuture() {
+      synchronized (Latch.this) {
+        entry.held = this;
+        entry.gainsDependent = true;
+      }
+      return this;
+    }
+
+    @Override
+    public T get() throws InterruptedException, ExecutionException {
+      CallFuture.refuseToBlockALoop(this, loop);
+      return super.get();
+    }
+
+    @Override
+    public T get(long timeout, TimeUnit unit)
+        throws InterruptedException, ExecutionException, TimeoutException {
+      CallFuture.refuseToBlockALoop(this, loop);
+      return super.get(timeout, unit);
+    }
+
+    @Override
+    public T join() {
+      CallFuture.refuseToBlockALoop(this, loop);
+      return super.join();
+    }
   }
 }

@@ -5,10 +5,8 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** Runs one connection's handlers one at a time, in order, on the handlers' threads. */
+/** Runs one connection's handlers in order. Each is given a thread when the last has returned. */
 public final class SerialExecutor implements Runnable {
-  /** A connection that keeps its queue full must not keep a pool's thread. */
-  private static final int RUNS_PER_JOB_MAX = 128;
 
   private final Communicator communicator;
   private final Queue<HandlerJob> queue = new ConcurrentLinkedQueue<>();
@@ -37,13 +35,9 @@ public final class SerialExecutor implements Runnable {
 
   @Override
   public void run() {
-    for (int runs = 0; runs < RUNS_PER_JOB_MAX; runs++) {
-      queue.remove().run();
-      Thread.interrupted(); // one handler's interrupt is not for the next
-      if (unfinished.decrementAndGet() == 0) {
-        return;
-      }
+    queue.remove().run();
+    if (unfinished.decrementAndGet() > 0) {
+      submit();
     }
-    submit();
   }
 }

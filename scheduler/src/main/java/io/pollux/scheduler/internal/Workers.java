@@ -2,6 +2,7 @@ package io.pollux.scheduler.internal;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.pollux.core.internal.control.Threads;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -21,7 +22,7 @@ public final class Workers {
             IDLE_SECONDS,
             SECONDS,
             new LinkedBlockingQueue<>(queueCapacity),
-            Thread.ofPlatform().name(name + "-", 0).daemon().factory());
+            Threads.isolated(Thread.ofPlatform().name(name + "-", 0).daemon()));
     pool.allowCoreThreadTimeOut(true);
     return pool;
   }

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The requests that a client has sent behind the one that is being answered. They are read ahead so
- * that one thread can handle them one after another, without a trip to the loop for each.
+ * that each handler can begin the next, without a trip to the loop for each.
  */
 final class Pipeline {
   private static final int REQUESTS_MAX = 32;

@@ -2,6 +2,7 @@ package io.pollux.http.internal.stream;
 
 import io.pollux.core.EventLoop;
 import io.pollux.core.internal.control.MemoryAccount;
+import io.pollux.http.internal.BadMessage;
 import io.pollux.http.internal.Fields;
 import java.io.EOFException;
 import java.io.IOException;
@@ -34,6 +35,7 @@ public final class BodyBuffer implements BodySource {
   private volatile @Nullable MemoryAccount account;
   private long countedBytes;
   private long addedBytes;
+  private long maxBytes = Long.MAX_VALUE;
   private boolean claimed;
 
   /** What completes a declared length waits for the end, or a body that then fails looks whole. */
@@ -64,12 +66,14 @@ public final class BodyBuffer implements BodySource {
   /** Takes the piece, even without room. Returns false if the body has ended or failed. */
   public boolean add(byte[] piece) {
     boolean fits;
+    long limit;
     synchronized (this) {
       if (trailers != null || failure != null) {
         return false;
       }
       addedBytes += piece.length;
-      fits = length == Fields.UNKNOWN_LENGTH || addedBytes <= length;
+      limit = length == Fields.UNKNOWN_LENGTH ? maxBytes : length;
+      fits = addedBytes <= limit;
       if (addedBytes == length && piece.length > 0) {
         lastPiece = piece;
       } else if (fits && piece.length > 0) {
@@ -78,7 +82,10 @@ public final class BodyBuffer implements BodySource {
       recount();
     }
     if (!fits) {
-      fail(new IOException("a body of " + length + " bytes was given more"));
+      fail(
+          limit == length
+              ? new IOException("a body of " + length + " bytes was given more")
+              : BadMessage.tooLarge(limit));
     }
     MemoryAccount charged = account;
     if (charged != null) {
@@ -144,6 +151,12 @@ public final class BodyBuffer implements BodySource {
     }
     claimed = true;
     return this;
+  }
+
+  /** Has it fail rather than grow past {@code bytes}. Returns false if it is longer already. */
+  public synchronized boolean limitTo(long bytes) {
+    maxBytes = Math.min(maxBytes, bytes);
+    return Math.max(length, addedBytes) <= bytes;
   }
 
   public BodyBuffer start() {

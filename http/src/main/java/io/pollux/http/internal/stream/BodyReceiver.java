@@ -22,8 +22,9 @@ public final class BodyReceiver {
 
   private final HttpStream<?> stream;
   private final MemoryAccount account;
-  private final long timeoutNanos;
+
   private final AtomicInteger takenBytes = new AtomicInteger();
+  private long timeoutNanos;
   private @Nullable Timer timer;
   private long movedNanos = System.nanoTime();
 
@@ -74,6 +75,13 @@ public final class BodyReceiver {
     if (!over) {
       watchedNanos = movedNanos;
       setTimer(timeoutNanos);
+    }
+  }
+
+  public void setTimeout(long nanos) {
+    timeoutNanos = nanos;
+    if (timer != null) {
+      watch();
     }
   }
 

@@ -1,0 +1,124 @@
+package io.pollux.http;
+
+import static io.pollux.testing.Waits.get;
+import static java.time.Duration.ofMillis;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.OutputStream;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** A handler's limits hold wherever it stands. */
+class RouteLimitsTest extends Fixture {
+  private static final RouteLimits SMALL = RouteLimits.builder().maxBodyBytes(100).build();
+
+  private static final HttpHandler COUNT =
+      request ->
+          Response.text("" + request.body().stream().transferTo(OutputStream.nullOutputStream()));
+
+  enum Place {
+    ROUTE,
+    LAMBDA,
+    STREAMING_LAMBDA,
+    REWRITING_FILTER,
+    REWRITING_SUBTREE;
+
+    HttpHandler around(HttpHandler handler) {
+      HttpHandler.Filter strip =
+          (request, next) -> next.handle(request.withTarget(request.target().substring(3)));
+      return switch (this) {
+        case ROUTE -> new Router().mount("/v1", new Router().any("/upload", handler));
+        case LAMBDA -> new Router().any("/v1/upload", handler::handle);
+        case STREAMING_LAMBDA -> HttpHandler.streaming(handler::handle);
+        case REWRITING_FILTER -> new Router().any("/upload", handler).filteredBy(strip);
+        case REWRITING_SUBTREE -> new Router().filter("/v1", strip).any("/upload", handler);
+      };
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(Place.class)
+  void aBodyOverTheLimitIsRefused(Place place) throws Exception {
+    for (HttpHandler handler : List.of(COUNT, HttpHandler.streaming(COUNT))) {
+      HttpServer server = serve(place.around(handler.limitedBy(SMALL)));
+      for (String scheme : List.of("http", "h2c")) {
+        String url = url(server).replace("http", scheme) + "/v1/upload";
+        for (int bytes : List.of(100, 101, 100_000)) {
+          byte[] content = new byte[bytes];
+          for (Body body : List.of(Body.of(content), Body.writtenBy(out -> out.write(content)))) {
+            assertThat(get(client().build().send(Request.post(url, body))).status())
+                .as("%s, %d bytes, declared as %d", scheme, bytes, body.length())
+                .isEqualTo(bytes > 100 ? 413 : 200);
+          }
+        }
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(Place.class)
+  void aDeadlineHoldsAlsoForAPipelinedRequest(Place place) throws Exception {
+    HttpHandler silent = _ -> Reply.later(new CompletableFuture<>());
+    HttpHandler late =
+        place.around(silent.limitedBy(RouteLimits.builder().handlerTimeout(ofMillis(50)).build()));
+    Wire wire = open(new Router().get("/first", TARGET).mount("/", late));
+
+    wire.send(head("GET /first") + head("GET /v1/upload") + head("GET /first"));
+
+    wire.expect(200, "/first");
+    assertThat(wire.readMessage().body()).contains("503", "handlerTimeout (50 ms)");
+    wire.expect(200, "/first");
+  }
+
+  @Test
+  void aProgressTimeoutHoldsBehindALambda() throws Exception {
+    RouteLimits limits = RouteLimits.builder().progressTimeout(ofMillis(50)).build();
+
+    open(Place.STREAMING_LAMBDA.around(COUNT.limitedBy(limits)))
+        .send(head("POST /", "Content-Length: 2") + "a")
+        .expectLast(408);
+  }
+
+  @Test
+  void anInnerLimitReplacesAnOuterOne() throws Exception {
+    RouteLimits large = RouteLimits.builder().maxBodyBytes(1000).build();
+    Wire wire = open(new Router().post("/", COUNT.limitedBy(large)).limitedBy(SMALL));
+
+    wire.send(head("POST /", "Content-Length: 1000") + "a".repeat(1000)).expect(200, "1000");
+  }
+
+  @Test
+  void aRewrittenRequestThatExpectsContinueHasAWholeBody() throws Exception {
+    HttpHandler twice = request -> Response.text(request.body().text() + request.body().text());
+    Wire wire = open(Place.REWRITING_FILTER.around(twice));
+
+    wire.send(head("POST /v1/upload", "Content-Length: 2", "Expect: 100-continue"));
+
+    assertThat(wire.readHead().status()).isEqualTo(100);
+    wire.send("ab").expect(200, "abab");
+  }
+
+  @Test
+  void aHandlerThatPassesRequestsOnCanPassItsLimitsToo() throws Exception {
+    HttpHandler inner =
+        COUNT.limitedBy(RouteLimits.builder().streamBody().maxBodyBytes(MIB).build());
+    HttpHandler outer =
+        new HttpHandler() {
+          @Override
+          public Reply handle(Request request) throws Exception {
+            return inner.handle(request);
+          }
+
+          @Override
+          public RouteLimits limitsFor(Request head) {
+            return inner.limitsFor(head);
+          }
+        };
+    Wire wire = connect(server().maxBodyBytes(10).serve(ANY_PORT, outer));
+
+    wire.send(head("POST /", "Content-Length: " + MIB) + "a".repeat(MIB)).expect(200, "" + MIB);
+  }
+}
