@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.pollux.core.internal.poller.Clock;
 import io.pollux.core.internal.stream.SocketSettings;
+import io.pollux.core.internal.stream.SocketSettings.KeepAlive;
 import io.pollux.core.internal.stream.StreamSettings;
 import java.net.SocketAddress;
 import java.time.Duration;
@@ -65,9 +66,7 @@ public final class ConnectionOptions {
     private boolean noDelay = true;
     private int sendBufferBytes;
     private int receiveBufferBytes;
-    private int keepAliveIdleSeconds;
-    private int keepAliveIntervalSeconds;
-    private int keepAliveProbes;
+    private KeepAlive keepAlive = new KeepAlive(60, 10, 6, false);
     private int userTimeoutMillis;
     private int trafficClass;
 
@@ -171,13 +170,17 @@ public final class ConnectionOptions {
     }
 
     /**
-     * Turns TCP keep-alive on: after {@code idle} of silence the kernel sends a probe every {@code
-     * interval}, and gives up after {@code probes} unanswered ones. Both count in whole seconds.
+     * Sets how TCP finds a peer that has vanished: after {@code idle} of silence the kernel sends a
+     * probe every {@code interval}, and gives up after {@code probes} unanswered ones. Both count
+     * in whole seconds. Default: 60 seconds, 10 seconds and 6 probes.
      */
     public Builder keepAlive(Duration idle, Duration interval, int probes) {
-      keepAliveIdleSeconds = keepAliveSeconds(idle, "keep-alive idle seconds");
-      keepAliveIntervalSeconds = keepAliveSeconds(interval, "keep-alive interval seconds");
-      keepAliveProbes = Arguments.inRange(probes, 1, KEEP_ALIVE_PROBES_MAX, "keep-alive probes");
+      keepAlive =
+          new KeepAlive(
+              keepAliveSeconds(idle, "keep-alive idle seconds"),
+              keepAliveSeconds(interval, "keep-alive interval seconds"),
+              Arguments.inRange(probes, 1, KEEP_ALIVE_PROBES_MAX, "keep-alive probes"),
+              true);
       return this;
     }
 
@@ -208,9 +211,7 @@ public final class ConnectionOptions {
               noDelay,
               sendBufferBytes,
               receiveBufferBytes,
-              keepAliveIdleSeconds,
-              keepAliveIntervalSeconds,
-              keepAliveProbes,
+              keepAlive,
               userTimeoutMillis,
               trafficClass);
       StreamSettings stream =

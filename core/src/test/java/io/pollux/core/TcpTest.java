@@ -235,6 +235,22 @@ class TcpTest extends SocketSuite {
   }
 
   @Test
+  void bothEndsProbeAQuietPeerByDefault() throws Exception {
+    Listener listener = loop().listen(ANY_PORT, probe);
+    Connection client = get(loop().connect(listener.address(), new Probe()));
+    for (Connection end : List.of(client, probe.awaitOpen())) {
+      assertThat(
+              List.of(
+                  SocketOption.SO_KEEPALIVE,
+                  SocketOption.TCP_KEEPIDLE,
+                  SocketOption.TCP_KEEPINTVL,
+                  SocketOption.TCP_KEEPCNT))
+          .map(option -> option.get(end.socket.fd))
+          .containsExactly(1, 60, 10, 6);
+    }
+  }
+
+  @Test
   void socketOptionsReachBothEnds() throws Exception {
     ConnectionOptions options =
         clientOptions()

@@ -28,7 +28,7 @@ class VanishTest {
   @TempDir Path directory;
 
   @Test
-  void isNoticedByEachTimeoutAndNotWithoutOne() throws Exception {
+  void isNoticedByEachTimeoutLongBeforeTheDefaultProbes() throws Exception {
     Tool.assumeNamespaces(directory);
     List<String> command = Program.command(Inside.class, "run");
     command.addAll(0, List.of("unshare", "-rn"));

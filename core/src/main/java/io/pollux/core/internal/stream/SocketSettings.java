@@ -9,11 +9,32 @@ public record SocketSettings(
     boolean noDelay,
     int sendBufferBytes,
     int receiveBufferBytes,
-    int keepAliveIdleSeconds,
-    int keepAliveIntervalSeconds,
-    int keepAliveProbes,
+    KeepAlive keepAlive,
     int userTimeoutMillis,
     int trafficClass) {
+
+  /**
+   * The probes of a quiet connection.
+   *
+   * @param required whether the user has set them; the default ones are left out if they are
+   *     refused
+   */
+  public record KeepAlive(int idleSeconds, int intervalSeconds, int probes, boolean required) {
+    void applyTo(int fd) throws IOException {
+      set(fd, SocketOption.SO_KEEPALIVE, 1);
+      set(fd, SocketOption.TCP_KEEPIDLE, idleSeconds);
+      set(fd, SocketOption.TCP_KEEPINTVL, intervalSeconds);
+      set(fd, SocketOption.TCP_KEEPCNT, probes);
+    }
+
+    private void set(int fd, SocketOption option, int value) throws IOException {
+      if (required) {
+        option.require(fd, value);
+      } else {
+        option.set(fd, value);
+      }
+    }
+  }
 
   /** Accepted TCP sockets inherit all of these from their listener, at no cost per connection. */
   public void applyTo(int fd, int family) throws IOException {
@@ -25,10 +46,7 @@ public record SocketSettings(
     if (noDelay) {
       SocketOption.TCP_NODELAY.set(fd, 1); // on by default, so a refusal must cost only latency
     }
-    SocketOption.SO_KEEPALIVE.requireUnlessZero(fd, keepAliveProbes > 0 ? 1 : 0);
-    SocketOption.TCP_KEEPIDLE.requireUnlessZero(fd, keepAliveIdleSeconds);
-    SocketOption.TCP_KEEPINTVL.requireUnlessZero(fd, keepAliveIntervalSeconds);
-    SocketOption.TCP_KEEPCNT.requireUnlessZero(fd, keepAliveProbes);
+    keepAlive.applyTo(fd);
     SocketOption.TCP_USER_TIMEOUT.requireUnlessZero(fd, userTimeoutMillis);
     SocketOption.IP_TOS.requireUnlessZero(fd, trafficClass); // an IPv6 socket has IPv4 peers too
     if (family == Sockets.AF_INET6) {
