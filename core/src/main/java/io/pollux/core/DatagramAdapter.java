@@ -21,7 +21,7 @@ final class DatagramAdapter implements DatagramEvents {
 
   @Override
   public void onDatagram() {
-    input.lend();
+    input.lend(true);
     input.consume(0); // forgets what it knew of the last datagram's bytes
     try {
       handler.onDatagram(datagram);

@@ -18,9 +18,9 @@ final class HandlerAdapter implements StreamEvents {
   private ConnectionHandler handler = NOT_YET_CHOSEN;
   private @Nullable Runnable closeAction;
 
-  HandlerAdapter(Connection connection) {
+  HandlerAdapter(Connection connection, boolean endEndsLine) {
     this.connection = connection;
-    input = new Input(connection.owner.transport.window);
+    input = new Input(connection.owner.transport.window, endEndsLine);
   }
 
   /** Asks for the first handler. Returns what the factory threw, having ended the connection. */
@@ -53,7 +53,7 @@ final class HandlerAdapter implements StreamEvents {
 
   @Override
   public void onData() {
-    input.lend();
+    input.lend(connection.socket.inbound.hasReceivedEnd());
     try {
       handler.onData(input);
     } catch (Throwable thrown) {
@@ -64,8 +64,13 @@ final class HandlerAdapter implements StreamEvents {
   }
 
   @Override
+  public boolean awaitsEnd() {
+    return input.awaitsEnd();
+  }
+
+  @Override
   public void onEnd() {
-    input.lend();
+    input.lend(true);
     try {
       handler.onEnd(connection, input);
     } catch (Throwable thrown) {

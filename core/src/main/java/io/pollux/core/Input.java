@@ -9,6 +9,8 @@ import java.lang.invoke.VarHandle;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.CharBuffer;
+import java.nio.charset.CodingErrorAction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * <p>{@code read} methods consume bytes and {@code peek} methods do not. An index counts from the
  * first unread byte. Numbers are big-endian, but for those of the {@code LE} methods. Asking for
  * more than is {@link #available} throws {@link IndexOutOfBoundsException}, and consumes nothing.
+ *
+ * <p>Text is UTF-8, and bytes that are not UTF-8 show as U+FFFD, as in the JDK's readers.
  */
 public final class Input {
   private static final VarHandle WORDS =
@@ -34,8 +38,22 @@ public final class Input {
   /** How many unread bytes are known to hold no line feed, so that none is searched twice. */
   private int searchedBytes;
 
+  /** Whether a last line needs no LF, as in a file. On a socket, such a line has been cut off. */
+  private final boolean endEndsLine;
+
+  /** Whether no byte will follow the unread ones. */
+  private boolean ended;
+
+  /** Whether the last callback left text that it can read once the input has ended. */
+  private boolean awaitsEnd;
+
   Input(Window window) {
+    this(window, false);
+  }
+
+  Input(Window window, boolean endEndsLine) {
     this.window = window;
+    this.endEndsLine = endEndsLine;
   }
 
   /**
@@ -43,12 +61,18 @@ public final class Input {
    */
   public static Input of(byte[] bytes) {
     Input input = new Input(new Window(bytes.clone()));
-    input.lend();
+    input.lend(false);
     return input;
   }
 
-  void lend() {
+  void lend(boolean hasEnded) {
     borrower = Thread.currentThread();
+    ended = hasEnded;
+    awaitsEnd = false;
+  }
+
+  boolean awaitsEnd() {
+    return awaitsEnd;
   }
 
   void takeBack() {
@@ -256,10 +280,16 @@ public final class Input {
   }
 
   /**
-   * Reads all that is available as UTF-8. On a stream, that may end in the middle of a character.
+   * Reads all the whole characters that are available, as UTF-8. A character whose rest is still to
+   * come stays unread, so the result may be empty.
    */
   public String readString() {
-    return readString(available());
+    ByteBuffer bytes = ByteBuffer.wrap(require(0).bytes(), window.start, window.size());
+    CharBuffer text = CharBuffer.allocate(bytes.remaining());
+    UTF_8.newDecoder().onMalformedInput(CodingErrorAction.REPLACE).decode(bytes, text, ended);
+    skip(bytes.position() - window.start);
+    awaitsEnd = bytes.hasRemaining();
+    return text.flip().toString();
   }
 
   /** Reads all the unread bytes. */
@@ -299,12 +329,16 @@ public final class Input {
   /**
    * Reads a line of UTF-8 that ends in LF or CRLF, and returns it without that ending. Returns null
    * and reads nothing if no whole line has arrived.
+   *
+   * <p>The last line of a child's output, of standard input or of a named pipe needs no ending. On
+   * a socket such a line may have been cut off, so it is left for {@link ConnectionHandler#onEnd}.
    */
   public @Nullable String readLine() {
     int lineFeed = indexOf((byte) '\n', Math.min(searchedBytes, available()));
     if (lineFeed < 0) {
       searchedBytes = available();
-      return null;
+      awaitsEnd = endEndsLine && searchedBytes > 0;
+      return awaitsEnd && ended ? readString(searchedBytes) : null;
     }
     int length = lineFeed > 0 && peekByte(lineFeed - 1) == '\r' ? lineFeed - 1 : lineFeed;
     String line = readString(length);

@@ -27,6 +27,7 @@ final class PendingConnection implements StreamEvents {
   private final @Nullable CompletableFuture<Connection> result;
 
   private boolean toldToDrain;
+  private boolean endEndsLine;
 
   private PendingConnection(
       Connection connection,
@@ -57,10 +58,23 @@ final class PendingConnection implements StreamEvents {
   /** Returns where to send what is connected already, and starts without TLS. */
   static Destination opening(
       EventLoop owner, HandlerFactory handlers, CompletableFuture<Connection> result) {
+    return opening(owner, handlers, result, false);
+  }
+
+  /** Like the other, and for a standard stream or a pipe, whose end may also end a line. */
+  static Destination opening(
+      EventLoop owner,
+      HandlerFactory handlers,
+      CompletableFuture<Connection> result,
+      boolean endEndsLine) {
     requireNonNull(handlers, "handlers");
     return new Destination(
         owner.transport,
-        socket -> new PendingConnection(new Connection(owner, socket), handlers, result).open(),
+        socket -> {
+          var pending = new PendingConnection(new Connection(owner, socket), handlers, result);
+          pending.endEndsLine = endEndsLine;
+          pending.open();
+        },
         result::completeExceptionally);
   }
 
@@ -155,7 +169,7 @@ final class PendingConnection implements StreamEvents {
   }
 
   private void open() {
-    HandlerAdapter adapter = new HandlerAdapter(connection);
+    HandlerAdapter adapter = new HandlerAdapter(connection, endEndsLine);
     connection.socket.start(adapter);
     Throwable failure = result != null && result.isDone() ? null : adapter.open(handlers);
     if (result == null) {

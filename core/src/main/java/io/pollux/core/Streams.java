@@ -79,7 +79,7 @@ public final class Streams {
   private static CompletableFuture<Connection> open(
       EventLoop loop, HandlerFactory handlers, Opener opener) {
     LoopFuture<Connection> result = new LoopFuture<>(loop.loop);
-    Destination destination = PendingConnection.opening(loop, handlers, result);
+    Destination destination = PendingConnection.opening(loop, handlers, result, true);
     try {
       if (!destination.post(opener.open(), OPTIONS.settings)) {
         throw Loop.stopped();

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pollux.core.internal.buffer.Window;
+import io.pollux.testing.Splits;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Random;
@@ -65,6 +66,16 @@ class BytesTest {
   }
 
   @Test
+  void textIsTheSameAtEverySplit() throws Exception {
+    String text = "aé日😀z";
+    byte[] wire = text.getBytes(UTF_8);
+    for (int cut = 0; cut <= wire.length; cut++) {
+      List<String> parts = Splits.decode(wire, cut, Input::of, Input::available, Input::readString);
+      assertThat(String.join("", parts)).as("cut at %d", cut).isEqualTo(text);
+    }
+  }
+
+  @Test
   void payloadKeepsItsOwnCopy() {
     byte[] bytes = {1, 2};
     Payload payload = Payload.of(bytes);
@@ -78,7 +89,7 @@ class BytesTest {
     window.show(
         new Output().write("##").write(bytes).write("##").toByteArray(), 2, 2 + bytes.length);
     Input input = new Input(window);
-    input.lend();
+    input.lend(false);
     return input;
   }
 

@@ -10,7 +10,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -55,6 +57,41 @@ class ReadingTest extends SocketSuite {
         .containsExactly("11:hello", "4:", "3:null");
     peer.send("rld\n");
     assertThat(next(offers)).isEqualTo("7:wörld");
+  }
+
+  @Test
+  void aCharacterThatTwoReadsCutWaitsForItsRest() throws Exception {
+    BlockingQueue<String> texts = new LinkedBlockingQueue<>();
+    Peer peer = connect(listen(_ -> input -> texts.add(input.readString())));
+    byte[] bytes = "a日本".getBytes(UTF_8);
+    peer.send(Arrays.copyOfRange(bytes, 0, 3));
+    assertThat(List.of(next(texts), next(texts))).containsExactly("a", "");
+    peer.send(Arrays.copyOfRange(bytes, 3, 6));
+    assertThat(List.of(next(texts), next(texts))).containsExactly("日", "");
+    peer.shutdownOutput();
+    assertThat(next(texts)).as("its rest never came").isEqualTo("\uFFFD");
+  }
+
+  @Test
+  void aLineThatASocketsEndCutsIsNotTakenForAWholeOne() throws Exception {
+    BlockingQueue<String> heard = new LinkedBlockingQueue<>();
+    Probe probe =
+        new Probe() {
+          @Override
+          public void onData(Input input) {
+            Optional.ofNullable(input.readLine()).ifPresent(heard::add);
+          }
+
+          @Override
+          public void onEnd(Connection connection, Input unread) {
+            heard.add(unread.readLine() + ", and left: " + unread.readString());
+          }
+        };
+    Peer peer = open(probe);
+    peer.send("DELETE /a/b\nDELETE /a");
+    peer.shutdownOutput();
+    assertThat(List.of(next(heard), next(heard)))
+        .containsExactly("DELETE /a/b", "null, and left: DELETE /a");
   }
 
   @Test

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.pollux.core.Input;
 import io.pollux.core.Output;
 import java.net.ProtocolException;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import org.jspecify.annotations.Nullable;
 
 /** See {@link Protocols#lines()}. */
@@ -30,9 +32,14 @@ final class LineCodec implements Codec<String, String> {
     }
     int length = line.length > 0 && line[line.length - 1] == '\r' ? line.length - 1 : line.length;
     Protocols.requireWithin(length, maxBytes);
-    String text = new String(line, 0, length, UTF_8);
-    wide = text.length() < length;
-    return text;
+    ByteBuffer bytes = ByteBuffer.wrap(line, 0, length);
+    try {
+      String text = UTF_8.newDecoder().decode(bytes).toString();
+      wide = text.length() < length;
+      return text;
+    } catch (CharacterCodingException _) {
+      throw new ProtocolException("a line is not UTF-8, at byte " + bytes.position());
+    }
   }
 
   @Override

@@ -15,7 +15,8 @@ public final class Protocols {
   private Protocols() {}
 
   /**
-   * Returns lines of UTF-8 that end in LF or CRLF. They are sent with LF, and may not contain it.
+   * Returns lines of UTF-8 that end in LF or CRLF. They are sent with LF, and may not contain it. A
+   * line that is not UTF-8 is malformed input.
    */
   public static Protocol<String, String> lines() {
     return lines(MESSAGE_BYTES_DEFAULT);

@@ -9,16 +9,19 @@ import io.pollux.core.Input;
 import io.pollux.core.Output;
 import io.pollux.testing.Splits;
 import java.net.ProtocolException;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Timeout(30)
 class ProtocolsTest {
   private static final List<String> TEXTS =
-      List.of("first", "", "grüße", "ab", "aab a", "x".repeat(40));
+      List.of("first", "", "grüße", "\uFFFD😀", "ab", "aab a", "x".repeat(40));
 
   @Test
   void everyCodecGivesTheSameMessagesAtEverySplit() throws Exception {
@@ -66,6 +69,14 @@ class ProtocolsTest {
         .hasMessageContaining("limit of 1");
     assertThatThrownBy(() -> decode(Protocols.lengthPrefixed(), new byte[] {-1, -1, -1, -1}, 0))
         .hasMessageContaining("4294967295");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"636166e9", "ff", "e697", "c080", "eda080", "f4908080"})
+  void lineThatIsNotUtf8IsRefused(String hex) {
+    assertThatThrownBy(() -> decode(Protocols.lines(), HexFormat.of().parseHex(hex + "0a"), 0))
+        .isInstanceOf(ProtocolException.class)
+        .hasMessageContaining("not UTF-8");
   }
 
   @Test

@@ -1,6 +1,7 @@
 package io.pollux.core.internal.stream;
 
 import io.pollux.core.internal.poller.Loop;
+import io.pollux.linux.Descriptors;
 import io.pollux.linux.Sockets;
 import org.jspecify.annotations.Nullable;
 
@@ -47,11 +48,18 @@ final class Ending {
     if (!socket.isOpen() || socket.isClosing()) {
       return;
     }
-    if (turns > 0 && inbound.wantsToRead() && socket.hasUnreadBytes()) {
+    if (turns > 0 && inbound.wantsToRead() && hasInputWaiting()) {
       loop.immediates.add(() -> drainWithin(turns - 1));
     } else if (socket.isOpen()) {
       socket.events().onShutdown();
     }
+  }
+
+  /** The end of a pipe counts, since it completes the last line. */
+  private boolean hasInputWaiting() {
+    OneWay oneWay = socket.context.oneWay();
+    return socket.hasUnreadBytes()
+        || (oneWay != null && oneWay.reads() && Descriptors.isReady(oneWay.fd(), false));
   }
 
   // A graceful close

@@ -99,7 +99,7 @@ public final class Inbound {
     }
   }
 
-  boolean hasReceivedEnd() {
+  public boolean hasReceivedEnd() {
     return state != State.OPEN;
   }
 
@@ -194,6 +194,7 @@ public final class Inbound {
 
   void onEndOfStream() {
     state = State.END_RECEIVED;
+    needsMore = needsMore && !socket.events().awaitsEnd();
     offerRetainedNow(0);
     onHalfClose();
     socket.updateInterest();

@@ -9,6 +9,11 @@ public interface StreamEvents {
   /** The loop's window shows input. What is left in it is offered again. */
   void onData();
 
+  /** Returns whether {@link #onData} has left bytes that it can take once the input has ended. */
+  default boolean awaitsEnd() {
+    return false;
+  }
+
   /** The peer has ended its output. The loop's window shows what was never consumed. */
   void onEnd();
 
