@@ -1,5 +1,7 @@
 package io.pollux.core;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pollux.core.internal.connect.Destination;
 import io.pollux.core.internal.process.Child;
 import io.pollux.core.internal.stream.OneWay;
@@ -14,6 +16,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The descriptors of a child that is being started. Closing closes those that have not been handed
@@ -25,6 +28,10 @@ final class ChildStreams implements AutoCloseable {
 
   private final Deque<End> ours = new ArrayDeque<>();
   private final List<Stdio> streams;
+
+  // What goes with the end of standard input, until that is connected.
+  private @Nullable ChildInput input;
+  private @Nullable OneWay relayed;
 
   /** This process's end of a pipe, or of a socket if the child both reads and writes it. */
   private record End(
@@ -47,16 +54,29 @@ final class ChildStreams implements AutoCloseable {
         int flags =
             reads ? (writes ? Descriptors.O_RDWR : 0) : Descriptors.O_WRONLY | stream.writeFlags;
         theirs[number] = Errno.check(Descriptors.open(stream.file, flags), "open " + stream.file);
+        if (!writes && reads && FifoRelay.isNeeded(stream.file, theirs[number])) {
+          relayed = new OneWay(theirs[number], true, false, "the pipe " + stream.file, null);
+          theirs[number] = -1;
+          openPipe(number, true, false, _ -> _ -> {});
+        }
       } else if (stream.handlers != null) {
-        int[] ends = new int[2];
-        Errno.check(
-            reads && writes ? Sockets.pair(ends) : Descriptors.pipe(ends), "a pipe for the child");
-        theirs[number] = ends[reads ? 0 : 1];
-        ours.add(new End(ends[reads ? 1 : 0], number, reads, writes, stream.handlers));
+        openPipe(number, reads, writes, stream.handlers);
       }
       if (theirs[number] >= 0) {
         Descriptors.makeBlocking(theirs[number]);
       }
+    }
+  }
+
+  private void openPipe(int number, boolean reads, boolean writes, HandlerFactory handlers)
+      throws IOException {
+    int[] ends = new int[2];
+    Errno.check(
+        reads && writes ? Sockets.pair(ends) : Descriptors.pipe(ends), "a pipe for the child");
+    theirs[number] = ends[reads ? 0 : 1];
+    ours.add(new End(ends[reads ? 1 : 0], number, reads, writes, handlers));
+    if (number == 0) {
+      input = new ChildInput(ends[1]);
     }
   }
 
@@ -84,7 +104,11 @@ final class ChildStreams implements AutoCloseable {
                   ended.complete(null);
                 }
               });
-      Destination destination = PendingConnection.opening(loop, end.handlers, opened);
+      if (end.number == 0) {
+        followInput(loop, child, opened);
+      }
+      Destination destination =
+          PendingConnection.opening(loop, end.handlers, opened, end.number < 3);
       boolean posted =
           (end.childReads && end.childWrites)
               ? destination.postUnix(end.fd, Streams.OPTIONS.settings)
@@ -95,12 +119,46 @@ final class ChildStreams implements AutoCloseable {
       if (posted && end.childWrites) {
         outputs.add(ended);
       }
+      if (posted && end.number == 0) {
+        input = null;
+        relayed = null;
+      }
     }
     return CompletableFuture.allOf(outputs.toArray(CompletableFuture<?>[]::new));
   }
 
+  private void followInput(EventLoop loop, Child child, CompletableFuture<Connection> opened) {
+    ChildInput held = requireNonNull(input);
+    OneWay fifo = relayed;
+    var _ =
+        opened.whenComplete(
+            (connection, failure) -> {
+              if (failure == null) {
+                var _ =
+                    connection
+                        .closed()
+                        .whenComplete(
+                            (_, cause) ->
+                                held.onEnded(loop, child, connection.closeReason(), cause));
+              } else {
+                held.onEnded(loop, child, null, failure);
+              }
+              if (fifo != null && failure == null) {
+                FifoRelay.start(fifo, connection);
+              } else if (fifo != null) {
+                Descriptors.close(fifo.fd());
+              }
+            });
+  }
+
   @Override
   public void close() {
+    if (input != null) {
+      input.close();
+    }
+    if (relayed != null) {
+      Descriptors.close(relayed.fd());
+    }
     IntStream.concat(
             IntStream.of(theirs).filter(fd -> fd >= 0).distinct(), ours.stream().mapToInt(End::fd))
         .forEach(Descriptors::close);

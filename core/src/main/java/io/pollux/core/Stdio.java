@@ -30,12 +30,18 @@ public final class Stdio {
   /**
    * Returns a pipe whose other end is a connection on the child's loop, like those of {@link
    * Streams}. Given for both input and output, it is a Unix socket.
+   *
+   * <p>Closing the connection of the child's input gives it the end of file. If that connection
+   * fails or is aborted instead, the child is killed, so that it cannot take a part for the whole.
    */
   public static Stdio pipe(HandlerFactory handlers) {
     return new Stdio(requireNonNull(handlers, "handlers"), null, 0);
   }
 
-  /** Returns a file to read, or to replace with the output. */
+  /**
+   * Returns a file to read, or to replace with the output. Input from a named pipe waits for a
+   * writer.
+   */
   public static Stdio file(Path file) {
     return new Stdio(null, requireNonNull(file, "file"), Descriptors.O_CREAT | Descriptors.O_TRUNC);
   }

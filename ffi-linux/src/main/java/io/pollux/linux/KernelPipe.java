@@ -30,6 +30,14 @@ public final class KernelPipe implements AutoCloseable {
     return Syscall.SPLICE.call(readFd, 0, socketFd, 0, length, SPLICE_F_NONBLOCK);
   }
 
+  /**
+   * tee(2), which takes nothing from the other pipe. Returns the bytes copied in; if there are
+   * none, -EAGAIN while that pipe has a writer, and else 0.
+   */
+  public int copyFrom(int pipeFd, int length) {
+    return Syscall.TEE.call(pipeFd, writeFd, length, SPLICE_F_NONBLOCK, 0, 0);
+  }
+
   public int read(long address, int capacity) {
     return Syscall.READ.call(readFd, address, capacity);
   }

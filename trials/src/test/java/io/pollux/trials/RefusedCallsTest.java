@@ -21,11 +21,13 @@ import io.pollux.core.Listener;
 import io.pollux.core.ListenerOptions;
 import io.pollux.core.LoopGroup;
 import io.pollux.core.LoopOptions;
+import io.pollux.core.Stdio;
 import io.pollux.core.UdpOptions;
 import io.pollux.core.UdpSocket;
 import io.pollux.linux.Errno;
 import io.pollux.linux.Refusals;
 import io.pollux.testing.LeakCheck;
+import io.pollux.testing.Tool;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetAddress;
@@ -101,6 +103,7 @@ class RefusedCallsTest {
   private static final List<String> OTHERS =
       List.of(
           "PPOLL",
+          "TEE",
           "EPOLL_PWAIT",
           "RECVMSG",
           "SENDMSG",
@@ -199,6 +202,19 @@ class RefusedCallsTest {
     assertThatThrownBy((ofChildren ? child : watch)::call)
         .hasMessageContainingAll("ENOSYS", ofChildren ? "pidfd_open" : "watch");
     assertThat((ofChildren ? watch : child).call()).isNotNull();
+  }
+
+  @Test
+  void aNamedPipeStillFeedsAChildWithoutTee() throws Exception {
+    refuse("TEE");
+    Tool.run(directory, "mkfifo fifo");
+    Path fifo = directory.resolve("fifo");
+    ChildProcess child =
+        ChildProcess.builder("sh", "-c", "read code; exit $code")
+            .stdin(Stdio.file(fifo))
+            .start(running());
+    Files.writeString(fifo, "7\n");
+    assertThat(get(child.exit()).code()).isEqualTo(7);
   }
 
   @Test

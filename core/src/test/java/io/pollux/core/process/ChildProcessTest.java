@@ -22,6 +22,7 @@ import io.pollux.core.Signal;
 import io.pollux.core.Stdio;
 import io.pollux.testing.Tool;
 import java.io.FileInputStream;
+import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -34,8 +35,11 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.RejectedExecutionException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -43,6 +47,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ChildProcessTest {
@@ -176,6 +181,137 @@ class ChildProcessTest {
     assertThat(get(child.closed()).code()).isZero();
     assertThatThrownBy(() -> get(get(input).flushed()))
         .hasMessageContainingAll("standard input of process", "EPIPE");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"a\\nb, a|b", "a\\nb\\n, a|b", "a\\r\\n\\nb, a||b", "b, b", "\\346\\227, \uFFFD"})
+  void theLastLineNeedsNoLineFeed(String format, String expected) throws Exception {
+    List<String> lines = new CopyOnWriteArrayList<>();
+    Stdio byLine =
+        Stdio.pipe(_ -> input -> Optional.ofNullable(input.readLine()).ifPresent(lines::add));
+    for (Stdio stdin : List.of(Stdio.DISCARD, byLine)) { // a pipe, and then a socket
+      lines.clear();
+      get(ChildProcess.builder("printf", format).stdin(stdin).stdout(byLine).start(loop).closed());
+      assertThat(String.join("|", lines)).isEqualTo(expected);
+    }
+  }
+
+  @Test
+  void theLastLineOutlivesAShutdown() throws Exception {
+    LoopGroup group = loops.group(1, options -> options);
+    Stdio byLine =
+        Stdio.pipe(
+            _ ->
+                input ->
+                    Optional.ofNullable(input.readLine())
+                        .ifPresent(line -> output.append(line + "|")));
+    ChildProcess child =
+        shell("trap 'printf bye; exit' TERM; echo ready; while :; do sleep 0.02; done")
+            .stdout(byLine)
+            .start(group.next());
+    awaitOutput("ready|");
+    // The loop finds the last bytes, the pipe's end and the child's exit all in one turn.
+    CountDownLatch release = loops.hold(group.next(), () -> {});
+    ProcessHandle.of(child.pid()).orElseThrow().destroy();
+    Path stat = Path.of("/proc/" + child.pid() + "/stat");
+    until("it has exited", () -> Files.readString(stat).contains(") Z "));
+    CompletableFuture<Void> ended = group.shutdown(Duration.ofMinutes(1));
+    release.countDown();
+    get(ended);
+    assertThat(output).hasToString("ready|bye|");
+  }
+
+  @Test
+  void aMegabyteOfJapaneseKeepsEveryCharacter() throws Exception {
+    String text = "日本語".repeat(120_000);
+    Path file = Files.writeString(directory.resolve("text"), text);
+    assertThat(outputOf(ChildProcess.builder("cat", file.toString())).equals(text)).isTrue();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "budget, false, bufferBudgetBytes",
+    "budget, true, bufferBudgetBytes",
+    "handler, false, no more input",
+    "abort, false,",
+    "abort, true,"
+  })
+  void aChildWhoseInputIsCutOffIsKilledBeforeItSeesTheEnd(
+      String how, boolean bothWays, String reported) throws Exception {
+    EventLoop small = loops.group(1, options -> options.bufferBudgetBytes(1 << 20)).next();
+    Stdio cut =
+        Stdio.pipe(
+            connection -> {
+              connection.write(new byte[how.equals("budget") ? 2 << 20 : 1]);
+              switch (how) {
+                case "budget" -> connection.write("more");
+                case "handler" -> throw new IOException("no more input");
+                default -> connection.abort();
+              }
+              return _ -> {};
+            });
+    Path committed = directory.resolve("committed");
+    ChildProcess child =
+        shell("cat >/dev/null && touch " + committed)
+            .stdin(cut)
+            .stdout(bothWays ? cut : Stdio.DISCARD)
+            .start(small);
+    assertThat(get(child.closed()).signal()).isEqualTo(Signal.KILL);
+    assertThat(committed).doesNotExist();
+    if (reported != null) {
+      assertThat(loops.nextError()).hasMessageContaining(reported);
+      on(small, () -> null); // the budget makes a report of its own in the same turn
+      loops.errors.removeIf(error -> error.getMessage().contains(reported));
+    }
+  }
+
+  @Test
+  void aChildThatClosesItsInputEarlyGoesOn() throws Exception {
+    CompletableFuture<Connection> input = new CompletableFuture<>();
+    ChildProcess child =
+        shell("exec <&-; exec sleep 60")
+            .stdin(
+                Stdio.pipe(
+                    connection -> {
+                      connection.write(new byte[1 << 20]);
+                      input.complete(connection);
+                      return _ -> {};
+                    }))
+            .start(loop);
+    until("the input has ended", () -> !get(input).isOpen());
+    assertThat(get(child.stop(Duration.ofDays(1))).signal()).isEqualTo(Signal.TERM);
+  }
+
+  @Test
+  void aNamedPipeAsInputWaitsForItsWriter() throws Exception {
+    Tool.run(directory, "mkfifo fifo");
+    Path fifo = directory.resolve("fifo");
+    ChildProcess.Builder reader = shell("echo ready; exec cat").stdin(Stdio.file(fifo));
+    ChildProcess child = reader.start(loop);
+    awaitOutput("ready\n");
+    Loops.assertSleeps(loop);
+    assertThat(child.isOpen()).isTrue();
+    String text = "0123456789".repeat(100_000);
+    Files.writeString(fifo, text);
+    assertThat(get(child.closed()).code()).isZero();
+    assertThat(output.toString().equals("ready\n" + text)).isTrue();
+
+    // With no writer ever, nothing is left open to keep a loop alive.
+    EventLoop manual = loops.manual();
+    ChildProcess.builder("true").stdin(Stdio.file(fifo)).start(manual);
+    assertThat(manual.runFor(Duration.ofSeconds(20))).isFalse();
+  }
+
+  @Test
+  void aChildLeavesTheRestOfANamedPipeToTheNextReader() throws Exception {
+    Tool.run(directory, "mkfifo fifo");
+    Path fifo = directory.resolve("fifo");
+    try (FileChannel _ =
+        FileChannel.open(fifo, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
+      Files.writeString(fifo, "one\ntwo\n");
+      ChildProcess.Builder reader = shell("read line; echo $line").stdin(Stdio.file(fifo));
+      assertThat(List.of(outputOf(reader), outputOf(reader))).containsExactly("one\n", "two\n");
+    }
   }
 
   @Test
