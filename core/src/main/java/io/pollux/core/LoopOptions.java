@@ -108,8 +108,8 @@ public final class LoopOptions {
     /**
      * Sets who hears of errors that have no caller to go to, such as an exception from a callback.
      * It gets what happened and the cause, usually on a loop's thread. Default: a warning on the
-     * {@link System.Logger} named {@code io.pollux}, and for errors from one place at most one in
-     * ten seconds.
+     * {@link System.Logger} named {@code io.pollux}, or on standard error while the JVM exits.
+     * Repeats of an error within ten seconds are logged as a count.
      */
     public Builder onError(BiConsumer<String, Throwable> handler) {
       errorHandler = requireNonNull(handler, "handler");

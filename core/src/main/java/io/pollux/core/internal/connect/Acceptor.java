@@ -156,10 +156,8 @@ public final class Acceptor extends Operation {
   private void admit(int accepted, byte[] remote, long limit) {
     if (connections.get() >= limit) {
       Destination.refuse(accepted);
-      if (reports.allows()) {
-        String why = "maxConnections (" + connectionLimit + ") is reached";
-        loop.report(socket + " is refusing connections", new IOException(why));
-      }
+      String why = "maxConnections (" + connectionLimit + ") is reached";
+      reports.report(loop, socket + " is refusing connections", new IOException(why));
       return;
     }
     if (!socket.passesOptionsOn()) {

@@ -88,7 +88,7 @@ public final class Attendance {
                     && frame.getMethodName().equals("exit"));
   }
 
-  private static boolean isJvmExiting() {
+  static boolean isJvmExiting() {
     try {
       Runtime.getRuntime().removeShutdownHook(new Thread(() -> {}));
       return false;

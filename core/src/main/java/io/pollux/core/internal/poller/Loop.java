@@ -337,6 +337,13 @@ public final class Loop {
     }
   }
 
+  /** Any thread. Has the default log count an error that comes too often to be reported. */
+  public void leaveOut(String what) {
+    if (errorHandler instanceof ErrorLog log) {
+      log.leaveOut(what);
+    }
+  }
+
   // Ending
 
   /** Any thread. */
@@ -411,6 +418,9 @@ public final class Loop {
         cleanUps.run();
         wakeup.close();
         poller.close();
+        if (errorHandler instanceof ErrorLog log) {
+          runCallback("the log", log::logCounts);
+        }
       } finally {
         state = State.TERMINATED;
         if (failure == null) {

@@ -8,11 +8,17 @@ public final class Throttle {
 
   private final AtomicLong nextNanos = new AtomicLong();
 
-  public boolean allows() {
-    return allows(Clock.now());
+  /** Reports the error, or else has the loop's log count it. */
+  public void report(Loop loop, String what, Throwable cause) {
+    if (allows()) {
+      loop.report(what, cause);
+    } else {
+      loop.leaveOut(what);
+    }
   }
 
-  boolean allows(long now) {
+  public boolean allows() {
+    long now = Clock.now();
     long next = nextNanos.get();
     return now >= next && nextNanos.compareAndSet(next, now + INTERVAL_NANOS);
   }

@@ -80,9 +80,7 @@ public final class ProxyHeaderReader extends Alarm implements StreamEvents {
 
   private void refuse(IOException cause) {
     socket.fail(CloseKind.IO_FAILED, cause);
-    if (reports.allows()) {
-      socket.transport.loop.report(socket + " was refused", cause);
-    }
+    reports.report(socket.transport.loop, socket + " was refused", cause);
   }
 
   @Override
