@@ -2,6 +2,7 @@ package io.pollux.scheduler;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pollux.scheduler.internal.ExitHook;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
@@ -47,6 +48,7 @@ final class Global {
             Scheduler.builder().loopOptions(options -> options.threadFactory(daemons));
         settings.accept(builder);
         started = builder.start(true);
+        ExitHook.add(started.closer, started.communicator().shutdownTimeout);
         scheduler = started;
       }
       return started;

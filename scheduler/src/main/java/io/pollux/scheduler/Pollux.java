@@ -4,7 +4,8 @@ import java.util.function.Consumer;
 
 /**
  * The scheduler that a whole program can share. Its threads do not keep a finished program alive,
- * but a bound service does. Other schedulers can live beside it.
+ * but a bound service does. When the JVM exits, as on SIGTERM, its servers drain for up to its
+ * {@linkplain Scheduler.Builder#shutdownTimeout timeout}. Other schedulers can live beside it.
  */
 public final class Pollux {
   private static final Global GLOBAL = new Global();

@@ -62,9 +62,9 @@ public final class Closer {
 
   private void run() {
     try {
-      end(communicator.servers);
+      end(communicator.servers, () -> deadlineNanos);
       ExecutorService files = communicator.refuseAll();
-      end(communicator.pools);
+      end(communicator.pools, () -> deadlineNanos);
       communicator.pending.forEach(
           future -> communicator.complete(future, null, Communicator.closed()));
       communicator.names.close();
@@ -76,14 +76,22 @@ public final class Closer {
     }
   }
 
-  private void end(Set<Drainable> open) throws InterruptedException {
+  /**
+   * Drains the services alone, and waits. Targets and threads go on for those who still need them.
+   */
+  void endServices(Duration timeout) throws InterruptedException {
+    long deadline = System.nanoTime() + Durations.nanos(timeout);
+    end(communicator.servers, () -> deadline);
+  }
+
+  private void end(Set<Drainable> open, LongSupplier deadline) throws InterruptedException {
     List<Drainable> members = List.copyOf(open);
     members.forEach(Drainable::drain);
     CompletableFuture<Void> all =
         CompletableFuture.allOf(
             members.stream().map(Drainable::ended).toArray(CompletableFuture<?>[]::new));
     var _ = all.thenRun(this::wake);
-    if (!waitFor(all, () -> deadlineNanos)) {
+    if (!waitFor(all, deadline)) {
       members.forEach(Drainable::force);
       long graceEnd = System.nanoTime() + GRACE_NANOS;
       waitFor(all, () -> graceEnd);
