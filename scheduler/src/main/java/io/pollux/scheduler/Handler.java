@@ -10,6 +10,6 @@ import org.jspecify.annotations.Nullable;
  */
 @FunctionalInterface
 public interface Handler<In, Out> {
-  /** Returns the reply, which must not change afterwards, or null to send none. */
+  /** Returns the reply, or null to send none. */
   @Nullable Out handle(In request, Session<Out> session) throws Exception;
 }

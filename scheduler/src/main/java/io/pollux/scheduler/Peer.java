@@ -89,12 +89,11 @@ public class Peer<Out> {
   }
 
   /**
-   * Sends a message that answers no request. It is encoded later, on the loop, so it must not
-   * change, and one that cannot be is reported there. Returns false if the peer is known to have
-   * gone.
+   * Sends a message that answers no request. It is {@linkplain Protocol encoded later}, and one
+   * that cannot be is reported on the loop. Returns false if the peer is known to have gone.
    */
   public boolean push(Out message) {
-    return endpoint.push(requireNonNull(message, "message"));
+    return endpoint.push(Messages.take(message));
   }
 
   /**

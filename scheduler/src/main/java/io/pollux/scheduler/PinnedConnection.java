@@ -1,7 +1,5 @@
 package io.pollux.scheduler;
 
-import static java.util.Objects.requireNonNull;
-
 import io.pollux.scheduler.internal.Durations;
 import io.pollux.scheduler.internal.pool.PooledConnection;
 import java.time.Duration;
@@ -71,7 +69,7 @@ public final class PinnedConnection<In, Out> implements AutoCloseable {
       throw new IllegalStateException("the connection has been released or closed");
     }
     CodecRequest<In, Out> call =
-        new CodecRequest<>(pooled.pool, requireNonNull(request, "request"), nanos, oneWay, this);
+        new CodecRequest<>(pooled.pool, Messages.take(request), nanos, oneWay, this);
     unanswered.incrementAndGet();
     return call.startOn(pooled);
   }

@@ -21,6 +21,10 @@ import org.jspecify.annotations.Nullable;
  * Protocol<String, String> protocol = Protocols.lines().pipelined().idempotentIf(line -> line.startsWith("GET "));
  * }
  *
+ * <p>A message that leaves is encoded later, on its connection's loop. A {@code byte[]}, {@link
+ * java.nio.ByteBuffer} or {@link Output} is copied at the call, so it can be reused at once. Any
+ * other object is passed on as it is, as to a queue, so give your own messages immutable types.
+ *
  * @param <In> the messages that arrive: requests at a service, replies at a target
  * @param <Out> the messages that leave
  */
@@ -130,7 +134,7 @@ public final class Protocol<In, Out> {
    * own skips it.
    */
   public Protocol<In, Out> withGreeting(Out message) {
-    return with(copy -> copy.greeting = requireNonNull(message, "message"));
+    return with(copy -> copy.greeting = Messages.take(message));
   }
 
   /**

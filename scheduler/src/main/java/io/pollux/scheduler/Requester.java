@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * the stages that have been made from it, or their timing out.
  *
  * @param <In> the replies
- * @param <Out> the requests, which must not change while they are under way
+ * @param <Out> the requests, which are {@linkplain Protocol copied if they are buffers}
  */
 public abstract class Requester<In, Out> {
   /** Stands for the target's own setting. */
@@ -31,12 +31,12 @@ public abstract class Requester<In, Out> {
 
   /** Sends a request, with the target's {@linkplain TargetBuilder#requestTimeout deadline}. */
   public final CompletableFuture<In> request(Out request) {
-    return call(requireNonNull(request, "request"), DEFAULT_TIMEOUT);
+    return call(Messages.take(request), DEFAULT_TIMEOUT);
   }
 
   /** Sends a request, with a deadline of its own. */
   public final CompletableFuture<In> request(Out request, Duration timeout) {
-    return call(requireNonNull(request, "request"), Math.max(1, Durations.nanos(timeout)));
+    return call(Messages.take(request), Math.max(1, Durations.nanos(timeout)));
   }
 
   /**
@@ -44,10 +44,10 @@ public abstract class Requester<In, Out> {
    * it, which does not say that it has arrived. Until then it counts as a request.
    */
   public final CompletableFuture<Void> send(Out message) {
-    requireNonNull(message, "message");
+    Out taken = Messages.take(message);
     return this.<In>start(
-            message,
-            pool -> new CodecRequest<>(pool, message, nanosFor(pool, DEFAULT_TIMEOUT), true, null))
+            taken,
+            pool -> new CodecRequest<>(pool, taken, nanosFor(pool, DEFAULT_TIMEOUT), true, null))
         .thenAccept(_ -> {});
   }
 

@@ -15,9 +15,7 @@ public abstract class Session<Out> {
   /** Returns who sent the request. */
   public abstract Peer<Out> peer();
 
-  /**
-   * Ends the request with a reply, which must not change afterwards, or with none if it is null.
-   */
+  /** Ends the request with a reply, or with none if it is null. */
   public abstract boolean reply(@Nullable Out reply);
 
   /** Ends the request as an exception from its handler would. */

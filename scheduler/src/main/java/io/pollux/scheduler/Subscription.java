@@ -263,7 +263,7 @@ public final class Subscription<In, Out> implements AutoCloseable {
      */
     public Builder<In, Out> heartbeat(Out request, Duration period) {
       heartbeatNanos = Durations.positiveNanos(period, "period");
-      heartbeat = requireNonNull(request, "request");
+      heartbeat = Messages.take(request);
       return this;
     }
 

@@ -167,9 +167,9 @@ public final class TargetGroup<In, Out> extends Requester<In, Out> implements Au
    * by not answering within the period, is set aside until it passes. Default: no checks.
    */
   public TargetGroup<In, Out> checkEvery(Duration period, Out request) {
-    requireNonNull(request, "request");
+    Out check = Messages.take(request);
     balancer.checkEvery(
-        period, _ -> false, (pool, nanos) -> new CodecRequest<>(pool, request, nanos, false, null));
+        period, _ -> false, (pool, nanos) -> new CodecRequest<>(pool, check, nanos, false, null));
     return this;
   }
 
