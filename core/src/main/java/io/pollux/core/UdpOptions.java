@@ -78,7 +78,10 @@ public final class UdpOptions {
       return this;
     }
 
-    /** Sets whether a socket on {@code ::} leaves IPv4 out. Default: it takes both. */
+    /**
+     * Sets whether a socket on {@code ::}, or on a bare port, leaves IPv4 out. Default: it takes
+     * both.
+     */
     public Builder ipv6Only(boolean on) {
       ipv6Only = on;
       return this;

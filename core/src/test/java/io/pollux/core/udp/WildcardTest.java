@@ -4,10 +4,12 @@ import static io.pollux.testing.Waits.get;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.pollux.core.BoundSocket;
 import io.pollux.core.ConnectionOptions;
 import io.pollux.core.EventLoop;
 import io.pollux.core.HandlerFactory;
 import io.pollux.core.Listener;
+import io.pollux.core.ListenerOptions;
 import io.pollux.core.Loops;
 import io.pollux.core.Peer;
 import io.pollux.core.Probe;
@@ -15,8 +17,8 @@ import io.pollux.core.UdpOptions;
 import io.pollux.core.UdpSocket;
 import java.net.BindException;
 import java.net.ConnectException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -58,13 +60,40 @@ class WildcardTest {
     assertThatThrownBy(() -> connect("::1", listener)).isInstanceOf(ConnectException.class);
   }
 
-  @Test
-  void portWhoseIpv6SideIsTakenStillServesIpv4() throws Exception {
+  @ParameterizedTest
+  @ValueSource(strings = {"127.0.0.1", "::1"})
+  void portThatIsTakenInEitherVersionIsRefused(String host) throws Exception {
     EventLoop loop = loops.running();
-    Listener free = loop.listen(new InetSocketAddress(0), ECHO);
-    free.close();
-    loop.listen(new InetSocketAddress(InetAddress.ofLiteral("::1"), free.port()), new Probe());
-    connect("127.0.0.1", loop.listen(free.address(), ECHO)).assertEchoes("four");
+    int tcp = loop.listen(new InetSocketAddress(host, 0), ECHO).port();
+    int udp = loop.bindUdp(new InetSocketAddress(host, 0), new Inbox()).port();
+    assertTaken(tcp, () -> loop.listen(new InetSocketAddress(tcp), ECHO));
+    assertTaken(
+        tcp, () -> BoundSocket.bind(new InetSocketAddress(tcp), ListenerOptions.defaults()));
+    assertTaken(udp, () -> loop.bindUdp(new InetSocketAddress(udp), new Inbox()));
+  }
+
+  private static void assertTaken(int port, ThrowingCallable bind) {
+    assertThatThrownBy(bind)
+        .isInstanceOf(BindException.class)
+        .hasMessageContaining("0.0.0.0:%d and [0:0:0:0:0:0:0:0]:%1$d".formatted(port));
+  }
+
+  @Test
+  void ipv6OnlyTakesIpv6() throws Exception {
+    EventLoop loop = loops.running();
+    int tcp = loop.listen(new InetSocketAddress(0), ECHO).port();
+    var alone = ListenerOptions.builder().ipv6Only(true).build();
+    assertThatThrownBy(() -> loop.listen(new InetSocketAddress(tcp), alone, ECHO))
+        .hasMessageStartingWith("listen on [0:0:0:0:0:0:0:0]:" + tcp);
+    Listener listener = loop.listen(new InetSocketAddress(0), alone, ECHO);
+    connect("::1", listener).assertEchoes("six");
+
+    Inbox inbox = new Inbox();
+    UdpSocket socket =
+        loop.bindUdp(new InetSocketAddress(0), UdpOptions.builder().ipv6Only(true).build(), inbox);
+    UdpSocket sender = loop.bindUdp(new InetSocketAddress(0), new Inbox());
+    sender.send(new byte[] {'6'}, new InetSocketAddress("::1", socket.port()));
+    assertThat(inbox.take().text()).isEqualTo("6");
   }
 
   @ParameterizedTest

@@ -41,17 +41,19 @@ public final class ListeningSocket {
   /** With {@code anyVersion} the address is a {@link Wildcard} that names no IP version. */
   public static ListeningSocket bind(byte[] address, boolean anyVersion, ListenSettings settings)
       throws IOException {
-    if (!anyVersion || settings.ipv6Only()) {
-      return bind(address, settings);
+    if (!anyVersion) {
+      return bind(address, SockAddr.describe(address), settings);
     }
-    ListeningSocket bound = Wildcard.bindBothVersions(address, local -> bind(local, settings));
+    byte[] local = Wildcard.toBind(address, settings.ipv6Only());
+    ListeningSocket bound = bind(local, Wildcard.describe(local, settings.ipv6Only()), settings);
     return new ListeningSocket(
         bound.fd, Wildcard.of(SockAddr.family(address), bound.address), false, null);
   }
 
-  private static ListeningSocket bind(byte[] address, ListenSettings settings) throws IOException {
+  private static ListeningSocket bind(byte[] address, String name, ListenSettings settings)
+      throws IOException {
     int family = SockAddr.family(address);
-    String call = "listen on " + SockAddr.describe(address);
+    String call = "listen on " + name;
     if (SocketFile.pathOf(address) == null) {
       requireNoPermissions(settings, call);
     }
@@ -96,7 +98,7 @@ public final class ListeningSocket {
     SocketOption.SO_REUSEADDR.set(fd, 1); // without it a restart may find the port taken
     SocketOption.SO_REUSEPORT.requireUnlessZero(fd, settings.reusePort() ? 1 : 0);
     if (family == Sockets.AF_INET6) {
-      SocketOption.IPV6_V6ONLY.require(fd, settings.ipv6Only() ? 1 : 0);
+      Wildcard.setIpv6Only(fd, settings.ipv6Only());
     }
     settings.stream().socket().applyTo(fd, family);
   }

@@ -73,15 +73,18 @@ public final class DatagramPort extends Operation {
     byte[] local = SockAddr.encode(where);
     InetSocketAddress remote = settings.remote();
     boolean hasIpv4Peer = remote != null && remote.getAddress() instanceof Inet4Address;
-    return Wildcard.isUnnamed(where) && !settings.ipv6Only() && !hasIpv4Peer
-        ? Wildcard.bindBothVersions(local, either -> bind(transport.loop, where, either, settings))
-        : bind(transport.loop, where, local, settings);
+    if (!Wildcard.isUnnamed(where) || hasIpv4Peer) {
+      return bind(transport.loop, where, local, SockAddr.describe(local), settings);
+    }
+    byte[] wildcard = Wildcard.toBind(local, settings.ipv6Only());
+    String name = Wildcard.describe(wildcard, settings.ipv6Only());
+    return bind(transport.loop, where, wildcard, name, settings);
   }
 
   private static DatagramPort bind(
-      Loop loop, InetSocketAddress where, byte[] local, DatagramSettings settings)
+      Loop loop, InetSocketAddress where, byte[] local, String name, DatagramSettings settings)
       throws IOException {
-    String call = "bind UDP to " + SockAddr.describe(local);
+    String call = "bind UDP to " + name;
     int fd = Errno.check(Sockets.open(SockAddr.family(local), Sockets.SOCK_DGRAM), call);
     try {
       InetAddress host = where.getAddress();

@@ -1,5 +1,6 @@
 package io.pollux.core.internal.datagram;
 
+import io.pollux.core.internal.io.Wildcard;
 import io.pollux.linux.Errno;
 import io.pollux.linux.SocketOption;
 import io.pollux.linux.Sockets;
@@ -47,7 +48,7 @@ public record DatagramSettings(
           Sockets.setMulticastInterface(fd, multicastInterfaceIndex), "setsockopt IP_MULTICAST_IF");
     }
     if (family == Sockets.AF_INET6) {
-      SocketOption.IPV6_V6ONLY.require(fd, ipv6Only ? 1 : 0);
+      Wildcard.setIpv6Only(fd, ipv6Only);
       SocketOption.IPV6_TCLASS.requireUnlessZero(fd, trafficClass);
       SocketOption.IPV6_RECVPKTINFO.set(fd, wildcard ? 1 : 0);
       applyMulticast(fd, SocketOption.IPV6_MULTICAST_HOPS, SocketOption.IPV6_MULTICAST_LOOP);

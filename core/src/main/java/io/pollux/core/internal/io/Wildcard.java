@@ -1,6 +1,9 @@
 package io.pollux.core.internal.io;
 
+import io.pollux.linux.Descriptors;
+import io.pollux.linux.Errno;
 import io.pollux.linux.SockAddr;
+import io.pollux.linux.SocketOption;
 import io.pollux.linux.Sockets;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -14,11 +17,6 @@ import java.net.SocketAddress;
  */
 public final class Wildcard {
   private static final InetAddress UNNAMED = new InetSocketAddress(0).getAddress();
-
-  /** Opens a socket on an address in the kernel's form. */
-  public interface Binder<T> {
-    T bind(byte[] address) throws IOException;
-  }
 
   private Wildcard() {}
 
@@ -34,16 +32,40 @@ public final class Wildcard {
     return wildcard;
   }
 
-  /** Binds {@code ::}, which takes both versions, or else the wildcard that was given. */
-  public static <T> T bindBothVersions(byte[] wildcard, Binder<T> binder) throws IOException {
-    if (!Boolean.getBoolean("java.net.preferIPv4Stack")) {
-      try {
-        return binder.bind(of(Sockets.AF_INET6, wildcard));
-      } catch (IOException _) {
-        // IPv6 is absent, or its side of the port is taken. Any other failure will come again.
-      }
+  /**
+   * Returns what to bind for an unnamed {@code address}: {@code ::}, which can take both versions,
+   * unless this process has no IPv6.
+   */
+  public static byte[] toBind(byte[] address, boolean ipv6Only) {
+    return of(ipv6Only || hasIpv6() ? Sockets.AF_INET6 : Sockets.AF_INET, address);
+  }
+
+  /** Any other failure, such as a lack of descriptors, is for the real socket to report. */
+  private static boolean hasIpv6() {
+    if (Boolean.getBoolean("java.net.preferIPv4Stack")) {
+      return false;
     }
-    return binder.bind(wildcard);
+    int fd = Sockets.open(Sockets.AF_INET6, Sockets.SOCK_STREAM);
+    if (fd >= 0) {
+      Descriptors.close(fd);
+    }
+    return fd != -Errno.EAFNOSUPPORT && !Errno.isRefusal(-fd);
+  }
+
+  /** Names what {@link #toBind} has given, for an error: a port may be taken in either version. */
+  public static String describe(byte[] wildcard, boolean ipv6Only) {
+    return SockAddr.family(wildcard) == Sockets.AF_INET6 && !ipv6Only
+        ? SockAddr.describe(of(Sockets.AF_INET, wildcard)) + " and " + SockAddr.describe(wildcard)
+        : SockAddr.describe(wildcard);
+  }
+
+  /** Sets whether an IPv6 socket leaves IPv4 out. Most systems take both without being asked. */
+  public static void setIpv6Only(int fd, boolean on) throws IOException {
+    if (on || SocketOption.IPV6_V6ONLY.get(fd) == 1) {
+      SocketOption.IPV6_V6ONLY.require(fd, on ? 1 : 0);
+    } else {
+      SocketOption.IPV6_V6ONLY.set(fd, 0);
+    }
   }
 
   /** Returns {@code bound} as it was asked for, so that binding it again means the same. */
