@@ -23,7 +23,8 @@ import java.util.stream.Collectors;
 
 /**
  * The blocks of a PEM file (RFC 7468). Text around them, white space inside, and blocks that are
- * commented out are ignored.
+ * commented out are ignored. What may be a certificate in another form is refused, since a chain
+ * without it would fail only at some peers.
  */
 public final class PemFile {
   private static final int BYTES_MAX = 4 * 1024 * 1024;
@@ -38,6 +39,25 @@ public final class PemFile {
   private static final Pattern STRAY =
       Pattern.compile("(?m)^[ \t]*-+(?:BEGIN|END)\\b|^-{1,5}(?:B|BE|BEG|BEGI)\\z");
 
+  /** The first line of a certificate's or a key's Base64, which begins with an ASN.1 sequence. */
+  private static final Pattern BODY = Pattern.compile("(?m)^[ \t]*MI[A-Za-z0-9+/]{58}");
+
+  /** U+2010 to U+2015 and the minus sign in UTF-8, and the dashes of Windows-1252. */
+  private static final String DASH = "(?:\\xe2\\x80[\\x90-\\x95]|\\xe2\\x88\\x92|[\\x96\\x97])";
+
+  private static final Pattern TYPOGRAPHIC =
+      Pattern.compile(
+          DASH + "-{0,4}(?:BEGIN|END) [A-Z]|-(?:BEGIN|END) [A-Z0-9 ]{1,40}-{0,4}" + DASH);
+
+  private static final Pattern WIDE = Pattern.compile("B\0{1,3}E\0{1,3}G\0{1,3}I\0{1,3}N");
+
+  /** ASN.1's tags, which no text has. A NUL may only be what ends a C string. */
+  private static final Pattern BINARY = Pattern.compile("[\\x01-\\x08]");
+
+  /** The identifier 1.2.840.113549.1.7.2, behind a sequence's tag and length: RFC 2315. */
+  private static final Pattern PKCS7 =
+      Pattern.compile("(?s)0.{1,5}\\x06\\x09\\x2a\\x86\\x48\\x86\\xf7\\x0d\\x01\\x07\\x02");
+
   private final Path path;
   private final List<Block> blocks = new ArrayList<>();
 
@@ -48,6 +68,7 @@ public final class PemFile {
   public PemFile(Path path) throws IOException {
     this.path = path;
     String text = read();
+    requireText(text);
     Matcher begin = BEGIN_OR_COMMENT.matcher(text);
     int from = 0;
     boolean skipping = false; // since a BEGIN line that is commented out, whose END line may not be
@@ -64,21 +85,39 @@ public final class PemFile {
       from = text.indexOf("-----", begin.end());
       String end = "-----END " + label + "-----";
       if (!text.startsWith(end, from)) {
+        requirePlainDashes(text.substring(begin.end()));
         throw error("its " + label + " block has no END line, so it may be cut off");
       }
       blocks.add(parse(label, text.substring(begin.end(), from)));
       from += end.length();
     }
+    requireNoStray(text.substring(from), skipping);
     if (blocks.isEmpty()) {
       throw error(whyEmpty(text));
     }
-    requireNoStray(text.substring(from), skipping);
+  }
+
+  private void requireText(String text) throws IOException {
+    if (WIDE.matcher(text).find()) {
+      throw error("all or part of it is UTF-16 or UTF-32: save each part as UTF-8, then join them");
+    }
+    if (BINARY.matcher(text).find()) {
+      throw error(
+          "all or part of it is binary, not PEM text: convert DER with 'openssl x509 -inform DER',"
+              + " PKCS#7 with 'openssl pkcs7 -inform DER -print_certs',"
+              + " or PKCS#12 with 'openssl pkcs12'");
+    }
+  }
+
+  private void requirePlainDashes(String text) throws IOException {
+    if (TYPOGRAPHIC.matcher(text).find()) {
+      throw error(
+          "its block number %d has typographic dashes, as a word processor makes them: put five hyphens at each end of its BEGIN and END lines"
+              .formatted(blocks.size() + 1));
+    }
   }
 
   private static String whyEmpty(String text) {
-    if (text.contains("\0")) {
-      return "it is binary (DER, PKCS#12 or UTF-16), not PEM text";
-    }
     return BEGIN_OR_COMMENT.matcher(text).results().anyMatch(it -> it.group().contains("-BEGIN "))
         ? "all of its blocks are commented out"
         : "it has no -----BEGIN line, so it is not PEM";
@@ -86,6 +125,7 @@ public final class PemFile {
 
   /** Returns whether a skipped block's END line is still to come. */
   private boolean requireNoStray(String between, boolean skipping) throws IOException {
+    requirePlainDashes(between);
     Matcher stray = STRAY.matcher(between);
     boolean endIsDue = skipping;
     while (stray.find()) {
@@ -94,6 +134,11 @@ public final class PemFile {
             "the BEGIN line of its block number " + (blocks.size() + 1) + " is damaged or cut off");
       }
       endIsDue = false;
+    }
+    if (!skipping && BODY.matcher(between).find()) {
+      throw error(
+          "its block number %d lacks a first line of the exact form -----BEGIN CERTIFICATE-----"
+              .formatted(blocks.size() + 1));
     }
     return endIsDue;
   }
@@ -141,12 +186,14 @@ public final class PemFile {
         throw error(
             "it has a TRUSTED CERTIFICATE, whose rules only OpenSSL reads: convert it with openssl x509 -clrtrust");
       }
+      if (PKCS7.matcher(new String(block.content, ISO_8859_1)).lookingAt()) {
+        throw error(
+            "its %s block is a PKCS#7 bundle: convert that with 'openssl pkcs7 -print_certs'"
+                .formatted(block.label));
+      }
       if (block.label.equals("CERTIFICATE") || block.label.equals("X509 CERTIFICATE")) {
         try {
-          found.add(
-              (X509Certificate)
-                  CertificateFactory.getInstance("X.509")
-                      .generateCertificate(new ByteArrayInputStream(block.content)));
+          found.add(certificateIn(block));
         } catch (CertificateException e) {
           throw error(
               "its certificate number "
@@ -155,12 +202,32 @@ public final class PemFile {
                   + e.getMessage(),
               e);
         }
+      } else if (isCertificate(block)) {
+        throw error("a certificate in it is labelled " + block.label + ": label it CERTIFICATE");
       }
     }
     if (found.isEmpty()) {
       throw lacks("certificate");
     }
     return found;
+  }
+
+  private static X509Certificate certificateIn(Block block) throws CertificateException {
+    ByteArrayInputStream content = new ByteArrayInputStream(block.content);
+    var certificate = CertificateFactory.getInstance("X.509").generateCertificate(content);
+    if (content.available() > 0) {
+      throw new CertificateException("more follows it, and each needs a block of its own");
+    }
+    return (X509Certificate) certificate;
+  }
+
+  private static boolean isCertificate(Block block) {
+    try {
+      var _ = certificateIn(block);
+      return true;
+    } catch (CertificateException _) {
+      return false;
+    }
   }
 
   Block privateKey() throws IOException {

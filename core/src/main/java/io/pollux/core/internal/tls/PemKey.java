@@ -14,12 +14,24 @@ import java.security.spec.RSAPrivateKeySpec;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import javax.crypto.BadPaddingException;
 import org.jspecify.annotations.Nullable;
 
-/** The private key of a PEM file: PKCS#8 or OpenSSL's traditional forms, encrypted or not. */
+/**
+ * The private key of a PEM file: PKCS#8 or OpenSSL's traditional forms, encrypted or not. Its
+ * content tells which, since people retype labels to please other programs.
+ */
 public final class PemKey {
   private static final int TWO_PRIME_PARTS = 9;
+
+  private static final Pattern LABELS = Pattern.compile("(RSA |EC |ENCRYPTED )?PRIVATE KEY");
+
+  private enum Form {
+    PKCS8,
+    ENCRYPTED_PKCS8,
+    TRADITIONAL
+  }
 
   private final PemFile file;
   private final byte[] content;
@@ -28,24 +40,43 @@ public final class PemKey {
   public PemKey(PemFile file, char @Nullable [] password) throws IOException {
     this.file = file;
     PemFile.Block block = file.privateKey();
-    traditional =
-        switch (block.label()) {
-          case "RSA PRIVATE KEY", "EC PRIVATE KEY" -> true;
-          case "PRIVATE KEY", "ENCRYPTED PRIVATE KEY" -> false;
-          default ->
-              throw file.error(
-                  "a key of the form "
-                      + block.label()
-                      + " cannot be used: it must be PKCS#8, RSA or EC");
-        };
+    if (!LABELS.matcher(block.label()).matches()) {
+      throw file.error(
+          "a key of the form " + block.label() + " cannot be used: it must be PKCS#8, RSA or EC");
+    }
     String cipher = block.headers().get("DEK-Info");
-    if (cipher == null && !block.label().startsWith("ENCRYPTED")) {
+    Form form = cipher == null ? formOf(block) : Form.TRADITIONAL;
+    traditional = form == Form.TRADITIONAL;
+    if (cipher == null && form != Form.ENCRYPTED_PKCS8) {
       content = block.content();
     } else if (password == null) {
       throw file.error("the private key is encrypted, and no password was given");
     } else {
       content = decrypt(block.content(), cipher, password);
     }
+  }
+
+  /**
+   * The first two parts differ: RFC 5958, sections 2 and 3; RFC 8017, A.1.2; RFC 5915, section 3.
+   */
+  private Form formOf(PemFile.Block block) throws IOException {
+    List<Der> parts;
+    try {
+      parts = Der.sequence(block.content()).parts();
+    } catch (IOException e) {
+      throw file.error("its " + block.label() + " block is damaged: " + e.getMessage(), e);
+    }
+    if (parts.size() >= 2) {
+      Der first = parts.get(0);
+      int second = parts.get(1).tag();
+      if (first.tag() == Der.INTEGER && first.content().length == 1) { // a version
+        return second == Der.SEQUENCE ? Form.PKCS8 : Form.TRADITIONAL;
+      }
+      if (first.tag() == Der.SEQUENCE && second == Der.OCTET_STRING) {
+        return Form.ENCRYPTED_PKCS8;
+      }
+    }
+    throw file.error("its " + block.label() + " block holds something other than a private key");
   }
 
   private byte[] decrypt(byte[] encrypted, @Nullable String cipher, char[] password)
