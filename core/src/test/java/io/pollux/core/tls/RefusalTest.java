@@ -136,8 +136,9 @@ class RefusalTest extends TlsSuite {
 
   private void writeAndClose(Connection connection) throws Exception {
     connection.write("an order");
+    CompletableFuture<?> flushed = connection.flushed(); // after the close it may have failed
     connection.close();
-    get(connection.flushed());
+    get(flushed);
     Loops.letPass(loop(), Duration.ofMillis(300)); // for the kernel to acknowledge it all
   }
 }
