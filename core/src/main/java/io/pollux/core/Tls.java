@@ -94,7 +94,10 @@ public abstract class Tls {
       return parameters(parameters -> parameters.setApplicationProtocols(copy));
     }
 
-    /** Sets the versions, such as {@code "TLSv1.3"}. Default: the JDK's, which are 1.2 and 1.3. */
+    /**
+     * Sets the versions, such as {@code "TLSv1.3"}. Default: 1.2 and 1.3, where the system allows
+     * them.
+     */
     public final B versions(String... names) {
       String[] copy = names.clone();
       return parameters(parameters -> parameters.setProtocols(copy));

@@ -2,10 +2,16 @@ package io.pollux.linux.openssl;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.lang.ref.Reference;
+import java.security.SecureRandom;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.function.LongUnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,16 +25,22 @@ public final class SslContext {
   private static final int SSL_CTRL_MODE = 33;
   private static final int SSL_CTRL_SET_SESS_CACHE_MODE = 44;
   private static final int SSL_CTRL_SET_TLSEXT_SERVERNAME_CB = 53;
+  private static final int SSL_CTRL_SET_TLSEXT_TICKET_KEYS = 59;
   private static final int SSL_CTRL_CHAIN_CERT = 89;
   private static final int SSL_CTRL_SET_GROUPS_LIST = 92;
   private static final int SSL_CTRL_SET_MIN_PROTO_VERSION = 123;
   private static final int SSL_CTRL_SET_MAX_PROTO_VERSION = 124;
+  private static final int SSL_CTRL_GET_MIN_PROTO_VERSION = 130;
+  private static final int SSL_CTRL_GET_MAX_PROTO_VERSION = 131;
   private static final int SSL_MODE_NO_AUTO_CHAIN = 0x8;
   private static final int SSL_MODE_RELEASE_BUFFERS = 0x10;
   private static final long SSL_OP_CIPHER_SERVER_PREFERENCE = 1L << 22;
   private static final long SSL_OP_NO_RENEGOTIATION = 1L << 30;
   private static final int SSL_VERIFY_PEER = 1;
   private static final int SSL_VERIFY_FAIL_IF_NO_PEER_CERT = 2;
+
+  /** A name of 16 bytes, and keys of 32 for HMAC and for AES. */
+  private static final int TICKET_KEYS_BYTES = 80;
 
   private final MemorySegment context;
 
@@ -47,7 +59,8 @@ public final class SslContext {
     control(SSL_CTRL_MODE, SSL_MODE_NO_AUTO_CHAIN | SSL_MODE_RELEASE_BUFFERS, 0);
     control(SSL_CTRL_SET_SESS_CACHE_MODE, 0, 0); // tickets need no memory
     call(Libssl.SSL_CTX_set_options, SSL_OP_NO_RENEGOTIATION, 0, 0);
-    call(Libssl.SSL_CTX_set_num_tickets, 1, 0, 0);
+    long tickets = call(Libssl.SSL_CTX_get_num_tickets, 0, 0, 0); // openssl.cnf may want none
+    call(Libssl.SSL_CTX_set_num_tickets, Math.min(tickets, 1), 0, 0);
     call(Libssl.SSL_CTX_set_cert_verify_callback, Upcalls.VERIFY, 0, 0);
     call(Libssl.SSL_CTX_set_alpn_select_cb, Upcalls.SELECT_PROTOCOL, 0, 0);
     call(Libssl.SSL_CTX_callback_ctrl, SSL_CTRL_SET_TLSEXT_SERVERNAME_CB, Upcalls.SERVER_NAME, 0);
@@ -88,6 +101,44 @@ public final class SslContext {
           Libssl.string(
               Libssl.OPENSSL_cipher_name.call(arena.allocateFrom(standardName).address()));
       return name.equals("(NONE)") ? null : name;
+    }
+  }
+
+  /** Returns whether the version lies within its bounds, of which zero means none. */
+  public boolean allows(int version) {
+    long highest = control(SSL_CTRL_GET_MAX_PROTO_VERSION, 0, 0);
+    return control(SSL_CTRL_GET_MIN_PROTO_VERSION, 0, 0) <= version
+        && (highest == 0 || version <= highest);
+  }
+
+  /** Returns OpenSSL's names for its suites, of every version. */
+  public Set<String> ciphers() {
+    try {
+      long stack = call(Libssl.SSL_CTX_get_ciphers, 0, 0, 0);
+      return IntStream.range(0, (int) Libssl.OPENSSL_sk_num.call(stack))
+          .mapToLong(i -> Libssl.SSL_CIPHER_get_name.call(Libssl.OPENSSL_sk_value.call(stack, i)))
+          .mapToObj(Libssl::string)
+          .collect(Collectors.toSet());
+    } finally {
+      Reference.reachabilityFence(this);
+    }
+  }
+
+  /**
+   * Any thread. Overwrites the keys of its tickets with random ones, so that nobody can read an
+   * earlier ticket. One that a handshake seals or opens at this moment is only not resumed.
+   */
+  public void replaceTicketKeys() {
+    byte[] random = new byte[TICKET_KEYS_BYTES];
+    new SecureRandom().nextBytes(random);
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment keys = arena.allocateFrom(ValueLayout.JAVA_BYTE, random);
+      long result = control(SSL_CTRL_SET_TLSEXT_TICKET_KEYS, random.length, keys.address());
+      keys.fill((byte) 0);
+      Arrays.fill(random, (byte) 0);
+      if (result != 1) {
+        throw new IllegalStateException("OpenSSL took no keys for tickets", SslError.take());
+      }
     }
   }
 

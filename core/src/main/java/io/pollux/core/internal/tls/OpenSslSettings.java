@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -17,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What OpenSSL makes of a user's {@link SSLParameters}. They are read once, and whatever it cannot
- * honour is refused then.
+ * honour is refused then. They can narrow the versions and suites of {@code openssl.cnf}, and never
+ * widen them.
  */
 public final class OpenSslSettings {
   /** The JDK's order, without the suites that lack elliptic-curve key exchange. */
@@ -110,8 +112,9 @@ public final class OpenSslSettings {
 
   SslContext newContext() throws SSLException {
     SslContext context = new SslContext();
-    context.setVersions(ciphers.firstKey(), ciphers.lastKey());
-    for (Map.Entry<Integer, List<String>> ofVersion : ciphers.entrySet()) {
+    NavigableMap<Integer, List<String>> allowed = allowedBy(context);
+    context.setVersions(allowed.firstKey(), allowed.lastKey());
+    for (Map.Entry<Integer, List<String>> ofVersion : allowed.entrySet()) {
       context.setCiphers(ofVersion.getKey(), ofVersion.getValue());
     }
     if (parameters.getUseCipherSuitesOrder()) {
@@ -127,5 +130,24 @@ public final class OpenSslSettings {
       context.verifyPeers(parameters.getNeedClientAuth());
     }
     return context;
+  }
+
+  /** A new context has the system's settings, which its setters would replace. */
+  private NavigableMap<Integer, List<String>> allowedBy(SslContext fresh) throws SSLException {
+    Set<String> ofSystem = fresh.ciphers();
+    NavigableMap<Integer, List<String>> allowed = new TreeMap<>();
+    ciphers.forEach(
+        (version, names) -> {
+          List<String> left = names.stream().filter(ofSystem::contains).toList();
+          if (fresh.allows(version) && !left.isEmpty()) {
+            allowed.put(version, left);
+          }
+        });
+    if (allowed.isEmpty()) {
+      throw new SSLException(
+          "the system's openssl.cnf allows none of these suites, or not their version: "
+              + ciphers.values());
+    }
+    return allowed;
   }
 }
