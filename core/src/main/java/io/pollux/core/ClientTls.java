@@ -12,11 +12,13 @@ import io.pollux.core.internal.tls.OpenSslContext;
 import io.pollux.core.internal.tls.OpenSslSettings;
 import io.pollux.core.internal.tls.SharedBios;
 import io.pollux.core.internal.tls.TlsEngine;
+import io.pollux.core.internal.tls.TrustManagers;
 import java.net.SocketAddress;
 import java.util.List;
+import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLException;
-import javax.net.ssl.TrustManager;
+import javax.net.ssl.X509ExtendedTrustManager;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,22 +38,22 @@ public final class ClientTls extends Tls {
   private ClientTls(Builder builder) {
     super(builder);
     serverName = builder.serverName;
-    TrustManager[] trust = builder.trust == null ? null : builder.trust.managers;
-    if (usesOpenSsl(builder.context != null)) {
-      engines =
-          new OpenSslContext(new OpenSslSettings(true, this::adjust), builder.credentials, trust)
-              ::client;
+    SSLContext given = builder.context;
+    if (usesOpenSsl(given != null)) {
+      OpenSslSettings settings = new OpenSslSettings(true, this::adjust);
+      engines = new OpenSslContext(settings, builder.credentials, builder.trustManager())::client;
       return;
     }
-    SSLContext context =
-        builder.context == null
-            ? CredentialChooser.context(builder.credentials, trust)
-            : builder.context;
+    Supplier<SSLContext> contexts =
+        given == null
+            ? CredentialChooser.contexts(builder.credentials, builder.trustManager())::current
+            : () -> given;
     // So that a wrong setting fails now.
-    JdkEngine.client(context, new HostName("localhost"), 0, false, this::adjust, null).close();
+    JdkEngine.client(contexts.get(), new HostName("localhost"), 0, false, this::adjust, null)
+        .close();
     engines =
         (name, port, sendsIrregular, alpn, _) ->
-            JdkEngine.client(context, name, port, sendsIrregular, this::adjust, alpn);
+            JdkEngine.client(contexts.get(), name, port, sendsIrregular, this::adjust, alpn);
   }
 
   /** Returns new settings that trust the JDK's authorities. */
@@ -114,6 +116,10 @@ public final class ClientTls extends Tls {
     @Override
     Builder self() {
       return this;
+    }
+
+    private X509ExtendedTrustManager trustManager() {
+      return trust == null ? TrustManagers.ofJdk() : trust.manager;
     }
 
     /** Sets whose certificates are accepted. Default: the JDK's authorities. */

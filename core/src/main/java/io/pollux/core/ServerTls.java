@@ -1,6 +1,7 @@
 package io.pollux.core;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import io.pollux.core.internal.poller.Loop;
 import io.pollux.core.internal.poller.Throttle;
@@ -14,15 +15,16 @@ import io.pollux.core.internal.tls.TlsEngine;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
-import javax.net.ssl.TrustManager;
+import javax.net.ssl.X509ExtendedTrustManager;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,6 +50,7 @@ public final class ServerTls extends Tls {
   private boolean foreign;
 
   private List<Identity> identities;
+  private final List<FollowedFiles> followed = new ArrayList<>();
 
   private ServerTls(Builder builder) {
     super(builder);
@@ -96,41 +99,56 @@ public final class ServerTls extends Tls {
     }
     engines = enginesOf(listOf(identities));
     this.identities = List.of(identities);
+    followed.removeIf(files -> !files.isOpen());
+    followed.forEach(files -> files.include(files()));
   }
 
   /**
-   * Any thread. Reads its identities again whenever their PEM files change. While a pair is
-   * incomplete, the loop's error handler is told and the old identities stay. The files are those
-   * of its identities at this call.
+   * Any thread. Reads its identities again whenever their PEM files change, also those that are set
+   * later. While one's files cannot be used, the loop's error handler is told and that identity
+   * stays as it was. The others are still renewed.
    *
    * @throws IllegalStateException if it has no identity from PEM files
    */
   public synchronized FileWatch followFiles(EventLoop loop) throws IOException {
-    Path[] files =
-        identities.stream()
-            .flatMap(identity -> identity.files.stream())
-            .distinct()
-            .toArray(Path[]::new);
-    if (foreign || files.length == 0) {
+    if (files().isEmpty()) {
       throw new IllegalStateException("this server has no identity from PEM files");
     }
-    FileWatch watch =
-        FileWatch.builder(files)
-            .coalesce(Duration.ofMillis(200))
-            .start(loop, (_, _) -> readAgain(loop));
+    FollowedFiles files = new FollowedFiles(loop, files(), () -> readAgain(loop));
+    followed.add(files);
     readAgain(loop); // they may have changed since they were read
-    return watch;
+    return files.watch;
+  }
+
+  private Set<Path> files() {
+    return identities.stream().flatMap(identity -> identity.files.stream()).collect(toSet());
   }
 
   private synchronized void readAgain(EventLoop loop) {
+    List<Identity> renewed = identities.stream().map(old -> renewalOf(old, loop)).toList();
+    if (!renewed.equals(identities)) {
+      engines = enginesOf(renewed);
+      identities = renewed;
+    }
+  }
+
+  private Identity renewalOf(Identity old, EventLoop loop) {
     try {
-      List<Identity> renewed = new ArrayList<>();
-      for (Identity identity : identities) {
-        renewed.add(identity.readAgain());
+      Identity renewed = old.readAgain();
+      if (renewed.credentials.equals(old.credentials)) {
+        return old;
       }
-      setIdentities(renewed.toArray(Identity[]::new));
-    } catch (IOException e) {
-      loop.report("a server keeps its certificates, since the new ones cannot be used", e);
+      var _ = enginesOf(List.of(renewed)); // OpenSSL refuses some keys that the JDK can read
+      return renewed;
+    } catch (IOException | IllegalArgumentException e) {
+      loop.report(
+          "a server keeps its certificate for "
+              + old
+              + ", since "
+              + old.files.getFirst()
+              + " or its key cannot be used",
+          e);
+      return old;
     }
   }
 
@@ -139,6 +157,7 @@ public final class ServerTls extends Tls {
     var _ = usesOpenSsl(true); // which refuses, if OpenSSL was chosen for these very settings
     engines = enginesOf(requireNonNull(next, "next"));
     foreign = true;
+    identities = List.of();
   }
 
   private static List<Identity> listOf(Identity... identities) {
@@ -149,18 +168,23 @@ public final class ServerTls extends Tls {
   private Function<Consumer<SSLParameters>, TlsEngine.Factory> enginesOf(List<Identity> shown) {
     List<Credential> credentials =
         shown.stream().flatMap(identity -> identity.credentials.stream()).toList();
-    // An empty array spares a server that checks no client the loading of the JDK's authorities.
-    TrustManager[] trust = clients == null ? new TrustManager[0] : clients.managers;
+    X509ExtendedTrustManager trust = clients == null ? null : clients.manager;
     if (openSsl == null) {
-      return enginesOf(CredentialChooser.context(credentials, trust));
+      return enginesOf(CredentialChooser.contexts(credentials, trust)::current);
     }
     OpenSslContext context = new OpenSslContext(openSsl, credentials, trust);
     return _ -> context::server;
   }
 
   private Function<Consumer<SSLParameters>, TlsEngine.Factory> enginesOf(SSLContext context) {
-    JdkEngine.server(context, "", this::adjust, null).close(); // so that a wrong setting fails now
-    return changes -> (name, alpn, _) -> JdkEngine.server(context, name, changes, alpn);
+    return enginesOf(() -> context);
+  }
+
+  private Function<Consumer<SSLParameters>, TlsEngine.Factory> enginesOf(
+      Supplier<SSLContext> contexts) {
+    // So that a wrong setting fails now.
+    JdkEngine.server(contexts.get(), "", this::adjust, null).close();
+    return changes -> (name, alpn, _) -> JdkEngine.server(contexts.get(), name, changes, alpn);
   }
 
   @Override

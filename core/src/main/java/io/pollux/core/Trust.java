@@ -1,21 +1,22 @@
 package io.pollux.core;
 
 import io.pollux.core.internal.tls.PemFile;
+import io.pollux.core.internal.tls.TrustManagers;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.security.GeneralSecurityException;
-import java.security.KeyStore;
 import java.security.cert.X509Certificate;
 import java.util.List;
-import javax.net.ssl.TrustManager;
-import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509ExtendedTrustManager;
 
-/** The authorities whose certificates one end of a TLS connection accepts. Immutable. */
+/**
+ * The authorities whose certificates one end of a TLS connection accepts. Each counts only between
+ * its own dates. Immutable.
+ */
 public final class Trust {
-  final TrustManager[] managers;
+  final X509ExtendedTrustManager manager;
 
-  private Trust(TrustManager[] managers) {
-    this.managers = managers;
+  private Trust(X509ExtendedTrustManager manager) {
+    this.manager = manager;
   }
 
   /** Trusts the certificates in a PEM file, and no others. */
@@ -26,17 +27,6 @@ public final class Trust {
   /** Trusts these certificates, and no others. */
   public static Trust of(List<X509Certificate> certificates) {
     Arguments.positive(certificates.size(), "the number of certificates");
-    try {
-      KeyStore store = KeyStore.getInstance("PKCS12");
-      store.load(null, null);
-      for (X509Certificate certificate : certificates) {
-        store.setCertificateEntry(Integer.toString(store.size()), certificate);
-      }
-      TrustManagerFactory factory = TrustManagerFactory.getInstance("PKIX");
-      factory.init(store);
-      return new Trust(factory.getTrustManagers());
-    } catch (GeneralSecurityException | IOException e) {
-      throw new IllegalStateException("the certificates cannot be trusted: " + e.getMessage(), e);
-    }
+    return new Trust(TrustManagers.of(certificates));
   }
 }

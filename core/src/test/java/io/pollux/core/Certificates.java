@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.Map;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManager;
 
 /** Test authorities and certificates, which openssl makes once per run. */
 public final class Certificates {
@@ -101,7 +102,7 @@ public final class Certificates {
       KeyManagerFactory keys = KeyManagerFactory.getInstance("SunX509");
       keys.init(store, new char[0]);
       SSLContext context = SSLContext.getInstance("TLS");
-      context.init(keys.getKeyManagers(), trust().managers, null);
+      context.init(keys.getKeyManagers(), new TrustManager[] {trust().manager}, null);
       return context;
     } catch (GeneralSecurityException | IOException e) {
       throw new AssertionError(e);

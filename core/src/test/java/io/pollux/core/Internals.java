@@ -25,6 +25,6 @@ public final class Internals {
   }
 
   public static X509TrustManager manager(Trust trust) {
-    return (X509TrustManager) trust.managers[0];
+    return trust.manager;
   }
 }

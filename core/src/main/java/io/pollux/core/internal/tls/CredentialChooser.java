@@ -22,6 +22,7 @@ import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.X509ExtendedKeyManager;
+import javax.net.ssl.X509ExtendedTrustManager;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,11 +57,19 @@ public final class CredentialChooser extends X509ExtendedKeyManager {
         first.stream().flatMap(name -> named(name).stream()).distinct().sorted().toList();
   }
 
-  /** With no trust managers, the context has the JDK's. */
-  public static SSLContext context(List<Credential> credentials, TrustManager @Nullable [] trust) {
+  /** Returns the contexts of the JDK's engines. The trust is null if no peer is checked. */
+  public static Periods<SSLContext> contexts(
+      List<Credential> credentials, @Nullable X509ExtendedTrustManager trust) {
+    CredentialChooser chooser = new CredentialChooser(credentials);
+    return new Periods<>(trust, chooser::contextFor, System::currentTimeMillis);
+  }
+
+  private SSLContext contextFor(Period period) {
+    // An empty array spares a server that checks no client the loading of the JDK's authorities.
+    TrustManager[] trust = Stream.ofNullable(period.trust).toArray(TrustManager[]::new);
     try {
       SSLContext context = SSLContext.getInstance("TLS");
-      context.init(new KeyManager[] {new CredentialChooser(credentials)}, trust, null);
+      context.init(new KeyManager[] {this}, trust, null);
       return context;
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException("TLS cannot be set up: " + e.getMessage(), e);

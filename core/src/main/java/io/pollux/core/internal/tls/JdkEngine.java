@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.pollux.core.internal.control.Alpn;
 import java.nio.ByteBuffer;
+import java.security.cert.Certificate;
 import java.security.cert.X509Certificate;
+import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
 import javax.net.ssl.ExtendedSSLSession;
@@ -14,6 +16,7 @@ import javax.net.ssl.SSLEngineResult;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLHandshakeException;
 import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLPeerUnverifiedException;
 import javax.net.ssl.SSLProtocolException;
 import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
@@ -151,9 +154,10 @@ public final class JdkEngine implements TlsEngine {
       if (!names.isEmpty()) {
         HostName.check(names, (X509Certificate) session.getPeerCertificates()[0]);
       }
-    } catch (SSLHandshakeException wrongName) {
+      requireNoneHasExpired(session);
+    } catch (SSLHandshakeException refusal) {
       session.invalidate();
-      throw wrongName;
+      throw refusal;
     }
     established = true;
     // Only the request for a certificate tells a client of the server's algorithms.
@@ -164,6 +168,26 @@ public final class JdkEngine implements TlsEngine {
                 || extended.getPeerSupportedSignatureAlgorithms().length > 0);
     return new Agreement(
         session, requireNonNullElse(engine.getApplicationProtocol(), ""), unjudged);
+  }
+
+  /**
+   * The sessions of a user's context cannot be ended as those of a {@link Period} are, so here one
+   * may have outlived a certificate. What had expired before the session began is for the user's
+   * trust manager to judge.
+   */
+  private static void requireNoneHasExpired(SSLSession session) throws SSLHandshakeException {
+    Certificate[] chain;
+    try {
+      chain = session.getPeerCertificates();
+    } catch (SSLPeerUnverifiedException _) {
+      return;
+    }
+    for (Certificate certificate : chain) {
+      Instant end = ((X509Certificate) certificate).getNotAfter().toInstant();
+      if (session.getCreationTime() <= end.toEpochMilli() && Instant.now().isAfter(end)) {
+        throw new SSLHandshakeException("a certificate of the peer's session expired on " + end);
+      }
+    }
   }
 
   @Override

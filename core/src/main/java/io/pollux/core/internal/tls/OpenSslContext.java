@@ -1,19 +1,15 @@
 package io.pollux.core.internal.tls;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.pollux.core.internal.control.Alpn;
 import io.pollux.linux.openssl.SslContext;
 import io.pollux.linux.openssl.SslError;
-import java.security.GeneralSecurityException;
-import java.security.KeyStore;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -22,10 +18,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.UUID;
 import javax.net.ssl.SSLException;
-import javax.net.ssl.TrustManager;
-import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509ExtendedTrustManager;
 import javax.net.ssl.X509TrustManager;
 import org.jspecify.annotations.Nullable;
 
@@ -34,13 +29,9 @@ import org.jspecify.annotations.Nullable;
  * certificates as it does for the JDK's, so the two agree. Safe for any thread.
  */
 public final class OpenSslContext {
-  static final Duration SESSION_AGE_MAX = Duration.ofDays(1);
-
-  private final long madeNanos = System.nanoTime();
-
   final OpenSslSettings settings;
   private final CredentialChooser chooser;
-  private final @Nullable X509TrustManager trust;
+  private final @Nullable X509ExtendedTrustManager trust;
 
   /** OpenSSL holds one certificate of each type, so each choice of them has a context. */
   private final Map<List<Credential>, SslContext> contexts =
@@ -49,48 +40,54 @@ public final class OpenSslContext {
   /** Every server's connection begins in this one, which has the keys of its tickets. */
   private final SslContext first;
 
-  final TicketCache tickets = new TicketCache();
+  private final Periods<Sessions> periods;
 
-  /** With no trust managers, it has the JDK's. What OpenSSL will not take is refused now. */
+  /**
+   * What belongs to one {@link Period}.
+   *
+   * @param id marks a server's tickets
+   * @param tickets a client's
+   */
+  record Sessions(UUID id, TicketCache tickets, @Nullable X509TrustManager trust) {}
+
+  /** What OpenSSL will not take is refused now. The trust is null if there is none. */
   public OpenSslContext(
-      OpenSslSettings settings, List<Credential> credentials, TrustManager @Nullable [] managers) {
+      OpenSslSettings settings,
+      List<Credential> credentials,
+      @Nullable X509ExtendedTrustManager trust) {
+    if (settings.verifiesPeers() && trust == null) {
+      throw new IllegalArgumentException("client certificates need a Trust");
+    }
     this.settings = settings;
+    this.trust = settings.verifiesPeers() ? trust : null;
     chooser = new CredentialChooser(credentials);
     try {
-      trust =
-          !settings.verifiesPeers()
-              ? null
-              : Stream.of(managers == null ? defaultTrust() : managers)
-                  .map(X509TrustManager.class::cast)
-                  .findFirst()
-                  .orElseThrow(
-                      () -> new IllegalArgumentException("client certificates need a Trust"));
       for (Credential credential : credentials) {
         contextOf(List.of(credential));
       }
       first = contextOf(credentialsFor(""));
-    } catch (SSLException | GeneralSecurityException e) {
+    } catch (SSLException e) {
       throw new IllegalArgumentException("OpenSSL's engine cannot be set up: " + e.getMessage(), e);
     }
+    periods = new Periods<>(this.trust, this::begin, System::currentTimeMillis);
   }
 
-  private static TrustManager[] defaultTrust() throws GeneralSecurityException {
-    TrustManagerFactory factory =
-        TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-    factory.init((KeyStore) null);
-    return factory.getTrustManagers();
+  private Sessions begin(Period period) {
+    first.replaceTicketKeys();
+    return new Sessions(UUID.randomUUID(), new TicketCache(), period.trust);
   }
 
   /**
-   * A session is good for one name, and for a day at most, since resuming it checks no certificate.
+   * A session is good for one name and one period. The keys alone would not see to the latter,
+   * since a handshake that began in one period may get its ticket in the next.
    */
   public TlsEngine server(String name, @Nullable Alpn alpn, SharedBios shared) throws SSLException {
-    long day = (System.nanoTime() - madeNanos) / SESSION_AGE_MAX.toNanos();
-    OpenSslEngine engine = new OpenSslEngine(this, first, List.of(), null, alpn, shared);
+    Sessions sessions = periods.current();
+    OpenSslEngine engine = new OpenSslEngine(this, sessions, first, List.of(), null, alpn, shared);
     try {
       engine.resumeOnlyWithin(
           MessageDigest.getInstance("SHA-256")
-              .digest((day + " " + name.toLowerCase(Locale.ROOT)).getBytes(UTF_8)));
+              .digest((sessions.id + " " + name.toLowerCase(Locale.ROOT)).getBytes(UTF_8)));
     } catch (NoSuchAlgorithmException | SSLException e) {
       engine.close();
       throw new SSLException("a session's id cannot be set", e);
@@ -105,6 +102,7 @@ public final class OpenSslContext {
     List<Credential> shown = credentialsFor("");
     return new OpenSslEngine(
         this,
+        periods.current(),
         contextOf(shown),
         shown,
         new OpenSslEngine.Server(
@@ -158,16 +156,5 @@ public final class OpenSslContext {
       encoded.add(certificate.getEncoded());
     }
     return encoded;
-  }
-
-  void checkTrusted(List<X509Certificate> chain) throws CertificateException {
-    X509Certificate[] certificates = chain.toArray(X509Certificate[]::new);
-    if (settings.client) {
-      requireNonNull(trust)
-          .checkServerTrusted(certificates, "UNKNOWN"); // the JDK's word for "it signs"
-    } else {
-      requireNonNull(trust)
-          .checkClientTrusted(certificates, chain.getFirst().getPublicKey().getAlgorithm());
-    }
   }
 }

@@ -24,6 +24,7 @@ import javax.net.ssl.SNIServerName;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLHandshakeException;
 import javax.net.ssl.SSLProtocolException;
+import javax.net.ssl.X509TrustManager;
 import org.jspecify.annotations.Nullable;
 
 /** TLS by the system's OpenSSL. */
@@ -38,6 +39,7 @@ final class OpenSslEngine implements TlsEngine, Ssl.Callbacks {
   private static final byte APPLICATION_DATA = 23;
 
   private final OpenSslContext context;
+  private final OpenSslContext.Sessions sessions;
   private final @Nullable Server server;
   private final @Nullable Alpn alpn;
   private final SharedBios shared;
@@ -71,6 +73,7 @@ final class OpenSslEngine implements TlsEngine, Ssl.Callbacks {
   @SuppressWarnings("this-escape") // callbacks come only in a handshake
   OpenSslEngine(
       OpenSslContext context,
+      OpenSslContext.Sessions sessions,
       SslContext start,
       List<Credential> credentials,
       @Nullable Server server,
@@ -78,6 +81,7 @@ final class OpenSslEngine implements TlsEngine, Ssl.Callbacks {
       SharedBios shared)
       throws SSLException {
     this.context = context;
+    this.sessions = sessions;
     this.credentials = credentials;
     this.server = server;
     this.alpn = alpn;
@@ -100,7 +104,7 @@ final class OpenSslEngine implements TlsEngine, Ssl.Callbacks {
     if (!protocols().isEmpty()) {
       ssl.offerProtocols(protocols());
     }
-    offered = context.tickets.find(to.key());
+    offered = sessions.tickets().find(to.key());
     if (offered != null) {
       ssl.resume(offered.ticket());
     }
@@ -205,7 +209,13 @@ final class OpenSslEngine implements TlsEngine, Ssl.Callbacks {
   @Override
   public void verify(List<byte[]> chain) throws CertificateException, SSLException {
     List<X509Certificate> parsed = parse(chain);
-    context.checkTrusted(parsed);
+    X509TrustManager trust = requireNonNull(sessions.trust());
+    X509Certificate[] certificates = parsed.toArray(X509Certificate[]::new);
+    if (server == null) {
+      trust.checkClientTrusted(certificates, parsed.getFirst().getPublicKey().getAlgorithm());
+    } else {
+      trust.checkServerTrusted(certificates, "UNKNOWN"); // the JDK's word for "it signs"
+    }
     if (server != null && context.settings.checksName) {
       HostName.check(server.host.withAsked(server.asked), parsed.getFirst());
     }
@@ -268,9 +278,9 @@ final class OpenSslEngine implements TlsEngine, Ssl.Callbacks {
     SslTicket ticket = server == null || ticketsLeft == 0 ? null : ssl.ticket();
     if (server != null && ticket != null) {
       ticketsLeft--;
-
-      context.tickets.keep(
-          server.key(), new TicketCache.Resumption(ticket, requireNonNull(session)));
+      sessions
+          .tickets()
+          .keep(server.key(), new TicketCache.Resumption(ticket, requireNonNull(session)));
     }
   }
 

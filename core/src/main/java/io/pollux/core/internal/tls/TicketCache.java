@@ -15,12 +15,7 @@ final class TicketCache {
 
   synchronized @Nullable Resumption find(String server) {
     Resumption found = tickets.get(server);
-    return found != null
-            && found.session.isValid()
-            && System.currentTimeMillis() - found.session.getCreationTime()
-                < OpenSslContext.SESSION_AGE_MAX.toMillis()
-        ? found
-        : null;
+    return found != null && found.session.isValid() ? found : null;
   }
 
   synchronized void keep(String server, Resumption resumption) {

@@ -1,0 +1,52 @@
+package io.pollux.core.internal.tls;
+
+import java.io.IOException;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.X509Certificate;
+import java.util.List;
+import javax.net.ssl.TrustManager;
+import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509ExtendedTrustManager;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the JDK's trust managers. */
+public final class TrustManagers {
+  private TrustManagers() {}
+
+  /** Returns one that trusts these certificates, and no others. */
+  public static X509ExtendedTrustManager of(List<X509Certificate> certificates) {
+    try {
+      KeyStore store = KeyStore.getInstance("PKCS12");
+      store.load(null, null);
+      for (X509Certificate certificate : certificates) {
+        store.setCertificateEntry(Integer.toString(store.size()), certificate);
+      }
+      return make("PKIX", store);
+    } catch (GeneralSecurityException | IOException e) {
+      throw new IllegalStateException("the certificates cannot be trusted: " + e.getMessage(), e);
+    }
+  }
+
+  /** Returns one that trusts the JDK's authorities. */
+  public static X509ExtendedTrustManager ofJdk() {
+    try {
+      return make(TrustManagerFactory.getDefaultAlgorithm(), null);
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException("the JDK's authorities cannot be used: " + e.getMessage(), e);
+    }
+  }
+
+  private static X509ExtendedTrustManager make(String algorithm, @Nullable KeyStore store)
+      throws GeneralSecurityException {
+    TrustManagerFactory factory = TrustManagerFactory.getInstance(algorithm);
+    factory.init(store);
+    for (TrustManager manager : factory.getTrustManagers()) {
+      if (manager instanceof X509ExtendedTrustManager extended) {
+        return extended;
+      }
+    }
+    throw new GeneralSecurityException(
+        factory.getProvider() + " has no X509ExtendedTrustManager, so give an SSLContext");
+  }
+}
