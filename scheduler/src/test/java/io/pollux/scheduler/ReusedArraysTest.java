@@ -114,7 +114,7 @@ class ReusedArraysTest extends Fixture {
         };
     Mock mock = mock();
     var target = scheduler().client(Protocol.of(() -> buffers)).target(mock.address());
-    callAndOverwrite(() -> target.request(ByteBuffer.wrap(array)));
+    callAndOverwrite(() -> target.request(ByteBuffer.wrap(array)).isDone());
     mock.accept().expect("a");
   }
 }
