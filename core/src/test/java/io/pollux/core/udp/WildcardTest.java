@@ -17,6 +17,7 @@ import io.pollux.core.UdpOptions;
 import io.pollux.core.UdpSocket;
 import java.net.BindException;
 import java.net.ConnectException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
@@ -92,7 +93,8 @@ class WildcardTest {
     UdpSocket socket =
         loop.bindUdp(new InetSocketAddress(0), UdpOptions.builder().ipv6Only(true).build(), inbox);
     UdpSocket sender = loop.bindUdp(new InetSocketAddress(0), new Inbox());
-    sender.send(new byte[] {'6'}, new InetSocketAddress("::1", socket.port()));
+    sender.send(
+        new byte[] {'6'}, new InetSocketAddress(InetAddress.ofLiteral("::1"), socket.port()));
     assertThat(inbox.take().text()).isEqualTo("6");
   }
 
