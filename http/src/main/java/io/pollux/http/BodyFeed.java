@@ -6,11 +6,13 @@ import static java.util.Objects.requireNonNull;
 import io.pollux.core.internal.control.MemoryAccount;
 import io.pollux.http.internal.stream.BodyBuffer;
 import io.pollux.http.internal.stream.OutOfBudget;
+import io.pollux.scheduler.internal.HandlerJob;
 import java.io.IOException;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 
 /**
  * Where a streamed body gets its bytes from code that never waits. Every method is for any thread.
@@ -32,6 +34,41 @@ public final class BodyFeed {
   BodyFeed(BodyBuffer buffer) {
     this.buffer = buffer;
     buffer.whenFailed(closed::completeExceptionally);
+  }
+
+  /**
+   * Runs {@code task} as a server runs a handler, so that it may block if handlers may. Its
+   * exception fails the body. Unless this feed is the body of a server's response, the task gets a
+   * virtual thread.
+   *
+   * <p>If the feeder calls this, the response's head waits until the task has returned or offered
+   * bytes, for a second at most. So a task that subscribes to news has done so by the time that the
+   * client sees the response begin.
+   */
+  public void runAsHandler(Runnable task) {
+    requireNonNull(task, "task");
+    HandlerJob job =
+        new HandlerJob() {
+          @Override
+          public void run() {
+            try {
+              task.run();
+            } catch (Throwable thrown) {
+              fail(thrown);
+            }
+          }
+
+          @Override
+          public void failInstead(Throwable cause) {
+            fail(cause);
+          }
+        };
+    Consumer<HandlerJob> handlers = buffer.handlers();
+    if (handlers == null) {
+      Thread.ofVirtual().name("pollux-body").start(job);
+    } else {
+      handlers.accept(job);
+    }
   }
 
   /** Offers {@code text} as UTF-8. */

@@ -69,6 +69,25 @@ public final class BodyWriter extends OutputStream {
   }
 
   /**
+   * Waits until the body's reader, such as a connection, has taken all that was written. The bytes
+   * that complete a declared length otherwise wait until the producer returns, so that a body that
+   * then fails does not look whole. This sends them too, and the exchange stays open: a server can
+   * answer in full, and go on to read the request.
+   *
+   * @throws IOException if the body fails first
+   */
+  public void awaitTaken() throws IOException {
+    buffer.requireMayBlock();
+    try (BlockedThread writer = new BlockedThread(buffer, new byte[0])) {
+      writer.await(buffer::whenEmptied);
+    }
+    IOException failure = buffer.failure();
+    if (failure != null) {
+      throw failure;
+    }
+  }
+
+  /**
    * Sets the fields that follow the body. HTTP/1.1 sends them only if it has no declared length.
    */
   public void setTrailers(Headers fields) {

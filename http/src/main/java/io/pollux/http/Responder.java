@@ -4,8 +4,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.pollux.core.HandlerFactory;
 import io.pollux.http.internal.Field;
+import io.pollux.http.internal.ResponseHead;
+import io.pollux.http.internal.stream.BodyBuffer;
 import io.pollux.http.internal.stream.BodyPump;
 import io.pollux.http.internal.stream.BodySource;
+import io.pollux.http.internal.stream.FeederJobs;
 import io.pollux.http.internal.stream.ServerStream;
 import io.pollux.scheduler.internal.RequestCounters;
 import org.jspecify.annotations.Nullable;
@@ -70,14 +73,30 @@ final class Responder {
     }
     counters.countReply();
     begin(response);
+    FeederJobs jobs =
+        source instanceof BodyBuffer buffer
+            ? new FeederJobs(exchange.scheduler().communicator(), buffer)
+            : null;
     BodyPump started = new BodyPump(stream, source, exchange);
     pump = started;
     if (status < 300) {
       stream.sendContinue(); // the body's producer may read the request's later
     }
     started.countArray();
-    stream.writeHead(response.headFor(method));
-    started.start();
+    ResponseHead head = response.headFor(method);
+    if (jobs == null) {
+      startBody(head);
+    } else {
+      jobs.whenHeadIsDue(stream.context(), () -> startBody(head));
+    }
+  }
+
+  private void startBody(ResponseHead head) {
+    BodyPump waiting = pump;
+    if (waiting != null) {
+      stream.writeHead(head);
+      waiting.start();
+    }
   }
 
   private void handOver(Response response, String method, HandlerFactory next) {

@@ -9,6 +9,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -46,12 +47,17 @@ final class Context extends HttpContext {
         own.setPrincipal(success.getPrincipal());
         requireNonNull(handler).handle(exchange);
       }
-      case Authenticator.Retry retry -> exchange.sendResponseHeaders(retry.getResponseCode(), -1);
-      case Authenticator.Failure failure ->
-          exchange.sendResponseHeaders(failure.getResponseCode(), -1);
+      case Authenticator.Retry retry -> refuse(exchange, retry.getResponseCode());
+      case Authenticator.Failure failure -> refuse(exchange, failure.getResponseCode());
       case null, default ->
           throw new IllegalStateException("the authenticator gave no Success, Retry or Failure");
     }
+  }
+
+  /** Many clients read nothing until they have sent all, so an earlier close would reset them. */
+  private static void refuse(HttpExchange exchange, int status) throws IOException {
+    exchange.getRequestBody().transferTo(OutputStream.nullOutputStream());
+    exchange.sendResponseHeaders(status, -1);
   }
 
   @Override

@@ -3,14 +3,15 @@ package io.pollux.httpserver;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.pollux.core.BoundSocket;
-import io.pollux.core.EventLoop;
 import io.pollux.core.ServerTls;
 import io.pollux.http.HttpHandler;
 import io.pollux.http.HttpServer;
+import io.pollux.http.Outcome;
 import io.pollux.http.Reply;
 import io.pollux.http.Request;
 import io.pollux.http.Response;
 import io.pollux.scheduler.Handlers;
+import io.pollux.scheduler.Peer;
 import io.pollux.scheduler.Scheduler;
 import java.io.IOException;
 import java.net.URI;
@@ -19,11 +20,9 @@ import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -36,8 +35,6 @@ final class Dispatcher implements HttpHandler {
   /** The JDK's default. */
   private static final int HEAD_BYTES_MAX = 384 * 1024;
 
-  private static final int SENDS_SECONDS_MAX = 5;
-
   /** For responses that are complete to reach their clients, before a reset could destroy them. */
   private static final Duration DELAY_MIN = Duration.ofMillis(250);
 
@@ -46,6 +43,7 @@ final class Dispatcher implements HttpHandler {
   private final Scheduler scheduler;
   private final ThreadPoolExecutor queue;
   private final Set<Thread> handling = ConcurrentHashMap.newKeySet();
+  private final Unsent unsent = new Unsent();
   private volatile @Nullable Thread thread;
 
   private Dispatcher(Contexts contexts, @Nullable Executor executor) {
@@ -71,6 +69,7 @@ final class Dispatcher implements HttpHandler {
     Dispatcher dispatcher = new Dispatcher(contexts, executor);
     try {
       dispatcher.queue.prestartCoreThread();
+      dispatcher.unsent.setAwaitedAtExit(true);
       HttpServer.Builder server = dispatcher.settings();
       var _ = (tls == null ? server : server.tls(tls)).serve(socket, dispatcher);
       return dispatcher;
@@ -131,11 +130,15 @@ final class Dispatcher implements HttpHandler {
       return Response.error(500, "the context has no handler");
     }
     CompletableFuture<Response> reply = new CompletableFuture<>();
+    CompletableFuture<Outcome> ended = request.ended();
+    Peer<?> peer = request.peer();
+    CompletableFuture<Void> sent = ended.thenCompose(_ -> peer.flushed());
+    ResponseStream response = new ResponseStream(request, reply, () -> unsent.add(sent));
     // Once its client has left, no limit counts a request, so it must not stay in a queue.
     var waiting =
         new AtomicReference<@Nullable PlainExchange>(
-            new PlainExchange(request, uri, context, reply));
-    var _ = request.ended().thenRun(() -> waiting.set(null));
+            new PlainExchange(request, uri, context, response));
+    var _ = ended.thenRun(() -> waiting.set(null));
     queue.execute(() -> dispatch(waiting));
     return Reply.later(reply);
   }
@@ -165,7 +168,7 @@ final class Dispatcher implements HttpHandler {
   void stop(Duration delay) {
     long startNanos = System.nanoTime();
     try {
-      awaitSends();
+      unsent.await();
       scheduler.shutdown(delay.compareTo(DELAY_MIN) < 0 ? DELAY_MIN : delay).get();
       // A handler can outlast its response, or its client.
       while (handling.stream().anyMatch(other -> !other.equals(Thread.currentThread()))
@@ -179,21 +182,9 @@ final class Dispatcher implements HttpHandler {
       throw new IllegalStateException("a loop of the server failed", e.getCause());
     } finally {
       queue.shutdown();
+      unsent.setAwaitedAtExit(false);
     }
     awaitThread();
-  }
-
-  /** Handlers answer and then call {@code stop(0)}. A loop sends before it runs its timers. */
-  private void awaitSends() throws InterruptedException {
-    for (EventLoop loop : scheduler.loops()) {
-      CountDownLatch sent = new CountDownLatch(1);
-      try {
-        loop.schedule(Duration.ZERO, sent::countDown);
-      } catch (RejectedExecutionException _) {
-        return; // another thread has stopped it
-      }
-      var _ = sent.await(SENDS_SECONDS_MAX, SECONDS);
-    }
   }
 
   private void awaitThread() {

@@ -20,7 +20,6 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
@@ -41,11 +40,11 @@ final class PlainExchange extends HttpExchange {
   private int status = -1;
   private boolean closed;
 
-  PlainExchange(Request request, URI uri, Context context, CompletableFuture<Response> reply) {
+  PlainExchange(Request request, URI uri, Context context, ResponseStream response) {
     this.request = request;
     this.uri = uri;
     this.context = context;
-    response = new ResponseStream(request, reply);
+    this.response = response;
     output = response;
   }
 
@@ -79,6 +78,7 @@ final class PlainExchange extends HttpExchange {
       request.sendInterim(code, responseFields());
       return;
     }
+    responseHeaders.set("Date", Dates.now());
     Response head = Response.of(code).withHeaders(responseFields());
     status = code;
     boolean bodiless =
@@ -133,7 +133,11 @@ final class PlainExchange extends HttpExchange {
   @Override
   public InputStream getRequestBody() {
     if (input == null) {
-      input = request.body().stream();
+      Body body = request.body();
+      input =
+          response.requestDone.isDone()
+              ? body.stream()
+              : new RequestStream(body, response.requestDone);
     }
     return input;
   }

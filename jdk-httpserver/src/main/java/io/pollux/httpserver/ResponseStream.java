@@ -29,8 +29,12 @@ final class ResponseStream extends OutputStream {
   private static final int BUFFER_BYTES = 8 * 1024;
   private static final byte[] NONE = new byte[0];
 
+  /** Completes once ending the exchange can cost the handler none of the request's body. */
+  final CompletableFuture<Void> requestDone = new CompletableFuture<>();
+
   private final Request request;
   private final CompletableFuture<Response> reply;
+  private final Runnable onClosed;
   private @Nullable Response head;
   private @Nullable Flow flow;
   private long length;
@@ -39,14 +43,21 @@ final class ResponseStream extends OutputStream {
   private int buffered;
   private boolean closed;
 
-  ResponseStream(Request request, CompletableFuture<Response> reply) {
+  /** {@code onClosed} runs when the handler has given all of the response. */
+  ResponseStream(Request request, CompletableFuture<Response> reply, Runnable onClosed) {
     this.request = request;
     this.reply = reply;
+    this.onClosed = onClosed;
+    long requestBytes = request.body().length();
+    if (requestBytes != Body.UNKNOWN_LENGTH && requestBytes <= WHOLE_BYTES_MAX) {
+      requestDone.complete(null);
+    }
   }
 
   void sendWithoutBody(Response whole) {
     head = whole;
     closed = true;
+    onClosed.run();
     reply.complete(whole);
   }
 
@@ -88,26 +99,30 @@ final class ResponseStream extends OutputStream {
       buffered += count;
     }
     written += count;
-    // Programs get away with never closing a body of which they have written all. But its end is
-    // the end of the request's body too, so one that the JDK would still hold back waits.
-    if (written == length && (count >= BUFFER_BYTES || hasWholeRequest())) {
-      close();
+    // Programs get away with never closing a body of which they have written all. The JDK sends a
+    // large write at once, and holds a small one back.
+    if (written == length && (count >= BUFFER_BYTES || requestDone.isDone())) {
+      flush();
     }
   }
 
   @Override
   public void flush() throws IOException {
     requireHead();
-    if (written == length) {
-      close();
-    } else if (!closed) {
-      drain();
+    if (closed) {
+      return;
     }
-  }
-
-  private boolean hasWholeRequest() {
-    long bytes = request.body().length();
-    return bytes != Body.UNKNOWN_LENGTH && bytes <= WHOLE_BYTES_MAX;
+    if (written == length && requestDone.isDone()) {
+      close();
+      return;
+    }
+    drain();
+    Flow open = flowing();
+    open.awaitSent();
+    if (written == length) {
+      // The client has the whole response, but its end would be the end of the request's body too.
+      var _ = requestDone.thenRun(() -> open.tail.complete(NONE));
+    }
   }
 
   private void drain() throws IOException {
@@ -126,6 +141,7 @@ final class ResponseStream extends OutputStream {
           "only " + written + " of the " + length + " bytes that sendResponseHeaders declared");
     }
     closed = true;
+    onClosed.run();
     if (flow == null) {
       reply.complete(begun.withBody(Body.of(buffer)));
     } else {
@@ -195,13 +211,23 @@ final class ResponseStream extends OutputStream {
                 .ended()
                 .thenAccept(how -> lent.completeExceptionally(new IOException(how.toString())));
       }
+      return await(lent);
+    }
+
+    /** Waits until the kernel has all that was written. */
+    void awaitSent() throws IOException {
+      writer().awaitTaken();
+      await(request.peer().flushed());
+    }
+
+    private static <T> T await(CompletableFuture<T> step) throws IOException {
       try {
-        return lent.get();
+        return step.get();
       } catch (ExecutionException e) {
         throw new IOException("the exchange has ended", e.getCause());
       } catch (InterruptedException _) {
         Thread.currentThread().interrupt();
-        throw new InterruptedIOException("interrupted while the response was beginning");
+        throw new InterruptedIOException("interrupted while the response was being sent");
       }
     }
   }

@@ -104,9 +104,9 @@ public final class Cookie {
     return with("Domain", "=" + checked(DOMAIN, domain, "domain"));
   }
 
-  /** Returns a copy that lasts this long, in whole seconds. */
+  /** Returns a copy that lasts this long, rounded up to whole seconds. */
   public Cookie withMaxAge(Duration age) {
-    return with("Max-Age", "=" + Math.max(0, age.toSeconds()));
+    return with("Max-Age", "=" + Math.max(0, age.toSeconds() + Integer.signum(age.toNanosPart())));
   }
 
   /** Returns a copy that is, or is not, sent over HTTPS alone. */
@@ -128,8 +128,24 @@ public final class Cookie {
     };
   }
 
-  /** Returns a copy of {@code response} that sets this cookie, beside any others. */
+  /**
+   * Returns a copy of {@code response} that sets this cookie, beside any others.
+   *
+   * @throws IllegalStateException if browsers would drop the cookie
+   */
   public Response setOn(Response response) {
+    boolean hostOnly = pair.startsWith("__Host-");
+    if (!attributes.containsKey("Secure")
+        && (hostOnly
+            || pair.startsWith("__Secure-")
+            || attributes.containsValue("; SameSite=None"))) {
+      throw new IllegalStateException(
+          "browsers drop a __Host-, __Secure- or SameSite=None cookie that is not secure");
+    }
+    if (hostOnly && (attributes.containsKey("Domain") || !attributes.containsValue("; Path=/"))) {
+      throw new IllegalStateException(
+          "browsers drop a __Host- cookie with a domain, or with a path other than /");
+    }
     return response.withHeaders(response.headers().plus("Set-Cookie", toString()));
   }
 

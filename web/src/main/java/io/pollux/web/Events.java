@@ -42,7 +42,9 @@ public final class Events {
    * Returns a response that stays open until it is closed, the client leaves or the server drains.
    *
    * @param heartbeat how often a quiet stream sends a comment, so that proxies keep it open
-   * @param onOpen takes the stream, to keep. It runs on the loop, and must not block.
+   * @param onOpen takes the stream, to keep. It runs where handlers run, so it may block, and what
+   *     it sends leaves meanwhile. The client sees the stream open when it has returned or sent an
+   *     event, or after a second.
    */
   public static Response stream(Request request, Duration heartbeat, Consumer<EventStream> onOpen) {
     requireNonNull(onOpen, "onOpen");
@@ -51,6 +53,23 @@ public final class Events {
     }
     return Response.of(200)
         .withHeaders(HEADERS)
-        .withBody(Body.fedBy(feed -> onOpen.accept(EventStream.open(request, feed, heartbeat))));
+        .withBody(
+            Body.fedBy(
+                feed -> {
+                  EventStream stream = EventStream.open(request, feed, heartbeat);
+                  feed.runAsHandler(() -> give(stream, onOpen, request));
+                }));
+  }
+
+  private static void give(EventStream stream, Consumer<EventStream> onOpen, Request request) {
+    try {
+      onOpen.accept(stream);
+    } catch (RuntimeException | Error thrown) {
+      if (!stream.closed().isDone()) {
+        throw thrown;
+      }
+      // The response is over, so its failure can no longer tell of this.
+      request.peer().loop().report("the events of " + request + " failed", thrown);
+    }
   }
 }

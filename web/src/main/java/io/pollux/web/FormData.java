@@ -39,7 +39,9 @@ public final class FormData {
     return this;
   }
 
-  /** Adds a file, which is read as it is sent and must keep its size until then. */
+  /**
+   * Adds a file, which is read as it is sent. If its size has changed by then, the request fails.
+   */
   public FormData file(String name, Path file, String type) throws IOException {
     return file(
         name,

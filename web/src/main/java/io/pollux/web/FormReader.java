@@ -1,26 +1,39 @@
 package io.pollux.web;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.checkFromIndexSize;
 import static java.util.Objects.requireNonNullElse;
 
 import io.pollux.http.HttpException;
 import io.pollux.http.Request;
+import io.pollux.web.internal.Charsets;
 import io.pollux.web.internal.FormParser;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.charset.Charset;
 import org.jspecify.annotations.Nullable;
 
 /** The parts of one form, in the order sent. For one thread at a time, which it may block. */
 public final class FormReader {
+  /** Browsers fill a hidden field of this name with the charset in which they send the form. */
+  private static final String CHARSET_FIELD = "_charset_";
+
+  private static final int CHARSET_BYTES_MAX = 64;
+
   private final FormParser parser;
   private final FormLimits limits;
+  private final @Nullable Charset declared;
+  private @Nullable Charset fromField;
   private @Nullable Content current;
   private int parts;
   private long memoryBytes;
 
-  private FormReader(FormParser parser, FormLimits limits) {
+  private FormReader(FormParser parser, FormLimits limits, @Nullable Charset declared) {
     this.parser = parser;
+    this.declared = declared;
     this.limits = limits;
   }
 
@@ -29,10 +42,14 @@ public final class FormReader {
     if (request.header("Content-Encoding") != null) {
       throw new HttpException(415, "a form cannot have a Content-Encoding");
     }
+    String type = requireNonNullElse(request.header("Content-Type"), "");
     return new FormReader(
-        FormParser.of(
-            requireNonNullElse(request.header("Content-Type"), ""), request.body()::stream),
-        limits);
+        FormParser.of(type, request.body()::stream), limits, Charsets.declaredBy(type));
+  }
+
+  /** Returns the charset of the form's names and text, as far as the form has told by now. */
+  Charset charset() {
+    return declared != null ? declared : requireNonNullElse(fromField, UTF_8);
   }
 
   /** Passes over the rest of the last part, and returns the next, or null after the last. */
@@ -50,7 +67,11 @@ public final class FormReader {
     }
     countMemory(head.name().length() + requireNonNullElse(head.fileName(), "").length());
     current = new Content();
-    return new Part(head, current);
+    if (head.name().equals(CHARSET_FIELD) && head.fileName() == null && declared == null) {
+      String name = new String(current.peek(CHARSET_BYTES_MAX), ISO_8859_1).trim();
+      fromField = name.isEmpty() ? fromField : Charsets.named(name);
+    }
+    return new Part(this, head, current);
   }
 
   private void countMemory(int bytes) {
@@ -64,6 +85,14 @@ public final class FormReader {
   /** The bytes of one part. */
   final class Content extends InputStream {
     private long size;
+    private ByteArrayInputStream peeked = new ByteArrayInputStream(new byte[0]);
+
+    /** Returns its first bytes, which can then be read again. */
+    private byte[] peek(int count) throws IOException {
+      byte[] first = readNBytes(count);
+      peeked = new ByteArrayInputStream(first);
+      return first;
+    }
 
     byte[] readWhole() throws IOException {
       byte[] bytes =
@@ -83,6 +112,9 @@ public final class FormReader {
       checkFromIndexSize(offset, length, target.length);
       if (!equals(current)) {
         throw new IllegalStateException("a part can be read only until the next is taken");
+      }
+      if (peeked.available() > 0) {
+        return peeked.read(target, offset, length);
       }
       int count = length == 0 ? 0 : parser.read(target, offset, length);
       size += Math.max(0, count);

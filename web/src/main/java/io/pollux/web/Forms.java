@@ -17,7 +17,7 @@ import java.util.concurrent.ThreadFactory;
 
 /**
  * Reads the forms that browsers send, urlencoded or multipart. One that is malformed answers 400,
- * one over a limit 413, and another kind of body 415.
+ * one over a limit 413, and another kind of body, or an unknown charset, 415.
  *
  * {@snippet :
  * router.post("/upload", Forms.handler((request, form) -> {
@@ -42,13 +42,18 @@ public final class Forms {
 
   /** Returns the values of each field, as text and in order. Files are passed over. */
   public static Map<String, List<String>> fields(Request request) throws IOException {
-    Map<String, List<String>> fields = new LinkedHashMap<>();
+    Map<Part, byte[]> contents = new LinkedHashMap<>();
     FormReader form = FormReader.of(request, FormLimits.DEFAULTS);
     for (Part part = form.next(); part != null; part = form.next()) {
       if (part.fileName() == null) {
-        fields.computeIfAbsent(part.name(), _ -> new ArrayList<>()).add(part.text());
+        contents.put(part, part.bytes());
       }
     }
+    // Only now is the charset known, since the field that names it may be the last.
+    Map<String, List<String>> fields = new LinkedHashMap<>();
+    contents.forEach(
+        (part, bytes) ->
+            fields.computeIfAbsent(part.name(), _ -> new ArrayList<>()).add(part.textOf(bytes)));
     return fields;
   }
 

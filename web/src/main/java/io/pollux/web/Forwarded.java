@@ -12,13 +12,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A filter that believes what trusted proxies say of the client, and nobody else. Immutable. {@link
- * AccessLog} and {@link ReverseProxy} use its findings, so put it outside them.
+ * AccessLog} and {@link ReverseProxy} use its findings.
  *
  * {@snippet :
  * HttpHandler site = router.filteredBy(Forwarded.trusting("10.0.0.0/8"));
@@ -26,13 +27,23 @@ import org.jspecify.annotations.Nullable;
  * }
  */
 public final class Forwarded implements HttpHandler.Filter {
+  /** Set by a log that stands further out, so that it too learns of the client. */
+  static final Attribute<AtomicReference<Client>> WATCHED = new Attribute<>("watched client");
+
   private static final Attribute<Client> CLIENT = new Attribute<>("client");
   private static final Pattern NODE = Pattern.compile("\\[([^]]+)](?::.*)?|^([\\d.]+):[^:]*$");
   private static final Pattern HOST = Pattern.compile("[-.\\w:\\[\\]]+");
 
   private final List<Subnet> subnets;
   private final boolean trustsUnix;
-  private final boolean standard;
+  private final Source source;
+
+  /** The fields that the proxies write. They pass any other on as the client wrote it. */
+  private enum Source {
+    FOR_AND_PROTO,
+    FOR_PROTO_AND_HOST,
+    STANDARD
+  }
 
   /** Who made a request, and how. */
   public static final class Client {
@@ -62,14 +73,14 @@ public final class Forwarded implements HttpHandler.Filter {
     }
   }
 
-  private Forwarded(List<Subnet> subnets, boolean trustsUnix, boolean standard) {
+  private Forwarded(List<Subnet> subnets, boolean trustsUnix, Source source) {
     this.subnets = subnets;
     this.trustsUnix = trustsUnix;
-    this.standard = standard;
+    this.source = source;
   }
 
   /**
-   * Returns a filter that reads {@code X-Forwarded-For}, {@code -Proto} and {@code -Host}.
+   * Returns a filter that reads {@code X-Forwarded-For} and {@code X-Forwarded-Proto}.
    *
    * @param proxies each an address, a range like {@code 10.0.0.0/8}, or {@code unix}
    */
@@ -77,7 +88,15 @@ public final class Forwarded implements HttpHandler.Filter {
     return new Forwarded(
         Stream.of(proxies).filter(it -> !it.equals("unix")).map(Subnet::parse).toList(),
         List.of(proxies).contains("unix"),
-        false);
+        Source.FOR_AND_PROTO);
+  }
+
+  /**
+   * Returns a copy that reads {@code X-Forwarded-Host} as well, for a proxy that changes {@code
+   * Host} and writes the client's there.
+   */
+  public Forwarded withHostField() {
+    return new Forwarded(subnets, trustsUnix, Source.FOR_PROTO_AND_HOST);
   }
 
   /**
@@ -85,7 +104,7 @@ public final class Forwarded implements HttpHandler.Filter {
    * since a proxy passes on the kind that it does not write.
    */
   public Forwarded withStandardField() {
-    return new Forwarded(subnets, trustsUnix, true);
+    return new Forwarded(subnets, trustsUnix, Source.STANDARD);
   }
 
   /** Returns what this filter found, or without it, what the connection shows. */
@@ -119,6 +138,7 @@ public final class Forwarded implements HttpHandler.Filter {
     }
     // Each proxy adds to the end. Whatever stands before the first stranger is the stranger's word.
     Client client = peerOf(request);
+    boolean standard = source == Source.STANDARD;
     List<String> hops = items(request, standard ? "Forwarded" : "X-Forwarded-For");
     if (!standard) {
       client =
@@ -126,7 +146,7 @@ public final class Forwarded implements HttpHandler.Filter {
               client,
               client.address,
               last(request, "X-Forwarded-Proto"),
-              last(request, "X-Forwarded-Host"));
+              source == Source.FOR_PROTO_AND_HOST ? last(request, "X-Forwarded-Host") : "");
     }
     for (String hop : hops.reversed()) {
       Map<String, String> said = standard ? Parameters.parse(hop) : Map.of("for", hop);
@@ -139,6 +159,10 @@ public final class Forwarded implements HttpHandler.Filter {
       if (!contains(client.address)) {
         break;
       }
+    }
+    AtomicReference<Client> watched = request.attribute(WATCHED);
+    if (watched != null) {
+      watched.set(client);
     }
     return next.handle(request.withAttribute(CLIENT, client));
   }

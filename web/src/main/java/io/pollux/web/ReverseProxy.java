@@ -89,7 +89,10 @@ public final class ReverseProxy implements HttpHandler {
     }
   }
 
-  /** What a client says of itself is replaced, since a backend believes this proxy. */
+  /**
+   * A backend believes this proxy, so what a client says of itself is dropped, which {@code
+   * endToEnd} does, or replaced.
+   */
   private static Headers headersFor(Request request) {
     Forwarded.Client client = Forwarded.clientOf(request);
     InetAddress address = client.address();

@@ -2,16 +2,22 @@ package io.pollux.web;
 
 import static io.pollux.testing.Waits.get;
 import static io.pollux.testing.Waits.next;
+import static io.pollux.testing.Waits.on;
 import static io.pollux.testing.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import io.pollux.core.EventLoop;
 import io.pollux.http.HttpHandler;
 import io.pollux.http.HttpServer;
 import io.pollux.http.Request;
 import io.pollux.http.Router;
 import io.pollux.http.websocket.WebSocket;
 import io.pollux.http.websocket.WebSockets;
+import io.pollux.scheduler.Handlers;
+import io.pollux.scheduler.Scheduler;
+import io.pollux.testing.TimerHold;
 import java.io.InputStream;
 import java.net.Socket;
 import java.time.Duration;
@@ -152,5 +158,77 @@ class EventsTest extends Fixture {
     }
 
     assertThat(in.readNBytes(10_000_000)).hasSize(10_000_000);
+  }
+
+  @Test
+  void theCallbackMayBlockWhileItsEventsLeave() throws Exception {
+    BlockingQueue<String> rows = new LinkedBlockingQueue<>();
+    InputStream in =
+        listen(
+            serve(
+                request ->
+                    Events.stream(
+                        request,
+                        stream -> {
+                          assertThat(EventLoop.inCallback()).isFalse();
+                          assertThatCode(() -> stream.send(next(rows))).doesNotThrowAnyException();
+                          assertThatCode(() -> get(stream.closed())).doesNotThrowAnyException();
+                        })));
+
+    rows.add("row");
+
+    readThrough(in, "data: row\n\n");
+    in.close();
+  }
+
+  @Test
+  void theCallbackRunsOnTheHandlersExecutorBeforeTheClientSeesTheStreamOpen() throws Exception {
+    BlockingQueue<Runnable> jobs = new LinkedBlockingQueue<>();
+    Scheduler own =
+        leaks.closeLater(
+            Scheduler.builder()
+                .loops(1)
+                .loopOptions(it -> it.workPerPhase(1))
+                .handlers(Handlers.on(jobs::add))
+                .start());
+    Socket socket = send(HttpServer.builder(own).serve(ANY_PORT, events), GET);
+    Runnable handler = next(jobs);
+    TimerHold hold =
+        TimerHold.begin(leaks, own.loops(), (loop, task) -> loop.schedule(Duration.ZERO, task));
+    Runnable callback;
+    try {
+      handler.run();
+      callback = next(jobs);
+      for (int turn = 0; turn < 3; turn++) {
+        on(own.loops().getFirst(), () -> true);
+      }
+      assertThat(socket.getInputStream().available()).isZero();
+
+      callback.run();
+
+      assertThat(streams).hasSize(1);
+      readThrough(socket.getInputStream(), "\r\n\r\n");
+    } finally {
+      hold.release();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aCallbacksFailureIsReported(boolean closes) throws Exception {
+    send(
+        serve(
+            request ->
+                Events.stream(
+                    request,
+                    stream -> {
+                      if (closes) {
+                        stream.close();
+                      }
+                      throw new IllegalStateException("as asked");
+                    })),
+        GET);
+
+    assertThat(leaks.nextError()).hasStackTraceContaining("as asked");
   }
 }

@@ -17,6 +17,7 @@ import io.pollux.http.StaticFiles;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.time.Duration;
+import java.util.List;
 import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -148,11 +149,11 @@ class FiltersTest extends Fixture {
       delimiter = '|',
       value = {
         "10.0.0.0/8 | 192.0.2.1 | /127.0.0.1 http inner",
-        "127.0.0.1 | 192.0.2.9, 192.0.2.1:81 | /192.0.2.1 https outer",
-        "127.0.0.0/8 | 192.0.2.9, 128.0.0.1, 127.255.0.2 | /128.0.0.1 https outer",
-        "127.0.0.1 | [2001:db8::1]:81 | /2001:db8:0:0:0:0:0:1 https outer",
-        "127.0.0.1 | 2001:db8::1 | /2001:db8:0:0:0:0:0:1 https outer",
-        "127.0.0.1 | 192.0.2.9, unknown | null https outer"
+        "127.0.0.1 | 192.0.2.9, 192.0.2.1:81 | /192.0.2.1 https inner",
+        "127.0.0.0/8 | 192.0.2.9, 128.0.0.1, 127.255.0.2 | /128.0.0.1 https inner",
+        "127.0.0.1 | [2001:db8::1]:81 | /2001:db8:0:0:0:0:0:1 https inner",
+        "127.0.0.1 | 2001:db8::1 | /2001:db8:0:0:0:0:0:1 https inner",
+        "127.0.0.1 | 192.0.2.9, unknown | null https inner"
       })
   void onlyTrustedProxiesAreBelieved(String trusted, String hops, String expected)
       throws Exception {
@@ -173,6 +174,16 @@ class FiltersTest extends Fixture {
             "for=192.0.2.66");
 
     assertThat(response.body().text()).isEqualTo(expected);
+  }
+
+  @Test
+  void theHostFieldIsReadFromProxiesThatAreSaidToWriteIt() throws Exception {
+    String[] fields = {"Host", "inner", "X-Forwarded-Host", "outer"};
+    HttpServer behind = serve(WHO.filteredBy(Forwarded.trusting("127.0.0.1").withHostField()));
+    HttpServer open = serve(WHO.filteredBy(Forwarded.trusting("10.0.0.0/8").withHostField()));
+
+    assertThat(fetch(behind, fields).body().text()).endsWith(" outer");
+    assertThat(fetch(open, fields).body().text()).endsWith(" inner");
   }
 
   @Test
@@ -218,5 +229,21 @@ class FiltersTest extends Fixture {
             .withHeaders(
                 Headers.of("Origin", "https://app.test", "Access-Control-Request-Method", "GET"));
     assertThat(get(client.send(preflight)).header("Access-Control-Max-Age")).isEqualTo("120");
+  }
+
+  @Test
+  void aCookieThatBrowsersWouldDropIsRefusedAndAShortOneIsNotRemoved() {
+    for (Cookie dropped :
+        List.of(
+            Cookie.of("a", "b").withSameSite(Cookie.SameSite.NONE).withSecure(false),
+            Cookie.of("__Secure-a", "b").withSecure(false),
+            Cookie.of("__Host-a", "b").withPath("/a"),
+            Cookie.of("__Host-a", "b").withDomain("shop.test"))) {
+      assertThatIllegalStateException().isThrownBy(() -> dropped.setOn(Response.of(204)));
+    }
+    assertThat(Cookie.of("__Host-a", "b").setOn(Response.of(204)).header("Set-Cookie"))
+        .contains("Secure");
+    assertThat(Cookie.of("a", "b").withMaxAge(Duration.ofMillis(500)).toString())
+        .contains("Max-Age=1");
   }
 }

@@ -106,12 +106,33 @@ public class FormParsingTest {
       name=f; filename*=UTF-8''é%20.txt | é .txt
       """)
   void aFileNameIsWhole(String disposition, String fileName) throws Exception {
-    assertThat(parse(MULTIPART, form(disposition, ""), 0, 999)).isEqualTo("[f|" + fileName + "|]");
+    assertThat(parse(MULTIPART, form(disposition, ""), 0, 999).getBytes(ISO_8859_1))
+        .asString(UTF_8)
+        .isEqualTo("[f|" + fileName + "|]");
   }
 
   @Test
-  void aStarredFileNameThatIsNotUtf8IsRefused() throws Exception {
-    assertThat(parse(MULTIPART, form("name=f; filename*=UTF-8''%FF", ""), 0, 999)).isEqualTo("400");
+  void encodedFilesInASetAreExactAtEveryCut() throws Exception {
+    byte[] wire =
+        form(
+            "name=f\r\nContent-Type: multipart/mixed; boundary=c",
+            """
+            --c
+            Content-Transfer-Encoding: base64
+
+            YW
+            JjZA==
+            --c
+            Content-Transfer-Encoding: quoted-printable
+
+            a=
+            =3D
+            --c--
+            """
+                .replace("\n", "\r\n"));
+    for (int cut = 0; cut < wire.length; cut++) {
+      assertThat(parse(MULTIPART, wire, cut, 1 + cut % 3)).isEqualTo("[f|null|abcd][f|null|a=]");
+    }
   }
 
   @Test

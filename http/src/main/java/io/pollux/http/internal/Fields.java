@@ -5,11 +5,14 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import io.pollux.core.Output;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import java.util.function.IntPredicate;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -34,28 +37,8 @@ public final class Fields {
           "Transfer-Encoding",
           "Upgrade");
 
-  /**
-   * A recipient that merged these into the head would frame, route or authorise the message anew.
-   */
-  private static final List<String> HEAD_ONLY =
-      List.of(
-          "Host",
-          "Content-Length",
-          "Trailer",
-          "Expect",
-          "Max-Forwards",
-          "Authorization",
-          "WWW-Authenticate",
-          "Cookie",
-          "Set-Cookie",
-          "Content-Type",
-          "Content-Encoding",
-          "Content-Range",
-          "Range",
-          "Cache-Control",
-          "Location",
-          "Forwarded",
-          "X-Forwarded-For");
+  /** With the hop-by-hop fields, these say where a message ends and whose it is. */
+  private static final List<String> ENVELOPE = List.of("Host", "Content-Length", "Trailer");
 
   /** Valid lines as they are on the wire, so that no text is made of a field that nobody reads. */
   private final byte[] bytes;
@@ -66,7 +49,15 @@ public final class Fields {
   /** The bits of the {@link Field}s that are here. */
   private final int fields;
 
+  /** The lines before this index came from a server's client, and the rest from the program. */
+  private final int clientEnd;
+
   public Fields(byte[] bytes, int start, int end, int fields) {
+    this(bytes, start, end, fields, start);
+  }
+
+  private Fields(byte[] bytes, int start, int end, int fields, int clientEnd) {
+    this.clientEnd = clientEnd;
     this.bytes = bytes;
     this.start = start;
     this.end = end;
@@ -87,6 +78,11 @@ public final class Fields {
       lines.write(line);
     }
     return new Fields(lines.toByteArray(), 0, lines.size(), fields);
+  }
+
+  /** Returns these as a server has received them, which a proxy does not take on trust. */
+  public Fields fromClient() {
+    return isEmpty() ? this : new Fields(bytes, start, end, fields, end);
   }
 
   /** Reads the value of a Content-Length. {@code earlier} is that of another such field. */
@@ -142,7 +138,7 @@ public final class Fields {
 
   public void forEach(BiConsumer<String, String> action) {
     for (int line = start; line < end; line = next(line)) {
-      action.accept(Syntax.text(bytes, line, colon(line)), valueAt(line));
+      action.accept(nameAt(line), valueAt(line));
     }
   }
 
@@ -157,39 +153,93 @@ public final class Fields {
     }
     byte[] joined = Arrays.copyOfRange(bytes, start, end + added.end);
     System.arraycopy(added.bytes, 0, joined, end - start, added.end);
-    return new Fields(joined, 0, joined.length, fields | added.fields);
+    return new Fields(joined, 0, joined.length, fields | added.fields, clientEnd - start);
   }
 
   /** Returns a copy that also has those of {@code defaults} whose names it lacks. */
   public Fields withDefaults(Fields defaults) {
     Fields all = this;
     for (int line = defaults.start; line < defaults.end; line = defaults.next(line)) {
-      String name = Syntax.text(defaults.bytes, line, defaults.colon(line));
+      String name = defaults.nameAt(line);
       all = find(name, start) == end ? all.plus(name, defaults.valueAt(line)) : all;
     }
     return all;
   }
 
+  /** A client's other spellings of the name go too, or a backend might read one in its place. */
   public Fields without(String name) {
-    return find(name, start) == end ? this : dropping(line -> isNamed(line, name));
+    IntPredicate unwanted = line -> isNamed(line, name) || (line < clientEnd && isLike(line, name));
+    for (int line = start; line < end; line = next(line)) {
+      if (unwanted.test(line)) {
+        return dropping(unwanted);
+      }
+    }
+    return this;
   }
 
+  /** Returns a head's fields for a proxy to pass on. */
   public Fields endToEnd() {
-    return withoutHopByHop(this);
+    Set<String> listed = connectionOptions();
+    Set<String> present = clientEnd == start ? Set.of() : names(it -> it.toLowerCase(Locale.ROOT));
+    return dropping(
+        line ->
+            isAnyOf(line, HOP_BY_HOP)
+                || isAmong(line, listed)
+                || (line < clientEnd && couldMislead(nameAt(line), present)));
   }
 
-  /** Returns those that may follow a body with this head: RFC 9110, section 6.5.1. */
+  /** A field could mislead if it speaks for a proxy, or is another field in disguise. */
+  private static boolean couldMislead(String name, Set<String> present) {
+    String plain = FieldNames.plain(name);
+    return FieldNames.isFromProxies(plain)
+        || (!plain.equalsIgnoreCase(name)
+            && (present.contains(plain)
+                || FieldNames.isHeadOnly(plain)
+                || HOP_BY_HOP.stream().anyMatch(plain::equalsIgnoreCase)
+                || ENVELOPE.stream().anyMatch(plain::equalsIgnoreCase)));
+  }
+
+  /**
+   * Returns those that may follow a body with this head. Trailers are never merged into a head
+   * here, and gRPC has the application's data in them under any name, so few are dropped.
+   */
   public Fields asTrailersAfter(Fields head) {
     if (isEmpty()) {
       return this;
     }
-    Fields passed = endToEnd().withoutHopByHop(head);
-    return passed.dropping(line -> passed.isAnyOf(line, HEAD_ONLY));
+    Set<String> listed = connectionOptions();
+    listed.addAll(head.connectionOptions());
+    return dropping(
+        line -> isAnyOf(line, HOP_BY_HOP) || isAnyOf(line, ENVELOPE) || isAmong(line, listed));
   }
 
-  private Fields withoutHopByHop(Fields head) {
-    Set<String> listed = head.connectionOptions();
-    return dropping(line -> isAnyOf(line, HOP_BY_HOP) || isAmong(line, listed));
+  /**
+   * Returns the trailers to send after a request with this head. RFC 9110, section 6.5.1, forbids a
+   * backend to merge them into the head, but one may. So a client's are not passed on if they would
+   * then count for anything that a filter has checked or set. Requests of gRPC have no trailers.
+   */
+  public Fields asTrailersOfRequest(Fields head) {
+    if (clientEnd == start) {
+      return asTrailersAfter(NONE);
+    }
+    Set<String> inHead = head.names(FieldNames::plain);
+    return endToEnd().asTrailersAfter(NONE).withoutHeadFields(inHead);
+  }
+
+  private Fields withoutHeadFields(Set<String> inHead) {
+    return dropping(
+        line -> {
+          String plain = FieldNames.plain(nameAt(line));
+          return line < clientEnd && (FieldNames.isHeadOnly(plain) || inHead.contains(plain));
+        });
+  }
+
+  private Set<String> names(UnaryOperator<String> spelling) {
+    Set<String> names = new HashSet<>();
+    for (int line = start; line < end; line = next(line)) {
+      names.add(spelling.apply(nameAt(line)));
+    }
+    return names;
   }
 
   private Set<String> connectionOptions() {
@@ -202,7 +252,7 @@ public final class Fields {
   }
 
   private boolean isAmong(int line, Set<String> names) {
-    return !names.isEmpty() && names.contains(Syntax.text(bytes, line, colon(line)));
+    return !names.isEmpty() && names.contains(nameAt(line));
   }
 
   private boolean isAnyOf(int line, List<String> names) {
@@ -282,15 +332,17 @@ public final class Fields {
     byte[] kept = new byte[end - start];
     int size = 0;
     int keptFields = 0;
+    int keptClientEnd = 0;
     for (int line = start, next; line < end; line = next) {
       next = next(line);
       if (!unwanted.test(line)) {
         System.arraycopy(bytes, line, kept, size, next - line);
         size += next - line;
+        keptClientEnd = line < clientEnd ? size : keptClientEnd;
         keptFields |= Field.named(bytes, line, colon(line)).bit;
       }
     }
-    return new Fields(kept, 0, size, keptFields);
+    return new Fields(kept, 0, size, keptFields, keptClientEnd);
   }
 
   private int find(String name, int from) {
@@ -307,6 +359,15 @@ public final class Fields {
         && bytes[nameEnd] == ':'
         && Syntax.spells(bytes, line, nameEnd, name)
         && colon(line) == nameEnd;
+  }
+
+  private boolean isLike(int line, String name) {
+    return colon(line) - line == name.length()
+        && FieldNames.plain(nameAt(line)).equals(FieldNames.plain(name));
+  }
+
+  private String nameAt(int line) {
+    return Syntax.text(bytes, line, colon(line));
   }
 
   private int colon(int line) {

@@ -1,45 +1,40 @@
 package io.pollux.web.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.pollux.http.HttpException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
-import java.util.Locale;
+import java.nio.charset.Charset;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts a body into parts. Its faults are {@link HttpException}s. */
-public sealed interface FormParser permits MultipartParser, UrlencodedParser {
+public sealed interface FormParser permits FormDataParser, UrlencodedParser {
   /** The most that may come before a part's content. */
   int HEAD_BYTES_MAX = 8192;
 
-  /** What is known of a part before its content. */
-  record Head(String name, @Nullable String fileName, @Nullable String contentType) {}
+  /**
+   * What is known of a part before its content. Each character of a name is one byte, since the
+   * form may name its charset only later.
+   *
+   * @param fileNameCharset null unless the file's name declares one of its own
+   */
+  record Head(
+      String name,
+      @Nullable String fileName,
+      @Nullable Charset fileNameCharset,
+      @Nullable String contentType) {}
 
   /** Returns the parser for a body of this type. */
   static FormParser of(String contentType, Supplier<InputStream> body) {
-    return switch (contentType.split(";", 2)[0].trim().toLowerCase(Locale.ROOT)) {
-      case "application/x-www-form-urlencoded" -> new UrlencodedParser(new Lookahead(body.get()));
+    return switch (Parameters.subject(contentType)) {
+      case "application/x-www-form-urlencoded" ->
+          new UrlencodedParser(new Lookahead(body.get()::read));
       case "multipart/form-data" ->
-          new MultipartParser(
-              Parameters.parse(contentType).getOrDefault("boundary", ""),
-              new Lookahead(body.get()));
+          new FormDataParser(new MultipartParser(contentType, body.get()::read));
       default ->
           throw new HttpException(
               415, "a form is application/x-www-form-urlencoded or multipart/form-data");
     };
-  }
-
-  /** Decodes UTF-8, and loses nothing in silence. */
-  static String text(byte[] bytes) {
-    try {
-      return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
-    } catch (CharacterCodingException _) {
-      throw new HttpException(400, "the form has text that is not UTF-8");
-    }
   }
 
   /** Call this once the last part has been read to its end. Returns null if no other follows. */

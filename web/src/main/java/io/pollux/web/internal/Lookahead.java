@@ -1,16 +1,15 @@
 package io.pollux.web.internal;
 
 import java.io.IOException;
-import java.io.InputStream;
 
 /** A stream whose next few bytes can be seen before they are taken. */
 final class Lookahead {
-  private final InputStream source;
+  private final Source source;
   private final byte[] buffer = new byte[8192];
   private int start;
   private int end;
 
-  Lookahead(InputStream source) {
+  Lookahead(Source source) {
     this.source = source;
   }
 

@@ -1,19 +1,18 @@
 package io.pollux.web.internal;
 
+import static io.pollux.web.internal.FormParser.HEAD_BYTES_MAX;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.pollux.http.HttpException;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.net.URLDecoder;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Parses {@code multipart/form-data}: RFC 7578, and RFC 2046, section 5.1.1. */
-final class MultipartParser implements FormParser {
+/** Cuts a multipart body at its boundaries: RFC 2046, section 5.1.1. */
+final class MultipartParser implements Source {
   private static final String CRLF = "\r\n";
 
   private final Lookahead input;
@@ -29,16 +28,20 @@ final class MultipartParser implements FormParser {
   private boolean ended;
   private int headBytes;
 
-  MultipartParser(String boundary, Lookahead input) {
+  MultipartParser(String contentType, Source body) {
+    String boundary = Parameters.parse(contentType).getOrDefault("boundary", "");
     if (!boundary.matches("[ -~]{1,70}")) {
       throw new HttpException(400, "a multipart form needs a boundary of 1 to 70 ASCII characters");
     }
-    this.input = input;
+    input = new Lookahead(body);
     dashBoundary = "--" + boundary;
   }
 
-  @Override
-  public @Nullable Head nextHead() throws IOException {
+  /**
+   * Call this once the last part has been read to its end. Returns the next one's fields by their
+   * names in lower case, with a character for each byte; or null if no other follows.
+   */
+  @Nullable Map<String, String> nextHead() throws IOException {
     if (ended) {
       return null;
     }
@@ -62,12 +65,12 @@ final class MultipartParser implements FormParser {
     if (!readLine().isBlank()) {
       throw new HttpException(400, "a boundary of the form has text after it");
     }
-    Head head = readHead();
+    Map<String, String> head = readHead();
     bare = isBoundaryAt(0);
     return head;
   }
 
-  private Head readHead() throws IOException {
+  private Map<String, String> readHead() throws IOException {
     Map<String, String> fields = new HashMap<>();
     for (String line = readLine(); !line.isEmpty(); line = readLine()) {
       String[] parts = line.split(":", 2);
@@ -76,34 +79,7 @@ final class MultipartParser implements FormParser {
       }
       fields.putIfAbsent(parts[0].trim().toLowerCase(Locale.ROOT), parts[1].trim());
     }
-    Map<String, String> disposition =
-        Parameters.parse(fields.getOrDefault("content-disposition", ""));
-    String name = disposition.get("name");
-    if (name == null) {
-      throw new HttpException(400, "a part of the form has no name");
-    }
-    return new Head(unescape(name), fileNameOf(disposition), fields.get("content-type"));
-  }
-
-  /** RFC 7578 forbids the starred form, yet .NET and others send it. */
-  private static @Nullable String fileNameOf(Map<String, String> disposition) {
-    String[] starred = disposition.getOrDefault("filename*", "").split("'", 3);
-    if (starred.length == 3 && starred[0].equalsIgnoreCase("UTF-8")) {
-      try {
-        // Byte for byte, since URLDecoder would replace what is not UTF-8.
-        byte[] encoded = starred[2].replace("+", "%2B").getBytes(UTF_8);
-        String bytes = URLDecoder.decode(new String(encoded, ISO_8859_1), ISO_8859_1);
-        return FormParser.text(bytes.getBytes(ISO_8859_1));
-      } catch (IllegalArgumentException _) {
-        throw new HttpException(400, "a filename* of the form is not percent-encoded");
-      }
-    }
-    String plain = disposition.get("filename");
-    return plain == null ? null : unescape(plain);
-  }
-
-  private static String unescape(String name) {
-    return name.replace("%22", "\"").replace("%0D", "\r").replace("%0A", "\n");
+    return fields;
   }
 
   private String readLine() throws IOException {
@@ -122,7 +98,7 @@ final class MultipartParser implements FormParser {
           begun ? "the head of a part is over 8 KiB" : "the form does not begin with its boundary");
     }
     input.skip(CRLF.length());
-    return FormParser.text(line.toByteArray());
+    return line.toString(ISO_8859_1);
   }
 
   @Override

@@ -3,10 +3,18 @@ package io.pollux.web.internal;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /** Parses the {@code name=value} pairs that semicolons part in a field's value. */
 public final class Parameters {
+  private static final Pattern ESCAPE = Pattern.compile("\\\\([\\\\\"])");
+
   private Parameters() {}
+
+  /** Returns what comes before the pairs, such as a media type, in lower case. */
+  static String subject(String text) {
+    return text.split(";", 2)[0].trim().toLowerCase(Locale.ROOT);
+  }
 
   /** Returns the first value of each name, in lower case. What has no value is left out. */
   public static Map<String, String> parse(String text) {
@@ -17,9 +25,11 @@ public final class Parameters {
       String name = text.substring(at, nameEnd).trim().toLowerCase(Locale.ROOT);
       at = nameEnd;
       if (text.startsWith("=\"", at)) {
-        StringBuilder value = new StringBuilder();
-        at = find(text, unquote(text, at + 2, value), ";");
-        found.putIfAbsent(name, value.toString());
+        int end = closingQuote(text, at + 2);
+        String value = text.substring(at + 2, end);
+        found.putIfAbsent(
+            name, value.contains("\"") ? ESCAPE.matcher(value).replaceAll("$1") : value);
+        at = find(text, end, ";");
       } else if (text.startsWith("=", at)) {
         at = find(text, at, ";");
         found.putIfAbsent(name, text.substring(nameEnd + 1, at).trim());
@@ -30,16 +40,15 @@ public final class Parameters {
   }
 
   /**
-   * Libraries escape a quote with a backslash, and browsers send a backslash as it is. So it counts
-   * as an escape only before another, or before a quote that cannot be the value's end.
+   * Browsers and curl send a backslash as it is, and some libraries escape with one. Only a quote
+   * that cannot be the value's end shows the second kind.
    */
-  private static int unquote(String text, int from, StringBuilder value) {
+  private static int closingQuote(String text, int from) {
     int at = from;
     while (at < text.length() && text.charAt(at) != '"') {
       boolean beforeInnerQuote =
           text.startsWith("\\\"", at) && at + 2 < text.length() && !text.startsWith("; ", at + 2);
-      at += beforeInnerQuote || text.startsWith("\\\\", at) ? 1 : 0;
-      value.append(text.charAt(at++));
+      at += beforeInnerQuote ? 2 : 1;
     }
     return at;
   }

@@ -1,5 +1,7 @@
 package io.pollux.web.internal;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.pollux.http.HttpException;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -30,7 +32,7 @@ final class UrlencodedParser implements FormParser {
       }
     }
     input.skip(isAtEnd() ? 0 : 1);
-    return new Head(FormParser.text(name.toByteArray()), null, null);
+    return new Head(name.toString(ISO_8859_1), null, null, null);
   }
 
   @Override

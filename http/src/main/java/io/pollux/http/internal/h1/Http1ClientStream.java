@@ -22,6 +22,7 @@ final class Http1ClientStream extends Http1Stream<RequestHead> {
   private final Listener<ResponseHead> listener;
   private final boolean repeatable;
   private String method = "";
+  private Fields headFields = Fields.NONE;
   private boolean last;
   private boolean requestEnded;
   private boolean heard;
@@ -64,6 +65,7 @@ final class Http1ClientStream extends Http1Stream<RequestHead> {
   @Override
   public void writeHead(RequestHead head) {
     if (!closed) {
+      headFields = head.fields();
       chunked = head.length() == Fields.UNKNOWN_LENGTH;
       encode(head, true);
       context.send(connection);
@@ -76,6 +78,11 @@ final class Http1ClientStream extends Http1Stream<RequestHead> {
     Output output = context.output();
     Http1Encoder.writeRequest(owner.forProxy(head), owner.host, framed, output);
     return output;
+  }
+
+  @Override
+  Fields sendable(Fields trailers) {
+    return trailers.asTrailersOfRequest(headFields);
   }
 
   @Override

@@ -101,7 +101,7 @@ final class Http1Encoder {
   }
 
   static void writeLastChunk(Fields trailers, Output output) {
-    trailers.asTrailersAfter(Fields.NONE).writeTo(output.writeByte('0').writeShort(CRLF));
+    trailers.writeTo(output.writeByte('0').writeShort(CRLF));
     output.writeShort(CRLF);
   }
 }

@@ -104,7 +104,7 @@ final class Http1ServerStream extends Http1Stream<ResponseHead> implements Serve
   void onInputEnded(Fields trailers, boolean more) {
     requestEnded = true;
     owesContinue = false;
-    listener.onEnd(trailers);
+    listener.onEnd(trailers.fromClient());
     if (owner.hasPeerEnded()) {
       onHalfClose();
     }

@@ -167,13 +167,18 @@ abstract class Http1Stream<Out> implements HttpStream<Out> {
     return true;
   }
 
+  /** Returns those of the trailers that this end may send. */
+  Fields sendable(Fields trailers) {
+    return trailers.asTrailersAfter(Fields.NONE);
+  }
+
   @Override
   public final void writeEnd(Fields trailers) {
     if (closed) {
       return;
     }
     if (chunked) {
-      Http1Encoder.writeLastChunk(trailers, context.output());
+      Http1Encoder.writeLastChunk(sendable(trailers), context.output());
       context.send(connection);
     }
     onOutputEnded();

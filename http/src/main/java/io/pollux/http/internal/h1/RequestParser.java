@@ -104,7 +104,7 @@ final class RequestParser {
       throw new BadMessage("a request needs exactly one valid Host");
     }
     long length = fields.chunked ? Fields.UNKNOWN_LENGTH : Math.max(0, fields.contentLength);
-    RequestHead request = new RequestHead(method, target, fields.headers, length);
+    RequestHead request = new RequestHead(method, target, fields.headers.fromClient(), length);
     boolean connects = method.equals("CONNECT");
     if (connects) {
       checkConnect(request);

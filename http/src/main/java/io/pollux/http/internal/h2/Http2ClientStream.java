@@ -26,6 +26,7 @@ final class Http2ClientStream extends Http2Stream<RequestHead> {
   private final Listener<ResponseHead> listener;
   private final ClientConnection.Resend resend;
   private String method = "";
+  private Fields headFields = Fields.NONE;
   private boolean wantsTrailers;
   private boolean heard;
 
@@ -69,6 +70,7 @@ final class Http2ClientStream extends Http2Stream<RequestHead> {
   @Override
   public void writeHead(RequestHead head) {
     if (!closed) {
+      headFields = head.fields();
       session.writer.endHeaders(encode(head, head.length(), false), id, null);
     }
   }
@@ -80,6 +82,11 @@ final class Http2ClientStream extends Http2Stream<RequestHead> {
     Output output = session.writer.beginHeaders(id, last);
     session.writer.hpack.writeRequest(head, owner.scheme, owner.host, length, output);
     return output;
+  }
+
+  @Override
+  Fields sendable(Fields trailers) {
+    return trailers.asTrailersOfRequest(headFields);
   }
 
   @Override

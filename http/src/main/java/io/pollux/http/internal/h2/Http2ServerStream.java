@@ -105,7 +105,7 @@ final class Http2ServerStream extends Http2Stream<ResponseHead> implements Serve
     owesContinue = false;
     stopReceiveTimer();
     if (!discards) {
-      listener.onEnd(trailers);
+      listener.onEnd(trailers.fromClient());
     }
   }
 

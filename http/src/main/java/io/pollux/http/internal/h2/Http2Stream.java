@@ -315,12 +315,17 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
     return false;
   }
 
+  /** Returns those of the trailers that this end may send. */
+  Fields sendable(Fields trailers) {
+    return trailers.asTrailersAfter(Fields.NONE);
+  }
+
   @Override
   public final void writeEnd(Fields trailers) {
     if (closed) {
       return;
     }
-    Fields allowed = trailers.asTrailersAfter(Fields.NONE);
+    Fields allowed = sendable(trailers);
     if (allowed.isEmpty()) {
       session.writer.data(id, NOTHING, 0, 0, true);
     } else {

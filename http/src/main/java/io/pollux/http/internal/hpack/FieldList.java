@@ -153,7 +153,8 @@ public final class FieldList {
     if (Syntax.skip(Syntax.TARGET, path.line, path.valueStart()) != path.valueEnd()) {
       target = Percent.encodeUnprintable(target.getBytes(ISO_8859_1));
     }
-    return new RequestHead(verb, target, join(host == null ? authority : null), bodyLength(last));
+    return new RequestHead(
+        verb, target, join(host == null ? authority : null).fromClient(), bodyLength(last));
   }
 
   /** With {@code last}, no body follows. */

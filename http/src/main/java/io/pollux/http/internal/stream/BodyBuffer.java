@@ -4,6 +4,7 @@ import io.pollux.core.EventLoop;
 import io.pollux.core.internal.control.MemoryAccount;
 import io.pollux.http.internal.BadMessage;
 import io.pollux.http.internal.Fields;
+import io.pollux.scheduler.internal.HandlerJob;
 import java.io.EOFException;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
@@ -45,6 +46,10 @@ public final class BodyBuffer implements BodySource {
   private @Nullable IOException failure;
   private @Nullable Runnable onReadable;
   private @Nullable CompletableFuture<Void> room;
+  private @Nullable CompletableFuture<Void> emptied;
+
+  /** Null unless it is a server's response. */
+  private volatile @Nullable Consumer<HandlerJob> handlers;
 
   public BodyBuffer(long length, @Nullable EventLoop loop) {
     this.length = length;
@@ -101,10 +106,7 @@ public final class BodyBuffer implements BodySource {
       added = addedBytes;
       if (added >= length && failure == null && trailers == null) {
         trailers = fields;
-        if (lastPiece != null) {
-          pieces.add(lastPiece);
-          lastPiece = null;
-        }
+        releaseLastPiece();
       }
     }
     if (added < length) {
@@ -142,7 +144,39 @@ public final class BodyBuffer implements BodySource {
     }
   }
 
+  /**
+   * Lets the consumer have all that was added. Runs {@code action} once it has, or at a failure.
+   */
+  public void whenEmptied(Runnable action) {
+    CompletableFuture<Void> wait;
+    synchronized (this) {
+      releaseLastPiece();
+      wait = emptied == null ? new CompletableFuture<>() : emptied;
+      emptied = wait;
+    }
+    var _ = wait.thenRun(action);
+    wake();
+  }
+
+  private void releaseLastPiece() {
+    if (lastPiece != null) {
+      pieces.add(lastPiece);
+      lastPiece = null;
+      recount();
+    }
+  }
+
+  /** Returns what runs a job where the handlers of the server that sends this body run, or null. */
+  public @Nullable Consumer<HandlerJob> handlers() {
+    return handlers;
+  }
+
   // The consumer
+
+  /** Before it is started: sets the {@link #handlers}. */
+  public void setHandlers(Consumer<HandlerJob> dispatcher) {
+    handlers = dispatcher;
+  }
 
   /** Makes the caller its one consumer, who then calls {@link #start}. */
   public synchronized BodyBuffer claim() {
@@ -188,7 +222,7 @@ public final class BodyBuffer implements BodySource {
   }
 
   /** Runs {@code action} once there is something to {@link #take}. */
-  void whenReadable(Runnable action) {
+  public void whenReadable(Runnable action) {
     synchronized (this) {
       onReadable = action;
     }
@@ -301,6 +335,7 @@ public final class BodyBuffer implements BodySource {
   private void wake() {
     Runnable consumer = null;
     CompletableFuture<Void> producer = null;
+    CompletableFuture<Void> flusher = null;
     synchronized (this) {
       if (!pieces.isEmpty() || trailers != null || failure != null) {
         consumer = onReadable;
@@ -310,12 +345,19 @@ public final class BodyBuffer implements BodySource {
         producer = room;
         room = null;
       }
+      if (emptied != null && (pieces.isEmpty() || failure != null)) {
+        flusher = emptied;
+        emptied = null;
+      }
     }
     if (consumer != null) {
       consumer.run();
     }
     if (producer != null) {
       producer.complete(null);
+    }
+    if (flusher != null) {
+      flusher.complete(null);
     }
   }
 }
