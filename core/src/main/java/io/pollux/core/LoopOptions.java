@@ -1,5 +1,7 @@
 package io.pollux.core;
 
+import io.pollux.core.internal.control.Threads;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -20,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** Settings of an {@link EventLoop} or a {@link LoopGroup}. Immutable. */
 public final class LoopOptions {
   private static final ThreadFactory DEFAULT_THREADS =
-      Thread.ofPlatform().name("pollux-loop-", 0).daemon(false).factory();
+      Threads.isolated(Thread.ofPlatform().name("pollux-loop-", 0).daemon(false));
   private static final LoopOptions DEFAULTS = builder().build();
 
   final long bufferBudgetBytes;

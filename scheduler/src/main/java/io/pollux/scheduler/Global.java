@@ -1,5 +1,7 @@
 package io.pollux.scheduler;
 
+import io.pollux.core.internal.control.Threads;
+
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.scheduler.internal.ExitHook;
@@ -43,12 +45,12 @@ final class Global {
     try {
       Scheduler started = scheduler;
       if (started == null) {
-        ThreadFactory daemons = Thread.ofPlatform().name("pollux-global-", 0).daemon().factory();
+        ThreadFactory daemons = Threads.isolated(Thread.ofPlatform().name("pollux-global-", 0).daemon());
         Scheduler.Builder builder =
             Scheduler.builder().loopOptions(options -> options.threadFactory(daemons));
         settings.accept(builder);
         started = builder.start(true);
-        ExitHook.add(started.closer, started.communicator().shutdownTimeout);
+        ExitHook.add(started.closer, started.communicator());
         scheduler = started;
       }
       return started;

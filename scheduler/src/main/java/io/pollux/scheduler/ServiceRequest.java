@@ -126,7 +126,7 @@ final class ServiceRequest<In, Out> extends Session<Out> implements HandlerJob {
       return false;
     }
     from.service().server.counters.countReply();
-    reply = value;
+    reply = value == null ? null : Messages.take(value);
     failure = cause;
     successor = next;
     if (from.context().loop.inLoop()) {

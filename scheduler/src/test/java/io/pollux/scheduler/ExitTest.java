@@ -1,5 +1,7 @@
 package io.pollux.scheduler;
 
+import java.util.concurrent.Executors;
+
 import static io.pollux.testing.Waits.until;
 import static java.time.Duration.ofDays;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -72,7 +74,7 @@ class ExitTest extends Fixture {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"virtual", "pool", "loop"})
+  @ValueSource(strings = {"virtual", "pool", "loop", "borrowed"})
   void aHandlerThatExitsIsNotWaitedFor(String handlers) throws Exception {
     start(handlers);
     connect().send("exit\n");
@@ -85,6 +87,7 @@ class ExitTest extends Fixture {
           switch (args[0]) {
             case "pool" -> Handlers.pool(2);
             case "loop" -> Handlers.onLoop();
+ case "borrowed" -> Handlers.on(Executors.newCachedThreadPool());
             default -> Handlers.virtualThreads();
           };
       Pollux.configure(builder -> builder.handlers(handlers).shutdownTimeout(ofDays(1)));

@@ -46,6 +46,19 @@ class IsolationTest extends Fixture {
   }
 
   @Test
+  void aLoopDoesNotKeepTheUserOfWhoeverStartedIt() throws Exception {
+    user.set("first user");
+    try {
+      use(Scheduler.builder().handlers(Handlers.onLoop()));
+      connect(scheduler().serve(ANY_PORT, PIPELINED, (_, _) -> String.valueOf(user.get())))
+          .send("who\n")
+          .expect("null");
+    } finally {
+      user.remove();
+    }
+  }
+
+  @Test
   void noStageSeesAnothersThreadLocal() throws Exception {
     Target<String, String> target =
         scheduler().target("127.0.0.1", holding(PIPELINED).port(), PIPELINED);

@@ -81,7 +81,7 @@ class ReusedArraysTest extends Fixture {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"push"})
+  @ValueSource(strings = {"push", "reply", "takeOver"})
   void aServiceSendsWhatItWasGiven(String how) throws Exception {
     BlockingQueue<Session<byte[]>> sessions = new LinkedBlockingQueue<>();
     LineSocket client =

@@ -131,9 +131,14 @@ public final class Communicator {
 
   /** Waits, unless the end might itself be waiting for the caller. */
   public void awaitIfSafe(CompletableFuture<Void> end) {
-    if (!EventLoop.inCallback() && contexts.current() == null && !equals(HANDLING.get())) {
+    if (!mayBeAwaitedByDrain()) {
       end.handle((_, _) -> true).join(); // a failure is for those who ask the termination future
     }
+  }
+
+  /** Returns whether a drain may have to wait for the calling thread. */
+  boolean mayBeAwaitedByDrain() {
+    return EventLoop.inCallback() || contexts.current() != null || equals(HANDLING.get());
   }
 
   // What is open

@@ -1,6 +1,5 @@
 package io.pollux.scheduler.internal;
 
-import io.pollux.core.EventLoop;
 import java.time.Duration;
 
 /** Drains a scheduler's services when the JVM exits. Its clients go on, for the other hooks. */
@@ -9,17 +8,17 @@ public final class ExitHook extends Thread {
   private static final Duration SHORT_TIMEOUT = Duration.ofSeconds(1);
 
   private final Closer closer;
-  private Duration timeout;
+  private final Communicator communicator;
+ private Duration timeout;
 
-  private ExitHook(Closer closer, Duration timeout) {
-    super("pollux-exit");
+  private ExitHook(Closer closer, Communicator communicator) { super("pollux-exit");
     this.closer = closer;
-    this.timeout = timeout;
+    this.communicator = communicator; timeout = communicator.shutdownTimeout;
   }
 
-  public static void add(Closer closer, Duration timeout) {
+  public static void add(Closer closer, Communicator communicator) {
     try {
-      Runtime.getRuntime().addShutdownHook(new ExitHook(closer, timeout));
+      Runtime.getRuntime().addShutdownHook(new ExitHook(closer, communicator));
     } catch (IllegalStateException _) {
       // Another hook is the scheduler's first user, and ends what it starts.
     }
@@ -28,9 +27,8 @@ public final class ExitHook extends Thread {
   /** The JVM starts its hooks on the thread that is exiting. */
   @Override
   public void start() {
-    Thread exiting = Thread.currentThread();
-    boolean mayBeHandler =
-        EventLoop.inCallback() || exiting.isVirtual() || exiting.getName().startsWith("pollux-");
+    // Bodies and forms have virtual threads of their own, which the communicator does not know.
+    boolean mayBeHandler = communicator.mayBeAwaitedByDrain() || Thread.currentThread().isVirtual();
     if (mayBeHandler && SHORT_TIMEOUT.compareTo(timeout) < 0) {
       timeout = SHORT_TIMEOUT;
     }

@@ -1,5 +1,7 @@
 package io.pollux.core.internal.poller;
 
+import io.pollux.core.internal.control.Threads;
+
 import io.pollux.linux.Descriptors;
 import io.pollux.linux.Errno;
 import io.pollux.linux.EventFd;
@@ -23,7 +25,7 @@ public final class EmbedThread {
   private static final long BLIND_TURN_NANOS = 5_000_000;
 
   private static final ThreadFactory THREADS =
-      Thread.ofPlatform().name("pollux-watcher-", 0).daemon().factory();
+      Threads.isolated(Thread.ofPlatform().name("pollux-watcher-", 0).daemon());
 
   private final Executor host;
   private final Runnable turn;

@@ -1,5 +1,7 @@
 package io.pollux.core.internal.stream;
 
+import io.pollux.core.internal.control.Threads;
+
 import io.pollux.core.internal.poller.Loop;
 import java.time.Duration;
 import java.util.HashSet;
@@ -36,7 +38,7 @@ final class Handshakes {
   private static final int IN_ORDER_MAX = 64;
 
   private static final ThreadFactory THREADS =
-      Thread.ofPlatform().name("pollux-tls-", 0).daemon().factory();
+      Threads.isolated(Thread.ofPlatform().name("pollux-tls-", 0).daemon());
 
   private final Loop loop;
   private final LinkedHashSet<TlsLayer> waiting = new LinkedHashSet<>();
