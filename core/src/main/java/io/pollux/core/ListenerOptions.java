@@ -111,7 +111,10 @@ public final class ListenerOptions {
       return this;
     }
 
-    /** Sets whether a listener on {@code ::}, or on a bare port, leaves IPv4 out. Default: it takes both. */
+    /**
+     * Sets whether a listener on {@code ::}, or on a bare port, leaves IPv4 out. Default: it takes
+     * both.
+     */
     public Builder ipv6Only(boolean on) {
       ipv6Only = on;
       return this;

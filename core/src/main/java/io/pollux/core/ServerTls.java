@@ -208,7 +208,8 @@ public final class ServerTls extends Tls {
     BiConsumer<SocketAddress, Throwable> handler = failureHandler;
     if (handler != null) {
       loop.runCallback("onHandshakeFailure", () -> handler.accept(peer, cause));
-    } else { reports.report(loop, "a client did not complete its TLS handshake", cause);
+    } else {
+      reports.report(loop, "a client did not complete its TLS handshake", cause);
     }
   }
 

@@ -1,9 +1,8 @@
 package io.pollux.scheduler;
 
-import io.pollux.core.internal.control.Threads;
-
 import static java.util.Objects.requireNonNull;
 
+import io.pollux.core.internal.control.Threads;
 import io.pollux.scheduler.internal.ExitHook;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.locks.ReentrantLock;
@@ -45,7 +44,8 @@ final class Global {
     try {
       Scheduler started = scheduler;
       if (started == null) {
-        ThreadFactory daemons = Threads.isolated(Thread.ofPlatform().name("pollux-global-", 0).daemon());
+        ThreadFactory daemons =
+            Threads.isolated(Thread.ofPlatform().name("pollux-global-", 0).daemon());
         Scheduler.Builder builder =
             Scheduler.builder().loopOptions(options -> options.threadFactory(daemons));
         settings.accept(builder);

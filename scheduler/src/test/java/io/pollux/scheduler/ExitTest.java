@@ -1,7 +1,5 @@
 package io.pollux.scheduler;
 
-import java.util.concurrent.Executors;
-
 import static io.pollux.testing.Waits.until;
 import static java.time.Duration.ofDays;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -11,6 +9,7 @@ import io.pollux.testing.Program;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.concurrent.Executors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -87,7 +86,7 @@ class ExitTest extends Fixture {
           switch (args[0]) {
             case "pool" -> Handlers.pool(2);
             case "loop" -> Handlers.onLoop();
- case "borrowed" -> Handlers.on(Executors.newCachedThreadPool());
+            case "borrowed" -> Handlers.on(Executors.newCachedThreadPool());
             default -> Handlers.virtualThreads();
           };
       Pollux.configure(builder -> builder.handlers(handlers).shutdownTimeout(ofDays(1)));

@@ -9,11 +9,13 @@ public final class ExitHook extends Thread {
 
   private final Closer closer;
   private final Communicator communicator;
- private Duration timeout;
+  private Duration timeout;
 
-  private ExitHook(Closer closer, Communicator communicator) { super("pollux-exit");
+  private ExitHook(Closer closer, Communicator communicator) {
+    super("pollux-exit");
     this.closer = closer;
-    this.communicator = communicator; timeout = communicator.shutdownTimeout;
+    this.communicator = communicator;
+    timeout = communicator.shutdownTimeout;
   }
 
   public static void add(Closer closer, Communicator communicator) {

@@ -1,7 +1,6 @@
 package io.pollux.core.internal.poller;
 
 import io.pollux.core.internal.control.Threads;
-
 import io.pollux.linux.Descriptors;
 import io.pollux.linux.Errno;
 import io.pollux.linux.EventFd;

@@ -1,7 +1,6 @@
 package io.pollux.core.internal.stream;
 
 import io.pollux.core.internal.control.Threads;
-
 import io.pollux.core.internal.poller.Loop;
 import java.time.Duration;
 import java.util.HashSet;
