@@ -26,6 +26,7 @@ class RouteLimitsTest extends Fixture {
     REWRITING_FILTER,
     REWRITING_SUBTREE;
 
+    @SuppressWarnings("UnnecessaryMethodReference") // it hides the handler's limits
     HttpHandler around(HttpHandler handler) {
       HttpHandler.Filter strip =
           (request, next) -> next.handle(request.withTarget(request.target().substring(3)));

@@ -18,23 +18,27 @@ final class Unsent {
   /** A client that does not read must not keep the program from ending. */
   private static final Duration WAIT_MAX = Duration.ofSeconds(30);
 
-  private final Set<CompletableFuture<Void>> sends = ConcurrentHashMap.newKeySet();
+  private final Set<CountDownLatch> sends = ConcurrentHashMap.newKeySet();
   private final Thread atExit = new Thread(this::await, "pollux-httpserver-exit");
 
   void add(CompletableFuture<Void> send) {
-    sends.add(send);
-    var _ = send.whenComplete((_, _) -> sends.remove(send));
+    CountDownLatch sent = new CountDownLatch(1);
+    sends.add(sent);
+    var _ =
+        send.whenComplete(
+            (_, _) -> {
+              sends.remove(sent);
+              sent.countDown();
+            });
   }
 
   /** Waits until those that are here now have been sent, or never will be. */
   void await() {
-    List<CompletableFuture<Void>> due = List.copyOf(sends);
-    CountDownLatch ended = new CountDownLatch(due.size());
-    for (CompletableFuture<Void> send : due) {
-      var _ = send.whenComplete((_, _) -> ended.countDown());
-    }
+    long endNanos = System.nanoTime() + WAIT_MAX.toNanos();
     try {
-      var _ = ended.await(WAIT_MAX.toNanos(), NANOSECONDS);
+      for (CountDownLatch sent : List.copyOf(sends)) {
+        var _ = sent.await(endNanos - System.nanoTime(), NANOSECONDS);
+      }
     } catch (InterruptedException _) {
       Thread.currentThread().interrupt();
     }

@@ -125,7 +125,8 @@ class IsolationTest extends Fixture {
     Peer<String> peer = peerOf(client);
     CountDownLatch heard = new CountDownLatch(4);
     var _ = peer.closed().thenRun(heard::countDown);
-    var _ = CompletableFuture.allOf(peer.closed(), peer.closed()).thenRun(heard::countDown);
+    CompletableFuture<Void> second = peer.closed();
+    var _ = CompletableFuture.allOf(peer.closed(), second).thenRun(heard::countDown);
     List<CompletableFuture<Void>> late = new ArrayList<>(List.of(peer.closed(), peer.closed()));
     List<WeakReference<?>> dropped = new ArrayList<>();
     for (int i = 0; i < 10 * COUNT; i++) {
