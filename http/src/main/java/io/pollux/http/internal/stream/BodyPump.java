@@ -24,6 +24,9 @@ public final class BodyPump {
   public interface Listener {
     default void onBodyMoved() {}
 
+    /** Borrows a piece of a buffer, which has just been written. */
+    default void onPiece(byte[] piece) {}
+
     /** The source has failed. The listener resets the stream. */
     void onBodyFailed(Throwable cause);
   }
@@ -137,6 +140,7 @@ public final class BodyPump {
         end(buffer.trailers());
       } else {
         stream.write(piece, 0, piece.length);
+        listener.onPiece(piece);
         listener.onBodyMoved();
       }
     }
@@ -146,6 +150,15 @@ public final class BodyPump {
     running = false;
     ended = true;
     stream.writeEnd(trailers);
+  }
+
+  /** In place of {@link #stop}: leaves what a buffer still has to another pump. */
+  public void leave() {
+    running = false;
+    if (source instanceof BodyBuffer buffer) {
+      buffer.whenWanted(() -> {}); // its producer has been started
+      buffer.discharge(account);
+    }
   }
 
   /** Frees the source, and gives it up unless it has all been written. */
