@@ -11,6 +11,8 @@ module io.pollux.core {
   requires static jdk.jfr;
   requires static org.jspecify;
 
+  uses java.net.spi.InetAddressResolverProvider;
+
   exports io.pollux.core;
   exports io.pollux.core.internal.control to
       io.pollux.scheduler,

@@ -1,5 +1,6 @@
 package io.pollux.scheduler;
 
+
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -10,6 +11,7 @@ import io.pollux.core.HandlerFactory;
 import io.pollux.core.LoopGroup;
 import io.pollux.core.LoopOptions;
 import io.pollux.core.Timer;
+import io.pollux.core.internal.control.UncachedNames;
 import io.pollux.scheduler.internal.Checks;
 import io.pollux.scheduler.internal.Closer;
 import io.pollux.scheduler.internal.Communicator;
@@ -322,7 +324,10 @@ public final class Scheduler implements AutoCloseable {
               loops,
               handlers.owned == null ? null : handlers.owned.get(),
               handlers.borrowed,
-              new NameResolver(resolver::resolve, lookUpNanos),
+              new NameResolver(
+                  resolver::resolve,
+                  resolver instanceof SystemResolver ? UncachedNames::resolve : resolver::resolve,
+                  lookUpNanos),
               shutdownTimeout,
               global);
       Closer closer = new Closer(communicator, owned);

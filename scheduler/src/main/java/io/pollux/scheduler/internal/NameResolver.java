@@ -22,8 +22,9 @@ public final class NameResolver {
 
   final ExecutorService threads = Workers.pool("pollux-resolver", THREADS, WAITING_MAX);
   private final LookUp resolver;
+  private final LookUp uncached;
   private final long timeoutNanos;
-  private final Map<String, CompletableFuture<List<InetAddress>>> underWay =
+  private final Map<Question, CompletableFuture<List<InetAddress>>> underWay =
       new ConcurrentHashMap<>();
 
   /** Finds a host's addresses, and may block. */
@@ -31,23 +32,38 @@ public final class NameResolver {
     List<InetAddress> resolve(String host) throws IOException, InterruptedException;
   }
 
-  public NameResolver(LookUp resolver, long timeoutNanos) {
+  private record Question(String host, LookUp asked) {}
+
+  public NameResolver(LookUp resolver, LookUp uncached, long timeoutNanos) {
+    this.uncached = uncached;
     this.resolver = resolver;
     this.timeoutNanos = timeoutNanos;
   }
 
   /** Returns a future that is shared, and completes on any thread. The loop keeps its deadline. */
   public CompletableFuture<List<InetAddress>> resolve(String host, EventLoop loop) {
+    return resolve(new Question(host, resolver), loop);
+  }
+
+  /**
+   * Like {@link #resolve(String, EventLoop)}, for a caller that keeps the answer for a time of its
+   * own.
+   */
+  public CompletableFuture<List<InetAddress>> resolveAfresh(String host, EventLoop loop) {
+    return resolve(new Question(host, uncached), loop);
+  }
+
+  private CompletableFuture<List<InetAddress>> resolve(Question question, EventLoop loop) {
     try {
-      return CompletableFuture.completedFuture(List.of(InetAddress.ofLiteral(host)));
+      return CompletableFuture.completedFuture(List.of(InetAddress.ofLiteral(question.host)));
     } catch (IllegalArgumentException _) {
-      return lookUp(host, loop);
+      return lookUp(question, loop);
     }
   }
 
-  private CompletableFuture<List<InetAddress>> lookUp(String host, EventLoop loop) {
+  private CompletableFuture<List<InetAddress>> lookUp(Question question, EventLoop loop) {
     CompletableFuture<List<InetAddress>> result = new CompletableFuture<>();
-    CompletableFuture<List<InetAddress>> earlier = underWay.putIfAbsent(host, result);
+    CompletableFuture<List<InetAddress>> earlier = underWay.putIfAbsent(question, result);
     if (earlier != null) {
       return earlier;
     }
@@ -57,14 +73,14 @@ public final class NameResolver {
               Duration.ofNanos(timeoutNanos),
               () ->
                   fail(
-                      host,
+                      question,
                       result,
                       "no answer within lookUpTimeout (" + Durations.describe(timeoutNanos) + ")"));
       var _ = result.whenComplete((_, _) -> deadline.cancel());
-      threads.execute(() -> ask(host, result));
+      threads.execute(() -> ask(question, result));
     } catch (RejectedExecutionException _) {
       fail(
-          host,
+          question,
           result,
           threads.isShutdown()
               ? "the scheduler has closed"
@@ -73,32 +89,33 @@ public final class NameResolver {
     return result;
   }
 
-  private void ask(String host, CompletableFuture<List<InetAddress>> result) {
+  private void ask(Question question, CompletableFuture<List<InetAddress>> result) {
     if (result.isDone()) {
       return;
     }
     try {
       List<InetAddress> addresses =
-          List.copyOf(requireNonNull(resolver.resolve(host), "the resolver's answer"));
+          List.copyOf(
+              requireNonNull(question.asked.resolve(question.host), "the resolver's answer"));
       if (addresses.isEmpty()) {
-        fail(host, result, "it has no address");
+        fail(question, result, "it has no address");
       } else {
-        underWay.remove(host, result); // first, so that whoever hears can look again
+        underWay.remove(question, result); // first, so that whoever hears can look again
         result.complete(addresses);
       }
     } catch (Throwable thrown) {
-      underWay.remove(host, result);
+      underWay.remove(question, result);
       result.completeExceptionally(thrown);
     }
   }
 
-  private void fail(String host, CompletableFuture<?> result, String why) {
-    underWay.remove(host, result);
-    result.completeExceptionally(new UnknownHostException(host + ": " + why));
+  private void fail(Question question, CompletableFuture<?> result, String why) {
+    underWay.remove(question, result);
+    result.completeExceptionally(new UnknownHostException(question.host + ": " + why));
   }
 
   void close() {
     threads.shutdownNow();
-    underWay.forEach((host, result) -> fail(host, result, "the scheduler has closed"));
+    underWay.forEach((question, result) -> fail(question, result, "the scheduler has closed"));
   }
 }

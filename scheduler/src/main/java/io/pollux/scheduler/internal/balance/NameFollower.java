@@ -51,7 +51,7 @@ final class NameFollower {
     var _ =
         communicator
             .names
-            .resolve(name.getHostString(), loop)
+            .resolveAfresh(name.getHostString(), loop)
             .whenComplete(
                 (addresses, failure) -> {
                   if (failure == null) {
