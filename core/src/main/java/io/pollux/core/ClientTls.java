@@ -10,6 +10,7 @@ import io.pollux.core.internal.tls.HostName;
 import io.pollux.core.internal.tls.JdkEngine;
 import io.pollux.core.internal.tls.OpenSslContext;
 import io.pollux.core.internal.tls.OpenSslSettings;
+import io.pollux.core.internal.tls.PeerAlert;
 import io.pollux.core.internal.tls.SharedBios;
 import io.pollux.core.internal.tls.TlsEngine;
 import io.pollux.core.internal.tls.TrustManagers;
@@ -29,6 +30,8 @@ public final class ClientTls extends Tls {
   private final Engines engines;
   private final @Nullable String serverName;
 
+  private final boolean asksForAnyName;
+
   private interface Engines {
     TlsEngine create(
         HostName name, int port, boolean sendsIrregular, @Nullable Alpn alpn, SharedBios shared)
@@ -38,6 +41,7 @@ public final class ClientTls extends Tls {
   private ClientTls(Builder builder) {
     super(builder);
     serverName = builder.serverName;
+    asksForAnyName = false;
     SSLContext given = builder.context;
     if (usesOpenSsl(given != null)) {
       OpenSslSettings settings = new OpenSslSettings(true, this::adjust);
@@ -54,6 +58,13 @@ public final class ClientTls extends Tls {
     engines =
         (name, port, sendsIrregular, alpn, _) ->
             JdkEngine.client(contexts.get(), name, port, sendsIrregular, this::adjust, alpn);
+  }
+
+  private ClientTls(ClientTls usual) {
+    super(usual);
+    engines = usual.engines;
+    serverName = usual.serverName;
+    asksForAnyName = true;
   }
 
   /** Returns new settings that trust the JDK's authorities. */
@@ -78,7 +89,29 @@ public final class ClientTls extends Tls {
 
   @Override
   TlsSettings settingsFor(String host, SocketAddress peer) {
-    return settingsFor(nameFor(host), Addresses.port(peer), false);
+    return settingsFor(nameFor(host), Addresses.port(peer), asksForAnyName);
+  }
+
+  /**
+   * Not part of the API: with these, {@code startTls} asks even for {@code my_app}. They are for a
+   * caller that can connect again.
+   *
+   * @hidden
+   */
+  @SuppressWarnings("InvalidBlockTag") // Javadoc allows it here
+  public ClientTls askingForAnyName() {
+    return new ClientTls(this);
+  }
+
+  /**
+   * Not part of the API: returns whether a handshake failed as it does when a JDK is asked for
+   * {@code my_app}.
+   *
+   * @hidden
+   */
+  @SuppressWarnings("InvalidBlockTag") // Javadoc allows it here
+  public static boolean mayRefuseName(Throwable failure) {
+    return PeerAlert.mayRefuseName(failure);
   }
 
   private TlsSettings settingsFor(HostName name, int port, boolean sendsIrregular) {

@@ -43,6 +43,26 @@ public final class ConnectionOptions {
     return new Builder();
   }
 
+  /**
+   * Not part of the API: a pool makes the handshake itself.
+   *
+   * @hidden
+   */
+  @SuppressWarnings("InvalidBlockTag") // Javadoc allows it here
+  public @Nullable Tls tls() {
+    return tls;
+  }
+
+  /**
+   * Not part of the API: a pool makes the handshake itself.
+   *
+   * @hidden
+   */
+  @SuppressWarnings("InvalidBlockTag") // Javadoc allows it here
+  public ConnectionOptions withoutTls() {
+    return new ConnectionOptions(settings, localAddress, null);
+  }
+
   /** Builds {@link ConnectionOptions}. For one thread at a time. */
   public static final class Builder {
     private static final int KIB = 1024;

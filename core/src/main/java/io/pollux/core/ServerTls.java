@@ -11,6 +11,7 @@ import io.pollux.core.internal.tls.CredentialChooser;
 import io.pollux.core.internal.tls.JdkEngine;
 import io.pollux.core.internal.tls.OpenSslContext;
 import io.pollux.core.internal.tls.OpenSslSettings;
+import io.pollux.core.internal.tls.StandInEngines;
 import io.pollux.core.internal.tls.TlsEngine;
 import java.io.IOException;
 import java.net.SocketAddress;
@@ -170,7 +171,16 @@ public final class ServerTls extends Tls {
         shown.stream().flatMap(identity -> identity.credentials.stream()).toList();
     X509ExtendedTrustManager trust = clients == null ? null : clients.manager;
     if (openSsl == null) {
-      return enginesOf(CredentialChooser.contexts(credentials, trust)::current);
+      var jdk = enginesOf(CredentialChooser.contexts(credentials, trust)::current);
+      if (byClient != null || forbidsOpenSsl()) {
+        return jdk;
+      }
+      TlsEngine.Factory either =
+          new StandInEngines(
+              jdk.apply(this::adjust),
+              () ->
+                  new OpenSslContext(new OpenSslSettings(false, this::adjust), credentials, trust));
+      return _ -> either;
     }
     OpenSslContext context = new OpenSslContext(openSsl, credentials, trust);
     return _ -> context::server;

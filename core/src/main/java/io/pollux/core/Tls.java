@@ -31,6 +31,13 @@ public abstract class Tls {
     executor = builder.executor;
   }
 
+  Tls(Tls other) {
+    openSsl = other.openSsl;
+    adjustments = other.adjustments;
+    timeoutNanos = other.timeoutNanos;
+    executor = other.executor;
+  }
+
   /** The host is the name that was connected to, or empty. */
   abstract TlsSettings settingsFor(String host, SocketAddress peer);
 
@@ -57,6 +64,13 @@ public abstract class Tls {
       throw new IllegalArgumentException("-Dpollux.tls must be jdk or openssl, not " + chosen);
     }
     return chosen.equals("openssl") && !hasContext;
+  }
+
+  /**
+   * Returns whether the user has asked for the JDK's engine, and has not just got it by default.
+   */
+  final boolean forbidsOpenSsl() {
+    return openSsl != null ? !openSsl : "jdk".equals(System.getProperty("pollux.tls"));
   }
 
   final void adjust(SSLParameters parameters) {

@@ -2,6 +2,7 @@ package io.pollux.http;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pollux.http.internal.ForwardProxy;
 import io.pollux.http.internal.Origin;
 import io.pollux.http.internal.stream.ClientConnection;
 import io.pollux.scheduler.RequestStats;
@@ -36,8 +37,8 @@ public final class Backends extends HttpRequester {
   /** Members go by their origins as text. */
   private final Balancer<String, ClientConnection, Request, Response> balancer;
 
-  /** For each member that may speak HTTP/2, a pool of HTTP/1.1 for upgrades. */
-  private final Map<Pool<ClientConnection>, Pool<ClientConnection>> upgradePools =
+  /** For each member that may speak HTTP/2, a pool of HTTP/1.1 for the requests that need it. */
+  private final Map<Pool<ClientConnection>, Pool<ClientConnection>> http1Pools =
       new ConcurrentHashMap<>();
 
   Backends(ClientSettings settings, Collection<String> urls) {
@@ -76,18 +77,24 @@ public final class Backends extends HttpRequester {
   }
 
   private Pool<ClientConnection> newPool(Origin origin, @Nullable InetSocketAddress address) {
-    Pool<ClientConnection> http1 = settings.newPool(settings.destinationOf(origin, address, true));
-    ClientSettings.Destination usual = settings.destinationOf(origin, address, false);
+    ForwardProxy proxy = settings.proxies().proxyFor(origin, "/");
+    Pool<ClientConnection> http1 =
+        settings.newPool(settings.destinationOf(origin, address, proxy, true));
+    ClientSettings.Destination usual = settings.destinationOf(origin, address, proxy, false);
     if (!usual.mayMultiplex()) {
       return http1;
     }
     Pool<ClientConnection> pool = settings.newPool(usual);
-    upgradePools.put(pool, http1);
+    http1Pools.put(pool, http1);
     return pool;
   }
 
   void follow(String url, Duration period) {
     Origin origin = originOf(url);
+    if (settings.proxies().proxyFor(origin, "/") != null) {
+      throw new IllegalStateException(
+          "a forward proxy looks names up itself, so none can be followed");
+    }
     balancer.follow(
         InetSocketAddress.createUnresolved(origin.hostWithoutBrackets(), origin.port()),
         period,
@@ -112,10 +119,10 @@ public final class Backends extends HttpRequester {
       return;
     }
     pool.drain();
-    Pool<ClientConnection> forUpgrades = upgradePools.get(pool);
-    if (forUpgrades != null) {
-      forUpgrades.drain();
-      var _ = pool.ended().thenRun(() -> upgradePools.remove(pool));
+    Pool<ClientConnection> http1 = http1Pools.get(pool);
+    if (http1 != null) {
+      http1.drain();
+      var _ = pool.ended().thenRun(() -> http1Pools.remove(pool));
     }
   }
 
@@ -183,7 +190,8 @@ public final class Backends extends HttpRequester {
     balancer.checkEvery(
         period,
         response -> response.status() >= 400,
-        (pool, nanos) -> new ClientExchange(pool, nanos, check, false, settings.limits()));
+        (pool, nanos) ->
+            new ClientExchange(pool, nanos, check, false, settings.limits(), http1Pools::get));
     return this;
   }
 
@@ -226,7 +234,8 @@ public final class Backends extends HttpRequester {
         new Attempts<>() {
           @Override
           public CompletableFuture<Response> make(Pool<ClientConnection> pool, long leftNanos) {
-            return new ClientExchange(pool, leftNanos, request, streams, settings.limits())
+            return new ClientExchange(
+                    pool, leftNanos, request, streams, settings.limits(), http1Pools::get)
                 .start(route);
           }
 
@@ -256,7 +265,7 @@ public final class Backends extends HttpRequester {
       @Override
       public @Nullable Pool<ClientConnection> next() {
         Pool<ClientConnection> member = members.next();
-        return member == null ? null : upgradePools.getOrDefault(member, member);
+        return member == null ? null : http1Pools.getOrDefault(member, member);
       }
 
       @Override

@@ -99,10 +99,24 @@ public abstract class Body implements AutoCloseable {
    * bytes.
    */
   public static Body writtenBy(long length, Producer producer) {
+    return StreamedBody.onThread(checked(length), requireNonNull(producer, "producer"));
+  }
+
+  /**
+   * Like {@link #writtenBy(long, Producer)}, and {@code producer} runs afresh each time that the
+   * body is read or sent. So it can follow a redirect, or be sent again. Each run must write the
+   * same bytes, and may begin before the last has ended.
+   */
+  public static Body repeatable(long length, Producer producer) {
+    return new RepeatableBody(
+        checked(length), requireNonNull(producer, "producer"), TextCoding.DEFAULT);
+  }
+
+  private static long checked(long length) {
     if (length < UNKNOWN_LENGTH) {
       throw new IllegalArgumentException("a body cannot have " + length + " bytes");
     }
-    return StreamedBody.onThread(length, requireNonNull(producer, "producer"));
+    return length;
   }
 
   /**

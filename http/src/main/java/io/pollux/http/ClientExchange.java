@@ -11,6 +11,7 @@ import io.pollux.http.internal.Fields;
 import io.pollux.http.internal.Limits;
 import io.pollux.http.internal.RequestHead;
 import io.pollux.http.internal.ResponseHead;
+import io.pollux.http.internal.h2.Http2ClientConnection;
 import io.pollux.http.internal.h2.StreamReset;
 import io.pollux.http.internal.stream.BodyPump;
 import io.pollux.http.internal.stream.BodyReceiver;
@@ -47,12 +48,29 @@ final class ClientExchange extends PoolRequest<ClientConnection, Response>
   static final Set<String> EXPECT_NO_BODY = Set.of("GET", "HEAD", "OPTIONS", "TRACE", "DELETE");
   private static final Duration FILE_PROGRESS_CHECK = Duration.ofMillis(100);
 
+  /**
+   * A streamed response that takes longer may last for days. Others are not worth a new connection.
+   */
+  private static final Duration LASTING = Duration.ofMillis(100);
+
   private final Request request;
   private final Limits limits;
 
   /** Whether its response is wanted as soon as the head of that has come. */
   private final boolean streams;
 
+  private final Http1Pools http1;
+
+  /** Kept for a streamed body, which can be claimed only once however often it is sent. */
+  private @Nullable BodySource source;
+
+  /** Null unless the body is streamed, to a server that may refuse it. */
+  private @Nullable SentBytes sent;
+
+  private boolean isResending;
+  private @Nullable PooledConnection<ClientConnection> pooled;
+  private @Nullable Timer lastingTimer;
+  private @Nullable Runnable endLasting;
   private @Nullable HttpStream<RequestHead> stream;
   private volatile @Nullable BodyPump pump;
   private volatile boolean writtenWhole;
@@ -60,13 +78,21 @@ final class ClientExchange extends PoolRequest<ClientConnection, Response>
   private @Nullable IncomingBody incoming;
   private @Nullable Timer uploadTimer;
 
+  /** Where a request goes whose server will not take it in HTTP/2. */
+  interface Http1Pools {
+    /** Returns the pool of HTTP/1.1 for the same server; null if there is none. */
+    @Nullable Pool<ClientConnection> beside(Pool<ClientConnection> pool);
+  }
+
   ClientExchange(
       Pool<ClientConnection> pool,
       long timeoutNanos,
       Request request,
       boolean streams,
-      Limits limits) {
+      Limits limits,
+      Http1Pools http1) {
     super(pool, timeoutNanos);
+    this.http1 = http1;
     this.request = request;
     this.streams = streams;
     this.limits = limits;
@@ -98,18 +124,16 @@ final class ClientExchange extends PoolRequest<ClientConnection, Response>
     Body body = request.body();
     HttpStream<RequestHead> opened = on.handler().open(this, this, resend(request));
     stream = opened;
+    pooled = on;
 
     byte[] inline = body.inline();
     if (inline != null) {
-      opened.writeWhole(
-          headToSend(),
-          inline.length == 0 && EXPECT_NO_BODY.contains(request.method()) ? null : inline);
+      opened.writeWhole(headToSend(), hasContent() ? inline : null);
       writtenWhole = true;
       return;
     }
-    BodySource source;
     try {
-      source = body.source();
+      source = sent != null ? requireNonNull(source) : body.source();
     } catch (IllegalStateException usedBefore) {
       onBodyFailed(usedBefore);
       return;
@@ -117,10 +141,68 @@ final class ClientExchange extends PoolRequest<ClientConnection, Response>
     BodyPump started = new BodyPump(opened, source, this);
     pump = started;
     opened.writeHead(headToSend());
-    started.start();
+    boolean mayBeRefused = on.handler() instanceof Http2ClientConnection;
+    if (sent == null && !body.isRepeatable() && mayBeRefused) {
+      sent = new SentBytes();
+    }
+    if (sent == null) {
+      started.start();
+    } else {
+      sent.enter(opened);
+      if (!mayBeRefused) {
+        sent.stopKeeping();
+      }
+      resend(sent, opened, started);
+    }
     if (source instanceof FileRegion file) {
       watchFile(opened, file.length(), 0);
     }
+  }
+
+  /**
+   * Returns whether the head is to speak of a body, if only an empty one. A signature may cover
+   * that, so a request that is being passed on says what its own client said.
+   */
+  private boolean hasContent() {
+    Fields fields = request.headers().fields;
+    return !request.body().equals(Body.empty())
+        || fields.has(Field.CONTENT_LENGTH)
+        || !(fields.isFromClient() || EXPECT_NO_BODY.contains(request.method()));
+  }
+
+  /** The pump goes on from where the last one stopped. */
+  private void resend(SentBytes start, HttpStream<RequestHead> on, BodyPump rest) {
+    isResending = !start.writeTo(on);
+    if (!isResending) {
+      rest.start();
+    }
+  }
+
+  @Override
+  public void onPiece(byte[] piece) {
+    if (sent != null) {
+      sent.add(piece);
+    }
+  }
+
+  @Override
+  public boolean rewind() {
+    BodyPump current = pump;
+    if (current == null || sent == null || !sent.isWhole()) {
+      return false;
+    }
+    current.leave(); // the call closes the body, should it fail from here on
+    pump = null;
+
+    return true;
+  }
+
+  @Override
+  protected @Nullable Pool<ClientConnection> insteadOf(
+      Pool<ClientConnection> tried, Throwable cause) {
+    Pool<ClientConnection> other =
+        Http2ClientConnection.asksForHttp1(cause) ? http1.beside(tried) : null;
+    return tried.equals(other) ? null : other;
   }
 
   static ClientConnection.Resend resend(Request request) {
@@ -142,12 +224,12 @@ final class ClientExchange extends PoolRequest<ClientConnection, Response>
 
   /** A file is one write, so its progress shows only in how much has left. */
   private void watchFile(HttpStream<RequestHead> on, long length, long sentBefore) {
-    long sent = on.sentBytes();
-    if (on.equals(stream) && sent > sentBefore) {
+    long sentNow = on.sentBytes();
+    if (on.equals(stream) && sentNow > sentBefore) {
       onBodyMoved();
     }
-    if (on.equals(stream) && sent < length) {
-      on.context().loop.schedule(FILE_PROGRESS_CHECK, () -> watchFile(on, length, sent)).unref();
+    if (on.equals(stream) && sentNow < length) {
+      on.context().loop.schedule(FILE_PROGRESS_CHECK, () -> watchFile(on, length, sentNow)).unref();
     }
   }
 
@@ -156,7 +238,11 @@ final class ClientExchange extends PoolRequest<ClientConnection, Response>
     BodyPump current = pump;
     if (current != null) {
       onBodyMoved();
-      current.move();
+      if (isResending) {
+        resend(requireNonNull(sent), requireNonNull(stream), current);
+      } else {
+        current.move();
+      }
     }
   }
 
@@ -235,6 +321,9 @@ final class ClientExchange extends PoolRequest<ClientConnection, Response>
   public void onHead(ResponseHead arrivedHead, boolean arrived) {
     HttpStream<RequestHead> from = requireNonNull(stream);
     head = arrivedHead;
+    if (sent != null) {
+      sent.stopKeeping();
+    }
     if (!streams || (arrived && head.length() <= limits.maxBodyBytes())) {
       incoming =
           new IncomingBody.Gathered(
@@ -245,6 +334,10 @@ final class ClientExchange extends PoolRequest<ClientConnection, Response>
         new BodyReceiver(from, head.length(), limits.progressNanos(), () -> {}, this::reset);
     incoming = new IncomingBody.Streamed(receiver);
     receiver.watch();
+    lastingTimer =
+        from.context()
+            .loop
+            .schedule(LASTING, () -> endLasting = requireNonNull(pooled).noteLasting());
     deliver(new StreamedBody(receiver.buffer, limits.maxBodyBytes(), BadMessage::fromServer));
   }
 
@@ -316,6 +409,15 @@ final class ClientExchange extends PoolRequest<ClientConnection, Response>
     writtenWhole = false;
     if (uploadTimer != null) {
       uploadTimer.cancel();
+    }
+    if (lastingTimer != null) {
+      lastingTimer.cancel();
+    }
+    if (endLasting != null) {
+      endLasting.run();
+    }
+    if (sent != null) {
+      sent.leave();
     }
     if (unread != null) {
       unread.close(() -> cutOff(StreamResetException.fromStream(requireNonNull(cause))));

@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.pollux.core.ClientTls;
 import io.pollux.core.internal.control.Alpn;
+import io.pollux.http.internal.ForwardProxy;
 import io.pollux.http.internal.Limits;
 import io.pollux.http.internal.Origin;
+import io.pollux.http.internal.ProxyChoice;
 import io.pollux.http.internal.h1.Http1ClientConnection;
 import io.pollux.http.internal.h1.ProxyHop;
 import io.pollux.http.internal.h2.Http2Alpn;
@@ -25,7 +27,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param defaults the fields that each request gets unless it has its own
  * @param maxInflatedBytes zero if responses are not decompressed
- * @param proxy null if origins are reached directly
  * @param http2 whether ALPN offers it
  */
 record ClientSettings(
@@ -35,8 +36,7 @@ record ClientSettings(
     Limits limits,
     Headers defaults,
     long maxInflatedBytes,
-    @Nullable Origin proxy,
-    Headers proxyHeaders,
+    ProxyChoice proxies,
     boolean http2,
     long pingNanos) {
 
@@ -44,40 +44,55 @@ record ClientSettings(
    * Whom one pool serves.
    *
    * @param address where to connect; null to look the origin's name up
+   * @param proxy null if the origin is reached directly
    * @param tunnels whether a proxy must pass bytes, as for TLS or an upgrade
    * @param offersHttp2 whether ALPN does
    */
   record Destination(
-      Origin origin, @Nullable InetSocketAddress address, boolean tunnels, boolean offersHttp2) {
+      Origin origin,
+      @Nullable InetSocketAddress address,
+      @Nullable ForwardProxy proxy,
+      boolean tunnels,
+      boolean offersHttp2) {
     boolean mayMultiplex() {
       return offersHttp2 || origin.h2c();
     }
   }
 
-  /** An upgrade takes a whole connection, so it needs HTTP/1.1. */
-  Destination destinationOf(Origin origin, @Nullable InetSocketAddress address, boolean upgrades) {
+  /**
+   * A request {@code needsHttp1} for an upgrade, which takes a whole connection, or if its server
+   * says so.
+   */
+  Destination destinationOf(
+      Origin origin,
+      @Nullable InetSocketAddress address,
+      @Nullable ForwardProxy proxy,
+      boolean needsHttp1) {
     return new Destination(
-        upgrades ? origin.withoutH2c() : origin,
+        needsHttp1 ? origin.withoutH2c() : origin,
         address,
-        proxy != null && (origin.secure() || origin.h2c() || upgrades),
-        http2 && origin.secure() && !upgrades);
+        proxy,
+        proxy != null && (origin.secure() || origin.h2c() || needsHttp1 || proxy.kind().isSocks()),
+        http2 && origin.secure() && !needsHttp1);
   }
 
   Pool<ClientConnection> newPool(Destination to) {
     Origin origin = to.origin;
-    Origin first = requireNonNullElse(proxy, origin);
+    ForwardProxy proxy = to.proxy;
+    boolean secure = proxy == null ? origin.secure() : proxy.kind() == ForwardProxy.Kind.HTTPS;
     ProxyHop hop =
         proxy == null
             ? null
-            : new ProxyHop(
-                origin, proxyHeaders.fields, to.tunnels, origin.secure() ? tls.get() : null);
+            : new ProxyHop(origin, proxy, to.tunnels, origin.secure() ? tls.get() : null);
     String host = origin.authority();
     return Pool.create(
         scheduler.communicator(),
-        first.secure() ? pools.withTls(tls.get()) : pools,
-        requireNonNullElse(
-            to.address,
-            InetSocketAddress.createUnresolved(first.hostWithoutBrackets(), first.port())),
+        pools.withTls(secure ? tls.get() : null),
+        proxy != null
+            ? InetSocketAddress.createUnresolved(proxy.host(), proxy.port())
+            : requireNonNullElse(
+                to.address,
+                InetSocketAddress.createUnresolved(origin.hostWithoutBrackets(), origin.port())),
         to.address == null
             ? origin.host() + ":" + origin.port()
             : AddressNames.numericNameOf(to.address),

@@ -1,13 +1,15 @@
 package io.pollux.http;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.pollux.core.ClientTls;
 import io.pollux.core.ConnectionOptions;
+import io.pollux.http.internal.ForwardProxy;
 import io.pollux.http.internal.Limits;
 import io.pollux.http.internal.Origin;
-import io.pollux.http.internal.Url;
+import io.pollux.http.internal.ProxyChoice;
 import io.pollux.http.internal.stream.ClientConnection;
 import io.pollux.scheduler.Pollux;
 import io.pollux.scheduler.RequestStats;
@@ -17,11 +19,11 @@ import io.pollux.scheduler.internal.Checks;
 import io.pollux.scheduler.internal.Durations;
 import io.pollux.scheduler.internal.pool.PoolSettings;
 import io.pollux.scheduler.internal.pool.Route;
+import java.net.ProxySelector;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,10 +64,17 @@ public final class HttpClient extends HttpRequester {
     if (origin == null) {
       throw new IllegalArgumentException("an HttpClient needs a whole URL, unlike " + request);
     }
+    ForwardProxy proxy = settings.proxies().proxyFor(origin, request.target());
     Route<ClientConnection> route =
-        pools.routeTo(settings.destinationOf(origin, null, request.extras.upgrade() != null));
+        pools.routeTo(
+            settings.destinationOf(origin, null, proxy, request.extras.upgrade() != null));
     return new ClientExchange(
-            requireNonNull(route.next()), timeoutNanos, request, streams, settings.limits())
+            requireNonNull(route.next()),
+            timeoutNanos,
+            request,
+            streams,
+            settings.limits(),
+            _ -> pools.find(settings.destinationOf(origin, null, proxy, true)))
         .start(route);
   }
 
@@ -88,14 +97,13 @@ public final class HttpClient extends HttpRequester {
   public static final class Builder {
     private final Scheduler scheduler;
     private final PoolSettings.Builder pools = new PoolSettings.Builder();
-    private Supplier<ClientTls> tls = () -> DefaultTls.SETTINGS;
+
     private Limits limits = Limits.DEFAULTS;
 
     private int maxRedirects;
     private Headers defaults = Headers.NONE;
     private long maxInflatedBytes;
-    private @Nullable Origin proxy;
-    private Headers proxyHeaders = Headers.NONE;
+    private @Nullable ProxyChoice proxies;
     private boolean http2;
     private long pingNanos = SECONDS.toNanos(10);
 
@@ -108,8 +116,7 @@ public final class HttpClient extends HttpRequester {
      * authorities.
      */
     public Builder tls(ClientTls settings) {
-      requireNonNull(settings, "settings");
-      tls = () -> settings;
+      pools.tls(settings);
       return this;
     }
 
@@ -133,13 +140,19 @@ public final class HttpClient extends HttpRequester {
       return this;
     }
 
-    /** Sets the options of the connections, apart from {@link #tls}. */
+    /**
+     * Sets the options of the connections. TLS in them is for HTTPS alone, and {@link #tls} goes
+     * before it.
+     */
     public Builder connections(ConnectionOptions options) {
       pools.connections(options);
       return this;
     }
 
-    /** Sets the size of each origin's pool. Default: 200. */
+    /**
+     * Sets the size of each origin's pool. Default: 200, and beside those any that carry a streamed
+     * response that has lasted for over 100 ms.
+     */
     public Builder maxConnections(int count) {
       pools.maxConnections(count);
       return this;
@@ -221,31 +234,50 @@ public final class HttpClient extends HttpRequester {
     }
 
     /**
-     * Sends everything through an HTTP proxy, such as {@code http://proxy:3128}, which also looks
-     * the names up. HTTPS, h2c, upgrades and {@link Backends} pass through a CONNECT tunnel.
-     * Default: none.
+     * Sends everything through a proxy, given as to curl: {@code
+     * [scheme://][user:password@]host[:port]}. The scheme is {@code http} unless it is {@code
+     * https}, {@code socks4}, {@code socks4a}, {@code socks5} or {@code socks5h}. The empty string
+     * means none. HTTPS, h2c, upgrades and {@link Backends} pass through a tunnel. Default: an
+     * {@link HttpClient} follows {@link ProxySelector#getDefault}, and {@link Backends} go direct.
      *
-     * @param headers for the proxy alone, such as Proxy-Authorization
+     * @param headers for an HTTP proxy alone
      */
     public Builder proxy(String url, Headers headers) {
-      Url parsed = Url.parse(url);
-      Origin origin = parsed.origin();
-      if (origin == null || origin.secure() || origin.h2c() || !parsed.target().equals("/")) {
-        throw new IllegalArgumentException("a proxy is http://, a host and a port, unlike " + url);
-      }
-      proxy = origin;
-      proxyHeaders = requireNonNull(headers, "headers");
+      proxies = ProxyChoice.always(url, headers.fields);
+      return this;
+    }
+
+    /**
+     * Has {@code selector} choose each request's proxy, or each member's of {@link Backends}. As in
+     * the JDK's client, its first answer counts, unless that is for SOCKS. It may run on a loop,
+     * and must not block.
+     */
+    public Builder proxySelector(ProxySelector selector) {
+      proxies = ProxyChoice.by(requireNonNull(selector, "selector"));
+      return this;
+    }
+
+    /**
+     * Takes the proxies from {@code http_proxy}, {@code https_proxy} and {@code all_proxy}, and
+     * their exceptions from {@code no_proxy}, as curl does.
+     *
+     * @throws IllegalArgumentException if one is not what {@link #proxy(String, Headers)} takes
+     */
+    public Builder proxyFromEnvironment() {
+      proxies = ProxyChoice.fromEnvironment(System.getenv());
       return this;
     }
 
     /** Returns a client, which connects nothing yet. */
     public HttpClient build() {
-      return new HttpClient(settings(), maxRedirects);
+      ProxySelector ofJvm = ProxySelector.getDefault();
+      return new HttpClient(
+          settings(ofJvm == null ? ProxyChoice.DIRECT : ProxyChoice.by(ofJvm)), maxRedirects);
     }
 
     /** Returns a group of these origins, such as {@code http://10.0.0.7:8080}. */
     public Backends backends(Collection<String> urls) {
-      return new Backends(settings(), urls);
+      return new Backends(settings(ProxyChoice.DIRECT), urls);
     }
 
     /**
@@ -253,25 +285,22 @@ public final class HttpClient extends HttpRequester {
      * a period. It keeps its members while look-ups fail.
      */
     public Backends backendsAt(String url, Duration period) {
-      if (proxy != null) {
-        throw new IllegalStateException(
-            "a forward proxy looks names up itself, so none can be followed");
-      }
-      Backends backends = new Backends(settings(), List.of());
+      Backends backends = new Backends(settings(ProxyChoice.DIRECT), List.of());
       backends.follow(url, period);
       return backends;
     }
 
-    private ClientSettings settings() {
+    private ClientSettings settings(ProxyChoice unlessTold) {
+      PoolSettings fixed = pools.build();
+      ClientTls given = fixed.tls();
       return new ClientSettings(
           scheduler,
-          pools.build(),
-          tls,
+          fixed,
+          () -> given != null ? given : DefaultTls.SETTINGS,
           limits,
           defaults,
           maxInflatedBytes,
-          proxy,
-          proxyHeaders,
+          requireNonNullElse(proxies, unlessTold),
           http2,
           pingNanos);
     }

@@ -41,14 +41,20 @@ final class OriginPools {
         if (tried != null && (!tried.isClosed() || tried.equals(pools.get(to)))) {
           return null;
         }
-        try {
-          last = tried == null ? first : open(to);
-          return last;
-        } catch (RejectedExecutionException _) {
-          return null; // the client or its scheduler has closed
-        }
+        Pool<ClientConnection> found = tried == null ? first : find(to);
+        last = found != null ? found : tried;
+        return found;
       }
     };
+  }
+
+  /** Returns null if the client or its scheduler has closed. */
+  @Nullable Pool<ClientConnection> find(ClientSettings.Destination to) {
+    try {
+      return open(to);
+    } catch (RejectedExecutionException _) {
+      return null;
+    }
   }
 
   private synchronized Pool<ClientConnection> open(ClientSettings.Destination to) {

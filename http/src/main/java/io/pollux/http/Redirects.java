@@ -15,7 +15,13 @@ final class Redirects {
   private static final List<String> FOR_ONE_ORIGIN =
       List.of("Authorization", "Proxy-Authorization", "Cookie", "Host");
   private static final List<String> ABOUT_THE_BODY =
-      List.of("Content-Type", "Content-Encoding", "Content-Language", "Content-Location", "Expect");
+      List.of(
+          "Content-Length",
+          "Content-Type",
+          "Content-Encoding",
+          "Content-Language",
+          "Content-Location",
+          "Expect");
 
   private Redirects() {}
 

@@ -145,4 +145,18 @@ class ClientOptionsTest extends Fixture {
     assertThat(get(client.proxy(url(proxy), KEY).build().send(request)).body().text())
         .isEqualTo("key null");
   }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"Transfer-Encoding: chunked", "Connection: close"})
+  void aBodyThatIsMarkedGzipMayTurnOutEmpty(String framing) throws Exception {
+    Mock origin = mock();
+    var call = client().decompress(MIB).build().stream(Request.get(origin.url()));
+    Wire wire = origin.accept();
+    wire.readHead();
+    wire.send("HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\n" + framing + "\r\n\r\n");
+    Response response = get(call);
+    wire.send(framing.endsWith("chunked") ? "0\r\n\r\n" : "").socket.shutdownOutput();
+
+    assertThat(response.body().bytes()).isEmpty();
+  }
 }

@@ -47,7 +47,8 @@ public final class TargetBuilder<In, Out> {
   }
 
   /**
-   * Turns TLS on, as a phase of its own. Leave it out of the connections' options. Default: off.
+   * Turns TLS on, as a phase of its own. It goes before any in the connections' options. Default:
+   * off.
    */
   public TargetBuilder<In, Out> tls(ClientTls settings) {
     this.settings.tls(settings);

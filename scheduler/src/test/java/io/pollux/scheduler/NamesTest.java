@@ -9,12 +9,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pollux.core.Connection;
 import io.pollux.core.ConnectionOptions;
+import io.pollux.testing.Backlog;
+import io.pollux.testing.Program;
 import io.pollux.testing.TimerHold;
+import io.pollux.testing.Tool;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -22,7 +27,10 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class NamesTest extends Fixture {
   private static final ConnectionOptions DEFAULTS = ConnectionOptions.defaults();
@@ -111,5 +119,96 @@ class NamesTest extends Fixture {
     timers.release();
     assertThat(failureOf(scheduler().target("late.test", 1, LINES).request("")))
         .hasMessageContaining("lookUpTimeout (500 ms)");
+  }
+
+  @Test
+  void aSilentAddressHasOnlyAHeadStartAndOneConnectionGetsAHandler() throws Exception {
+    InetSocketAddress silent = Backlog.full(leaks);
+    InetAddress well = InetAddress.ofLiteral("127.0.0.2");
+    use(
+        builder()
+            .resolver(
+                _ -> List.of(silent.getAddress(), InetAddress.ofLiteral("127.0.0.3"), well, well)));
+    scheduler().serve(new InetSocketAddress(well, silent.getPort()), LINES, (line, _) -> line);
+    ConnectionOptions patient = ConnectionOptions.builder().connectTimeout(ofDays(1)).build();
+    List<Connection> opened = new CopyOnWriteArrayList<>();
+
+    Connection winner =
+        get(
+            scheduler()
+                .connect(
+                    "db.test",
+                    silent.getPort(),
+                    patient,
+                    it -> {
+                      opened.add(it);
+                      return _ -> {};
+                    }));
+    assertThat(
+            get(
+                scheduler()
+                    .client(LINES)
+                    .connections(patient)
+                    .target("db.test", silent.getPort())
+                    .request("found")))
+        .isEqualTo("found");
+
+    assertThat(opened).containsExactly(winner);
+  }
+
+  @Test
+  void theFamiliesTakeTurns() throws Exception {
+    use(
+        builder()
+            .resolver(
+                _ ->
+                    Stream.of("127.0.0.2", "127.0.0.3", "::1")
+                        .map(InetAddress::ofLiteral)
+                        .toList()));
+
+    assertThat(
+            failureOf(scheduler().target("db.test", closedPort().getPort(), LINES).request(""))
+                .getMessage())
+        .containsSubsequence("127.0.0.2", "[0:0:0:0:0:0:0:1]", "127.0.0.3");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aGroupLooksPastTheJdksCache(boolean throughLibc) throws Exception {
+    Path hosts = Files.writeString(directory.resolve("hosts"), "127.0.0.2 db.test\n");
+    List<String> command = new ArrayList<>();
+    if (throughLibc) {
+      Tool.assumeNamespaces(directory);
+      command.addAll(
+          List.of(
+              "unshare", "-rnm", "sh", "-c", "mount --bind hosts /etc/hosts && exec \"$@\"", "sh"));
+    }
+    command.addAll(
+        Program.command(
+            Follower.class,
+            "-Dsun.net.inetaddr.ttl=600 "
+                + (throughLibc ? "" : "-Djdk.net.hosts.file=hosts ")
+                + "db.test"));
+    Tool follower = leaks.closeLater(new Tool(directory, command));
+    follower.await("\\[127.0.0.2:1]");
+
+    Files.writeString(hosts, "# 127.0.0.9 db.test\nwrong db.test\n127.0.0.3 other DB.test # new\n");
+
+    follower.await("\\[127.0.0.3:1]");
+  }
+
+  static final class Follower {
+    private Follower() {}
+
+    public static void main(String[] args) throws Exception {
+      Scheduler scheduler =
+          Scheduler.builder().loops(1).loopOptions(it -> it.onError((_, _) -> {})).start();
+      TargetGroup<String, String> group =
+          scheduler.client(Protocols.lines()).group(args[0], 1, ofMillis(20));
+      while (true) {
+        System.out.println(group);
+        scheduler.sleep(ofMillis(20)).get();
+      }
+    }
   }
 }

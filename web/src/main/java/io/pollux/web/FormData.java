@@ -76,7 +76,7 @@ public final class FormData {
     return this;
   }
 
-  /** Returns a POST of the form as it is now. */
+  /** Returns a POST of the form as it is now, which can be sent any number of times. */
   public Request postTo(String url) {
     if (!multipart) {
       return Request.post(url, Body.of(urlencoded.toString()))
@@ -99,7 +99,7 @@ public final class FormData {
     long length =
         end.length()
             + framed.stream().mapToLong(it -> it.head.getBytes(UTF_8).length + it.length + 2).sum();
-    return Body.writtenBy(
+    return Body.repeatable(
         length,
         out -> {
           for (Entry entry : framed) {

@@ -85,6 +85,11 @@ public final class Fields {
     return isEmpty() ? this : new Fields(bytes, start, end, fields, end);
   }
 
+  /** Returns whether any of them came from a server's client. */
+  public boolean isFromClient() {
+    return clientEnd > start;
+  }
+
   /** Reads the value of a Content-Length. {@code earlier} is that of another such field. */
   public static long parseLength(long earlier, byte[] bytes, int start, int end) throws BadMessage {
     if (earlier != UNKNOWN_LENGTH) {

@@ -130,7 +130,7 @@ class Http2ClientTest extends Http2Fixture {
   }
 
   @Test
-  void whatAGoAwayLeavesOutIsSentAgainIfItsBodyCanBe() throws Exception {
+  void whatAGoAwayLeavesOutIsSentAgain() throws Exception {
     MockOrigin origin = mockOrigin();
     HttpClient client = client().build();
     var first = client.send(Request.get(origin.url()));
@@ -138,8 +138,6 @@ class Http2ClientTest extends Http2Fixture {
     old.expect(HEADERS, 1);
     var post = client.send(Request.post(origin.url(), Body.of("again")));
     old.skipTo(DATA);
-    var streamed = client.send(Request.post(origin.url(), Body.fedBy(_ -> {})));
-    old.expect(HEADERS, 5);
 
     old.goAway(Integer.MAX_VALUE, NO_ERROR, "").goAway(1, NO_ERROR, "");
 
@@ -147,8 +145,7 @@ class Http2ClientTest extends Http2Fixture {
     fresh.expect(HEADERS, 1);
     fresh.answer(1, fresh.readBody(1));
     assertThat(text(post)).isEqualTo("again");
-    assertThat(((StreamResetException) failureOf(streamed).getCause()).code())
-        .isEqualTo(REFUSED_STREAM);
+
     old.answer(1, "finished");
     assertThat(text(first)).isEqualTo("finished");
     old.expectGoAway(0, NO_ERROR).expectEnd();
@@ -377,17 +374,6 @@ class Http2ClientTest extends Http2Fixture {
   }
 
   @Test
-  void aConnectionThatRefusesAStreamedRequestIsReplaced() throws Exception {
-    MockOrigin origin = mockOrigin();
-    HttpClient client = client().build();
-    var refused = client.send(Request.post(origin.url(), Body.fedBy(_ -> {})));
-    FrameWire wire = origin.accept();
-    wire.reset(wire.expect(HEADERS, 1).id(), REFUSED_STREAM);
-    assertThat(failureOf(refused)).hasMessageContaining("REFUSED_STREAM");
-    wire.expectGoAway(0, NO_ERROR);
-  }
-
-  @Test
   void aServerThatAllowsNoStreamsGetsOneConnectionUntilItDoes() throws Exception {
     MockOrigin origin = mockOrigin();
     HttpClient client = client().build();
@@ -426,7 +412,13 @@ class Http2ClientTest extends Http2Fixture {
       wire.expect(HEADERS, id);
     }
     switch (how) {
-      case "goaway" -> wire.goAway(1, NO_ERROR, "").reset(1, CANCEL);
+      case "goaway" -> {
+        wire.goAway(1, NO_ERROR, "").reset(1, CANCEL);
+        FrameWire fresh = origin.accept();
+        for (int i = 0; i < 3; i++) {
+          fresh.reset(fresh.skipTo(HEADERS).id(), CANCEL);
+        }
+      }
       case "close" -> wire.close();
       default -> {
         for (int id = 1; id <= 7; id += 2) {

@@ -1,8 +1,11 @@
 package io.pollux.scheduler.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pollux.core.Connection;
 import io.pollux.core.ConnectionOptions;
 import io.pollux.core.HandlerFactory;
+import io.pollux.core.Timer;
 import java.net.ConnectException;
 import java.net.Inet6Address;
 import java.net.InetAddress;
@@ -10,14 +13,22 @@ import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.SocketException;
 import java.net.UnknownHostException;
+import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Connects to an address, or to each address of a name in turn until one answers. */
+/** Connects to an address, or to the first of a name's addresses that answers: RFC 8305. */
 public final class Connector {
+  /** How long an attempt has before the next begins beside it: section 5. */
+  private static final Duration HEAD_START = Duration.ofMillis(250);
+
   /** Completes on the loop, unless that has stopped. Completing it gives the attempt up. */
   public final CompletableFuture<Connection> result = new CompletableFuture<>();
 
@@ -25,8 +36,15 @@ public final class Connector {
   private final ConnectionOptions options;
   private final HandlerFactory handlers;
   private final List<Throwable> failures = new ArrayList<>();
+  private final Queue<SocketAddress> untried = new ArrayDeque<>();
+  private final List<Attempt> underWay = new ArrayList<>();
+  private @Nullable Timer headStart;
   private volatile RequestPhase phase = RequestPhase.NAME;
   private boolean reached;
+
+  private static final class Attempt {
+    @Nullable CompletableFuture<Connection> future;
+  }
 
   public Connector(LoopContext context, ConnectionOptions options, HandlerFactory handlers) {
     this.context = context;
@@ -37,7 +55,7 @@ public final class Connector {
   /** Any thread. */
   public void start(SocketAddress address, NameResolver names) {
     if (!(address instanceof InetSocketAddress inet && inet.isUnresolved())) {
-      onLoop(() -> tryNext(List.of(address).iterator()));
+      onLoop(() -> race(List.of(address)));
       return;
     }
     var _ =
@@ -48,7 +66,7 @@ public final class Connector {
                     onLoop(
                         () -> {
                           if (failure == null) {
-                            tryNext(found.stream().map(ip -> named(ip, inet)).iterator());
+                            race(interleaved(found).stream().map(ip -> named(ip, inet)).toList());
                           } else {
                             result.completeExceptionally(failure);
                           }
@@ -80,21 +98,49 @@ public final class Connector {
     }
   }
 
-  private void tryNext(Iterator<? extends SocketAddress> addresses) {
+  /** The families take turns, so that one that is broken costs one head start: section 4. */
+  private static List<InetAddress> interleaved(List<InetAddress> addresses) {
+    boolean firstIsV6 = addresses.getFirst() instanceof Inet6Address;
+    Queue<InetAddress> preferred = new ArrayDeque<>();
+    Queue<InetAddress> others = new ArrayDeque<>();
+    addresses.forEach(
+        ip -> ((ip instanceof Inet6Address) == firstIsV6 ? preferred : others).add(ip));
+    List<InetAddress> inTurn = new ArrayList<>();
+    while (inTurn.size() < addresses.size()) {
+      Stream.of(preferred.poll(), others.poll()).filter(Objects::nonNull).forEach(inTurn::add);
+    }
+    return inTurn;
+  }
+
+  private void race(List<? extends SocketAddress> addresses) {
+    untried.addAll(addresses);
+    tryNext();
+  }
+
+  private void tryNext() {
+    stopHeadStart();
     if (result.isDone()) {
       return;
     }
     phase = RequestPhase.CONNECT;
+    Attempt entry = new Attempt();
     CompletableFuture<Connection> attempt;
     try {
       attempt =
           context.loop.connect(
-              addresses.next(),
+              untried.remove(),
               options,
               connection -> {
-                reached = true;
+                onReached(entry);
                 return handlers.open(connection);
               });
+      entry.future = attempt;
+      underWay.add(entry);
+      if (!untried.isEmpty()) {
+        Timer timer = context.loop.schedule(HEAD_START, this::tryNext);
+        headStart = timer;
+        var _ = result.whenComplete((_, _) -> timer.cancel());
+      }
     } catch (RuntimeException refused) {
       result.completeExceptionally(refused);
       return;
@@ -107,17 +153,39 @@ public final class Connector {
                 if (!result.complete(connection)) {
                   connection.abort();
                 }
-              } else if (!result.isDone()) {
-                onFailed(failure, addresses);
+              } else if (!result.isDone() && underWay.remove(entry)) {
+                onFailed(failure);
               }
             });
   }
 
-  private void onFailed(Throwable failure, Iterator<? extends SocketAddress> addresses) {
+  /** The others are given up first, so that only one connection ever gets a handler. */
+  private void onReached(Attempt winner) {
+    reached = true;
+    stopHeadStart();
+    untried.clear();
+    List<Attempt> losers = underWay.stream().filter(it -> !it.equals(winner)).toList();
+    underWay.removeAll(losers);
+    losers.forEach(loser -> requireNonNull(loser.future).cancel(false));
+  }
+
+  private void stopHeadStart() {
+    if (headStart != null) {
+      headStart.cancel();
+    }
+  }
+
+  private void onFailed(Throwable failure) {
     failures.add(failure);
-    if (addresses.hasNext() && !reached) {
-      tryNext(addresses);
-    } else if (failures.size() == 1 || reached) {
+    if (!untried.isEmpty()) {
+      tryNext();
+    } else if (underWay.isEmpty()) {
+      fail(failure);
+    }
+  }
+
+  private void fail(Throwable failure) {
+    if (failures.size() == 1 || reached) {
       result.completeExceptionally(failure);
     } else {
       ConnectException all =

@@ -5,6 +5,7 @@ import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.PushbackInputStream;
 import java.net.ProtocolException;
 import java.util.function.BooleanSupplier;
 import java.util.zip.GZIPInputStream;
@@ -37,9 +38,17 @@ public final class Gzip {
     }
   }
 
-  /** Fails as soon as there would be more than {@code maxBytes}. */
-  public static void decompress(InputStream in, OutputStream out, long maxBytes)
+  /**
+   * Fails as soon as there would be more than {@code maxBytes}. No input at all gives no output.
+   */
+  public static void decompress(InputStream source, OutputStream out, long maxBytes)
       throws IOException {
+    int first = source.read();
+    if (first < 0) {
+      return;
+    }
+    PushbackInputStream in = new PushbackInputStream(source);
+    in.unread(first);
     try (InputStream plain = new GZIPInputStream(new AlwaysAvailable(in), PIECE_BYTES)) {
       byte[] piece = new byte[PIECE_BYTES];
       long total = 0;

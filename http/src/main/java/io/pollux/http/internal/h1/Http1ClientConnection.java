@@ -4,6 +4,7 @@ import io.pollux.core.Connection;
 import io.pollux.core.Input;
 import io.pollux.core.internal.control.Alpn;
 import io.pollux.http.internal.BadMessage;
+import io.pollux.http.internal.Fields;
 import io.pollux.http.internal.Limits;
 import io.pollux.http.internal.RequestHead;
 import io.pollux.http.internal.ResponseHead;
@@ -23,6 +24,7 @@ public final class Http1ClientConnection implements ClientConnection {
 
   private final @Nullable ProxyHop proxy;
   private final Versions versions;
+  private final KeepAliveHint hint = new KeepAliveHint();
   private boolean switched;
 
   /** How a new connection may turn out to speak another version. */
@@ -49,10 +51,10 @@ public final class Http1ClientConnection implements ClientConnection {
 
   @Override
   public void logIn(Runnable then) {
-    if (proxy != null && proxy.tunnels()) {
-      ConnectTunnel.open(this, proxy, () -> chooseVersion(then));
-    } else {
+    if (proxy == null || !proxy.tunnels()) {
       chooseVersion(then);
+    } else {
+      Tunnel.open(this, proxy, versions.alpn(), () -> chooseVersion(then));
     }
   }
 
@@ -69,7 +71,17 @@ public final class Http1ClientConnection implements ClientConnection {
 
   @Override
   public @Nullable Alpn alpn() {
-    return versions.alpn();
+    return proxy == null ? versions.alpn() : null;
+  }
+
+  /**
+   * It counts from the head, since the rest may long have left the server by the time it is read.
+   */
+  void heedKeepAlive(Fields response) {
+    long nanos = hint.nanosAfter(response);
+    if (nanos != KeepAliveHint.NONE) {
+      pooled.keepFor(nanos);
+    }
   }
 
   /** A proxy that forwards requests needs their whole URLs: RFC 9112, section 3.2.2. */
@@ -79,7 +91,7 @@ public final class Http1ClientConnection implements ClientConnection {
         : new RequestHead(
             head.method(),
             proxy.origin() + head.target(),
-            head.fields().withDefaults(proxy.fields()),
+            head.fields().withDefaults(proxy.proxy().fields()),
             head.length());
   }
 
@@ -102,6 +114,7 @@ public final class Http1ClientConnection implements ClientConnection {
       PoolRequest<ClientConnection, ?> request,
       HttpStream.Listener<ResponseHead> listener,
       Resend resend) {
+    pooled.noteRequest();
     stream = new Http1ClientStream(this, request, listener, resend == Resend.IF_UNANSWERED);
     return stream;
   }

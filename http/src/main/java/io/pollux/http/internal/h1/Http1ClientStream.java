@@ -120,6 +120,8 @@ final class Http1ClientStream extends Http1Stream<RequestHead> {
       pooled.noteWorked();
       if (last) {
         pooled.noteLast();
+      } else {
+        owner.heedKeepAlive(response.head().fields());
       }
       listener.onHead(response.head(), response.body().isAllIn(input));
     }

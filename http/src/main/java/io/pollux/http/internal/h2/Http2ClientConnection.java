@@ -1,5 +1,6 @@
 package io.pollux.http.internal.h2;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.pollux.core.Connection;
@@ -193,6 +194,7 @@ public final class Http2ClientConnection
 
   @Override
   public void onGoAway(int lastId, int code, byte[] debugData) {
+    boolean needsHttp1 = code == ErrorCode.HTTP_1_1_REQUIRED;
     if (code != ErrorCode.NO_ERROR) {
       String said =
           Percent.encodeUnprintable(
@@ -202,19 +204,34 @@ public final class Http2ClientConnection
           new IOException(
               "the server ended the connection with "
                   + ErrorCode.name(code)
-                  + (said.isEmpty() ? "" : ": " + said));
+                  + (said.isEmpty() ? "" : ": " + said),
+              needsHttp1 ? new StreamReset(code) : null);
     }
     if (onReady != null) {
       pooled.close(requireNonNullElse(goAwayError, new EOFException("the server is closing")));
       return;
     }
-    pooled.noteLast();
-    for (Http2Stream<?> stream : session.inOrder()) {
-      if (stream.id > lastId) {
+    if (needsHttp1) {
+      pooled.noteLast(requireNonNull(goAwayError));
+    } else {
+      pooled.noteLast();
+    }
+    for (Http2Stream<?> open : session.inOrder()) {
+      Http2ClientStream stream = (Http2ClientStream) open;
+      if (needsHttp1 && (stream.id > lastId || stream.isRepeatable())) {
         session.forget(stream.id);
-        ((Http2ClientStream) stream).onUnprocessed(lastId > 0 && code == ErrorCode.NO_ERROR);
+        stream.onHttp1Required();
+      } else if (stream.id > lastId) {
+        session.forget(stream.id);
+        stream.onUnprocessed(lastId > 0 && code == ErrorCode.NO_ERROR);
       }
     }
+  }
+
+  /** Returns whether a request or a connection ended because the server wants HTTP/1.1. */
+  public static boolean asksForHttp1(Throwable cause) {
+    return (cause instanceof StreamReset ? cause : cause.getCause()) instanceof StreamReset reset
+        && reset.code == ErrorCode.HTTP_1_1_REQUIRED;
   }
 
   @Override

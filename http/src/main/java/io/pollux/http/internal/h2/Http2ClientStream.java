@@ -181,6 +181,8 @@ final class Http2ClientStream extends Http2Stream<RequestHead> {
   void onReset(StreamReset reset) {
     if (reset.code == ErrorCode.REFUSED_STREAM) {
       onUnprocessed(false);
+    } else if (reset.code == ErrorCode.HTTP_1_1_REQUIRED) {
+      onHttp1Required();
     } else {
       close(reset);
     }
@@ -192,10 +194,36 @@ final class Http2ClientStream extends Http2Stream<RequestHead> {
     if (heard) {
       close(refusal);
     } else if (!closed) {
-      leave(refusal);
-      listener.onClose(refusal);
-      pooled.refuse(request, refusal, resend != ClientConnection.Resend.NEVER, servesOthers);
+      boolean resendable = leaveUnprocessed(refusal);
+      pooled.refuse(request, refusal, resendable, servesOthers);
     }
+  }
+
+  /** That is no fault of the server's, and may hold for this request alone. */
+  void onHttp1Required() {
+    StreamReset refusal = new StreamReset(ErrorCode.HTTP_1_1_REQUIRED);
+    if (heard) {
+      close(refusal);
+    } else if (!closed) {
+      boolean resendable = leaveUnprocessed(refusal);
+      pooled.release(request);
+      if (!resendable || !request.divert(refusal)) {
+        request.failBlamelessly(refusal);
+      }
+    }
+  }
+
+  /** Returns whether the request can be sent again. */
+  private boolean leaveUnprocessed(StreamReset refusal) {
+    boolean resendable = resend != ClientConnection.Resend.NEVER || request.rewind();
+    leave(refusal);
+    listener.onClose(refusal);
+    return resendable;
+  }
+
+  /** Returns whether it may be sent again even if the server has begun it. */
+  boolean isRepeatable() {
+    return resend == ClientConnection.Resend.IF_UNANSWERED && !heard;
   }
 
   @Override
@@ -225,7 +253,7 @@ final class Http2ClientStream extends Http2Stream<RequestHead> {
     }
     leave(pooled.cause());
     listener.onClose(pooled.cause());
-    boolean repeatable = resend == ClientConnection.Resend.IF_UNANSWERED && !heard;
+    boolean repeatable = isRepeatable();
     if (counts || repeatable) {
       pooled.lose(request, repeatable);
     } else {

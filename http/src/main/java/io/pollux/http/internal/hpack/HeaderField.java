@@ -25,9 +25,13 @@ final class HeaderField {
   /** Whether HTTP/1.1 would read the same field from the line: RFC 9113, section 8.2.1. */
   final boolean valid;
 
+  /** The blanks that were taken off its value, which still count in the peer's table. */
+  private final int trimmedBytes;
+
   private @Nullable String value;
 
-  HeaderField(FieldName name, byte[] line, int nameLength, int length) {
+  HeaderField(FieldName name, byte[] line, int nameLength, int length, int trimmedBytes) {
+    this.trimmedBytes = trimmedBytes;
     this.name = name;
     this.line = line;
     this.nameLength = nameLength;
@@ -35,13 +39,31 @@ final class HeaderField {
     valid = isNameValid() && isValueValid();
   }
 
-  /** Punctuates a line whose name and value are in their places. */
+  /**
+   * Punctuates a line whose name and value are in their places. Blanks at the value's edges are
+   * dropped, as in HTTP/1.1. Pseudo-headers stand for its first line, which allows none.
+   */
   static HeaderField of(FieldName name, byte[] line, int nameLength, int valueEnd) {
+    int valueStart = nameLength + 2;
+    int from = valueStart;
+    int to = valueEnd;
+    if (line[0] != ':') {
+      while (from < to && Syntax.isSpace(line[from])) {
+        from++;
+      }
+      while (from < to && Syntax.isSpace(line[to - 1])) {
+        to--;
+      }
+    }
+    if (from > valueStart) {
+      System.arraycopy(line, from, line, valueStart, to - from);
+    }
+    int end = valueStart + to - from;
     line[nameLength] = ':';
     line[nameLength + 1] = ' ';
-    line[valueEnd] = '\r';
-    line[valueEnd + 1] = '\n';
-    return new HeaderField(name, line, nameLength, valueEnd + 2);
+    line[end] = '\r';
+    line[end + 1] = '\n';
+    return new HeaderField(name, line, nameLength, end + 2, valueEnd - end);
   }
 
   private boolean isNameValid() {
@@ -99,6 +121,6 @@ final class HeaderField {
   }
 
   int size() {
-    return length - PUNCTUATION_BYTES + OVERHEAD_BYTES;
+    return length + trimmedBytes - PUNCTUATION_BYTES + OVERHEAD_BYTES;
   }
 }

@@ -36,7 +36,7 @@ final class StaticTable {
       String[] parts = ENTRIES.get(i).split("=", 2);
       byte[] line =
           (parts[0] + ": " + (parts.length == 1 ? "" : parts[1]) + "\r\n").getBytes(US_ASCII);
-      FIELDS[i] = new HeaderField(learn(parts[0], i + 1), line, parts[0].length(), line.length);
+      FIELDS[i] = new HeaderField(learn(parts[0], i + 1), line, parts[0].length(), line.length, 0);
     }
     FieldName.INDEXED.forEach(name -> learn(name, 0));
     FieldName.CONNECTION_SPECIFIC.forEach(name -> learn(name, 0));

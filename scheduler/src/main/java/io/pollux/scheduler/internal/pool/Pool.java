@@ -8,10 +8,12 @@ import io.pollux.scheduler.internal.RequestPhase;
 import io.pollux.scheduler.internal.StatsSnapshot;
 import java.net.SocketAddress;
 import java.net.SocketException;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -55,6 +57,9 @@ public final class Pool<H extends PooledHandler> implements Drainable {
 
   /** Those of them that are to be closed after their requests. */
   private final Set<PooledConnection<H>> finishing = new HashSet<>();
+
+  /** Those that do not count against the default limit, with how many lasting replies each has. */
+  private final Map<PooledConnection<H>, Integer> lasting = new HashMap<>();
 
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
   private volatile boolean closed;
@@ -121,7 +126,7 @@ public final class Pool<H extends PooledHandler> implements Drainable {
     if (closed && !wasPlaced) {
       return "the target is closed";
     }
-    long toCome = (long) (settings.maxConnections() - connections.size() + opening.size()) * depth;
+    long toCome = ((long) Math.max(0, freeSlots()) + opening.size()) * depth;
     if (!wasPlaced && waiters.demand() - toCome >= settings.maxWaiting()) {
       return "maxWaiting (" + settings.maxWaiting() + ") is reached, with " + describeFullness();
     }
@@ -167,7 +172,7 @@ public final class Pool<H extends PooledHandler> implements Drainable {
     while (waiters.size() > 0) {
       PoolRequest<H, ?> first = waiters.first();
       if (!place(first)) {
-        while (connections.size() < settings.maxConnections()
+        while (freeSlots() > 0
             && (long) opening.size() * depth < waiters.demand()
             && (opening.isEmpty() || !isDepthGuessed)) {
           open(opening.isEmpty() ? first.home : communicator.contexts.nearest());
@@ -180,9 +185,41 @@ public final class Pool<H extends PooledHandler> implements Drainable {
 
   // Connections
 
+  private int freeSlots() {
+    return settings.maxConnections() - (connections.size() - lasting.size());
+  }
+
+  /** A reply has turned out to last, which must not keep new requests waiting for as long. */
+  synchronized void onLastingBegun(PooledConnection<H> connection) {
+    if (!settings.isLimitChosen() && connections.contains(connection)) {
+      lasting.merge(connection, 1, Integer::sum);
+      serveWaiters();
+    }
+  }
+
+  synchronized void onLastingEnded(PooledConnection<H> connection) {
+    if (lasting.containsKey(connection)) {
+      lasting.compute(connection, (_, count) -> count == 1 ? null : count - 1);
+      if (freeSlots() < 0) {
+        retire(connection);
+      }
+    }
+  }
+
+  /** Gives the slot and the waiters of one that has failed to open to a second try. */
+  synchronized PooledConnection<H> openAgain(PooledConnection<H> failed) {
+    opening.remove(failed);
+    connections.remove(failed);
+    return open(failed.context, true);
+  }
+
   private void open(LoopContext context) {
+    var _ = open(context, false);
+  }
+
+  private PooledConnection<H> open(LoopContext context, boolean isSecondTry) {
     PooledConnection<H> connection =
-        new PooledConnection<>(this, loops.get(context.index), context);
+        new PooledConnection<>(this, loops.get(context.index), context, isSecondTry);
     connection.depth = depth;
     connections.add(connection);
     opening.add(connection);
@@ -190,6 +227,7 @@ public final class Pool<H extends PooledHandler> implements Drainable {
       Thread.startVirtualThread(
           () -> connection.failToOpen(new SocketException("its loop has stopped")));
     }
+    return connection;
   }
 
   /**
@@ -274,6 +312,7 @@ public final class Pool<H extends PooledHandler> implements Drainable {
   /** Frees the connection's slot now. Whoever calls this ends it. */
   synchronized void drop(PooledConnection<H> connection) {
     if (connections.remove(connection)) {
+      lasting.remove(connection);
       leaving.add(connection);
       connection.home.retire(connection);
       serveWaiters();

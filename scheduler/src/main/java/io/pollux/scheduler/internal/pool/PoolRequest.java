@@ -84,6 +84,19 @@ public abstract class PoolRequest<H extends PooledHandler, R extends @Nullable O
     return false;
   }
 
+  /**
+   * On its connection's loop: the server has not begun it. Returns whether what it has written can
+   * be written again, though in general it could not.
+   */
+  public boolean rewind() {
+    return false;
+  }
+
+  /** Returns another pool of the same server, if {@code cause} says that this one will not do. */
+  protected @Nullable Pool<H> insteadOf(Pool<H> tried, Throwable cause) {
+    return null;
+  }
+
   final int places(int depth) {
     return isExclusive() ? depth : 1;
   }
@@ -220,6 +233,9 @@ public abstract class PoolRequest<H extends PooledHandler, R extends @Nullable O
 
   /** No connection could be made for it. */
   final void onUnreachable(RequestPhase phase, Throwable cause) {
+    if (divert(cause)) {
+      return;
+    }
     count(phase);
     if (!moveOn(true)) {
       endWith(phase, describe(cause), cause);
@@ -233,6 +249,9 @@ public abstract class PoolRequest<H extends PooledHandler, R extends @Nullable O
    * @param stale whether the connection had worked before, so that a new one may well work now
    */
   public final void onLost(RequestPhase phase, Throwable cause, boolean repeatable, boolean stale) {
+    if (repeatable && divert(cause)) {
+      return;
+    }
     boolean unsent = phase == RequestPhase.QUEUE;
     count(unsent ? RequestPhase.SEND : phase);
     if (repeatable && !pinned && (unsent || !resent) && !hasEnded()) {
@@ -264,6 +283,17 @@ public abstract class PoolRequest<H extends PooledHandler, R extends @Nullable O
       route.leave(Route.Verdict.FAILS);
     }
     endWith(RequestPhase.SEND, describe(cause), cause);
+  }
+
+  /**
+   * It is safe to send again. Returns whether the pool that {@link #insteadOf} gives has it now.
+   */
+  public final boolean divert(Throwable cause) {
+    Pool<H> other = hasEnded() ? null : insteadOf(pool, cause);
+    if (other != null) {
+      submit(other, false);
+    }
+    return other != null;
   }
 
   /** Returns whether another member of its group has it now. */

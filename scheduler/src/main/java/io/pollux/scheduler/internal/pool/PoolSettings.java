@@ -5,24 +5,39 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.pollux.core.ClientTls;
 import io.pollux.core.ConnectionOptions;
+import io.pollux.core.ServerTls;
 import io.pollux.scheduler.internal.Checks;
 import io.pollux.scheduler.internal.Durations;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** What every pool can be told. The public builders document each. */
+/**
+ * What every pool can be told. The public builders document each.
+ *
+ * @param connections without TLS, which is a phase of its own
+ * @param isLimitChosen whether the user has set {@code maxConnections}, which then has no
+ *     exceptions
+ */
 public record PoolSettings(
     ConnectionOptions connections,
     @Nullable ClientTls tls,
     int maxConnections,
+    boolean isLimitChosen,
     int maxWaiting,
     long requestNanos,
     long idleNanos,
     long lifetimeNanos) {
 
-  public PoolSettings withTls(ClientTls settings) {
+  public PoolSettings withTls(@Nullable ClientTls settings) {
     return new PoolSettings(
-        connections, settings, maxConnections, maxWaiting, requestNanos, idleNanos, lifetimeNanos);
+        connections,
+        settings,
+        maxConnections,
+        isLimitChosen,
+        maxWaiting,
+        requestNanos,
+        idleNanos,
+        lifetimeNanos);
   }
 
   /** Has the defaults and the checks. For one thread at a time. */
@@ -30,13 +45,17 @@ public record PoolSettings(
     private ConnectionOptions connections = ConnectionOptions.defaults();
     private @Nullable ClientTls tls;
     private int maxConnections = 200;
+    private boolean isLimitChosen;
     private int maxWaiting = 10_000;
     private long requestNanos = SECONDS.toNanos(30);
     private long idleNanos = SECONDS.toNanos(60);
     private long lifetimeNanos = SECONDS.toNanos(300);
 
     public void connections(ConnectionOptions options) {
-      connections = requireNonNull(options, "options");
+      if (requireNonNull(options, "options").tls() instanceof ServerTls) {
+        throw new IllegalArgumentException("a client needs a ClientTls, not a ServerTls");
+      }
+      connections = options;
     }
 
     public void tls(ClientTls settings) {
@@ -45,6 +64,7 @@ public record PoolSettings(
 
     public void maxConnections(int count) {
       maxConnections = Checks.atLeast(1, count, "maxConnections");
+      isLimitChosen = true;
     }
 
     public void maxWaiting(int requests) {
@@ -65,7 +85,14 @@ public record PoolSettings(
 
     public PoolSettings build() {
       return new PoolSettings(
-          connections, tls, maxConnections, maxWaiting, requestNanos, idleNanos, lifetimeNanos);
+          connections.withoutTls(),
+          tls != null ? tls : (ClientTls) connections.tls(),
+          maxConnections,
+          isLimitChosen,
+          maxWaiting,
+          requestNanos,
+          idleNanos,
+          lifetimeNanos);
     }
   }
 }

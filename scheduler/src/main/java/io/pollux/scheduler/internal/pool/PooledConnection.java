@@ -6,6 +6,7 @@ import io.pollux.core.ClientTls;
 import io.pollux.core.Connection;
 import io.pollux.core.ConnectionHandler;
 import io.pollux.core.Timer;
+import io.pollux.core.internal.control.Alpn;
 import io.pollux.scheduler.internal.Connector;
 import io.pollux.scheduler.internal.LoopContext;
 import io.pollux.scheduler.internal.RequestPhase;
@@ -46,11 +47,21 @@ public final class PooledConnection<H extends PooledHandler> {
   volatile boolean lost;
 
   private final Connector connector;
+
+  /** Whether the server has refused the TLS hello of the one before. */
+  private final boolean isSecondTry;
+
   private volatile @Nullable Connection connection;
   private volatile @Nullable H handler;
   private @Nullable Timer timer;
   private @Nullable Throwable cause;
   private long bornNanos;
+
+  /** How long after a reply it may be used, by the server's own account. */
+  private long keptNanos = Long.MAX_VALUE;
+
+  private long repliedNanos;
+  private boolean isBetweenReplies;
   private boolean ready;
   private boolean draining;
   private boolean worked;
@@ -58,7 +69,8 @@ public final class PooledConnection<H extends PooledHandler> {
   private boolean forGood;
   private boolean retiredIdle;
 
-  PooledConnection(Pool<H> pool, LoopPool<H> home, LoopContext context) {
+  PooledConnection(Pool<H> pool, LoopPool<H> home, LoopContext context, boolean isSecondTry) {
+    this.isSecondTry = isSecondTry;
     this.pool = pool;
     this.home = home;
     this.context = context;
@@ -82,7 +94,7 @@ public final class PooledConnection<H extends PooledHandler> {
         connector.result.whenComplete(
             (made, failure) -> {
               if (failure == null) {
-                secure(made);
+                secure();
               } else if (handler == null) {
                 failToOpen(failure);
               }
@@ -93,20 +105,42 @@ public final class PooledConnection<H extends PooledHandler> {
   private ConnectionHandler onConnected(Connection made) {
     connection = made;
     handler = pool.handlers.apply(this);
-    var _ = made.closed().whenComplete((_, why) -> onClosed(why));
+    watch(made);
     return handler();
   }
 
-  private void secure(Connection made) {
+  /** During the login: it goes on over another connection, whose end is to end the present one. */
+  public void moveTo(Connection inner) {
+    connection = inner;
+    watch(inner);
+  }
+
+  private void watch(Connection current) {
+    var _ =
+        current
+            .closed()
+            .whenComplete(
+                (_, why) -> {
+                  if (current.equals(connection)) {
+                    onClosed(why);
+                  }
+                });
+  }
+
+  private void secure() {
     ClientTls tls = pool.settings.tls();
     Runnable logIn = () -> handler().logIn(this::becomeReady);
     if (tls == null) {
       logIn.run();
-      return;
+    } else {
+      startTls(tls, handler().alpn(), logIn);
     }
+  }
+
+  /** Runs {@code then} if the handshake works. A failure closes the connection. */
+  public void startTls(ClientTls tls, @Nullable Alpn alpn, Runnable then) {
     try {
-      var _ =
-          made.startTls(tls, handler().alpn()).thenRun(logIn); // a failure closes the connection
+      var _ = connection().startTls(isSecondTry ? tls : tls.askingForAnyName(), alpn).thenRun(then);
     } catch (RuntimeException wrongSettings) {
       fail(wrongSettings);
     }
@@ -156,12 +190,16 @@ public final class PooledConnection<H extends PooledHandler> {
     long left =
         Math.min(
             pool.settings.lifetimeNanos() - (System.nanoTime() - bornNanos),
-            pool.settings.idleNanos() - home.idleNanos(this));
+            Math.min(pool.settings.idleNanos() - home.idleNanos(this), keptNanosLeft()));
     if (left <= 0) {
       retire();
     } else {
       requireNonNull(timer).reset(Duration.ofNanos(left));
     }
+  }
+
+  private long keptNanosLeft() {
+    return isBetweenReplies ? keptNanos - (System.nanoTime() - repliedNanos) : keptNanos;
   }
 
   // Requests
@@ -173,7 +211,29 @@ public final class PooledConnection<H extends PooledHandler> {
 
   /** Returns whether another request may be written. */
   public boolean isUsable() {
-    return cause == null && !heardLast && connection().isOpen();
+    return cause == null && !heardLast && connection().isOpen() && keptNanosLeft() > 0;
+  }
+
+  /** A reply has begun, and no request may be written later than {@code nanos} from now. */
+  public void keepFor(long nanos) {
+    boolean sooner = nanos < keptNanos;
+    keptNanos = nanos;
+    repliedNanos = System.nanoTime();
+    isBetweenReplies = true;
+    if (sooner) {
+      checkAge();
+    }
+  }
+
+  /** A request is written, which stops the clock of {@link #keepFor}. */
+  public void noteRequest() {
+    isBetweenReplies = false;
+  }
+
+  /** One of its replies may go on for days. Returns what to run when that has ended. */
+  public Runnable noteLasting() {
+    pool.onLastingBegun(this);
+    return () -> pool.onLastingEnded(this);
   }
 
   /** It has had a reply. */
@@ -190,6 +250,12 @@ public final class PooledConnection<H extends PooledHandler> {
   public void noteLast() {
     heardLast = true;
     retire();
+  }
+
+  /** Like {@link #noteLast()}, and whatever it then turns away or loses hears this reason. */
+  public void noteLast(Throwable why) {
+    cause = cause == null ? why : cause;
+    noteLast();
   }
 
   /** Frees the request's place. */
@@ -332,6 +398,9 @@ public final class PooledConnection<H extends PooledHandler> {
     onLost(why);
     if (ready) {
       afterItsRequests(pool::onGone);
+    } else if (!isSecondTry && ClientTls.mayRefuseName(cause())) {
+      var _ = pool.openAgain(this).opened.thenAccept(opened::complete);
+      pool.onGone(this);
     } else {
       failToOpen(cause());
     }
