@@ -165,9 +165,14 @@ final class ClientExchange extends PoolRequest<ClientConnection, Response>
    */
   private boolean hasContent() {
     Fields fields = request.headers().fields;
-    return !request.body().equals(Body.empty())
-        || fields.has(Field.CONTENT_LENGTH)
-        || !(fields.isFromClient() || EXPECT_NO_BODY.contains(request.method()));
+    boolean hasLength = fields.has(Field.CONTENT_LENGTH);
+    if (request.body().length() > 0 || (hasLength && request.headers().contentLength() == 0)) {
+      return true;
+    }
+    // One that came in chunks has a body of its own, even if that is empty.
+    return fields.isFromClient() && !hasLength
+        ? !request.body().equals(Body.empty())
+        : !EXPECT_NO_BODY.contains(request.method());
   }
 
   /** The pump goes on from where the last one stopped. */

@@ -376,7 +376,8 @@ public final class Request {
 
   /**
    * Returns a copy with these headers in place of all. Pollux writes Content-Length and
-   * Transfer-Encoding itself. With a Content-Length here, it gives the length even of an empty GET.
+   * Transfer-Encoding itself. With a Content-Length of 0 here, it gives the length even of an empty
+   * GET.
    */
   public Request withHeaders(Headers fields) {
     return copy(requireNonNull(fields, "fields"), body, exchange, extras);

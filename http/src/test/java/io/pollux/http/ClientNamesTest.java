@@ -70,6 +70,25 @@ class ClientNamesTest extends Fixture {
   }
 
   @Test
+  void askingForSuchANameSkipsNoCheckOfTheClient() throws Exception {
+    Identity named = identity("my_app");
+    Identity member = identity("member");
+    ServerTls tls =
+        ServerTls.builder(identity("other"), named)
+            .requireClientCertificate(Trust.of(member.chain()))
+            .onHandshakeFailure((_, _) -> {})
+            .build();
+    Request request =
+        Request.get("https://my_app:" + server().tls(tls).serve(ANY_PORT, TARGET).port());
+    ClientTls.Builder visitor = ClientTls.builder().trust(Trust.of(named.chain()));
+
+    failureOf(client().tls(visitor.build()).build().send(request));
+    failureOf(client().tls(visitor.identity(named).build()).build().send(request));
+    assertThat(get(client().tls(visitor.identity(member).build()).build().send(request)).status())
+        .isEqualTo(200);
+  }
+
+  @Test
   void tlsAmongTheOptionsIsForHttps() throws Exception {
     Identity named = identity("localhost");
     String secure =

@@ -4,7 +4,6 @@ import static io.pollux.testing.Waits.get;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pollux.http.Body;
 import io.pollux.http.HttpClient;
 import io.pollux.http.HttpHandler;
 import io.pollux.http.HttpServer;
@@ -88,7 +87,7 @@ class RequestFramingTest extends Fixture {
         List.of(
             Request.get(url),
             Request.get(url).withHeader("Content-Length", "0"),
-            Request.of("DELETE", url).withBody(Body.of("")),
+            Request.of("DELETE", url).withHeader("Content-Length", "0"),
             Request.of("POST", url),
             Request.of("POST", url + "/moved").withHeader("Content-Length", "0"))) {
       lengths.add(get(following.send(request)).body().text());

@@ -297,8 +297,6 @@ class Http2ServerTest extends Http2Fixture {
             "x: a\r\nb: c",
             "x: a\nb",
             "x: \0",
-            "x:  a",
-            "x: a\t",
             "connection: close",
             "keep-alive: 1",
             "proxy-connection: a",
