@@ -103,7 +103,7 @@ class ForwardProxyTest extends Fixture {
     "socks5h://, a, 050100 4854, does not speak SOCKS 5",
     "socks5h://, a, 050100 0500 0501000301610051 0505, connection refused"
   })
-  void socksIsSpokenAsByCurl(String prefix, String host, String script, String error)
+  void socksIsSpokenInEachVersion(String prefix, String host, String script, String error)
       throws Exception {
     Mock proxy = mock();
     var call =
