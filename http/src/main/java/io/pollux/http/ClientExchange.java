@@ -170,7 +170,7 @@ final class ClientExchange extends PoolRequest<ClientConnection, Response>
       return true;
     }
     // One that came in chunks has a body of its own, even if that is empty.
-    return fields.isFromClient() && !hasLength
+    return (fields.isFromClient() && !hasLength)
         ? !request.body().equals(Body.empty())
         : !EXPECT_NO_BODY.contains(request.method());
   }
