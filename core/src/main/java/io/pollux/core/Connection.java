@@ -45,6 +45,9 @@ public final class Connection extends Handle {
   final StreamSocket socket;
   private @Nullable CompletableFuture<Void> end;
 
+  /** Guarded by {@link Pipe}. */
+  boolean piped;
+
   Connection(EventLoop owner, StreamSocket socket) {
     super(owner);
     this.socket = socket;
@@ -57,6 +60,7 @@ public final class Connection extends Handle {
    *
    * @return a future for the end of both, which fails with the first failure; cancelling it aborts
    *     them
+   * @throws IllegalStateException if either is piped already; nothing is changed then
    */
   public static CompletableFuture<Void> pipe(Connection a, Connection b) {
     return Pipe.join(a, b);
@@ -163,7 +167,7 @@ public final class Connection extends Handle {
   }
 
   private boolean writeShared(byte[] unchanging) {
-    return socket.write(unchanging.length, queue -> queue.appendShared(unchanging));
+    return socket.writeShared(unchanging);
   }
 
   /**

@@ -43,6 +43,7 @@ final class Pipe implements ConnectionHandler {
     if (a.equals(requireNonNull(b, "b"))) {
       throw new IllegalArgumentException("a connection cannot be piped to itself");
     }
+    claim(a, b);
     Outcome outcome =
         new Outcome(new LoopFuture<>(a.owner.loop), new AtomicInteger(2), new AtomicReference<>());
     for (Pipe pipe : List.of(new Pipe(a, b, outcome), new Pipe(b, a, outcome))) {
@@ -54,19 +55,20 @@ final class Pipe implements ConnectionHandler {
     return outcome.future;
   }
 
+  private static synchronized void claim(Connection a, Connection b) {
+    if (a.piped || b.piped) {
+      throw new IllegalStateException("the " + (a.piped ? a : b) + " is piped already");
+    }
+    a.piped = b.piped = true;
+  }
+
   private void install() {
     StreamSocket socket = source.socket;
     if (!socket.isOpen()) {
       source.owner.loop.closes.add(this::passOnEarlierEnding);
       return;
     }
-    ConnectionHandler current = ((HandlerAdapter) socket.events()).handler();
-    if (current instanceof Pipe) {
-      outcome.future.completeExceptionally(
-          new IllegalStateException("the " + source + " is piped already"));
-      return;
-    }
-    replaced = current;
+    replaced = ((HandlerAdapter) socket.events()).handler();
     source.setHandler(this);
     socket.pipeTo(sink.socket);
     socket.inbound.resume(Pause.USER);

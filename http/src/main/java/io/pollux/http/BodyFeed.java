@@ -23,9 +23,6 @@ import java.util.function.Consumer;
 public final class BodyFeed {
   private static final int BACKLOG_BYTES_MAX = 16 * 1024 * 1024;
 
-  /** A feed of small events that keeps up is not what has used the memory up. */
-  private static final int ALWAYS_TAKEN_BYTES = 4 * 1024;
-
   private final BodyBuffer buffer;
   private final CompletableFuture<Void> closed = new CompletableFuture<>();
   private final Queue<Runnable> due = new ConcurrentLinkedQueue<>();
@@ -81,15 +78,19 @@ public final class BodyFeed {
    * its reader has gone, is more than 16 MiB behind, or the memory budget has run out.
    */
   public boolean offer(byte[] bytes) {
-    MemoryAccount account = buffer.account();
     if (buffer.heldBytes() > BACKLOG_BYTES_MAX) {
       buffer.abort(new IOException("the body's reader is more than 16 MiB behind"));
-    } else if (account != null
-        && buffer.heldBytes() + bytes.length > ALWAYS_TAKEN_BYTES
-        && account.isExhausted()) {
-      buffer.abort(new OutOfBudget("bufferBudgetBytes is used up, and a feed cannot be slowed"));
     }
-    return buffer.failure() == null && buffer.add(bytes.clone());
+    boolean keepsPace = buffer.hasRoom() && bytes.length <= BodyBuffer.PIECE_BYTES_MAX;
+    if (buffer.failure() != null || !OfferedCopies.addTo(buffer, bytes)) {
+      return false;
+    }
+    MemoryAccount account = buffer.account();
+    if (keepsPace || account == null || account.acceptsOutput()) {
+      return true;
+    }
+    buffer.abort(new OutOfBudget("bufferBudgetBytes is used up, and a feed cannot be slowed"));
+    return false;
   }
 
   /** Returns about how many of the bytes that were offered its reader has yet to take. */

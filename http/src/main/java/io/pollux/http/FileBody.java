@@ -42,6 +42,11 @@ final class FileBody extends Body {
     return length;
   }
 
+  /** Returns its length, and leaves open which file it is. */
+  synchronized long likelyLength() {
+    return length;
+  }
+
   @Override
   public byte[] bytes() throws IOException {
     return streamed().bytes();

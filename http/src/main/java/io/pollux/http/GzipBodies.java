@@ -2,7 +2,7 @@ package io.pollux.http;
 
 import io.pollux.http.internal.Field;
 import io.pollux.http.internal.deflate.Gzip;
-import io.pollux.http.internal.deflate.Zlib;
+import io.pollux.http.internal.deflate.GzipWriter;
 import io.pollux.http.internal.stream.SourceReader;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.List;
-import java.util.function.BooleanSupplier;
 
 /**
  * Bodies that are made from others by gzip. A small whole one is done at once. Any other is done on
@@ -20,21 +19,27 @@ final class GzipBodies {
   private GzipBodies() {}
 
   private interface Copy {
-    void run(InputStream in, OutputStream out, BooleanSupplier wouldBlock) throws IOException;
+    void run(InputStream in, OutputStream out) throws IOException;
   }
 
   static Body compressed(Body source) {
     byte[] small = source.inline();
     if (small == null) {
-      return streamed(source, Zlib.DEFLATER_BYTES, Gzip::compress);
+      return streamed(source, GzipWriter.HISTORY_BYTES, GzipBodies::compress);
     }
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     try {
-      Gzip.compress(new ByteArrayInputStream(small), out, () -> false);
+      compress(new ByteArrayInputStream(small), out);
     } catch (IOException impossible) {
       throw new AssertionError("memory could not be written", impossible);
     }
     return new WholeBody(out.toByteArray());
+  }
+
+  private static void compress(InputStream in, OutputStream out) throws IOException {
+    GzipWriter gzip = new GzipWriter(out);
+    in.transferTo(gzip);
+    gzip.finish();
   }
 
   /** Returns the response as if it had not been compressed. A whole body stays whole. */
@@ -50,8 +55,7 @@ final class GzipBodies {
     }
     Body plain;
     if (streams) {
-      plain =
-          streamed(source, Zlib.INFLATER_BYTES, (in, out, _) -> Gzip.decompress(in, out, maxBytes));
+      plain = streamed(source, Gzip.WORK_BYTES, (in, out) -> Gzip.decompress(in, out, maxBytes));
     } else {
       ByteArrayOutputStream out = new ByteArrayOutputStream();
       Gzip.decompress(source.stream(), out, maxBytes);
@@ -63,18 +67,19 @@ final class GzipBodies {
         .withBody(plain);
   }
 
-  private static Body streamed(Body source, int zlibBytes, Copy copy) {
+  private static Body streamed(Body source, int workBytes, Copy copy) {
     StreamedBody result =
         StreamedBody.onThread(
             Body.UNKNOWN_LENGTH,
             writer -> {
-              try (SourceReader in =
-                  new SourceReader(source.source(), writer.account(), zlibBytes)) {
-                copy.run(in.stream, writer, in::wouldBlock);
+              try (SourceReader in = new SourceReader(source.source(), writer.account())) {
+                in.keep(workBytes);
+                copy.run(in.stream, writer);
                 writer.setTrailers(source.trailers());
               }
             });
     result.whenFailed(source::close);
+    result.origin = source;
     return result;
   }
 }

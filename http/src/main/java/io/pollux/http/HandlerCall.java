@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.pollux.scheduler.internal.CallFuture;
 import io.pollux.scheduler.internal.HandlerJob;
 import io.pollux.scheduler.internal.LoopContext;
-import io.pollux.scheduler.internal.ReplyBacklog;
 import org.jspecify.annotations.Nullable;
 
 /** One call of a server's handler, on whichever thread, and the way of its reply to the loop. */
@@ -27,6 +26,7 @@ final class HandlerCall implements HandlerJob {
 
   private volatile boolean claimed;
   private int roomBytes = RUN_BYTES_MAX;
+  private boolean beganEarly;
 
   /** A skip that is seen late only lets the handler run, as one that comes late does. */
   private @Nullable Request request;
@@ -57,6 +57,9 @@ final class HandlerCall implements HandlerJob {
 
   @Override
   public void run() {
+    if (!beganEarly && request != null && !exchange.mayCallHandler()) {
+      return;
+    }
     Reply reply = handle();
     HandlerCall following = next;
     next = null;
@@ -77,6 +80,7 @@ final class HandlerCall implements HandlerJob {
     boolean begins = bytes > 0 && exchange.beginEarly(this);
     if (begins) {
       roomBytes = bytes;
+      beganEarly = true;
     }
     return begins;
   }
@@ -136,28 +140,18 @@ final class HandlerCall implements HandlerJob {
 
   private void tellLoop(@Nullable Response response, @Nullable Throwable thrown) {
 
-    if (context.loop.inLoop()) {
-      exchange.onReturned(response, thrown);
-    } else if (response != null
-        && response.body() instanceof WholeBody body
-        && body.inline() == null
-        && body.markAsReply()) {
-      postLarge(response, body.length());
-    } else if (!context.post(() -> exchange.onReturned(response, thrown)) && response != null) {
+    ReplyMemory memory = response == null ? null : exchange.countReply(response);
+    if (memory != null && memory.isRefused) {
+      memory.release();
+      context.run(exchange::onResponseDropped);
+    } else if (context.loop.inLoop()) {
+      exchange.onReturned(response, memory, thrown);
+    } else if (!context.post(() -> exchange.onReturned(response, memory, thrown))
+        && response != null) {
       response.body().close();
-    }
-  }
-
-  private void postLarge(Response response, long size) {
-    ReplyBacklog backlog = served.server.communicator.backlog;
-    if (backlog.tryAdd(size)) {
-      context.post(
-          () -> {
-            exchange.onReturned(response, null);
-            backlog.removeAfterCloses(size, context.loop);
-          });
-    } else {
-      context.post(exchange::onResponseDropped);
+      if (memory != null) {
+        memory.release();
+      }
     }
   }
 }

@@ -15,6 +15,7 @@ import io.pollux.http.internal.ResponseHead;
 import io.pollux.http.internal.stream.BodyBuffer;
 import io.pollux.http.internal.stream.FileRegion;
 import io.pollux.http.internal.stream.InMemoryPeer;
+import io.pollux.http.internal.stream.NoAccount;
 import io.pollux.http.internal.stream.ServerStream;
 import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.LoopContext;
@@ -245,7 +246,7 @@ final class InMemoryStream implements ServerStream {
 
   @Override
   public MemoryAccount account() {
-    return peer;
+    return NoAccount.INSTANCE;
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.pollux.http;
 import static java.util.Objects.requireNonNullElse;
 
 import io.pollux.core.HandlerFactory;
+import io.pollux.core.internal.control.MemoryAccount;
 import io.pollux.http.internal.Field;
 import io.pollux.http.internal.ResponseHead;
 import io.pollux.http.internal.stream.BodyBuffer;
@@ -22,6 +23,12 @@ final class Responder {
   private final ServerStream stream;
   private final RequestCounters counters;
   private @Nullable BodyPump pump;
+  private @Nullable ReplyMemory memory;
+
+  /** The source of a body that waits for memory to begin. */
+  private @Nullable BodySource waiting;
+
+  private long reservedBytes;
   private int status;
 
   Responder(ServerExchange exchange, ServerStream stream, RequestCounters counters) {
@@ -37,6 +44,16 @@ final class Responder {
   /** Returns zero until a response has begun. */
   int status() {
     return status;
+  }
+
+  /** Returns true if it takes the memory of a response that is about to be sent in pieces. */
+  boolean keep(ReplyMemory counted, Response response) {
+    if (hasBegun() || response.body().inline() != null) {
+      return false;
+    }
+    memory = counted;
+    counted.moveTo(stream.account());
+    return true;
   }
 
   void respond(Response response, String method) {
@@ -73,6 +90,25 @@ final class Responder {
     }
     counters.countReply();
     begin(response);
+    boolean isFlowing = source instanceof BodyBuffer buffer && buffer.account() != null;
+    reservedBytes =
+        isFlowing || (memory != null && memory.holdsArray())
+            ? 0
+            : ReplyMemory.startBytes(response.body());
+    waiting = source;
+    if (stream
+        .account()
+        .reserve(MemoryAccount.Use.OUTPUT, reservedBytes, () -> startPump(response, method))) {
+      startPump(response, method);
+    }
+  }
+
+  private void startPump(Response response, String method) {
+    BodySource source = waiting;
+    if (source == null) {
+      return;
+    }
+    waiting = null;
     FeederJobs jobs =
         source instanceof BodyBuffer buffer
             ? new FeederJobs(exchange.scheduler().communicator(), buffer)
@@ -82,7 +118,7 @@ final class Responder {
     if (status < 300) {
       stream.sendContinue(); // the body's producer may read the request's later
     }
-    started.countArray();
+
     ResponseHead head = response.headFor(method);
     if (jobs == null) {
       startBody(head);
@@ -92,10 +128,25 @@ final class Responder {
   }
 
   private void startBody(ResponseHead head) {
-    BodyPump waiting = pump;
-    if (waiting != null) {
+    BodyPump ready = pump;
+    if (ready != null) {
       stream.writeHead(head);
-      waiting.start();
+      ready.start();
+      // A thread has yet to allocate what was reserved, and anything else has done so by now.
+      if (!ready.hasThread()) {
+        unreserve();
+      }
+    }
+  }
+
+  boolean hasReserved() {
+    return reservedBytes > 0;
+  }
+
+  private void unreserve() {
+    if (reservedBytes > 0) {
+      stream.account().unreserve(reservedBytes);
+      reservedBytes = 0;
     }
   }
 
@@ -127,5 +178,14 @@ final class Responder {
       pump.stop();
       pump = null;
     }
+    if (waiting != null) {
+      BodyPump.giveUp(waiting);
+      waiting = null;
+    }
+    if (memory != null) {
+      memory.release();
+      memory = null;
+    }
+    unreserve();
   }
 }

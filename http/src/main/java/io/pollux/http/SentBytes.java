@@ -52,7 +52,7 @@ final class SentBytes {
   void enter(HttpStream<?> stream) {
     written = 0;
     account = stream.account();
-    account.addBuffered(bytes.length);
+    account.add(bytes.length);
   }
 
   /** Writes as far as the credit allows. Returns whether the stream has it all. */
@@ -74,14 +74,14 @@ final class SentBytes {
   /** The stream has closed. */
   void leave() {
     if (account != null) {
-      account.addBuffered(-bytes.length);
+      account.add(-bytes.length);
       account = null;
     }
   }
 
   private void hold(byte[] next) {
     if (account != null) {
-      account.addBuffered(next.length - bytes.length);
+      account.add(next.length - bytes.length);
     }
     bytes = next;
   }

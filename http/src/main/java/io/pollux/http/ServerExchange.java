@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.Input;
 import io.pollux.core.Timer;
+import io.pollux.core.internal.control.Budget;
+import io.pollux.core.internal.control.MemoryAccount;
 import io.pollux.http.internal.BadMessage;
 import io.pollux.http.internal.Fields;
 import io.pollux.http.internal.RequestHead;
@@ -13,6 +15,7 @@ import io.pollux.http.internal.Status;
 import io.pollux.http.internal.h2.StreamReset;
 import io.pollux.http.internal.stream.BodyPump;
 import io.pollux.http.internal.stream.BodyReceiver;
+import io.pollux.http.internal.stream.NoAccount;
 import io.pollux.http.internal.stream.OutOfBudget;
 import io.pollux.http.internal.stream.ServerStream;
 import io.pollux.scheduler.Peer;
@@ -21,14 +24,18 @@ import io.pollux.scheduler.internal.Durations;
 import io.pollux.scheduler.internal.Latch;
 import io.pollux.scheduler.internal.RequestCounters;
 import io.pollux.scheduler.internal.server.Admission;
+import io.pollux.scheduler.internal.server.ReplyRoom;
 import io.pollux.scheduler.internal.server.Server;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -51,6 +58,7 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
   private final Server server;
   private final ServerStream stream;
   private final Responder responder;
+  private final Budget budget;
   private RequestHead head = UNREAD;
   private boolean isHeadCounted;
 
@@ -67,6 +75,8 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
 
   private Admission.@Nullable Ticket ticket;
   private long permitBytes;
+  private @Nullable ReplyRoom room;
+  private @Nullable Set<Reservation> reservations;
 
   /** Whether the handler before may still begin this one's. */
   private boolean follows;
@@ -93,6 +103,7 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
     this.stream = stream;
 
     server = served.server;
+    budget = stream.budget();
     responder = new Responder(this, stream, server.counters);
   }
 
@@ -169,7 +180,7 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
   private void countHead() {
     isHeadCounted = head.heapBytes() > UNCOUNTED_HEAD_BYTES;
     if (isHeadCounted) {
-      stream.account().addBuffered(head.heapBytes());
+      stream.account().add(head.heapBytes());
     }
   }
 
@@ -296,7 +307,9 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
    * has its permit.
    */
   boolean beginEarly(HandlerCall own) {
-    if (!stream.mayBeginEarly() || !server.admission.tryAcquire(permitBytes)) {
+    if (!stream.mayBeginEarly()
+        || served.bytesToReserve(budget, head, false) > 0
+        || !server.admission.tryAcquire(permitBytes)) {
       return false;
     }
     boolean claimed = own.claim();
@@ -336,7 +349,7 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
       if (incoming instanceof IncomingBody.Gathered gathered) {
         gathered.count();
       }
-      stream.account().enforce();
+
       ticket = server.admission.await(permitBytes, () -> stream.context().post(this::onPermit));
     }
   }
@@ -345,7 +358,7 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
     hasPermit = true;
     ticket = null;
     if (closed) {
-      onReturned(null, null);
+      onReturned(null, null, null);
       return;
     }
     if (incoming instanceof IncomingBody.Gathered gathered) {
@@ -355,20 +368,80 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
     server.communicator.dispatch(requireNonNull(call));
   }
 
+  /** On the handler's thread. If this returns false, it is dispatched again when there is room. */
+  boolean mayCallHandler() {
+    long bytes = served.bytesToReserve(budget, head, incoming instanceof IncomingBody.Streamed);
+    return ReplyRoom.covers(room, bytes) || !stream.context().post(() -> awaitRoom(bytes));
+  }
+
+  private void awaitRoom(long bytes) {
+    releaseRoom();
+    room = new ReplyRoom(stream.account(), bytes);
+    room.await(
+        () -> {
+          if (closed) {
+            onReturned(null, null, null);
+          } else {
+            server.communicator.dispatch(requireNonNull(call));
+          }
+        });
+  }
+
+  private void releaseRoom() {
+    if (room != null) {
+      room.release();
+      room = null;
+    }
+  }
+
+  /** On the handler's thread. Returns null if the response is too small to count. */
+  @Nullable ReplyMemory countReply(Response response) {
+    return served.countReply(budget, head, response);
+  }
+
+  /**
+   * Any thread. Runs {@code action} on the loop, unless that has stopped, and has the reservation
+   * closed when this is.
+   */
+  boolean withAccount(Reservation reservation, Consumer<MemoryAccount> action) {
+    return stream
+        .context()
+        .run(
+            () -> {
+              if (closed) {
+                reservation.close();
+              } else {
+                reservations = reservations == null ? new HashSet<>() : reservations;
+                reservations.removeIf(Reservation::isClosed);
+                reservations.add(reservation);
+              }
+              action.accept(closed ? NoAccount.INSTANCE : stream.account());
+            });
+  }
+
   /** The handler's response was too large for the memory that there is. */
   void onResponseDropped() {
     if (!responder.hasBegun() && !closed) {
       stream.account().evict();
     }
-    onReturned(null, null);
+    onReturned(null, null, null);
   }
 
-  /** With neither argument, no response is going to come. */
-  void onReturned(@Nullable Response response, @Nullable Throwable thrown) {
+  /** With no argument, no response is going to come. */
+  void onReturned(
+      @Nullable Response response, @Nullable ReplyMemory memory, @Nullable Throwable thrown) {
     endFollowing();
     handling = false;
     stream.onHandlerEnded();
+    boolean kept = memory != null && !closed && responder.keep(memory, requireNonNull(response));
     afterReturn(response, thrown);
+    if (memory != null && !kept) {
+      memory.release();
+    }
+    // What is reserved passes to a body that needs it to begin.
+    if (room != null && (room.isHeld() || !responder.hasReserved())) {
+      releaseRoom();
+    }
   }
 
   /** The handler has returned, and its response comes later. */
@@ -519,7 +592,7 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
     closed = true;
     sentBytes = stream.sentBytes();
     if (isHeadCounted) {
-      stream.account().addBuffered(-head.heapBytes());
+      stream.account().add(-head.heapBytes());
     }
     cancelDeadline();
     if (ticket != null) {
@@ -527,6 +600,9 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
     }
     if (incoming != null) {
       incoming.close(this::whyUnread);
+    }
+    if (reservations != null) {
+      reservations.forEach(Reservation::close);
     }
     responder.stop();
     releasePermitIfDone();

@@ -9,6 +9,7 @@ import java.io.InputStream;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** A body that passes through a {@link BodyBuffer}, once. */
 final class StreamedBody extends Body {
@@ -17,6 +18,9 @@ final class StreamedBody extends Body {
   private final BodyBuffer buffer;
   private final int maxWholeBytes;
   private final Function<BadMessage, IOException> faults;
+
+  /** The body that its bytes are made from, which is kept for as long as this is. */
+  @Nullable Body origin;
 
   /** {@code faults} says what a reader hears of a body that is too long to read whole. */
   StreamedBody(BodyBuffer buffer, int maxWholeBytes, Function<BadMessage, IOException> faults) {
@@ -55,6 +59,7 @@ final class StreamedBody extends Body {
                       buffer.fail(thrown);
                     }
                   });
+          buffer.noteThread();
           thread.start();
           buffer.whenFailed(_ -> thread.interrupt());
         });
@@ -124,7 +129,9 @@ final class StreamedBody extends Body {
 
   @Override
   Body in(TextCoding other) {
-    return new StreamedBody(buffer, maxWholeBytes, faults, other);
+    StreamedBody copy = new StreamedBody(buffer, maxWholeBytes, faults, other);
+    copy.origin = origin;
+    return copy;
   }
 
   @Override

@@ -5,6 +5,7 @@ import io.pollux.core.Connection;
 import io.pollux.core.HandlerFactory;
 import io.pollux.core.Input;
 import io.pollux.core.Output;
+import io.pollux.core.internal.control.ConnectionControl;
 import io.pollux.scheduler.internal.LoopContext;
 import io.pollux.scheduler.internal.SerialExecutor;
 import io.pollux.scheduler.internal.server.Permit;
@@ -14,6 +15,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.util.ArrayDeque;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +45,10 @@ final class CodecServerHandler<In, Out> extends ServerConnection<Out>
   private final Takeover takeover;
   private final ArrayDeque<ServiceRequest<In, Out>> unfinished = new ArrayDeque<>(2);
   private @Nullable SerialExecutor handlers;
+
+  /** Whether a large reply waits for the peer to read the ones before it. */
+  private boolean holdsReplies;
+
   private volatile State state = State.SERVING;
 
   /** The request behind which nothing is decoded, since it may take the connection over. */
@@ -202,8 +208,12 @@ final class CodecServerHandler<In, Out> extends ServerConnection<Out>
 
   private void dispatch(ServiceRequest<In, Out> request) {
     reader.release();
-    if (server.communicator.handlersOnLoop || protocol.isMultiplexed()) {
+    if (!service.usesPermits) {
       server.communicator.dispatch(request);
+      return;
+    }
+    if (protocol.isMultiplexed()) {
+      new SerialExecutor(server.communicator).add(request); // it has no order to keep, but may wait
       return;
     }
     if (handlers == null) {
@@ -223,18 +233,46 @@ final class CodecServerHandler<In, Out> extends ServerConnection<Out>
   @Override
   public void onEnded(ServiceRequest<In, Out> request) {
     request.ready = true;
-    // The reply that hands the connection over is the last, even where order does not matter.
-    if (protocol.isMultiplexed() && request.successor == null && unfinished.remove(request)) {
-      answer(request);
-    }
-    while (!unfinished.isEmpty() && unfinished.element().ready) {
-      answer(unfinished.remove());
+    answerOutOfOrder(request);
+    answerInOrder();
+    if (holdsReplies) {
+      // The budget counts them, so a peer that does not read cannot use the permits up.
+      unfinished.stream().filter(it -> it.ready).forEach(ServiceRequest::settle);
     }
     if (takeover.isClosed()) {
       handOver(request); // it ended just as its connection did
     }
     proceed();
     promptIfDue();
+  }
+
+  /** The reply that hands the connection over is the last, even where order does not matter. */
+  private void answerOutOfOrder(ServiceRequest<In, Out> request) {
+    if (protocol.isMultiplexed()
+        && request.successor == null
+        && mayAnswer(request)
+        && unfinished.remove(request)) {
+      answer(request);
+    }
+  }
+
+  private void answerInOrder() {
+    while (!unfinished.isEmpty() && mayAnswer(unfinished.element())) {
+      answer(unfinished.remove());
+    }
+  }
+
+  private boolean mayAnswer(ServiceRequest<In, Out> request) {
+    if (!request.ready) {
+      return false;
+    }
+    boolean waits =
+        request.replyBytes > 0
+            && state != State.DONE
+            && connection.isOpen()
+            && !connection.isWritable();
+    holdsReplies |= waits;
+    return !waits;
   }
 
   private void answer(ServiceRequest<In, Out> request) {
@@ -244,6 +282,10 @@ final class CodecServerHandler<In, Out> extends ServerConnection<Out>
     Throwable failure = request.failure;
     if (failure == null && request.reply != null) {
       failure = send(request.id, request.reply);
+    }
+    if (request.replyBytes > 0) {
+      request.reply = null;
+      connection.control().account().add(-request.replyBytes);
     }
     if (failure != null && !sendErrorReply(request.id, failure) && !protocol.isMultiplexed()) {
       closeNow(); // the next reply would be taken for this one
@@ -273,7 +315,9 @@ final class CodecServerHandler<In, Out> extends ServerConnection<Out>
       return null;
     }
     try {
-      protocol.encode(codec, id, message, context.output());
+      Output output = context.output();
+      protocol.encode(codec, id, message, output);
+      service.noteEncoded(output.size());
     } catch (Throwable thrown) {
       report("a message could not be encoded", thrown);
       return thrown;
@@ -354,7 +398,23 @@ final class CodecServerHandler<In, Out> extends ServerConnection<Out>
 
   @Override
   public void onWritable(Connection writable) {
+    if (holdsReplies) {
+      holdsReplies = false;
+      List.copyOf(unfinished).forEach(this::answerOutOfOrder);
+      answerInOrder();
+    }
     proceed();
+  }
+
+  /** A handler that returns its reply on the loop is held back with its input. */
+  @Override
+  public boolean reservesForOutput() {
+    return service.usesPermits;
+  }
+
+  @Override
+  public @Nullable ConnectionControl memory() {
+    return service.usesPermits ? connection.control() : null;
   }
 
   // Ending

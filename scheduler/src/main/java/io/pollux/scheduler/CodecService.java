@@ -1,5 +1,6 @@
 package io.pollux.scheduler;
 
+import io.pollux.core.internal.control.Budget;
 import io.pollux.scheduler.internal.server.PeerEndpoint;
 import io.pollux.scheduler.internal.server.Server;
 import java.util.function.Consumer;
@@ -14,6 +15,9 @@ final class CodecService<In, Out> {
 
   /** A handler that returns its reply on the loop leaves nothing unfinished to count. */
   final boolean usesPermits;
+
+  /** Only the loop may encode, so a reply of the program's own type counts as the last one did. */
+  volatile int lastReplyBytes;
 
   private final AsyncHandler<In, Out> handler;
 
@@ -34,6 +38,12 @@ final class CodecService<In, Out> {
     this.handler = handler;
     usesPermits = !(repliesByReturning && server.communicator.handlersOnLoop);
     depth = settings.protocol.depth(settings.maxPerConnection);
+  }
+
+  void noteEncoded(int bytes) {
+    if (bytes > Budget.FREE_BYTES || lastReplyBytes > 0) {
+      lastReplyBytes = bytes > Budget.FREE_BYTES ? bytes : 0;
+    }
   }
 
   void release(long sizeBytes) {

@@ -9,6 +9,17 @@ import java.nio.ByteBuffer;
 final class Messages {
   private Messages() {}
 
+  /** Returns about what a message takes, or {@code otherwise} if its type does not show that. */
+  static int sizeOf(Object message, int otherwise) {
+    return switch (message) {
+      case byte[] bytes -> bytes.length;
+      case CharSequence text -> text.length();
+      case ByteBuffer buffer -> buffer.remaining();
+      case Output output -> output.size();
+      default -> otherwise;
+    };
+  }
+
   /** Returns a copy if the message is a buffer, which callers reuse as they do after a write. */
   @SuppressWarnings("unchecked") // a copy has the type of its original
   static <T> T take(T message) {

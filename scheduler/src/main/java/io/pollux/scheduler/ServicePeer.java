@@ -1,7 +1,9 @@
 package io.pollux.scheduler;
 
+import io.pollux.core.internal.control.ConnectionControl;
 import io.pollux.scheduler.internal.LoopContext;
 import io.pollux.scheduler.internal.server.PeerEndpoint;
+import org.jspecify.annotations.Nullable;
 
 /** A connection or a datagram, as the requests that came by it see it. */
 interface ServicePeer<In, Out> extends PeerEndpoint<Out> {
@@ -17,6 +19,11 @@ interface ServicePeer<In, Out> extends PeerEndpoint<Out> {
 
   /** On the loop: the handler that took the connection over for this request has done. */
   default void onHandedBack(ServiceRequest<In, Out> request) {}
+
+  /** Any thread. Returns null if its replies need no reserving. */
+  default @Nullable ConnectionControl memory() {
+    return null;
+  }
 
   default boolean isClosing() {
     return false;

@@ -3,7 +3,12 @@ package io.pollux.scheduler;
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.HandlerFactory;
+import io.pollux.core.internal.control.Budget;
+import io.pollux.core.internal.control.ConnectionControl;
 import io.pollux.scheduler.internal.HandlerJob;
+import io.pollux.scheduler.internal.server.ReplyRoom;
+import io.pollux.scheduler.internal.server.ReplySizes;
+import java.io.IOException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +44,10 @@ final class ServiceRequest<In, Out> extends Session<Out> implements HandlerJob {
   private final boolean mayTakeOver;
   private final AtomicInteger state = new AtomicInteger();
   private @Nullable In message;
+  private @Nullable ReplyRoom room;
+
+  /** What its reply counts for until it is encoded: zero if that is small. */
+  int replyBytes;
 
   /** It takes a permit of its size, if the service uses them, before it is run. */
   ServiceRequest(
@@ -52,6 +61,31 @@ final class ServiceRequest<In, Out> extends Session<Out> implements HandlerJob {
     this.id = id;
     this.sizeBytes = sizeBytes;
     this.mayTakeOver = mayTakeOver;
+  }
+
+  @Override
+  public boolean mayStart(Runnable retry) {
+    ConnectionControl memory = from.memory();
+    ReplySizes sizes = from.service().server.replySizes;
+    if (memory == null || !sizes.isInUse(memory.budget())) {
+      return true;
+    }
+    long bytes = sizes.bytesToReserve(memory.budget(), 0, 0);
+    return ReplyRoom.covers(room, bytes)
+        || !from.context()
+            .post(
+                () -> {
+                  releaseRoom();
+                  room = new ReplyRoom(memory.account(), bytes);
+                  room.await(retry);
+                });
+  }
+
+  private void releaseRoom() {
+    if (room != null) {
+      room.release();
+      room = null;
+    }
   }
 
   @Override
@@ -129,11 +163,44 @@ final class ServiceRequest<In, Out> extends Session<Out> implements HandlerJob {
     reply = value == null ? null : Messages.take(value);
     failure = cause;
     successor = next;
+    countReply();
     if (from.context().loop.inLoop()) {
-      from.onEnded(this);
+      onEnded();
       return true;
     }
-    return from.context().post(() -> from.onEnded(this));
+    return from.context().post(this::onEnded);
+  }
+
+  /** This is on the handler's thread, so that the next handlers are held back at once. */
+  private void countReply() {
+    ConnectionControl memory = from.memory();
+    if (memory == null || reply == null) {
+      return;
+    }
+    Budget budget = memory.budget();
+    ReplySizes sizes = from.service().server.replySizes;
+    int bytes = Messages.sizeOf(reply, from.service().lastReplyBytes);
+    if (bytes > Budget.FREE_BYTES || sizes.isInUse(budget)) {
+      sizes.record(budget, 0, bytes);
+    }
+    if (bytes > Budget.STEP_BYTES && successor == null && budget.isPast(Budget.Mark.OVERRUN)) {
+      reply = null;
+      failure = new IOException("bufferBudgetBytes has no room for a reply of " + bytes + " bytes");
+      from.report("a reply was dropped", failure);
+    } else if (bytes > Budget.FREE_BYTES) {
+      replyBytes = bytes;
+      budget.add(bytes);
+    }
+  }
+
+  private void onEnded() {
+    if (replyBytes > 0) {
+      ConnectionControl memory = requireNonNull(from.memory());
+      memory.account().add(replyBytes);
+      memory.budget().add(-replyBytes);
+    }
+    releaseRoom();
+    from.onEnded(this);
   }
 
   void settle() {

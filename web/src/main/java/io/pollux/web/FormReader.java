@@ -5,15 +5,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.checkFromIndexSize;
 import static java.util.Objects.requireNonNullElse;
 
+import io.pollux.core.EventLoop;
 import io.pollux.http.HttpException;
 import io.pollux.http.Request;
+import io.pollux.http.Reservation;
 import io.pollux.web.internal.Charsets;
 import io.pollux.web.internal.FormParser;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The parts of one form, in the order sent. For one thread at a time, which it may block. */
@@ -23,6 +28,9 @@ public final class FormReader {
 
   private static final int CHARSET_BYTES_MAX = 64;
 
+  /** A form of a few short fields is part of what any request costs. */
+  private static final int UNRESERVED_BYTES = 4096;
+
   private final FormParser parser;
   private final FormLimits limits;
   private final @Nullable Charset declared;
@@ -31,7 +39,17 @@ public final class FormReader {
   private int parts;
   private long memoryBytes;
 
-  private FormReader(FormParser parser, FormLimits limits, @Nullable Charset declared) {
+  /** Null on a loop, where only a body that is in memory already can be read. */
+  private final @Nullable Reservation memory;
+
+  private long reservedBytes = UNRESERVED_BYTES;
+
+  private FormReader(
+      FormParser parser,
+      FormLimits limits,
+      @Nullable Charset declared,
+      @Nullable Reservation memory) {
+    this.memory = memory;
     this.parser = parser;
     this.declared = declared;
     this.limits = limits;
@@ -44,7 +62,10 @@ public final class FormReader {
     }
     String type = requireNonNullElse(request.header("Content-Type"), "");
     return new FormReader(
-        FormParser.of(type, request.body()::stream), limits, Charsets.declaredBy(type));
+        FormParser.of(type, request.body()::stream),
+        limits,
+        Charsets.declaredBy(type),
+        EventLoop.inCallback() ? null : Reservation.of(request));
   }
 
   /** Returns the charset of the form's names and text, as far as the form has told by now. */
@@ -66,6 +87,7 @@ public final class FormReader {
       throw new HttpException(413, "the form has more than maxParts (" + limits.maxParts + ")");
     }
     countMemory(head.name().length() + requireNonNullElse(head.fileName(), "").length());
+    reserve(0);
     current = new Content();
     if (head.name().equals(CHARSET_FIELD) && head.fileName() == null && declared == null) {
       String name = new String(current.peek(CHARSET_BYTES_MAX), ISO_8859_1).trim();
@@ -82,6 +104,16 @@ public final class FormReader {
     }
   }
 
+  /** Waits until the budget has room for this much more than the fields so far. */
+  private void reserve(int bytes) throws IOException {
+    long needed = memoryBytes + bytes;
+    if (memory != null && needed > reservedBytes) {
+      long wanted = Math.max(needed, Math.min(4 * reservedBytes, limits.maxMemoryBytes + 1));
+      memory.add(wanted - reservedBytes);
+      reservedBytes = wanted;
+    }
+  }
+
   /** The bytes of one part. */
   final class Content extends InputStream {
     private long size;
@@ -95,10 +127,21 @@ public final class FormReader {
     }
 
     byte[] readWhole() throws IOException {
-      byte[] bytes =
-          readNBytes(Math.clamp(limits.maxMemoryBytes - memoryBytes + 1, 0, Integer.MAX_VALUE));
-      countMemory(bytes.length);
-      return bytes;
+      int most = Math.clamp(limits.maxMemoryBytes - memoryBytes + 1, 0, Integer.MAX_VALUE);
+      List<byte[]> pieces = new ArrayList<>();
+      int total = 0;
+      for (boolean more = true; more && total < most; ) {
+        int wanted = Math.min(most - total, Math.clamp(total, 256, 8192));
+        reserve(total + wanted);
+        byte[] piece = readNBytes(wanted);
+        pieces.add(piece);
+        total += piece.length;
+        more = piece.length == wanted;
+      }
+      countMemory(total);
+      ByteBuffer joined = ByteBuffer.allocate(total);
+      pieces.forEach(joined::put);
+      return joined.array();
     }
 
     @Override

@@ -32,7 +32,6 @@ public final class Communicator {
   public final NameResolver names;
   public final boolean handlersOnLoop;
   public final Duration shutdownTimeout;
-  public final ReplyBacklog backlog = new ReplyBacklog();
 
   // What a shutdown has to end.
   final Set<Drainable> servers = ConcurrentHashMap.newKeySet();
@@ -81,7 +80,7 @@ public final class Communicator {
               Communicator outer = HANDLING.get();
               HANDLING.set(this);
               try {
-                backlog.awaitRoom();
+
                 job.run();
               } finally {
                 HANDLING.set(outer);

@@ -35,6 +35,9 @@ public final class SerialExecutor implements Runnable {
 
   @Override
   public void run() {
+    if (!queue.element().mayStart(this::submit)) {
+      return;
+    }
     queue.remove().run();
     if (unfinished.decrementAndGet() > 0) {
       submit();

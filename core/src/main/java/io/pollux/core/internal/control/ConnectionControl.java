@@ -3,11 +3,18 @@ package io.pollux.core.internal.control;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 
 /** The part of a connection that is not public. For its loop only. */
 public interface ConnectionControl {
   /** Returns where to count what is kept for this connection outside its own buffers. */
   MemoryAccount account();
+
+  /** Returns a new account for one of its streams. {@code onEvicted} has to end that. */
+  StreamAccount openAccount(Consumer<IOException> onEvicted);
+
+  /** Any thread. */
+  Budget budget();
 
   /** Returns how long reading has waited for memory in all, which is not the peer's fault. */
   long memoryWaitNanos();

@@ -15,18 +15,15 @@ public interface ControlHandler {
   /** The peer has ended its output, and some of it may be unread. Called at most once. */
   default void onHalfClose() {}
 
-  /** Returns whether output waits for the peer outside the socket, as for flow control. */
-  default boolean isHeldByPeer() {
+  /** Returns whether it reserves for its answers, so that small input need not wait. */
+  default boolean reservesForOutput() {
     return false;
   }
 
-  /** Returns whether it can free memory by giving up one message of several, and stay open. */
-  default boolean canShed() {
+  /** Returns whether it has streams open, which have accounts of their own. */
+  default boolean isMultiplexed() {
     return false;
   }
-
-  /** The memory budget asks for what {@link #canShed} has offered. */
-  default void shed() {}
 
   /**
    * The memory budget is ending the connection, and no output is waiting. The handler drops what it

@@ -1,53 +1,56 @@
 package io.pollux.core.internal.control;
 
 /**
- * Puts the heap that is kept for one connection under the memory budget. Every method is for any
- * thread, and only {@link #enforce} may not be called under a lock. Once the connection has ended,
- * nothing counts.
+ * The memory that is kept for one peer: a connection, or a stream of one. Work reserves before it
+ * allocates, and then adds what it has made, which uses the reservation up. A reservation that lies
+ * unused lapses. Once the peer has ended, nothing counts and nothing waits.
+ *
+ * <p>Every method is for any thread, and runs no callback. A {@code then} runs on the peer's loop,
+ * when the bytes are reserved or the peer has ended.
  */
 public interface MemoryAccount {
-  /** Counts bytes that pass through under a bound of their own, or with a minus stops doing so. */
-  void addBuffered(long bytes);
+  /** What is reserved for. Each has its own turn, since one may need another to finish. */
+  enum Use {
+    /** What the peer sends. */
+    INPUT,
+    /** What a handler that is already running needs. */
+    WORK,
+    /** What the peer is sent. */
+    OUTPUT
+  }
+
+  Budget budget();
+
+  /** Returns true if {@code bytes} are reserved now, those from before included. */
+  boolean reserve(Use use, long bytes, Runnable then);
 
   /**
-   * Like {@link #addBuffered}, for a message that is of no use until all of it is here. When memory
-   * is short, such messages take turns to grow.
+   * Like {@link #reserve}, for a message that is of no use until all of it is here. It reserves
+   * ahead, up to {@code mostBytes}, so that a few messages finish before many begin.
    */
+  boolean reserveToGrow(Use use, long bytes, long mostBytes, Runnable then);
+
+  /** Like {@link #reserve}, for what can be done without. It never waits. */
+  boolean tryReserve(long bytes);
+
+  /** Gives back up to this much that was reserved and is not needed. */
+  void unreserve(long bytes);
+
+  /** Counts bytes, or with a minus stops doing so. */
+  void add(long bytes);
+
+  /** Like {@link #add}, for bytes that only more input from the peer can free. */
   void addGathered(long bytes);
 
-  /**
-   * Says whether a reader that is already running waits for what is gathered. Such messages take
-   * turns among themselves, since the others may be waiting for that reader to finish.
-   */
-  void setAwaited(boolean awaited);
-
-  /** Counts an array once, however many connections keep it. */
+  /** Counts an array once, however many peers it is kept for. */
   void addShared(byte[] array);
 
   /** Undoes one {@link #addShared}. */
   void removeShared(byte[] array);
 
-  /** Ends connections if the budget is exceeded, perhaps this one. It runs no callback. */
-  void enforce();
+  /** Call this after adding output that could not wait. Returns false if it has to be refused. */
+  boolean acceptsOutput();
 
-  /** Returns how far to read or write ahead: {@code usualBytes}, or less when memory is short. */
-  int window(int usualBytes);
-
-  /** Returns the size of the whole budget. */
-  long budgetBytes();
-
-  /** Returns whether a producer that cannot be slowed must be refused. */
-  boolean isExhausted();
-
-  /** Returns whether another message may grow beside those that this connection is gathering. */
-  boolean hasRoomToGather();
-
-  /**
-   * The budget lets its largest holder overdraw, taking that for one message. This returns whether
-   * a connection that holds several has overdrawn by more than its largest.
-   */
-  boolean isOverdrawn(long largestBytes, long otherBytes);
-
-  /** For the loop only. Ends the connection as one that the budget has no room for. */
+  /** For the loop only. Ends the peer as one that the budget has no room for. */
   void evict();
 }

@@ -1,405 +1,436 @@
 package io.pollux.core.internal.memory;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.pollux.core.internal.control.Budget;
 import io.pollux.core.internal.control.MemoryAccount;
+import io.pollux.core.internal.control.StreamAccount.Awaits;
 import io.pollux.core.internal.poller.Clock;
 import java.io.IOException;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * What one connection holds, and whether its peer is moving it. Its state is under its own lock,
- * under which no other is taken. Methods are for its loop, unless they say otherwise.
+ * What is held and reserved for one peer, and whether that is moving it. Its state is under its own
+ * lock, under which no other is taken. Methods that are not the account's are for its loop, unless
+ * they say otherwise.
  */
 public abstract class Holder implements MemoryAccount {
-  /** A message may always gather this much, so small ones never wait. */
-  private static final int FREE_BYTES = 4 * 1024;
+  private static final int GROWTH_BYTES_MAX = 1024 * 1024;
+  private static final long LAPSE_NANOS = MILLISECONDS.toNanos(400);
 
-  private static final int SHORT_WINDOW_BYTES = 16 * 1024;
-  private static final int UNKNOWN = -1;
-  private static final Object AWAITED = new Object();
+  /** A writer that heeds the high-water mark has no more than this waiting. */
+  private static final int STEADY_OUTPUT_BYTES = 512 * 1024;
 
-  /** Where it is among the {@link Turns}. */
-  enum Place {
-    NONE,
-    WAITING,
-    HAS_TURN,
-    PAUSED_IN_TURN
-  }
-
-  /** Whom the connection is waiting for. */
-  public enum Awaits {
-    NOBODY,
-    SENDER,
-    READER
-  }
-
-  private final LoopBudget budget;
+  final LoopBudget budget;
+  final Progress progress = new Progress();
   private final MemoryBudget group;
-  private final Progress progress = new Progress();
 
-  // In the socket's own buffers, which the pool counts.
+  // In a socket's own buffers, which the pool counts.
   private long socketBytes;
   private long socketSharedBytes;
   private long socketGatheredBytes;
 
   // Through the account.
-  private long bufferedBytes;
+  private long addedBytes;
   private long gatheredBytes;
   private long arrayBytes;
+  private long reservedBytes;
+  private long reservedNanos;
+
+  // Its part of the group's sums.
+  private long exemptBytes;
+  private long outputBytes;
 
   private Awaits awaits = Awaits.NOBODY;
-  private volatile Place place = Place.NONE;
-  private long placeNanos;
-  private long waitedNanos;
-  private long mostGatheredBytes;
-  private volatile @Nullable Standing markedAs;
-  private double sharedPart;
-  private long exemptBytes;
-  private long markedBytes;
-  private int unacknowledgedBytes = UNKNOWN;
-  private volatile boolean awaited;
+  private volatile boolean waiting;
+  private volatile boolean hasTurn;
+  private long mostBytesInTurn;
   private boolean listed;
-  private boolean closed;
+  private volatile boolean closed;
 
   protected Holder(LoopBudget budget) {
     this.budget = budget;
     group = budget.group;
   }
 
-  /** Calls {@link #update} with how things stand. */
-  protected abstract void refresh();
+  /** Looks for progress that raised no event. */
+  protected abstract void refresh(long nowNanos);
 
-  /** Returns what the kernel has yet to deliver, or a negative number if it does not say. */
-  protected abstract int unacknowledgedBytes();
+  /** Any thread. The input of those with equal keys shares one turn. */
+  protected abstract Object inputLane();
 
-  /** Any thread. Those with equal keys take turns with each other. */
-  protected abstract Object queueKey();
-
-  /** Any thread. Returns how long a part of a message may wait for anything but its sender. */
+  /** Returns how long it may wait in a line that does not move. */
   protected abstract long maxWaitNanos();
+
+  /** Returns whether this end is what keeps the peer from being heard. */
+  protected abstract boolean isUnread();
 
   protected abstract boolean hasEnded();
 
-  protected abstract void onWaitOver();
-
   protected abstract void end(IOException cause);
 
-  /** Returns false if it cannot free memory and stay open. If it can, {@code then} runs after. */
-  protected abstract boolean shed(Runnable then);
-
-  // The socket
-
-  /**
-   * Takes what the socket's buffers hold.
-   *
-   * @param own the heap that ending it would free
-   * @param shared the bytes that it has queued and others may have too
-   * @param gathered the part of {@code own} that is an unfinished message
-   * @param movedBytes how many bytes the peer that it {@code now} awaits has just moved
-   */
-  protected final void update(long own, long shared, long gathered, Awaits now, long movedBytes) {
-    synchronized (this) {
-      socketBytes = own;
-      socketSharedBytes = shared;
-      socketGatheredBytes = gathered;
-      if (!isToBlame() || now != awaits) {
-        progress.excuse(budget.loop.nowNanos());
-      }
-      awaits = now;
-      recount();
-      progress.onMoved(movedBytes, budget.loop.nowNanos());
-    }
-    if (movedBytes > 0 || now != Awaits.READER) {
-      unacknowledgedBytes = UNKNOWN;
-    }
-    budget.publish();
-    if (now == Awaits.READER && unacknowledgedBytes == UNKNOWN) {
-      budget.startSweeps(); // progress can be seen only against an earlier look
-    }
-    leaveTurnsIfDone();
-  }
-
-  /** Any thread. */
-  public final boolean isWaiting() {
-    Place now = place;
-    return now == Place.WAITING || now == Place.PAUSED_IN_TURN;
-  }
-
-  /** Returns false if the socket has to wait for memory before it reads. */
-  public final boolean askToRead() {
-    if (place == Place.NONE && !hasRoomToGather()) {
-      group.turns.join(this, awaited ? AWAITED : queueKey());
-      group.startSweeps();
-    }
-    pauseTurnIfFull();
-    return !isWaiting();
-  }
-
-  private void pauseTurnIfFull() {
-    if (hasTurn() && group.isFullOfReplies() != isWaiting()) {
-      group.turns.setPaused(this, !isWaiting());
-      group.startSweeps();
-    }
-  }
-
-  private boolean hasTurn() {
-    return place.compareTo(Place.HAS_TURN) >= 0;
-  }
-
-  /** Each may take half of what is left, so there is some left for smaller ones. */
-  @Override
-  public final synchronized boolean hasRoomToGather() {
-    return allGatheredBytes() < Math.max(FREE_BYTES, group.roomBytes() / 2);
-  }
-
-  public final synchronized long waitedNanos() {
-    return waitedNanos + (isWaiting() ? Clock.now() - placeNanos : 0);
-  }
-
-  /** The socket has ended, and its handler has heard of it. */
-  public final void close() {
-    synchronized (this) {
-      count(-bufferedBytes - gatheredBytes);
-      closed = true;
-      socketBytes = socketSharedBytes = socketGatheredBytes = 0;
-      bufferedBytes = gatheredBytes = arrayBytes = 0;
-      recount();
-    }
-    budget.publish();
-    leaveTurnsIfDone();
-  }
-
-  // The account
+  // Reserving
 
   @Override
-  public final synchronized void addBuffered(long bytes) {
-    if (!closed) {
-      bufferedBytes += bytes;
-      count(bytes);
+  public final Budget budget() {
+    return budget;
+  }
+
+  @Override
+  public final boolean reserve(Use use, long bytes, Runnable then) {
+    // A turn is for one message, and so does not cover a further large reply.
+    return renew(bytes)
+        || take(bytes, hasTurn && bytes <= Budget.STREAM_BYTES)
+        || await(use, bytes, then);
+  }
+
+  @Override
+  public final boolean reserveToGrow(Use use, long bytes, long mostBytes, Runnable then) {
+    if (renew(bytes)) {
+      return true;
+    }
+    long ahead = Math.min(3 * heldBytes(), Math.min(GROWTH_BYTES_MAX, group.limitBytes / 8));
+    long step = Math.max(bytes, Math.min(ahead, mostBytes));
+    return take(step, hasTurn) || await(use, step, then);
+  }
+
+  @Override
+  public final boolean tryReserve(long bytes) {
+    return renew(bytes) || take(bytes, false);
+  }
+
+  private synchronized boolean renew(long bytes) {
+    boolean enough = closed || reservedBytes >= bytes;
+    if (enough) {
+      reservedNanos = Clock.now();
+    }
+    return enough;
+  }
+
+  private boolean take(long bytes, boolean regardless) {
+    if (!regardless && !group.fits(Claim.Kind.of(bytes, heldBytes()), bytes)) {
+      return false;
+    }
+    synchronized (this) {
+      setReserved(Math.max(reservedBytes, bytes));
+      reservedNanos = Clock.now();
+    }
+    if (group.isPast(Budget.Mark.BUSY)) {
+      group.loops.forEach(loop -> loop.sweeper.start());
+    }
+    return true;
+  }
+
+  private boolean await(Use use, long bytes, Runnable then) {
+    group.waiters.add(this, use == Use.INPUT ? inputLane() : use, bytes, then);
+    group.loops.forEach(loop -> loop.sweeper.start());
+    return false;
+  }
+
+  @Override
+  public final void unreserve(long bytes) {
+    long change;
+    synchronized (this) {
+      change = -Math.min(bytes, reservedBytes);
+      setReserved(reservedBytes + change);
+    }
+    onChange(change);
+  }
+
+  public final synchronized boolean hasReserved(long bytes) {
+    return reservedBytes >= bytes;
+  }
+
+  private void setReserved(long bytes) {
+    if (!closed && bytes != reservedBytes) {
+      group.usedBytes.addAndGet(bytes - reservedBytes);
+      reservedBytes = bytes;
+    }
+    recount();
+  }
+
+  /** What has been made takes the place of what was reserved for it. */
+  private void onGrown(long bytes) {
+    if (bytes > 0 && reservedBytes > 0) {
+      reservedNanos = Clock.now();
+      setReserved(Math.max(0, reservedBytes - bytes));
+    } else {
       recount();
     }
+  }
+
+  // Counting
+
+  @Override
+  public final void add(long bytes) {
+    add(bytes, 0);
   }
 
   @Override
   public final void addGathered(long bytes) {
-    synchronized (this) {
-      if (!closed) {
-        gatheredBytes += bytes;
-        count(bytes);
-        recount();
-      }
-    }
-    leaveTurnsIfDone();
+    add(bytes, bytes);
   }
 
-  @Override
-  public final void setAwaited(boolean awaited) {
-    this.awaited = awaited;
+  private void add(long bytes, long gathered) {
+    synchronized (this) {
+      if (closed) {
+        return;
+      }
+      excuseUnlessToBlame(Clock.now());
+      addedBytes += bytes;
+      gatheredBytes += gathered;
+      group.usedBytes.addAndGet(bytes);
+      budget.accountedBytes.addAndGet(bytes);
+      onGrown(bytes);
+    }
+    onChange(bytes);
   }
 
   @Override
   public final void addShared(byte[] array) {
-    group.arrays.add(array, budget.accountedBytes::addAndGet);
+    budget.addShared(array);
     countArray(array.length);
   }
 
   @Override
   public final void removeShared(byte[] array) {
-    group.arrays.remove(array);
+    budget.removeShared(array);
     countArray(-array.length);
-    group.forgetLargest();
   }
 
-  private synchronized void countArray(long bytes) {
-    if (!closed) {
-      arrayBytes += bytes;
+  private void countArray(long bytes) {
+    synchronized (this) {
+      arrayBytes += closed ? 0 : bytes;
+      onGrown(bytes);
+    }
+    onChange(bytes);
+  }
+
+  /**
+   * Takes what a socket's buffers hold.
+   *
+   * @param own the memory that ending it would free
+   * @param shared the bytes that it has queued and others may have too
+   * @param gathered the part of {@code own} that is an unfinished message
+   * @param movedBytes how many bytes the peer that it {@code now} awaits has just moved
+   */
+  protected final void update(long own, long shared, long gathered, Awaits now, long movedBytes) {
+    long change;
+    synchronized (this) {
+      if (closed) {
+        return;
+      }
+      long nowNanos = budget.loop.nowNanos();
+      if (!isToBlame() || (now == Awaits.SENDER) != (awaits == Awaits.SENDER)) {
+        progress.excuse(nowNanos);
+      }
+      change = own + shared - socketBytes - socketSharedBytes;
+      socketBytes = own;
+      socketSharedBytes = shared;
+      socketGatheredBytes = gathered;
+      awaits = now;
+      onGrown(change);
+      progress.onMoved(movedBytes, nowNanos);
+    }
+    budget.publish();
+    onChange(change);
+  }
+
+  /** The peer has ended, and its handler has heard of it. */
+  public final void close() {
+    long freed;
+    synchronized (this) {
+      if (closed) {
+        return;
+      }
+      freed = heldBytes() + reservedBytes;
+      group.usedBytes.addAndGet(-addedBytes - reservedBytes);
+      budget.accountedBytes.addAndGet(-addedBytes);
+      closed = true;
+      socketBytes = socketSharedBytes = socketGatheredBytes = 0;
+      addedBytes = gatheredBytes = arrayBytes = reservedBytes = 0;
       recount();
     }
+    budget.publish();
+    if (group.waiters.hasClaims() || hasTurn) {
+      group.waiters.leave(this);
+    }
+    budget.onChange(-freed);
   }
 
-  @Override
-  public final void enforce() {
-    group.enforce();
+  private void onChange(long bytes) {
+    if (bytes < 0 && hasTurn && hasLetGo()) {
+      group.waiters.endTurn(this);
+    }
+    budget.onChange(bytes);
   }
 
-  @Override
-  public final int window(int usualBytes) {
-    return group.roomBytes() > 0 ? usualBytes : SHORT_WINDOW_BYTES;
-  }
-
-  @Override
-  public final long budgetBytes() {
-    return group.limitBytes;
-  }
-
-  @Override
-  public final boolean isExhausted() {
-    return markedAs != null || group.isOverrun();
-  }
-
-  @Override
-  public final synchronized boolean isOverdrawn(long largestBytes, long otherBytes) {
-    return otherBytes > group.limitBytes / 4 && group.excessBeside(largestBytes) + exemptBytes > 0;
-  }
-
-  private void count(long bytes) {
-    group.usedBytes.addAndGet(bytes);
-    budget.accountedBytes.addAndGet(bytes);
-  }
-
-  /** Brings the loop's list and the exempt bytes in line with this holder's state. */
+  /** Brings the loop's list and the group's sums in line with this holder's state. */
   private void recount() {
-    boolean holds = ownBytes() + sharedBytes() > 0;
+    long total = heldBytes() + reservedBytes;
+    boolean holds = !closed && (total > 0 || waiting || hasTurn);
     if (holds != listed) {
       listed = holds;
       if (holds) {
-        progress.begin(Clock.now(), group.countedBytes() <= group.limitBytes / 2);
+        beginProgress();
         budget.holders.add(this);
       } else {
         budget.holders.remove(this);
       }
     }
-    mostGatheredBytes = Math.max(mostGatheredBytes, allGatheredBytes());
-    long exempt = isExempt() ? ownBytes() + (long) (sharedBytes() * sharedPart) : 0;
-    if (exempt != exemptBytes) {
-      group.exemptBytes.addAndGet(exempt - exemptBytes);
-      exemptBytes = exempt;
+    mostBytesInTurn = hasTurn ? Math.max(mostBytesInTurn, total) : 0;
+    exemptBytes = adjust(group.exemptBytes, exemptBytes, hasTurn ? total : 0);
+    boolean sends = awaits == Awaits.READER || awaits == Awaits.CONNECTION;
+    long unsent = socketBytes + addedBytes - gatheredBytes();
+    outputBytes = adjust(group.outputBytes, outputBytes, sends ? unsent : 0);
+  }
+
+  private static long adjust(AtomicLong sum, long before, long now) {
+    if (now != before) {
+      sum.addAndGet(now - before);
     }
-    long marked = markedAs == null ? 0 : exempt;
-    if (marked != markedBytes) {
-
-      budget.markedBytes.addAndGet(marked - markedBytes);
-      markedBytes = marked;
-    }
+    return now;
   }
 
-  private long ownBytes() {
-    return socketBytes + bufferedBytes + gatheredBytes;
+  private void beginProgress() {
+    long now = Clock.now();
+    progress.begin(now, group.isInFlood(now));
   }
 
-  private long sharedBytes() {
-    return socketSharedBytes + arrayBytes;
+  /** Any thread. */
+  public final synchronized long heldBytes() {
+    return socketBytes + socketSharedBytes + addedBytes + arrayBytes;
   }
 
-  private long allGatheredBytes() {
+  /** Any thread. */
+  public final synchronized long gatheredBytes() {
     return socketGatheredBytes + gatheredBytes;
   }
 
-  // Turns
+  /** Returns how much its peer has moved since it first held anything. */
+  public final synchronized long movedBytes() {
+    return progress.totalBytes();
+  }
 
-  /** Any thread. */
-  final void setPlace(Place next) {
-    boolean waited;
+  @Override
+  public final boolean acceptsOutput() {
+    takeTurnIfLarge();
+    if (hasTurn || !group.isPast(Budget.Mark.OVERRUN)) {
+      return true;
+    }
     synchronized (this) {
-      long now = Clock.now();
-      waited = isWaiting();
-      waitedNanos += waited ? now - placeNanos : 0;
-      progress.excuse(now);
-      place = next;
-      placeNanos = now;
-      mostGatheredBytes = 0;
-      recount();
-    }
-    if (waited) {
-      budget.loop.post(this::onWaitOver);
+      return heldBytes() <= (progress.isSteady() ? STEADY_OUTPUT_BYTES : Budget.STEP_BYTES);
     }
   }
 
-  /** Any thread. A fall by half is the end of a message, though the next may have begun. */
-  private void leaveTurnsIfDone() {
-    if (place != Place.NONE && hasLetGo()) {
-      group.turns.leave(this);
+  // Waiting and turns. These are for any thread.
+
+  /** One reply of any size must get through, and not hold up everybody else meanwhile. */
+  private void takeTurnIfLarge() {
+    if (!hasTurn && group.isPast(Budget.Mark.TIGHT) && heldBytes() >= group.limitBytes / 4) {
+      group.waiters.takeTurn(this, Use.OUTPUT);
     }
   }
 
+  public final boolean hasTurn() {
+    return hasTurn;
+  }
+
+  final boolean isClosed() {
+    return closed;
+  }
+
+  final synchronized void setWaiting(boolean now) {
+    waiting = now;
+    recount();
+  }
+
+  final synchronized void setTurn(boolean now) {
+    hasTurn = now;
+    recount();
+  }
+
+  final synchronized void onGranted(long bytes) {
+    setReserved(Math.max(reservedBytes, bytes));
+    reservedNanos = Clock.now();
+    if (awaits != Awaits.READER) {
+      beginProgress();
+    }
+  }
+
+  final void post(Runnable action) {
+    if (!budget.loop.post(action)) {
+      Thread.startVirtualThread(action); // the caller has a lock, and a thread may be waiting
+    }
+  }
+
+  /** A fall by half is the end of a message, though the next may have begun. */
   private synchronized boolean hasLetGo() {
-    return allGatheredBytes() <= mostGatheredBytes / 2;
+    return heldBytes() + reservedBytes <= mostBytesInTurn / 2;
   }
 
-  /** Any thread. */
-  final boolean holdsUpOthers() {
-    return place == Place.HAS_TURN && group.turns.waiting() > 0;
+  // Sweeps
+
+  final void review(long nowNanos) {
+    refresh(nowNanos);
+    boolean idleInTurn;
+    long lapsed;
+    synchronized (this) {
+      excuseUnlessToBlame(nowNanos);
+      lapsed = nowNanos - reservedNanos >= LAPSE_NANOS ? reservedBytes : 0;
+      idleInTurn =
+          hasTurn
+              && reservedBytes == lapsed
+              && gatheredBytes() == 0
+              && heldBytes() <= Math.min(2 * Budget.STREAM_BYTES, group.limitBytes / 8);
+    }
+    unreserve(lapsed);
+    if (idleInTurn) {
+      group.waiters.endTurn(this);
+    } else if (isSending()) {
+      takeTurnIfLarge(); // another who shares its array may have had the turn until now
+    }
   }
 
-  // Eviction
-
-  /** Looks for progress that raised no event, and for room that has come free. */
-  final void review() {
-    refresh();
-    if (awaits == Awaits.READER) {
-      int before = unacknowledgedBytes;
-      unacknowledgedBytes = Math.max(UNKNOWN, unacknowledgedBytes());
-      if (unacknowledgedBytes != UNKNOWN && before > unacknowledgedBytes) {
-        synchronized (this) {
-          progress.onMoved(before - unacknowledgedBytes, Clock.now());
-        }
-      }
-    }
-    if (isWaiting() && hasRoomToGather()) {
-      group.turns.leave(this);
-    } else if (isWaiting()) {
-      pauseTurnIfFull();
-    }
+  private synchronized boolean isSending() {
+    return awaits == Awaits.READER;
   }
 
   private boolean isToBlame() {
-    return awaits == Awaits.READER
-        || (awaits == Awaits.SENDER && allGatheredBytes() > 0 && !isWaiting());
+    return awaits == Awaits.SENDER ? gatheredBytes() > 0 && !waiting : awaits != Awaits.NOBODY;
   }
 
-  /** Any thread. */
-  final synchronized Victims.Candidate asCandidate(long nowNanos) {
+  private void excuseUnlessToBlame(long nowNanos) {
     if (!isToBlame()) {
       progress.excuse(nowNanos);
     }
-    Standing standing =
-        place != Place.NONE && nowNanos - placeNanos >= maxWaitNanos()
-            ? Standing.STALLED
-            : progress.standing(nowNanos, place == Place.HAS_TURN ? group.turns.waiting() : 0);
-    return new Victims.Candidate(this, standing, progress.movedNanos(), ownBytes(), sharedBytes());
   }
 
-  /** Any thread. */
-  final boolean isExempt() {
-    return markedAs != null || hasTurn();
+  protected final synchronized void excuse(long nowNanos) {
+    progress.excuse(nowNanos);
   }
 
-  /** Any thread. Counts its bytes as freed from now on. Returns false if they were already. */
-  final synchronized boolean markForEviction(Standing standing, double part) {
-    if (markedAs != null || !listed) {
-      return false;
-    }
-    markedAs = standing;
-    sharedPart = part;
-    recount();
-    return true;
+  /** Takes progress that only a look at the kernel has shown. */
+  protected final synchronized void onMoved(long bytes, long nowNanos) {
+    progress.onMoved(bytes, nowNanos);
   }
 
-  /** Any thread, once it is marked. */
-  final void evictSoon() {
-    budget.loop.runOrPost(this::evictUnlessMoving);
+  protected final synchronized Awaits awaits() {
+    return awaits;
   }
 
-  private void evictUnlessMoving() {
-    Standing marked = markedAs;
-    review();
-    Victims.Candidate now = asCandidate(Clock.now());
-    long heldBytes = now.ownBytes() + now.sharedBytes();
-    if (heldBytes == 0 || marked == null || now.standing().compareTo(marked) > 0) {
-      unmark();
-    } else if (!shed(this::afterShedding)) {
-      evict();
-    }
+  /** Has a sweep come soon, since some progress can be seen only against an earlier look. */
+  protected final void askForSweep() {
+    budget.sweeper.start();
   }
 
-  private void afterShedding() {
-    unmark();
-    enforce();
+  synchronized boolean hasStalled(long nowNanos) {
+    return isToBlame() && progress.hasStalled(nowNanos);
   }
 
-  private synchronized void unmark() {
-    markedAs = null;
-    sharedPart = 0;
-    recount();
+  /** The last resort, for work that waits on other work that waits on it. */
+  final boolean hasWaitedInVain(long nowNanos) {
+    return waiting && group.waiters.blockedNanos(this, nowNanos) >= maxWaitNanos();
   }
 
   @Override
@@ -407,15 +438,12 @@ public abstract class Holder implements MemoryAccount {
     if (hasEnded()) {
       return; // what it holds is freed in this turn, and the budget was not the cause
     }
-    refresh();
-    Victims.Candidate now = asCandidate(Clock.now());
-    long heldBytes = now.ownBytes() + now.sharedBytes();
     IOException cause =
         new IOException(
             "%s %s when its loops ran short of bufferBudgetBytes (%d)"
                 .formatted(
                     this,
-                    heldBytes > 0 ? "held " + heldBytes + " bytes" : "was behind",
+                    waiting ? "had waited in vain" : "held " + heldBytes() + " bytes",
                     group.limitBytes));
     end(cause);
     budget.report(cause);

@@ -14,30 +14,34 @@ final class Progress {
   /** Until then the kernels' buffers take bytes, whether or not the peer does. */
   private static final long SETTLING_NANOS = MILLISECONDS.toNanos(500);
 
-  private static final long STALL_NANOS = SECONDS.toNanos(3);
+  static final long STALL_NANOS = SECONDS.toNanos(3);
+
+  /** A flood would take too long to sort out if each of its peers had the usual time. */
+  private static final long FLOOD_STALL_NANOS = SECONDS.toNanos(1);
 
   /** TCP shows a slow reader's progress only in steps of a segment or more, seconds apart. */
-  private static final long STEADY_STALL_NANOS = SECONDS.toNanos(10);
+  static final long STEADY_STALL_NANOS = SECONDS.toNanos(10);
 
   private long beganNanos;
   private long movedNanos;
   private long excusedNanos;
   private long uncountedBytes;
-  private boolean beganWithRoom;
+  private long totalBytes;
   private long settledBytes;
+  private boolean beganInFlood;
 
-  void begin(long nowNanos, boolean hasRoom) {
+  void begin(long nowNanos, boolean inFlood) {
     beganNanos = nowNanos;
-    movedNanos = nowNanos;
-    beganWithRoom = hasRoom;
+    beganInFlood = inFlood;
+    excuse(nowNanos);
   }
 
   void onMoved(long bytes, long nowNanos) {
+    totalBytes += bytes;
     uncountedBytes += bytes;
     settledBytes += nowNanos - beganNanos >= SETTLING_NANOS ? bytes : 0;
     if (uncountedBytes >= STEP_BYTES) {
       uncountedBytes = 0;
-
       movedNanos = Math.max(movedNanos, nowNanos);
     }
   }
@@ -47,18 +51,33 @@ final class Progress {
     excusedNanos = Math.max(excusedNanos, nowNanos);
   }
 
-  long movedNanos() {
-    return movedNanos;
+  long totalBytes() {
+    return totalBytes;
   }
 
-  /** The more that wait for it, the sooner it counts as stalled. */
-  Standing standing(long nowNanos, int waitingForIt) {
-    boolean steady = settledBytes >= PROOF_BYTES;
-    long stallNanos = steady ? STEADY_STALL_NANOS : STALL_NANOS;
-    if (nowNanos - Math.max(movedNanos, excusedNanos)
-        >= stallNanos / (1 + Math.min(waitingForIt / 16, 15))) {
-      return Standing.STALLED;
+  /** Returns whether it has shown that it keeps moving. */
+  boolean isSteady() {
+    return settledBytes >= PROOF_BYTES;
+  }
+
+  long quietNanos(long nowNanos) {
+    return nowNanos - Math.max(movedNanos, excusedNanos);
+  }
+
+  /** Like {@link #quietNanos}, whoever is to blame. */
+  long stillNanos(long nowNanos) {
+    return nowNanos - movedNanos;
+  }
+
+  /** Returns how long it may be quiet. */
+  long patienceNanos() {
+    if (isSteady()) {
+      return STEADY_STALL_NANOS;
     }
-    return steady || beganWithRoom ? Standing.TRUSTED : Standing.UNKNOWN;
+    return beganInFlood ? FLOOD_STALL_NANOS : STALL_NANOS;
+  }
+
+  boolean hasStalled(long nowNanos) {
+    return quietNanos(nowNanos) >= patienceNanos();
   }
 }

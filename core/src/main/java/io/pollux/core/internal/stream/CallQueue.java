@@ -1,10 +1,9 @@
 package io.pollux.core.internal.stream;
 
-import io.pollux.core.internal.buffer.ByteQueue;
 import io.pollux.core.internal.buffer.FileRange;
+import io.pollux.core.internal.control.Budget;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
 
 /**
  * Calls that other threads have made on one socket. The loop runs them soon, and also just before
@@ -36,13 +35,24 @@ final class CallQueue {
     return true;
   }
 
-  /** Returns whether a write of {@code size} bytes, made by {@code append}, was accepted. */
-  synchronized boolean write(long size, Consumer<ByteQueue> append) {
-    if (!admit(size)) {
+  /** Returns whether the array, which must never change, was accepted. */
+  synchronized boolean write(byte[] bytes) {
+    if (!admit(bytes.length)) {
       return false;
     }
-    writtenBytes += size;
-    return add(() -> socket.writeNow(append));
+    writtenBytes += bytes.length;
+    Runnable write = () -> socket.writeNow(queue -> queue.appendShared(bytes));
+    if (bytes.length <= Budget.STEP_BYTES) {
+      return add(write);
+    }
+    // Threads can make these faster than the loop takes them.
+    Budget budget = socket.transport.budget;
+    budget.addShared(bytes);
+    return add(
+        () -> {
+          write.run();
+          budget.removeShared(bytes);
+        });
   }
 
   /** Takes the file only if it returns true. */

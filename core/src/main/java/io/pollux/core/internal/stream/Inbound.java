@@ -72,11 +72,20 @@ public final class Inbound {
     }
   }
 
+  /** The memory that it waited for has been reserved. */
+  void offerAfterWait() {
+    if (retained != null && !needsMore) {
+      offerAgain();
+    } else {
+      socket.updateInterest();
+    }
+  }
+
   /** Reading waits for retained bytes to be offered, or a slow handler would pile them up. */
   boolean wantsToRead() {
     TlsLayer tls = socket.tls;
     if (tls != null && (tls.isWaiting() || !tls.isEstablished())) {
-      return !tls.isWaiting();
+      return !tls.isWaiting() && !socket.awaitsMemory();
     }
     return state == State.OPEN
         && (socket.isClosing()
@@ -222,8 +231,7 @@ public final class Inbound {
   private void offer(Window window, @Nullable Chunk chunk, int receivedBytes) {
     offered = chunk;
     while (window.size() > 0 && !needsMore && isDelivering()) {
-      if (socket.transport.budget.awaitsCloses()) {
-        offerAgain();
+      if (!ReadGate.admitsDelivery(socket, window.size())) {
         break;
       }
       int before = window.size();

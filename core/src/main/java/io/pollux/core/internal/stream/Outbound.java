@@ -2,6 +2,7 @@ package io.pollux.core.internal.stream;
 
 import io.pollux.core.internal.buffer.ByteQueue;
 import io.pollux.core.internal.buffer.FileRange;
+import io.pollux.core.internal.control.Budget;
 import io.pollux.linux.Errno;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
@@ -52,8 +53,7 @@ public final class Outbound {
     }
     if (queue.bufferedBytes() > socket.settings().maxOutputBytes()) {
       failOverLimit(queue.bufferedBytes());
-    } else if (queue.bufferedBytes() > socket.transport.budget.limitBytes()
-        || (!socket.transport.budget.enforce() && state == State.OPEN && !socket.isEvicted())) {
+    } else if (queue.bufferedBytes() > socket.transport.budget.limitBytes()) {
       socket.holder().evict();
     }
     return state == State.OPEN ? queue : null;
@@ -67,6 +67,21 @@ public final class Outbound {
       socket.noteHeld(0, 0);
     }
     scheduleUnlessBlocked();
+    if (queue.bufferedBytes() > Budget.STEP_BYTES) {
+      checkBudget();
+    }
+  }
+
+  /** A write cannot wait, so far past the budget its connection is ended instead. */
+  private void checkBudget() {
+    socket.transport.budget.publish();
+    if (socket.transport.budget.isPast(Budget.Mark.TIGHT)) {
+      SocketHolder holder = socket.holder();
+      holder.update(0, 0);
+      if (!holder.acceptsOutput() && !socket.reservesForOutput()) {
+        holder.evict();
+      }
+    }
   }
 
   private long waterLevel() {

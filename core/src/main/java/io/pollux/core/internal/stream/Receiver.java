@@ -44,10 +44,8 @@ final class Receiver {
 
   /** The descriptor stays the socket's until the close phase, whatever callbacks do before it. */
   void add(Inbound reader, int fd) {
-    if (budget.awaitsCloses()) {
-      return; // epoll reports it again in the next turn
-    }
-    batch.add(fd, slots[batch.size].address(), budget.readBytes(Slot.BYTES));
+
+    batch.add(fd, slots[batch.size].address(), budget.window(Slot.BYTES));
     readers.add(reader);
     if (batch.size >= batchSize) {
       receive();
@@ -59,13 +57,11 @@ final class Receiver {
 
   /** What is no socket cannot be part of a batch. */
   void receive(Inbound reader, OneWay source) {
-    if (!budget.awaitsCloses()) {
-      Slot slot = spareSlot();
-      reader.onReceived(slot, source.read(slot.address(), budget.readBytes(Slot.BYTES)));
-      sender.send();
-      slot.reclaim();
-      budget.enforce();
-    }
+    Slot slot = spareSlot();
+    reader.onReceived(slot, source.read(slot.address(), budget.window(Slot.BYTES)));
+    sender.send();
+    slot.reclaim();
+    budget.publish();
   }
 
   /** Returns a slot that no waiting receive has. Reclaim it before the next {@link #add}. */
@@ -95,7 +91,7 @@ final class Receiver {
     for (int i = 0; i < count; i++) {
       slots[i].reclaim();
     }
-    budget.enforce();
+    budget.publish();
     batchSize = Math.clamp(BATCH_BYTES_TARGET / (bytes / count + 1), BATCH_SIZE_MIN, slots.length);
   }
 }

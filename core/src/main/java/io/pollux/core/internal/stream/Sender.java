@@ -55,7 +55,7 @@ final class Sender {
 
   private void flush() {
     send();
-    budget.enforce();
+    budget.publish();
     flushRequested = false;
     if (!waiting.isEmpty()) {
       requestFlush();

@@ -1,18 +1,32 @@
 package io.pollux.core.internal.stream;
 
 import io.pollux.core.internal.buffer.FileRange;
+import io.pollux.core.internal.control.Budget;
 import io.pollux.core.internal.control.ConnectionControl;
 import io.pollux.core.internal.control.MemoryAccount;
+import io.pollux.core.internal.control.StreamAccount;
+import io.pollux.core.internal.memory.StreamHolder;
 import io.pollux.linux.Sockets;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 
 /** Opens a socket to Pollux's own protocols. */
 public record SocketControl(StreamSocket socket) implements ConnectionControl {
   @Override
   public MemoryAccount account() {
     return socket.holder();
+  }
+
+  @Override
+  public StreamAccount openAccount(Consumer<IOException> onEvicted) {
+    return new StreamHolder(socket.holder(), onEvicted);
+  }
+
+  @Override
+  public Budget budget() {
+    return socket.transport.budget;
   }
 
   @Override

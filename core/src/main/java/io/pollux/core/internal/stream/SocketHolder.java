@@ -1,7 +1,9 @@
 package io.pollux.core.internal.stream;
 
-import io.pollux.core.internal.control.ControlHandler;
+import io.pollux.core.internal.control.Budget;
+import io.pollux.core.internal.control.StreamAccount.Awaits;
 import io.pollux.core.internal.memory.Holder;
+import io.pollux.core.internal.poller.Clock;
 import io.pollux.linux.Sockets;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -9,11 +11,20 @@ import org.jspecify.annotations.Nullable;
 /** Shows a socket to the memory budget, and does to it what that decides. */
 final class SocketHolder extends Holder {
   private static final Object OUTGOING = new Object();
+  private static final int UNKNOWN = -1;
 
   /** Why the budget has ended it, though it may still be saying so to its peer. */
   @Nullable IOException eviction;
 
   private final StreamSocket socket;
+  private int unacknowledgedBytes = UNKNOWN;
+
+  /** What was reserved for the last read. */
+  private long askedBytes;
+
+  private boolean waitsToRead;
+  private long waitStartNanos;
+  private long waitedNanos;
 
   SocketHolder(StreamSocket socket) {
     super(socket.transport.budget);
@@ -22,30 +33,68 @@ final class SocketHolder extends Holder {
 
   void update(int receivedBytes, int sentBytes) {
     Outbound outbound = socket.outbound;
-    ControlHandler handler = socket.controlHandler();
-    boolean blocked = outbound.isBlocked() || (handler != null && handler.isHeldByPeer());
+    boolean blocked = outbound.isBlocked();
     long shared = outbound.sharedBytes();
     update(
         socket.heldInputBytes() + Math.max(0, outbound.bufferedBytes() - shared),
         shared,
-        socket.inbound.gatheredBytes(),
-        blocked ? Awaits.READER : socket.inbound.isPaused() ? Awaits.NOBODY : Awaits.SENDER,
-        blocked ? sentBytes : receivedBytes + sentBytes);
+        socket.gatheredBytes(),
+        blocked ? Awaits.READER : isUnread() ? Awaits.NOBODY : Awaits.SENDER,
+        blocked && !socket.isMultiplexed() ? sentBytes : receivedBytes + sentBytes);
+    if (!blocked || sentBytes > 0) {
+      unacknowledgedBytes = UNKNOWN;
+    }
+    if (blocked && unacknowledgedBytes == UNKNOWN) {
+      askForSweep();
+    }
+    if (receivedBytes > 0 && askedBytes > 0 && gatheredBytes() == 0) {
+      unreserve(askedBytes);
+      askedBytes = 0;
+    }
+  }
+
+  /** Returns true if the socket may read. Otherwise it is told when it may. */
+  boolean reserveToRead(long bytes, long mostBytes) {
+    if (!waitsToRead) {
+      askedBytes = mostBytes;
+      waitsToRead = !reserveToGrow(Use.INPUT, bytes, mostBytes, this::onWaitOver);
+      waitStartNanos = waitsToRead ? Clock.now() : 0;
+    }
+    return !waitsToRead;
+  }
+
+  private void onWaitOver() {
+    waitedNanos = waitedNanos();
+    waitsToRead = false;
+    socket.inbound.offerAfterWait();
+  }
+
+  boolean waitsToRead() {
+    return waitsToRead;
+  }
+
+  long waitedNanos() {
+    return waitedNanos + (waitsToRead ? Clock.now() - waitStartNanos : 0);
   }
 
   @Override
-  protected void refresh() {
+  protected void refresh(long nowNanos) {
     update(0, 0);
-  }
-
-  @Override
-  protected int unacknowledgedBytes() {
-    return Sockets.unacknowledgedBytes(socket.fd);
+    if (awaits() == Awaits.READER) {
+      int before = unacknowledgedBytes;
+      unacknowledgedBytes = Math.max(UNKNOWN, Sockets.unacknowledgedBytes(socket.fd));
+      if (unacknowledgedBytes != UNKNOWN && before > unacknowledgedBytes) {
+        onMoved(before - unacknowledgedBytes, nowNanos);
+      }
+    } else if (socket.inbound.wantsToRead()
+        && Sockets.unreadBytes(socket.fd) >= Budget.FREE_BYTES) {
+      excuse(nowNanos); // it is the loop that is behind
+    }
   }
 
   /** All the sockets of one listener have the same action for their end. */
   @Override
-  protected Object queueKey() {
+  protected Object inputLane() {
     return socket.context.accepted() ? socket.context.onGone() : OUTGOING;
   }
 
@@ -60,23 +109,8 @@ final class SocketHolder extends Holder {
   }
 
   @Override
-  protected void onWaitOver() {
-    socket.updateInterest();
-  }
-
-  @Override
-  protected boolean shed(Runnable then) {
-    ControlHandler handler = socket.controlHandler();
-    if (handler == null || !handler.canShed()) {
-      return false;
-    }
-    // This may be inside another connection's callback.
-    socket.transport.loop.immediates.add(
-        () -> {
-          handler.shed();
-          then.run();
-        });
-    return true;
+  protected boolean isUnread() {
+    return waitsToRead || (socket.inbound.isPaused() && !socket.outbound.isBlocked());
   }
 
   @Override

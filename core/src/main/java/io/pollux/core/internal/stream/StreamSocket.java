@@ -1,5 +1,6 @@
 package io.pollux.core.internal.stream;
 
+
 import static io.pollux.linux.Epoll.EPOLLERR;
 import static io.pollux.linux.Epoll.EPOLLHUP;
 import static io.pollux.linux.Epoll.EPOLLIN;
@@ -143,9 +144,9 @@ public final class StreamSocket extends Operation {
     call(call);
   }
 
-  /** Any thread. Has {@code append} queue {@code size} bytes, unless it returns false. */
-  public boolean write(long size, Consumer<ByteQueue> append) {
-    return enter() ? writeNow(append) : calls().write(size, append);
+  /** Any thread. Queues an array that never changes, unless it returns false. */
+  public boolean writeShared(byte[] bytes) {
+    return enter() ? writeNow(queue -> queue.appendShared(bytes)) : calls().write(bytes);
   }
 
   /** Any thread. Takes the file, whatever it returns. */
@@ -287,11 +288,22 @@ public final class StreamSocket extends Operation {
   }
 
   boolean awaitsMemory() {
-    return holder != null && holder.isWaiting();
+    return holder != null && holder.waitsToRead();
   }
 
-  boolean isEvicted() {
-    return holder != null && holder.eviction != null;
+  /** Returns how much of unfinished messages, records and handshakes there is. */
+  long gatheredBytes() {
+    return inbound.gatheredBytes() + (tls == null ? 0 : tls.reader.heldBytes() + tls.nativeBytes());
+  }
+
+  boolean isMultiplexed() {
+    ControlHandler handler = controlHandler();
+    return handler != null && handler.isMultiplexed();
+  }
+
+  boolean reservesForOutput() {
+    ControlHandler handler = controlHandler();
+    return handler != null && handler.reservesForOutput();
   }
 
   // Readiness
@@ -312,7 +324,7 @@ public final class StreamSocket extends Operation {
     if (ready == EPOLLOUT || !isOpen()) {
       return;
     }
-    if (inbound.wantsToRead() && (holder == null || closing || holder.askToRead())) {
+    if (inbound.wantsToRead() && ReadGate.admitsRead(this)) {
       // A socket's own error can look like a refusal of splice, so only recv may take it.
       if (pipedTo == null
           || !receivesBulk

@@ -184,7 +184,7 @@ public final class TlsLayer extends Alarm {
     TlsEngine.Agreement agreed = done.establish();
     unjudged = agreed.unjudged();
     agreement = agreed;
-    countNativeBytes(done.nativeBytes());
+    countNativeBytes(0); // from here on its state is part of what any connection costs
     leaveHandshake();
     socket.outbound.scheduleUnlessBlocked();
     handshake.complete(null);

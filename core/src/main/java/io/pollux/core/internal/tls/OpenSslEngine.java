@@ -29,10 +29,8 @@ import org.jspecify.annotations.Nullable;
 
 /** TLS by the system's OpenSSL. */
 final class OpenSslEngine implements TlsEngine, Ssl.Callbacks {
-  // What OpenSSL 3.0 allocates for a connection, rounded up. It has no way to ask.
+  // What OpenSSL 3.0 allocates for a handshake, rounded up. It has no way to ask.
   private static final int HANDSHAKE_BYTES = 64 * 1024;
-  private static final int ESTABLISHED_BYTES = 16 * 1024;
-  private static final int PEER_CERTIFICATES_BYTES = 24 * 1024;
 
   // RFC 8446, section 5.1.
   private static final byte HANDSHAKE = 22;
@@ -347,9 +345,7 @@ final class OpenSslEngine implements TlsEngine, Ssl.Callbacks {
 
   @Override
   public int nativeBytes() {
-    return session == null
-        ? HANDSHAKE_BYTES
-        : ESTABLISHED_BYTES + (peerChain.isEmpty() && server == null ? 0 : PEER_CERTIFICATES_BYTES);
+    return HANDSHAKE_BYTES;
   }
 
   @Override

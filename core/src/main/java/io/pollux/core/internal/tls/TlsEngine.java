@@ -61,7 +61,7 @@ public interface TlsEngine {
 
   void closeOutput();
 
-  /** Returns about how much memory it holds outside the heap. */
+  /** Returns about how much memory its handshake holds outside the heap. */
   int nativeBytes();
 
   /** Frees it, once any task that is running has ended. */

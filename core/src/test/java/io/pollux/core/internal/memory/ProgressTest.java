@@ -4,6 +4,8 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ProgressTest {
   private final Progress progress = new Progress();
@@ -12,49 +14,45 @@ class ProgressTest {
     return MILLISECONDS.toNanos(millis);
   }
 
+  private void assertStallsAt(long millis) {
+    assertThat(progress.hasStalled(at(millis - 1))).isFalse();
+    assertThat(progress.hasStalled(at(millis))).isTrue();
+  }
+
   @Test
   void whatTheKernelTakesAtFirstProvesNothing() {
     progress.begin(at(0), false);
     progress.onMoved(1 << 20, at(499));
-
-    assertThat(progress.standing(at(3498), 0)).isEqualTo(Standing.UNKNOWN);
-    assertThat(progress.standing(at(3499), 0)).isEqualTo(Standing.STALLED);
+    assertStallsAt(3499);
   }
 
-  @Test
-  void laterMovementEarnsTrustAndPatience() {
-    progress.begin(at(0), false);
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void laterMovementEarnsPatience(boolean inFlood) {
+    progress.begin(at(0), inFlood);
     progress.onMoved(32 * 1024, at(500));
-
-    assertThat(progress.standing(at(10_499), 0)).isEqualTo(Standing.TRUSTED);
-    assertThat(progress.standing(at(10_500), 0)).isEqualTo(Standing.STALLED);
-  }
-
-  @Test
-  void oneThatBeganWithRoomIsTrustedUntilItStalls() {
-    progress.begin(at(0), true);
-
-    assertThat(progress.standing(at(2999), 0)).isEqualTo(Standing.TRUSTED);
-    assertThat(progress.standing(at(3000), 0)).isEqualTo(Standing.STALLED);
+    assertStallsAt(10_500);
   }
 
   @Test
   void aTrickleIsAStall() {
-    progress.begin(at(0), true);
+    progress.begin(at(0), false);
     for (int millis = 0; millis < 3000; millis += 3) {
       progress.onMoved(1, at(millis));
     }
-
-    assertThat(progress.standing(at(3000), 0)).isEqualTo(Standing.STALLED);
+    assertStallsAt(3000);
   }
 
   @Test
-  void aLongQueueShortensPatienceDownToASixteenth() {
+  void oneThatBeginsInAFloodHasASecond() {
     progress.begin(at(0), true);
+    assertStallsAt(1000);
+  }
 
-    assertThat(progress.standing(at(1500), 15)).isEqualTo(Standing.TRUSTED);
-    assertThat(progress.standing(at(1500), 16)).isEqualTo(Standing.STALLED);
-    assertThat(progress.standing(at(187), 10_000)).isEqualTo(Standing.TRUSTED);
-    assertThat(progress.standing(at(188), 10_000)).isEqualTo(Standing.STALLED);
+  @Test
+  void timeThatIsExcusedDoesNotCount() {
+    progress.begin(at(0), false);
+    progress.excuse(at(2000));
+    assertStallsAt(5000);
   }
 }

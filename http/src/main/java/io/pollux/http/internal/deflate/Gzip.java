@@ -7,36 +7,17 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PushbackInputStream;
 import java.net.ProtocolException;
-import java.util.function.BooleanSupplier;
 import java.util.zip.GZIPInputStream;
-import java.util.zip.GZIPOutputStream;
 import java.util.zip.ZipException;
 
-/** Copies a stream into or out of gzip. However that ends, zlib's memory is freed. */
+/** Copies a stream out of gzip. However that ends, zlib's memory is freed. */
 public final class Gzip {
   private static final int PIECE_BYTES = 16 * 1024;
 
-  private Gzip() {}
+  /** What {@link #decompress} keeps while it runs. */
+  public static final int WORK_BYTES = Zlib.INFLATER_BYTES + 2 * PIECE_BYTES;
 
-  /**
-   * Whenever {@code wouldBlock} says that the next read would wait, what has been read is flushed.
-   */
-  public static void compress(InputStream in, OutputStream out, BooleanSupplier wouldBlock)
-      throws IOException {
-    Compressor gzip = new Compressor(out);
-    try {
-      byte[] piece = new byte[PIECE_BYTES];
-      for (int length = in.read(piece); length >= 0; length = in.read(piece)) {
-        gzip.write(piece, 0, length);
-        if (wouldBlock.getAsBoolean()) {
-          gzip.flush();
-        }
-      }
-      gzip.finish();
-    } finally {
-      gzip.free();
-    }
-  }
+  private Gzip() {}
 
   /**
    * Fails as soon as there would be more than {@code maxBytes}. No input at all gives no output.
@@ -64,17 +45,6 @@ public final class Gzip {
       throw new IOException("the body's gzip is damaged or cut off: " + e, e);
     }
     in.transferTo(OutputStream.nullOutputStream()); // the JDK hides a failure after the last member
-  }
-
-  /** Closing it would write an end, and make a body that was cut off look whole. */
-  private static final class Compressor extends GZIPOutputStream {
-    Compressor(OutputStream out) throws IOException {
-      super(out, PIECE_BYTES, true);
-    }
-
-    void free() {
-      def.end();
-    }
   }
 
   /** JDK 22 looks for a further member of the file only if bytes are said to be waiting. */

@@ -1,5 +1,6 @@
 package io.pollux.http.internal.deflate;
 
+import io.pollux.core.Output;
 import java.util.Queue;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.zip.Deflater;
@@ -14,6 +15,8 @@ public final class Zlib {
 
   public static final int INFLATER_BYTES = 40 * 1024;
 
+  private static final int PIECE_BYTES = 16 * 1024;
+  private static final byte[] NOTHING = {};
   private static final int KEPT_MAX = Runtime.getRuntime().availableProcessors();
   private static final Queue<Deflater> DEFLATERS = new ArrayBlockingQueue<>(KEPT_MAX);
   private static final Queue<Inflater> INFLATERS = new ArrayBlockingQueue<>(KEPT_MAX);
@@ -28,6 +31,19 @@ public final class Zlib {
   public static Inflater takeInflater() {
     Inflater kept = INFLATERS.poll();
     return kept == null ? new Inflater(true) : kept;
+  }
+
+  /** Returns the bytes compressed and flushed, so that they end on a byte and can be inflated. */
+  public static Output deflate(Deflater zlib, byte[] bytes, int offset, int length) {
+    zlib.setInput(bytes, offset, length);
+    Output output = new Output();
+    byte[] piece = new byte[Math.min(PIECE_BYTES, length + 64)];
+    for (int count = piece.length; count == piece.length; ) {
+      count = zlib.deflate(piece, 0, piece.length, Deflater.SYNC_FLUSH);
+      output.write(piece, 0, count);
+    }
+    zlib.setInput(NOTHING); // or it would keep the bytes
+    return output;
   }
 
   public static void release(Deflater deflater) {

@@ -334,6 +334,11 @@ public final class Http1ServerConnection extends ServerConnection<Void> {
   }
 
   @Override
+  public boolean reservesForOutput() {
+    return true;
+  }
+
+  @Override
   public void onOutOfMemory(IOException cause) {
     if (!done) {
       fail(BadMessage.shortOfMemory());

@@ -3,6 +3,7 @@ package io.pollux.http.internal.h1;
 import io.pollux.core.Connection;
 import io.pollux.core.Input;
 import io.pollux.core.Listener;
+import io.pollux.core.internal.control.Budget;
 import io.pollux.core.internal.control.MemoryAccount;
 import io.pollux.http.internal.BadMessage;
 import io.pollux.http.internal.Fields;
@@ -61,6 +62,11 @@ abstract class Http1Stream<Out> implements HttpStream<Out> {
     return connection.control().account();
   }
 
+  @Override
+  public final Budget budget() {
+    return connection.control().budget();
+  }
+
   // Receiving
 
   final void readBody(Input input) throws BadMessage {
@@ -85,7 +91,7 @@ abstract class Http1Stream<Out> implements HttpStream<Out> {
   }
 
   private boolean hasCredit() {
-    return unconsumedBytes < account().window(BodyBuffer.WINDOW_BYTES);
+    return unconsumedBytes < budget().window(BodyBuffer.WINDOW_BYTES);
   }
 
   @Override
@@ -121,7 +127,7 @@ abstract class Http1Stream<Out> implements HttpStream<Out> {
     if (closed) {
       return 0;
     }
-    long credit = account().window(SEND_WINDOW_BYTES) - connection.queuedBytes();
+    long credit = budget().window(SEND_WINDOW_BYTES) - connection.queuedBytes();
     if (credit >= CREDIT_BYTES_MIN && connection.isWritable()) {
       return (int) credit;
     }

@@ -80,6 +80,19 @@ final class FrameDecoder {
         && next.peekInt(5) == id;
   }
 
+  /** The start of a frame. */
+  record Header(int length, int type, int flags, int id) {}
+
+  /** Returns the header of the frame that begins here, or null if none does yet. */
+  @Nullable Header peek(Input input) {
+    if (inData || prefaceBytesLeft > 0 || input.available() < Frames.HEADER_BYTES) {
+      return null;
+    }
+    int start = input.peekInt(0);
+    return new Header(
+        start >>> Byte.SIZE, start & 0xff, input.peekByte(4) & 0xff, input.peekInt(5) & STREAM_ID);
+  }
+
   /** Returns how much of a field block it keeps. */
   int keptBytes() {
     return fragments == null ? 0 : fragments.size();

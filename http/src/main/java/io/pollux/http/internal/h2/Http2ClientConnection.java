@@ -171,18 +171,13 @@ public final class Http2ClientConnection
   // Memory
 
   @Override
-  public boolean isHeldByPeer() {
-    return session.isHeldByPeer();
+  public boolean isMultiplexed() {
+    return !session.streams.isEmpty();
   }
 
   @Override
-  public boolean canShed() {
-    return session.memory.canShed();
-  }
-
-  @Override
-  public void shed() {
-    session.memory.shed();
+  public boolean reservesForOutput() {
+    return true;
   }
 
   @Override

@@ -47,6 +47,7 @@ public final class Http2ServerConnection extends ServerConnection<Void>
   int abandonedStreams;
 
   private final int maxStreams;
+  private @Nullable Intake intake;
   private final TokenBucket resets = new TokenBucket(RESETS_MAX);
   private State state = State.OPEN;
   private @Nullable Timer drainTimer;
@@ -133,7 +134,7 @@ public final class Http2ServerConnection extends ServerConnection<Void>
       session.refuse(id, ErrorCode.PROTOCOL_ERROR);
     } else if (fields.isConnect()) {
       session.refuse(id, ErrorCode.HTTP_1_1_REQUIRED); // a tunnel takes the connection
-    } else if (session.streams.size() + abandonedStreams >= maxStreams) {
+    } else if (isFull()) {
       server.counters.countFailure(REFUSED);
       session.refuse(id, ErrorCode.REFUSED_STREAM);
     } else {
@@ -144,6 +145,25 @@ public final class Http2ServerConnection extends ServerConnection<Void>
       }
       stream.begin(fields, last, next);
     }
+  }
+
+  /**
+   * A client cannot know which handlers have outlasted their streams, so those do not count against
+   * the limit that it was told. It is moved to another connection before they become too many.
+   */
+  private boolean isFull() {
+    if (abandonedStreams >= 2L * maxStreams) {
+      warn();
+    }
+    return session.streams.size() >= maxStreams
+        || abandonedStreams >= 4L * maxStreams
+        || (intake != null && intake.refusesStreams());
+  }
+
+  @Override
+  public boolean admitsFrame(Input input) {
+    intake = intake == null ? new Intake(session, maxStreams, this::proceed) : intake;
+    return intake.admits(input);
   }
 
   /** The streams that are open may be other users', as behind a proxy, so they are finished. */
@@ -172,7 +192,7 @@ public final class Http2ServerConnection extends ServerConnection<Void>
 
   /** Does whatever the state now allows: closes, or offers itself for eviction. */
   private void proceed() {
-    deadlines.setSuspended(!connection.isWritable());
+    deadlines.setSuspended(!connection.isWritable() || (intake != null && intake.isPaused()));
     if (session.streams.size() > arrivingStreams) {
       markBusy();
     } else if (state == State.FINISHING && session.streams.isEmpty()) {
@@ -212,18 +232,13 @@ public final class Http2ServerConnection extends ServerConnection<Void>
   }
 
   @Override
-  public boolean isHeldByPeer() {
-    return session.isHeldByPeer();
+  public boolean isMultiplexed() {
+    return isBusy();
   }
 
   @Override
-  public boolean canShed() {
-    return session.memory.canShed();
-  }
-
-  @Override
-  public void shed() {
-    session.memory.shed();
+  public boolean reservesForOutput() {
+    return true;
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.pollux.http.internal.h2;
 
 import io.pollux.core.Connection;
 import io.pollux.core.Input;
+import io.pollux.core.internal.control.Budget;
 import io.pollux.core.internal.jfr.FlightRecording;
 import io.pollux.http.internal.Fields;
 import io.pollux.http.internal.Limits;
@@ -22,8 +23,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Http2Session implements FrameDecoder.Listener {
   /**
-   * Its credit returns as bytes arrive, so no stalled stream can use it up. The streams' own
-   * windows bound the memory.
+   * Its credit returns as bytes arrive, so no stalled stream can use it up. It is the streams' own
+   * windows that are reserved.
    */
   private static final int CONNECTION_WINDOW_BYTES = 2 * ReceiveWindow.GROWTH_BYTES_MAX;
 
@@ -37,7 +38,11 @@ final class Http2Session implements FrameDecoder.Listener {
   final FrameDecoder decoder;
   final FrameWriter writer;
   final SendQueue queue;
-  final StreamMemory memory = new StreamMemory(this);
+  final Budget budget;
+
+  /** What this end gives each new stream. */
+  final int initialWindowBytes;
+
   final Map<Integer, Http2Stream<?>> streams = new HashMap<>();
 
   /** The highest id that the client has used. */
@@ -45,9 +50,6 @@ final class Http2Session implements FrameDecoder.Listener {
 
   /** What the peer gives each new stream. */
   int sendWindowBytes = Frames.DEFAULT_WINDOW_BYTES;
-
-  /** How many streams wait for credit of their own. */
-  int stalledStreams;
 
   /** See {@link ReceiveWindow}. */
   int grownBytes;
@@ -81,6 +83,11 @@ final class Http2Session implements FrameDecoder.Listener {
     /** The peer has reset a stream, made this end do so, or sent a head that comes to nothing. */
     void onWaste() throws ConnectionError;
 
+    /** Asked before each frame while the budget is full. Returns false if it has paused reading. */
+    default boolean admitsFrame(Input input) {
+      return true;
+    }
+
     void onSettings(int maxStreams);
 
     void onPingAck(long payload);
@@ -105,6 +112,8 @@ final class Http2Session implements FrameDecoder.Listener {
     decoder = new FrameDecoder(this, atServer, HpackDecoder.toleratedBytes(limits.maxHeadBytes()));
     writer = new FrameWriter(context, connection);
     queue = new SendQueue(connection);
+    budget = connection.control().budget();
+    initialWindowBytes = ReceiveWindow.initialBytes(budget);
   }
 
   /** Takes the one setting that only this end has. */
@@ -113,7 +122,7 @@ final class Http2Session implements FrameDecoder.Listener {
         setting,
         value,
         Frames.INITIAL_WINDOW_SIZE,
-        ReceiveWindow.INITIAL_BYTES,
+        initialWindowBytes,
         Frames.MAX_HEADER_LIST_SIZE,
         limits.maxHeadBytes());
     writer.windowUpdate(0, CONNECTION_WINDOW_BYTES - Frames.DEFAULT_WINDOW_BYTES);
@@ -124,9 +133,10 @@ final class Http2Session implements FrameDecoder.Listener {
   boolean read(Input input) throws ConnectionError {
     boolean finished = false;
     lastIdBeforeRead = lastId;
-    while (!closed && decoder.next(input)) {
+    boolean isFull = budget.isPast(Budget.Mark.FULL);
+    while (!closed && (!isFull || awaitsBody || owner.admitsFrame(input)) && decoder.next(input)) {
       finished |= !decoder.isInBlock();
-      memory.review();
+
       if (!awaitsBody && !connection.isWritable()) {
         break; // so that a server can stop reading
       }
@@ -141,6 +151,10 @@ final class Http2Session implements FrameDecoder.Listener {
   /** Returns whether all of a body is about to be read. */
   boolean bodyFollows(Input next, int id, long length) {
     awaitsBody = FrameDecoder.isWholeBody(next, id, length);
+    return awaitsBody;
+  }
+
+  boolean awaitsBody() {
     return awaitsBody;
   }
 
@@ -192,15 +206,24 @@ final class Http2Session implements FrameDecoder.Listener {
     }
     if (id > lastId && id % 2 == 1) {
       owner.onNewStream(id, fields, last, dependsOnItself, next);
+      widenEarly(id);
       return;
     }
     Http2Stream<?> stream = find(id);
     if (stream != null) {
       stream.onHeaders(fields, last, next);
+      widenEarly(id);
     } else if (id > lastResetId) {
       throw new ConnectionError("a head is for stream " + id + ", which is closed or was skipped");
     } else {
       owner.onWaste();
+    }
+  }
+
+  private void widenEarly(int id) {
+    Http2Stream<?> stream = initialWindowBytes < ReceiveWindow.USUAL_BYTES ? streams.get(id) : null;
+    if (stream != null) {
+      stream.widenEarly();
     }
   }
 
@@ -354,10 +377,6 @@ final class Http2Session implements FrameDecoder.Listener {
    */
   boolean isBackedUp() {
     return connection.queuedBytes() > SendQueue.QUEUED_BYTES_MAX + Frames.PAYLOAD_BYTES_MAX;
-  }
-
-  boolean isHeldByPeer() {
-    return stalledStreams > 0 || queue.isHeldByPeer();
   }
 
   /** Takes no more frames, and returns the streams that were open. */

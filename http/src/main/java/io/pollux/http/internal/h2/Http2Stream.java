@@ -5,10 +5,14 @@ import static java.util.Objects.requireNonNull;
 import io.pollux.core.Input;
 import io.pollux.core.Output;
 import io.pollux.core.Timer;
+import io.pollux.core.internal.control.Budget;
+import io.pollux.core.internal.control.MemoryAccount;
+import io.pollux.core.internal.control.StreamAccount;
 import io.pollux.core.internal.jfr.FlightRecording;
 import io.pollux.http.internal.BadMessage;
 import io.pollux.http.internal.Fields;
 import io.pollux.http.internal.hpack.FieldList;
+import io.pollux.http.internal.stream.BlockedThread;
 import io.pollux.http.internal.stream.FileRegion;
 import io.pollux.http.internal.stream.HttpStream;
 import io.pollux.http.internal.stream.OutOfBudget;
@@ -42,10 +46,9 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
   long receivedBytes;
 
   /** Made once the stream waits for something, from when its own state counts too. */
-  @Nullable StreamAccount account;
+  private @Nullable StreamAccount account;
 
   int headBytes;
-  private int countedStateBytes;
 
   private long declaredBytes = Fields.UNKNOWN_LENGTH;
   private long maxBytes = Long.MAX_VALUE;
@@ -57,6 +60,9 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
 
   private int sendWindowBytes;
   private long writtenBytes;
+
+  /** What it has sent since it last told the budget. */
+  private long unnotedBytes;
 
   /** A whole body that there was no credit for. */
   private byte @Nullable [] unsent;
@@ -106,24 +112,59 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
   @Override
   public final StreamAccount account() {
     if (account == null) {
-      account = new StreamAccount(this, session.memory, session.connection.control().account());
-      if (!closed) {
-        countedStateBytes = STATE_BYTES + Math.min(headBytes, STATE_BYTES * 2);
-        account.addBuffered(countedStateBytes);
-        account.enforce();
+      account = session.connection.control().openAccount(_ -> onEvicted());
+      if (closed) {
+        account.close();
       }
+      account.add(STATE_BYTES + Math.min(headBytes, STATE_BYTES * 2));
+      noteMoved(0);
     }
     return account;
   }
 
-  final long heldBytes() {
-    return account == null ? 0 : account.heldBytes();
+  @Override
+  public final Budget budget() {
+    return session.budget;
+  }
+
+  /** Returns whether a frame of this size would take memory that has not been reserved. */
+  final boolean isUnreserved(int frameBytes) {
+    return !discards && (account == null || !account.hasReserved(frameBytes));
+  }
+
+  /** Tells the budget whom it waits for now. */
+  private void noteMoved(int bytes) {
+    if (account != null) {
+      account.update(awaits(), bytes + unnotedBytes);
+      unnotedBytes = 0;
+    }
+  }
+
+  private StreamAccount.Awaits awaits() {
+    if (awaitsCredit) {
+      return stalled ? StreamAccount.Awaits.READER : StreamAccount.Awaits.CONNECTION;
+    }
+    return !inputEnded && (receiveWindow == null || receiveWindow.hasCredit())
+        ? StreamAccount.Awaits.SENDER
+        : StreamAccount.Awaits.NOBODY;
   }
 
   // Receiving
 
   final void expectBody(long length) {
     declaredBytes = length;
+  }
+
+  /** The head has come. A small first window would cost a longer body a round trip. */
+  final void widenEarly() {
+    if (receiveWindow == null
+        && !inputEnded
+        && !session.awaitsBody()
+        && !session.budget.isPast(Budget.Mark.BUSY)
+        && (declaredBytes == Fields.UNKNOWN_LENGTH || declaredBytes > session.initialWindowBytes)) {
+      receiveWindow = new ReceiveWindow(session);
+      grantCredit();
+    }
   }
 
   void onDataStart(int frameBytes, int dataBytes, boolean last) throws ConnectionError {
@@ -141,7 +182,7 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
       onTooLarge(BadMessage.tooLarge(maxBytes));
     }
     heldBack |= isHoldingBack();
-    withheld &= receivedBytes != declaredBytes;
+    noteMoved(dataBytes);
   }
 
   private boolean checkLength(boolean last) throws ConnectionError {
@@ -177,6 +218,7 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
 
   final void endInput(Fields trailers) {
     inputEnded = true;
+    noteMoved(0);
     if (!closed) {
       onInputEnded(trailers);
     }
@@ -200,15 +242,40 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
         || inputEnded
         || closed
         || discards
+        || withheld
         || receivedBytes == declaredBytes) {
       return;
     }
-    withheld = !session.memory.mayGrow(account());
-    wasWithheld |= withheld;
-    int granted = withheld ? 0 : receiveWindow.grant(account());
-    if (granted > 0) {
-      session.writer.windowUpdate(id, granted);
+    int windowBytes = reserveWindow(receiveWindow);
+    if (windowBytes > 0 && receiveWindow.isDue(windowBytes)) {
+      session.writer.windowUpdate(id, receiveWindow.grant(windowBytes));
+      noteMoved(0);
     }
+  }
+
+  /** Credit cannot be taken back, so it is reserved first. Returns zero if none is to be given. */
+  private int reserveWindow(ReceiveWindow window) {
+    int wanted = window.wantedBytes();
+    if (!window.isDue(wanted)) {
+      return 0;
+    }
+    long restBytes =
+        declaredBytes == Fields.UNKNOWN_LENGTH ? Long.MAX_VALUE : declaredBytes - receivedBytes;
+    long bytes = Math.min(wanted, restBytes);
+    if (account().gatheredBytes() <= BlockedThread.STACK_BYTES) {
+      // A body that only passes through can make do with the first window.
+      boolean widens = !session.budget.isPast(Budget.Mark.SHORT) && account().tryReserve(bytes);
+      return widens ? wanted : session.initialWindowBytes;
+    }
+    withheld =
+        !account().reserveToGrow(MemoryAccount.Use.INPUT, bytes, restBytes, this::onReserved);
+    wasWithheld |= withheld;
+    return withheld ? 0 : wanted;
+  }
+
+  private void onReserved() {
+    withheld = false;
+    grantCredit();
   }
 
   private boolean isHoldingBack() {
@@ -244,9 +311,8 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
     }
     session.writer.endHeaders(output, id, null);
     unsent = body;
-    account().addBuffered(length);
+    account().add(length);
     sendUnsent(requireNonNull(body));
-    account().enforce();
   }
 
   private void sendUnsent(byte[] body) {
@@ -265,7 +331,7 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
 
   private void dropUnsent() {
     if (unsent != null) {
-      account().addBuffered(-unsent.length);
+      account().add(-unsent.length);
       unsent = null;
     }
   }
@@ -285,6 +351,7 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
     } else {
       setStalled(true);
     }
+    noteMoved(0);
     if (creditTimer == null) {
       creditTimer =
           session.context.loop.schedule(session.limits.progressTimeout(), this::checkProgress);
@@ -304,6 +371,7 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
     writtenBytes += bytes;
     sendWindowBytes -= bytes;
     session.queue.onSent(bytes);
+    unnotedBytes += bytes;
     for (int left = bytes; left >= 0; left -= Frames.PAYLOAD_BYTES_MAX) {
       session.noteUsefulFrame();
     }
@@ -356,6 +424,7 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
     if (stalled && sendWindowBytes > 0) {
       setStalled(false);
       session.queue.add(this);
+      noteMoved(0);
     }
     return true;
   }
@@ -367,18 +436,13 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
     } else {
       listener().onWritable();
     }
-  }
-
-  /** Returns whether it waits for the peer to give it credit of its own. */
-  final boolean isStalled() {
-    return stalled;
+    noteMoved(0);
   }
 
   private void setStalled(boolean now) {
     if (now != stalled) {
       stalled = now;
       stalledNanos = System.nanoTime();
-      session.stalledStreams += now ? 1 : -1;
     }
   }
 
@@ -428,7 +492,7 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
   void onEvicted() {
     reset(
         ErrorCode.ENHANCE_YOUR_CALM,
-        new OutOfBudget("bufferBudgetBytes is used up, and this stream held the most"));
+        new OutOfBudget("bufferBudgetBytes is used up, and this stream stood still"));
   }
 
   /** Frees what it has of the connection. It runs no callback. */
@@ -437,7 +501,7 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
     stopWaiting();
     dropUnsent();
     if (account != null) {
-      account.addBuffered(-countedStateBytes);
+      account.close();
     }
     if (receiveWindow != null) {
       receiveWindow.close();

@@ -1,6 +1,6 @@
 package io.pollux.http.internal.h2;
 
-import io.pollux.core.internal.control.MemoryAccount;
+import io.pollux.core.internal.control.Budget;
 import io.pollux.http.internal.stream.BodyBuffer;
 
 /**
@@ -8,26 +8,39 @@ import io.pollux.http.internal.stream.BodyBuffer;
  * window doubles while it is what holds a fast reader back.
  */
 final class ReceiveWindow {
-  static final int INITIAL_BYTES = BodyBuffer.WINDOW_BYTES;
+  static final int USUAL_BYTES = BodyBuffer.WINDOW_BYTES;
 
   /** What all the windows of a connection may grow by, between them. */
   static final int GROWTH_BYTES_MAX = 16 * 1024 * 1024;
 
   private final Http2Session session;
-  private int size = INITIAL_BYTES;
-  private int credit = INITIAL_BYTES;
+  private int size = USUAL_BYTES;
+  private int credit;
   private int unconsumedBytes;
   private long grantedNanos = System.nanoTime();
 
   ReceiveWindow(Http2Session session) {
     this.session = session;
+    credit = session.initialWindowBytes;
+  }
+
+  /**
+   * Every stream has this unasked, so a connection's worth has to be a small part of the budget.
+   */
+  static int initialBytes(Budget budget) {
+    return Math.clamp(budget.limitBytes() / 2048, Frames.PAYLOAD_BYTES_MAX, USUAL_BYTES);
   }
 
   /** Returns false if the peer had no credit for the frame. */
   boolean onFrame(int frameBytes, int dataBytes) {
     credit -= frameBytes;
     unconsumedBytes += dataBytes;
-    return credit >= 0;
+    // Until it has read the settings, it goes by the protocol's default.
+    boolean knowsSettings = session.roundTripNanos != 0;
+    return credit
+        >= (knowsSettings
+            ? 0
+            : Math.min(0, session.initialWindowBytes - Frames.DEFAULT_WINDOW_BYTES));
   }
 
   void onConsumed(int bytes) {
@@ -39,29 +52,38 @@ final class ReceiveWindow {
     return unconsumedBytes > 0 && credit < Frames.PAYLOAD_BYTES_MAX;
   }
 
-  /** Returns the credit to give now, if that is worth a frame, and counts it as given. */
-  int grant(MemoryAccount account) {
-    int allowed = account.window(size);
-    if (allowed - credit - unconsumedBytes < allowed / 2) {
-      return 0;
-    }
-    long now = System.nanoTime();
+  boolean hasCredit() {
+    return credit > 0;
+  }
+
+  /** Returns whether a window of this size would allow credit that is worth a frame. */
+  boolean isDue(int windowBytes) {
+    return windowBytes - credit - unconsumedBytes >= windowBytes / 2;
+  }
+
+  /** Returns the size that it is to have if there is memory, and may grow that. */
+  int wantedBytes() {
     // Half of it has gone in under two round trips, so the link could carry more.
-    if (allowed == size && now - grantedNanos < 2 * session.roundTripNanos) {
-      // Credit cannot be taken back, so the budget must have room for all that it may bring.
-      int mostBytes = (int) Math.min(GROWTH_BYTES_MAX, account.budgetBytes() / 8);
+    if (isDue(size)
+        && System.nanoTime() - grantedNanos < 2 * session.roundTripNanos
+        && !session.budget.isPast(Budget.Mark.BUSY)) {
+      int mostBytes = (int) Math.min(GROWTH_BYTES_MAX, session.budget.limitBytes() / 8);
       int growth = Math.min(size, mostBytes - session.grownBytes);
       session.grownBytes += growth;
       size += growth;
-      allowed = size;
     }
-    grantedNanos = now;
-    int granted = allowed - credit - unconsumedBytes;
+    return size;
+  }
+
+  /** Returns the credit that fills a window of this size, and counts it as given. */
+  int grant(int windowBytes) {
+    grantedNanos = System.nanoTime();
+    int granted = windowBytes - credit - unconsumedBytes;
     credit += granted;
     return granted;
   }
 
   void close() {
-    session.grownBytes -= size - INITIAL_BYTES;
+    session.grownBytes -= size - USUAL_BYTES;
   }
 }

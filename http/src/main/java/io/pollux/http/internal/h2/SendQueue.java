@@ -1,6 +1,7 @@
 package io.pollux.http.internal.h2;
 
 import io.pollux.core.Connection;
+import io.pollux.core.internal.control.Budget;
 import java.util.LinkedHashSet;
 import java.util.SequencedSet;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,7 @@ final class SendQueue {
   private static final int ROOM_BYTES_MIN = 4 * 1024;
 
   private final Connection connection;
+  private final Budget budget;
   private final SequencedSet<Http2Stream<?>> waiting = new LinkedHashSet<>();
   private int windowBytes = Frames.DEFAULT_WINDOW_BYTES;
   private long windowShutNanos;
@@ -26,6 +28,7 @@ final class SendQueue {
 
   SendQueue(Connection connection) {
     this.connection = connection;
+    budget = connection.control().budget();
   }
 
   /** Returns how much this stream may send now. */
@@ -38,11 +41,7 @@ final class SendQueue {
 
   private int room() {
     long queued = connection.queuedBytes();
-    // Asking the budget makes a holder of the connection, which small replies are spared.
-    long free =
-        queued < ROOM_BYTES_MIN
-            ? Frames.PAYLOAD_BYTES_MAX
-            : connection.control().account().window(QUEUED_BYTES_MAX) - queued;
+    long free = Math.max(Budget.STEP_BYTES, budget.window(QUEUED_BYTES_MAX)) - queued;
     return free < ROOM_BYTES_MIN || !connection.isWritable()
         ? 0
         : (int) Math.min(free, windowBytes);
@@ -63,10 +62,6 @@ final class SendQueue {
           ErrorCode.FLOW_CONTROL_ERROR, "the connection's window does not fit in 31 bits");
     }
     windowBytes += bytes;
-  }
-
-  boolean isHeldByPeer() {
-    return windowBytes == 0 && !waiting.isEmpty();
   }
 
   /** Returns for how long the peer has given the connection no credit. */

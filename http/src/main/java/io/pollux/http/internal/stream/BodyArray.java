@@ -4,7 +4,7 @@ import io.pollux.http.internal.Fields;
 
 /** A body in memory, which any number of streams may be sending. */
 public final class BodyArray implements BodySource {
-  final byte[] bytes;
+  public final byte[] bytes;
   final Fields trailers;
 
   private int senders;
@@ -20,12 +20,12 @@ public final class BodyArray implements BodySource {
    * Returns whether its senders are what keeps it in memory. One that comes back after they had all
    * finished is kept by the program, so ending connections would free none of it.
    */
-  synchronized boolean addSender() {
+  public synchronized boolean addSender() {
     senders++;
     return !wasLetGo;
   }
 
-  synchronized void removeSender() {
+  public synchronized void removeSender() {
     wasLetGo |= --senders == 0;
   }
 }

@@ -1,5 +1,7 @@
 package io.pollux.http.internal.stream;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.pollux.core.EventLoop;
 import io.pollux.core.internal.control.MemoryAccount;
 import io.pollux.http.internal.BadMessage;
@@ -29,15 +31,20 @@ public final class BodyBuffer implements BodySource {
   /** The loop that produces it, if one does. */
   private final @Nullable EventLoop loop;
 
-  private final PieceQueue pieces = new PieceQueue();
+  private final PieceQueue pieces = new PieceQueue(this::onSharedGone);
   private final CompletableFuture<IOException> failed = new CompletableFuture<>();
   private Runnable start = () -> {};
   private IntConsumer onTaken = _ -> {};
   private volatile @Nullable MemoryAccount account;
+
+  /** The account of the peer that sends these bytes, if one does. */
+  private @Nullable MemoryAccount sender;
+
   private long countedBytes;
   private long addedBytes;
   private long maxBytes = Long.MAX_VALUE;
   private boolean claimed;
+  private volatile boolean hasThread;
 
   /** What completes a declared length waits for the end, or a body that then fails looks whole. */
   private byte @Nullable [] lastPiece;
@@ -63,6 +70,15 @@ public final class BodyBuffer implements BodySource {
     start = action;
   }
 
+  public void noteThread() {
+    hasThread = true;
+  }
+
+  /** Returns whether its producer has been started on a thread of its own. */
+  boolean hasThread() {
+    return hasThread;
+  }
+
   /** Before it is shared: sets who hears how many bytes the consumer takes. */
   void whenTaken(IntConsumer action) {
     onTaken = action;
@@ -70,6 +86,11 @@ public final class BodyBuffer implements BodySource {
 
   /** Takes the piece, even without room. Returns false if the body has ended or failed. */
   public boolean add(byte[] piece) {
+    return add(piece, false);
+  }
+
+  /** A piece that {@code isShared} may be in other buffers too, and counts once for all. */
+  public boolean add(byte[] piece, boolean isShared) {
     boolean fits;
     long limit;
     synchronized (this) {
@@ -80,7 +101,10 @@ public final class BodyBuffer implements BodySource {
       limit = length == Fields.UNKNOWN_LENGTH ? maxBytes : length;
       fits = addedBytes <= limit;
       if (addedBytes == length && piece.length > 0) {
-        lastPiece = piece;
+        lastPiece = isShared ? piece.clone() : piece;
+      } else if (fits && isShared) {
+        pieces.addShared(piece);
+        requireNonNullElse(account, NoAccount.INSTANCE).addShared(piece);
       } else if (fits && piece.length > 0) {
         pieces.add(piece);
       }
@@ -91,10 +115,6 @@ public final class BodyBuffer implements BodySource {
           limit == length
               ? new IOException("a body of " + length + " bytes was given more")
               : BadMessage.tooLarge(limit));
-    }
-    MemoryAccount charged = account;
-    if (charged != null) {
-      charged.enforce();
     }
     wake();
     return fits;
@@ -121,7 +141,7 @@ public final class BodyBuffer implements BodySource {
 
   public int windowBytes() {
     MemoryAccount charged = account;
-    return charged == null ? WINDOW_BYTES : charged.window(WINDOW_BYTES);
+    return charged == null ? WINDOW_BYTES : charged.budget().window(WINDOW_BYTES);
   }
 
   public synchronized boolean hasRoom() {
@@ -239,11 +259,30 @@ public final class BodyBuffer implements BodySource {
   synchronized void chargeTo(@Nullable MemoryAccount next) {
     MemoryAccount before = account;
     if (before != null) {
-      before.addBuffered(-countedBytes);
+      before.add(-countedBytes);
+      pieces.forEachShared(before::removeShared);
+    }
+    if (next != null) {
+      pieces.forEachShared(next::addShared);
     }
     countedBytes = 0;
     account = next;
     recount();
+  }
+
+  /** Like {@link #chargeTo}, for the peer whose bytes these are. */
+  synchronized void chargeToSender(MemoryAccount peer) {
+    sender = peer;
+    chargeTo(peer);
+  }
+
+  /** Returns whether it is counted against the peer that its reader has to wait for. */
+  synchronized boolean isChargedToSender() {
+    return sender != null && sender.equals(account);
+  }
+
+  private void onSharedGone(byte[] piece) {
+    requireNonNullElse(account, NoAccount.INSTANCE).removeShared(piece);
   }
 
   /** Undoes {@link #chargeTo}, unless another account has been given since. */
@@ -259,9 +298,10 @@ public final class BodyBuffer implements BodySource {
 
   private void recount() {
     MemoryAccount charged = account;
-    if (charged != null && heldBytes() != countedBytes) {
-      charged.addBuffered(heldBytes() - countedBytes);
-      countedBytes = heldBytes();
+    long ownBytes = heldBytes() - pieces.sharedBytes();
+    if (charged != null && ownBytes != countedBytes) {
+      charged.add(ownBytes - countedBytes);
+      countedBytes = ownBytes;
     }
   }
 

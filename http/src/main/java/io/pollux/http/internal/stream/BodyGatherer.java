@@ -5,7 +5,6 @@ import io.pollux.core.internal.control.MemoryAccount;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Collects a body that is read whole, in as much memory as has arrived. For one thread. */
@@ -62,12 +61,6 @@ public final class BodyGatherer {
     return size;
   }
 
-  /** Shows what has come so far. */
-  public void forEachPiece(Consumer<byte[]> action) {
-    endSmall();
-    pieces.forEach(action);
-  }
-
   /** Returns the body, which stays counted until {@link #release}. */
   public byte[] join() {
     endSmall();
@@ -82,7 +75,8 @@ public final class BodyGatherer {
 
   public void release() {
     pieces.clear();
-    if (account != null) {
+    if (account != null && countedBytes > 0) {
+      account.unreserve(Long.MAX_VALUE);
       account.addGathered(-countedBytes);
       countedBytes = 0;
     }

@@ -1,8 +1,10 @@
 package io.pollux.http.internal.stream;
 
 import static java.util.Objects.checkFromIndexSize;
+import static java.util.Objects.requireNonNullElse;
 
 import io.pollux.core.internal.control.MemoryAccount;
+import io.pollux.http.internal.Fields;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -23,11 +25,8 @@ public final class BodyInputStream extends InputStream {
 
   /** Returns all of the body, or fails it with what {@code tooLarge} gives. */
   public byte[] readWhole(int maxBytes, Supplier<IOException> tooLarge) throws IOException {
-    MemoryAccount account = buffer.account();
-    BodyGatherer whole = new BodyGatherer(account);
-    if (account != null) {
-      account.setAwaited(true);
-    }
+    MemoryAccount account = requireNonNullElse(buffer.account(), NoAccount.INSTANCE);
+    BodyGatherer whole = new BodyGatherer(null);
     try {
       while (buffer.length <= maxBytes) {
         byte[] next = await(NONE);
@@ -37,13 +36,13 @@ public final class BodyInputStream extends InputStream {
         if (next.length > maxBytes - whole.size()) {
           break;
         }
+        long total = buffer.length == Fields.UNKNOWN_LENGTH ? maxBytes : buffer.length;
+        BlockedThread.take(account, next.length, total - whole.size() - next.length);
         whole.add(next);
       }
     } finally {
-      whole.release();
-      if (account != null) {
-        account.setAwaited(false);
-      }
+      account.unreserve(Long.MAX_VALUE);
+      account.add(-whole.size());
     }
     IOException failure = tooLarge.get();
     buffer.abort(failure);

@@ -14,8 +14,7 @@ public final class BodyPump {
   private final Listener listener;
   private final MemoryAccount account;
   private int offset;
-  private boolean isSender;
-  private boolean countsArray;
+
   private boolean running;
   private volatile boolean ended;
   private volatile boolean starved;
@@ -48,18 +47,6 @@ public final class BodyPump {
     buffer.start();
   }
 
-  /** Counts a body in memory against the budget, as one that was made for this stream's peer. */
-  public void countArray() {
-    if (source instanceof BodyArray array) {
-      isSender = true;
-      countsArray = array.addSender();
-      if (countsArray) {
-        account.addShared(array.bytes);
-        account.enforce();
-      }
-    }
-  }
-
   /** Call this once the head is written. */
   public void start() {
     running = true;
@@ -74,6 +61,11 @@ public final class BodyPump {
   /** Any thread. Returns whether all of the body has been written. */
   public boolean hasEnded() {
     return ended;
+  }
+
+  /** Returns whether its bytes come from a thread of their own. */
+  public boolean hasThread() {
+    return source instanceof BodyBuffer buffer && buffer.hasThread();
   }
 
   /** Writes what the source has and the credit allows. */
@@ -106,6 +98,7 @@ public final class BodyPump {
     }
     BodyBuffer copy = region.copy().get();
     source = copy;
+
     open(copy);
     move(copy);
   }
@@ -165,19 +158,20 @@ public final class BodyPump {
   public void stop() {
     running = false;
     starved = false;
+    if (!ended) {
+      giveUp(source);
+    }
     if (source instanceof BodyBuffer buffer) {
-      if (!ended) {
-        buffer.giveUp();
-      }
       buffer.discharge(account);
+    }
+  }
+
+  /** Frees a source that is not going to be written. */
+  public static void giveUp(BodySource source) {
+    if (source instanceof BodyBuffer buffer) {
+      buffer.giveUp();
     } else if (source instanceof FileRegion region) {
       region.file().close();
-    } else if (source instanceof BodyArray array && isSender) {
-      isSender = false;
-      array.removeSender();
-      if (countsArray) {
-        account.removeShared(array.bytes);
-      }
     }
   }
 }

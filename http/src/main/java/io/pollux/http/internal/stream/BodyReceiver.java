@@ -51,7 +51,7 @@ public final class BodyReceiver {
     LoopContext context = stream.context();
     account = stream.account();
     buffer = new BodyBuffer(length, context.loop);
-    buffer.chargeTo(account);
+    buffer.chargeToSender(account);
     buffer.whenWanted(
         () ->
             context.run(

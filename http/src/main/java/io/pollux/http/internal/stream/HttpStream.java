@@ -2,6 +2,7 @@ package io.pollux.http.internal.stream;
 
 import io.pollux.core.Connection;
 import io.pollux.core.Input;
+import io.pollux.core.internal.control.Budget;
 import io.pollux.core.internal.control.MemoryAccount;
 import io.pollux.http.internal.Fields;
 import io.pollux.scheduler.internal.LoopContext;
@@ -20,6 +21,11 @@ public interface HttpStream<Out> {
 
   /** Returns where to count what is kept for this stream. */
   MemoryAccount account();
+
+  /** Any thread. */
+  default Budget budget() {
+    return account().budget();
+  }
 
   // Sending
 

@@ -2,7 +2,6 @@ package io.pollux.http.internal.stream;
 
 import io.pollux.core.EventLoop;
 import io.pollux.core.Payload;
-import io.pollux.core.internal.control.MemoryAccount;
 import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.Latch;
 import io.pollux.scheduler.internal.LoopContext;
@@ -14,8 +13,8 @@ import java.util.concurrent.CompletableFuture;
 import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
-/** The client of one request that came by no connection. It holds no memory of the budget's. */
-public final class InMemoryPeer implements PeerEndpoint<Void>, MemoryAccount {
+/** The client of one request that came by no connection. */
+public final class InMemoryPeer implements PeerEndpoint<Void> {
   private final LoopContext context;
   private final Runnable onAbort;
   private final Latch<Void> gone;
@@ -81,53 +80,5 @@ public final class InMemoryPeer implements PeerEndpoint<Void>, MemoryAccount {
   @Override
   public CompletableFuture<Void> closed() {
     return gone.newFuture(context.loop);
-  }
-
-  @Override
-  public void addBuffered(long bytes) {}
-
-  @Override
-  public void addGathered(long bytes) {}
-
-  @Override
-  public void addShared(byte[] array) {}
-
-  @Override
-  public void removeShared(byte[] array) {}
-
-  @Override
-  public void enforce() {}
-
-  @Override
-  public int window(int usualBytes) {
-    return usualBytes;
-  }
-
-  @Override
-  public void setAwaited(boolean awaited) {}
-
-  @Override
-  public long budgetBytes() {
-    return Long.MAX_VALUE;
-  }
-
-  @Override
-  public boolean isExhausted() {
-    return false;
-  }
-
-  @Override
-  public boolean hasRoomToGather() {
-    return true;
-  }
-
-  @Override
-  public boolean isOverdrawn(long largestBytes, long otherBytes) {
-    return false;
-  }
-
-  @Override
-  public void evict() {
-    abort();
   }
 }

@@ -2,6 +2,7 @@ package io.pollux.http.internal.stream;
 
 import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.function.Consumer;
 
 /** Pieces of bytes in order, and the heap that they take. It is guarded by its owner. */
 final class PieceQueue {
@@ -12,10 +13,20 @@ final class PieceQueue {
 
   private final ArrayDeque<byte[]> pieces = new ArrayDeque<>(4);
 
+  /** Those of the pieces that other queues may have too. */
+  private final ArrayDeque<byte[]> shared = new ArrayDeque<>(0);
+
+  private final Consumer<byte[]> onSharedGone;
+  private long sharedBytes;
+
   /** How much of the first piece has been taken. */
   private int taken;
 
   private long arrayBytes;
+
+  PieceQueue(Consumer<byte[]> onSharedGone) {
+    this.onSharedGone = onSharedGone;
+  }
 
   boolean isEmpty() {
     return pieces.isEmpty();
@@ -38,14 +49,43 @@ final class PieceQueue {
     pieces.add(joined);
   }
 
+  /** Takes a large piece that must never change. */
+  void addShared(byte[] piece) {
+    add(piece);
+    shared.add(piece);
+    sharedBytes += piece.length;
+  }
+
+  /** Returns the part of the {@link #heapBytes} that is shared. */
+  long sharedBytes() {
+    return sharedBytes;
+  }
+
+  void forEachShared(Consumer<byte[]> action) {
+    shared.forEach(action);
+  }
+
+  private boolean isFirstShared() {
+    return pieces.element() == shared.peek();
+  }
+
+  private void removeFirst() {
+    if (isFirstShared()) {
+      sharedBytes -= shared.element().length;
+      onSharedGone.accept(shared.remove());
+    }
+    arrayBytes -= pieces.remove().length;
+    taken = 0;
+  }
+
   /** Returns the next bytes, of which there must be some. */
   byte[] take(int maxBytes) {
     byte[] bytes;
     int length = (int) Math.min(maxBytes, arrayBytes - taken);
     int firstLength = pieces.element().length;
-    if (taken == 0 && firstLength <= length && firstLength > length / 2) {
-      bytes = pieces.remove();
-      arrayBytes -= bytes.length;
+    if (taken == 0 && firstLength <= length && firstLength > length / 2 && !isFirstShared()) {
+      bytes = pieces.element();
+      removeFirst();
       return bytes;
     }
     bytes = new byte[length];
@@ -56,16 +96,15 @@ final class PieceQueue {
       at += count;
       taken += count;
       if (taken == first.length) {
-        arrayBytes -= pieces.remove().length;
-        taken = 0;
+        removeFirst();
       }
     }
     return bytes;
   }
 
   void clear() {
-    pieces.clear();
-    taken = 0;
-    arrayBytes = 0;
+    while (!pieces.isEmpty()) {
+      removeFirst();
+    }
   }
 }

@@ -1,8 +1,12 @@
 package io.pollux.http.internal.stream;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.pollux.core.internal.control.Budget;
 import io.pollux.core.internal.control.MemoryAccount;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
+import java.io.InterruptedIOException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,43 +14,36 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SourceReader implements AutoCloseable {
   public final InputStream stream;
-
-  private final BodySource source;
   private final @Nullable BodyBuffer buffer;
-  private final @Nullable MemoryAccount account;
-  private final int workBytes;
-  private boolean countsArray;
+  private final MemoryAccount account;
+  private int workBytes;
 
-  /** Takes the source. {@code workBytes} are what the reader keeps meanwhile. */
-  public SourceReader(BodySource source, @Nullable MemoryAccount account, int workBytes) {
-    this.source = source;
-    this.account = account;
-    this.workBytes = workBytes;
+  /** Takes the source. With no {@code reader}, it counts against the peer that sends it. */
+  public SourceReader(BodySource source, @Nullable MemoryAccount reader) {
     if (source instanceof BodyArray array) {
       buffer = null;
       stream = new ByteArrayInputStream(array.bytes);
-      countsArray = array.addSender();
-      if (countsArray && account != null) {
-        account.addShared(array.bytes);
-      }
-    } else {
-      buffer = source instanceof FileRegion region ? region.copy().get() : (BodyBuffer) source;
-      if (account != null) {
-        buffer.chargeTo(account);
-      }
-      stream = new BodyInputStream(buffer.start());
+      account = requireNonNullElse(reader, NoAccount.INSTANCE);
+      return;
     }
-    if (account != null) {
-      account.addBuffered(workBytes);
-      account.enforce();
+    buffer = source instanceof FileRegion region ? region.copy().get() : (BodyBuffer) source;
+    if (reader != null) {
+      buffer.chargeTo(reader);
     }
+    account = requireNonNullElse(buffer.account(), NoAccount.INSTANCE);
+    stream = new BodyInputStream(buffer.start());
   }
 
-  /** Returns whether the next read would wait for a producer that may be quiet for long. */
-  public boolean wouldBlock() {
-    return source instanceof BodyBuffer live
-        && live.heldBytes() == 0
-        && ((BodyInputStream) stream).available() == 0;
+  /**
+   * Counts what the reader is going to keep meanwhile. If that is much, it first waits for room.
+   */
+  public void keep(int bytes) throws InterruptedIOException {
+    if (bytes > Budget.STEP_BYTES) {
+      BlockedThread.take(account, bytes, 0);
+    } else {
+      account.add(bytes);
+    }
+    workBytes += bytes;
   }
 
   @Override
@@ -54,14 +51,6 @@ public final class SourceReader implements AutoCloseable {
     if (buffer != null) {
       buffer.giveUp();
     }
-    if (source instanceof BodyArray array) {
-      array.removeSender();
-      if (countsArray && account != null) {
-        account.removeShared(array.bytes);
-      }
-    }
-    if (account != null) {
-      account.addBuffered(-workBytes);
-    }
+    account.add(-workBytes);
   }
 }

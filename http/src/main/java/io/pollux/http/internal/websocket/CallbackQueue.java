@@ -1,9 +1,11 @@
 package io.pollux.http.internal.websocket;
 
+import io.pollux.core.internal.control.Budget;
 import io.pollux.core.internal.control.MemoryAccount;
 import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.HandlerJob;
 import io.pollux.scheduler.internal.SerialExecutor;
+import io.pollux.scheduler.internal.server.ReplyRoom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +25,7 @@ final class CallbackQueue {
   private final WebSocketConnection owner;
   private final Communicator communicator;
   private final SerialExecutor handlers;
+  private final Budget budget;
   private final AtomicLong pendingBytes = new AtomicLong();
   private final AtomicReference<@Nullable Runnable> whenIdle = new AtomicReference<>();
 
@@ -30,6 +33,7 @@ final class CallbackQueue {
     this.owner = owner;
     this.communicator = communicator;
     handlers = new SerialExecutor(communicator);
+    budget = owner.connection.control().budget();
   }
 
   /** Returns whether the socket should read no more until they have caught up. */
@@ -38,10 +42,23 @@ final class CallbackQueue {
     long pending = pendingBytes.addAndGet(cost);
     MemoryAccount account = pending > UNCOUNTED_BYTES ? owner.account() : null;
     if (account != null) {
-      account.addBuffered(cost);
+      account.add(cost);
     }
     handlers.add(
         new HandlerJob() {
+          private boolean hasWaited;
+
+          /** What a handler sends cannot wait, so it is the handler that does. */
+          @Override
+          public boolean mayStart(Runnable retry) {
+            if (hasWaited || !budget.isPast(Budget.Mark.FULL)) {
+              return true;
+            }
+            hasWaited = true;
+            return !owner.context.post(
+                () -> new ReplyRoom(owner.account(), Budget.STREAM_BYTES).await(retry));
+          }
+
           @Override
           public void run() {
             owner.call(callback);
@@ -71,7 +88,7 @@ final class CallbackQueue {
 
   private void onDone(long cost, @Nullable MemoryAccount account) {
     if (account != null) {
-      account.addBuffered(-cost);
+      account.add(-cost);
     }
     if (pendingBytes.addAndGet(-cost) == 0 && whenIdle.get() != null) {
       postIdleAction();

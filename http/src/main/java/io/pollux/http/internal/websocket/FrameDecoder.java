@@ -53,11 +53,11 @@ final class FrameDecoder {
         return;
       }
       piece = parts.join();
-      release();
     }
     int ended = kind;
     kind = 0;
     listener.onFrame(ended, piece);
+    release(); // only now, so that its turn lasts until it has been handled
   }
 
   void release() {

@@ -1,11 +1,9 @@
 package io.pollux.http.internal.websocket;
 
-import static java.util.Objects.requireNonNull;
-
 import io.pollux.core.Output;
+import io.pollux.core.internal.control.Budget;
 import io.pollux.core.internal.control.MemoryAccount;
 import io.pollux.http.internal.deflate.Zlib;
-import io.pollux.http.internal.stream.BodyGatherer;
 import java.util.Arrays;
 import java.util.zip.DataFormatException;
 import java.util.zip.Deflater;
@@ -13,8 +11,9 @@ import java.util.zip.Inflater;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One connection's permessage-deflate: RFC 7692, section 7.2. It has zlib's state between messages
- * only in a direction whose context must be kept. Each direction is for one thread at a time.
+ * One connection's permessage-deflate: RFC 7692, section 7.2. It has a deflater between messages
+ * only if its own context is kept, and never an inflater. Each direction is for one thread at a
+ * time.
  */
 final class MessageDeflate {
   /** A shorter message would only grow. */
@@ -23,7 +22,8 @@ final class MessageDeflate {
   /** What ends a flush, and is left off the wire. */
   private static final byte[] TAIL = {0, 0, -1, -1};
 
-  private static final int PIECE_BYTES = 16 * 1024;
+  private static final int FIRST_TRY_BYTES_MAX = 64 * 1024;
+  private static final byte[] ZEROS = new byte[SlidingWindow.BYTES];
 
   // Each final block costs a copy of the window, so a message may have only so many.
   private static final int FINAL_BLOCKS_FREE = 4;
@@ -31,29 +31,41 @@ final class MessageDeflate {
 
   final boolean keepsOwnContext;
 
-  private final boolean keepsPeersContext;
-  private final @Nullable MemoryAccount account;
+  private final MemoryAccount account;
   private @Nullable Deflater deflater;
-  private @Nullable Inflater inflater;
 
-  /** Null unless the peer's context is kept, or a message goes on after a final block. */
-  private @Nullable SlidingWindow window;
+  /** Null unless the peer's context is kept. */
+  private final @Nullable SlidingWindow window;
 
-  /** The account is needed only if a context is kept. */
-  MessageDeflate(
-      boolean keepsOwnContext, boolean keepsPeersContext, @Nullable MemoryAccount account) {
+  /** A message whose length is known. Unless it is short, it has yet to be inflated. */
+  static final class Measured {
+    final int length;
+    private final byte[] bytes;
+    private final boolean isInflated;
+
+    private Measured(int length, byte[] bytes, boolean isInflated) {
+      this.length = length;
+      this.bytes = bytes;
+      this.isInflated = isInflated;
+    }
+  }
+
+  /** The account is used only if a context is kept. The connection's end takes that off it. */
+  MessageDeflate(boolean keepsOwnContext, boolean keepsPeersContext, MemoryAccount account) {
     this.keepsOwnContext = keepsOwnContext;
-    this.keepsPeersContext = keepsPeersContext;
     this.account = account;
+    window = keepsPeersContext ? new SlidingWindow() : null;
+    account.add(keepsPeersContext ? SlidingWindow.BYTES : 0);
   }
 
   byte[] compress(byte[] message) {
-    if (!keepsOwnContext) {
-      return compressAlone(message);
-    }
     if (deflater == null) {
+      // A message need not refer back, so the context begins only when there is room for it.
+      if (!keepsOwnContext || account.budget().isPast(Budget.Mark.BUSY)) {
+        return compressAlone(message);
+      }
+      account.add(Zlib.DEFLATER_BYTES);
       deflater = Zlib.takeDeflater();
-      count(Zlib.DEFLATER_BYTES);
     }
     return compress(message, deflater);
   }
@@ -68,82 +80,84 @@ final class MessageDeflate {
   }
 
   private static byte[] compress(byte[] message, Deflater zlib) {
-    zlib.setInput(message);
-    Output output = new Output();
-    byte[] piece = new byte[Math.min(PIECE_BYTES, message.length + 64)];
-    for (int length = piece.length; length == piece.length; ) {
-      length = zlib.deflate(piece, 0, piece.length, Deflater.SYNC_FLUSH);
-      output.write(piece, 0, length);
-    }
-    zlib.setInput(TAIL, 0, 0); // or it would keep the message
+    Output output = Zlib.deflate(zlib, message, 0, message.length);
     return Arrays.copyOf(output.toByteArray(), output.size() - TAIL.length);
   }
 
-  byte[] inflate(byte[] payload, int maxBytes) throws BadFrame {
-    Inflater zlib = inflater == null ? Zlib.takeInflater() : inflater;
-    if (keepsPeersContext && inflater == null) {
-      inflater = zlib;
-      window = new SlidingWindow();
-      count(Zlib.INFLATER_BYTES + SlidingWindow.BYTES);
+  /** Finds out what a message would take, in little memory however long it is. */
+  Measured measure(byte[] payload, int maxBytes) throws BadFrame {
+    byte[] target = new byte[Math.clamp(8L * payload.length, 512, FIRST_TRY_BYTES_MAX)];
+    int length = inflate(payload, target, maxBytes);
+    return length <= target.length
+        ? new Measured(length, Arrays.copyOf(target, length), true)
+        : new Measured(length, payload, false);
+  }
+
+  /** Call this before the next message is measured. */
+  byte[] inflate(Measured measured) throws BadFrame {
+    byte[] message = measured.isInflated ? measured.bytes : new byte[measured.length];
+    if (!measured.isInflated) {
+      inflate(measured.bytes, message, measured.length);
     }
+    if (window != null) {
+      window.add(message);
+    }
+    return message;
+  }
+
+  /** Returns the length. If that is more than the target's, what the target has means nothing. */
+  private int inflate(byte[] payload, byte[] target, int maxBytes) throws BadFrame {
+    Inflater zlib = Zlib.takeInflater();
     try {
-      BodyGatherer message = new BodyGatherer(null);
-      inflateBlocks(payload, zlib, message, maxBytes);
-      return message.join();
+      int finalBlocksLeft = FINAL_BLOCKS_FREE + payload.length / BYTES_PER_FINAL_BLOCK;
+      int length = 0;
+      // Zlib ends at a final block, but more may follow one, and refer back: section 7.2.1.
+      for (int unread = payload.length; finalBlocksLeft-- >= 0; zlib.reset()) {
+        setContext(zlib, target, length);
+        zlib.setInput(payload, payload.length - unread, unread);
+        length = drain(zlib, target, length, maxBytes);
+        unread = zlib.getRemaining();
+        if (!zlib.finished()) {
+          zlib.setInput(TAIL);
+          return drain(zlib, target, length, maxBytes);
+        }
+        if (unread == 0) {
+          return length;
+        }
+      }
+      throw new BadFrame(Frames.INVALID_DATA, "a compressed message has too many final blocks");
     } catch (DataFormatException _) {
       throw new BadFrame(Frames.INVALID_DATA, "a compressed message does not inflate");
     } finally {
-      if (!keepsPeersContext) {
-        Zlib.release(zlib);
-        window = null;
-      }
+      Zlib.release(zlib);
     }
   }
 
-  /** Zlib ends at a final block, but more may follow one, and refer back: section 7.2.1. */
-  private void inflateBlocks(byte[] payload, Inflater zlib, BodyGatherer message, int maxBytes)
-      throws DataFormatException, BadFrame {
-    int finalBlocksLeft = FINAL_BLOCKS_FREE + payload.length / BYTES_PER_FINAL_BLOCK;
-    int unread = payload.length;
-    do {
-      inflate(payload, unread, zlib, message, maxBytes);
-      unread = zlib.getRemaining();
-      if (!zlib.finished()) {
-        inflate(TAIL, TAIL.length, zlib, message, maxBytes);
-        unread = 0;
-      }
-      if (zlib.finished() && (unread > 0 || keepsPeersContext)) {
-        if (finalBlocksLeft-- == 0) {
-          throw new BadFrame(Frames.INVALID_DATA, "a compressed message has too many final blocks");
-        }
-        restart(zlib, message);
-      }
-    } while (unread > 0);
-  }
-
-  private void restart(Inflater zlib, BodyGatherer message) {
-    if (window == null) {
-      window = new SlidingWindow();
-      message.forEachPiece(window::add);
+  /** A raw inflater appends each dictionary to what it has. */
+  private void setContext(Inflater zlib, byte[] target, int length) {
+    if (window != null) {
+      window.copyTo(zlib);
     }
-    zlib.reset();
-    window.copyTo(zlib);
+    int last = Math.min(length, SlidingWindow.BYTES);
+    if (length > target.length) {
+      zlib.setDictionary(ZEROS, 0, last); // only the length is wanted, and any bytes give that
+    } else if (length > 0) {
+      zlib.setDictionary(target, length - last, last);
+    }
   }
 
-  /** Takes the last {@code bytes} of {@code input}. */
-  private void inflate(byte[] input, int bytes, Inflater zlib, BodyGatherer message, int maxBytes)
+  private static int drain(Inflater zlib, byte[] target, int from, int maxBytes)
       throws DataFormatException, BadFrame {
-    zlib.setInput(input, input.length - bytes, bytes);
-    byte[] buffer = new byte[Math.clamp(8L * bytes, 512, PIECE_BYTES)];
-    for (int length = zlib.inflate(buffer); length > 0; length = zlib.inflate(buffer)) {
-      if (length > maxBytes - message.size()) {
+    for (int length = from; ; ) {
+      int at = length < target.length ? length : 0;
+      int count = zlib.inflate(target, at, target.length - at);
+      if (count == 0) {
+        return length;
+      }
+      if (count > maxBytes - length) {
         throw BadFrame.tooLarge(maxBytes);
       }
-      byte[] piece = Arrays.copyOf(buffer, length);
-      message.add(piece);
-      if (window != null) {
-        window.add(piece);
-      }
+      length += count;
     }
   }
 
@@ -152,15 +166,5 @@ final class MessageDeflate {
       Zlib.release(deflater);
       deflater = null;
     }
-    if (inflater != null) {
-      Zlib.release(inflater);
-      inflater = null;
-      window = null;
-    }
-  }
-
-  /** The connection's end takes it off the account. */
-  private void count(int bytes) {
-    requireNonNull(account).addBuffered(bytes);
   }
 }

@@ -20,7 +20,6 @@ final class SlidingWindow {
     }
   }
 
-  /** A raw inflater appends each dictionary to what it has. */
   void copyTo(Inflater zlib) {
     if (full) {
       zlib.setDictionary(ring, next, BYTES - next);

@@ -7,8 +7,10 @@ import io.pollux.core.Connection;
 import io.pollux.core.ConnectionHandler;
 import io.pollux.core.Input;
 import io.pollux.core.Timer;
+import io.pollux.core.internal.control.Budget;
 import io.pollux.core.internal.control.ControlHandler;
 import io.pollux.core.internal.control.MemoryAccount;
+import io.pollux.http.internal.stream.NoAccount;
 import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.LoopContext;
 import java.io.IOException;
@@ -52,6 +54,8 @@ public final class WebSocketConnection
   private boolean heard;
   private boolean pinged;
   private boolean behind;
+  private boolean awaitsMemory;
+  private long memoryWaitNanos;
   private boolean paused;
   private boolean awaitsClose;
 
@@ -100,7 +104,9 @@ public final class WebSocketConnection
             : new MessageDeflate(
                 isClient ? terms.clientKeeps() : terms.serverKeeps(),
                 isClient ? terms.serverKeeps() : terms.clientKeeps(),
-                terms.serverKeeps() || terms.clientKeeps() ? connection.control().account() : null);
+                terms.serverKeeps() || terms.clientKeeps()
+                    ? connection.control().account()
+                    : NoAccount.INSTANCE);
     writer = new FrameWriter(connection, context, isClient, deflate);
     decoder = new FrameDecoder(!isClient, terms != null, settings.maxMessageBytes);
     callbacks =
@@ -125,7 +131,7 @@ public final class WebSocketConnection
         decoder.decode(input, this);
       }
     } catch (BadFrame bad) {
-      finish(bad.code, String.valueOf(bad.getMessage()), true);
+      onBadFrame(bad);
     }
     if (inputOver) {
       input.skip(input.available());
@@ -139,10 +145,50 @@ public final class WebSocketConnection
 
   @Override
   public void onFrame(int kind, byte[] payload) throws BadFrame {
-    byte[] bytes =
-        (kind & Frames.COMPRESSED) == 0
-            ? payload
-            : requireNonNull(deflate).inflate(payload, maxMessageBytes);
+    if ((kind & Frames.COMPRESSED) == 0) {
+      onMessage(kind, payload);
+      return;
+    }
+    MessageDeflate.Measured message = requireNonNull(deflate).measure(payload, maxMessageBytes);
+    if (message.length <= Budget.FREE_BYTES) {
+      onMessage(kind, deflate.inflate(message));
+    } else if (account()
+        .reserveToGrow(
+            MemoryAccount.Use.INPUT,
+            message.length,
+            message.length,
+            () -> onRoomFor(kind, payload))) {
+      onReserved(kind, message);
+    } else {
+      awaitsMemory = true;
+      connection.pause();
+      account().add(payload.length);
+    }
+  }
+
+  private void onReserved(int kind, MessageDeflate.Measured message) throws BadFrame {
+    onMessage(kind, requireNonNull(deflate).inflate(message));
+    account().unreserve(message.length);
+  }
+
+  private void onRoomFor(int kind, byte[] payload) {
+    awaitsMemory = false;
+    try {
+      if (!inputOver) {
+        onReserved(kind, requireNonNull(deflate).measure(payload, maxMessageBytes));
+      }
+    } catch (BadFrame bad) {
+      onBadFrame(bad);
+    }
+    account().add(-payload.length);
+    resumeIfFree();
+  }
+
+  private void onBadFrame(BadFrame bad) {
+    finish(bad.code, String.valueOf(bad.getMessage()), true);
+  }
+
+  private void onMessage(int kind, byte[] bytes) throws BadFrame {
     switch (kind & Frames.OPCODE) {
       case Frames.TEXT -> {
         String text = Frames.text(bytes);
@@ -206,7 +252,7 @@ public final class WebSocketConnection
 
   /** The peer's Close must be read, whatever the user has said. */
   private void resumeIfFree() {
-    if (!behind && (!paused || writer.isClosed())) {
+    if (!behind && !awaitsMemory && (!paused || writer.isClosed())) {
       heard = true;
       connection.resume();
     }
@@ -301,7 +347,14 @@ public final class WebSocketConnection
 
   /** Time in which we do not read, or our own frames have not left, is not the peer's fault. */
   private void onTimer() {
-    boolean excused = behind || (paused && !awaitsClose) || connection.queuedBytes() > 0;
+    long waited = connection.control().memoryWaitNanos();
+    boolean excused =
+        behind
+            || awaitsMemory
+            || waited != memoryWaitNanos
+            || (paused && !awaitsClose)
+            || connection.queuedBytes() > 0;
+    memoryWaitNanos = waited;
     if (excused || (heard && !awaitsClose)) {
       pinged &= excused;
     } else if (awaitsClose && inputOver) {

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pollux.core.Output;
 import io.pollux.core.internal.control.MemoryAccount;
-import java.lang.reflect.Proxy;
+import io.pollux.http.internal.stream.NoAccount;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Random;
@@ -18,12 +18,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Messages whose senders end blocks with BFINAL, as RFC 7692 lets them in section 7.2.3.4. */
 class MessageDeflateTest {
-  private static final MemoryAccount UNCOUNTED =
-      (MemoryAccount)
-          Proxy.newProxyInstance(
-              MemoryAccount.class.getClassLoader(),
-              new Class<?>[] {MemoryAccount.class},
-              (_, _, _) -> null);
+  private static final MemoryAccount UNCOUNTED = NoAccount.INSTANCE;
+
+  private static byte[] inflate(MessageDeflate deflate, byte[] payload, int maxBytes)
+      throws BadFrame {
+    return deflate.inflate(deflate.measure(payload, maxBytes));
+  }
 
   private static byte[] hex(String digits) {
     return HexFormat.of().parseHex(digits);
@@ -47,8 +47,8 @@ class MessageDeflateTest {
   @CsvSource({"f348cdc9c9070000", "f348cdc9c90700", "f248cdc9c90700"})
   void theNextMessageCanReferBackHoweverOneEnds(String hello) throws Exception {
     MessageDeflate deflate = new MessageDeflate(false, true, UNCOUNTED);
-    assertThat(deflate.inflate(hex(hello), 99)).asString(US_ASCII).isEqualTo("Hello");
-    assertThat(deflate.inflate(hex("f200110000"), 99)).asString(US_ASCII).isEqualTo("Hello");
+    assertThat(inflate(deflate, hex(hello), 99)).asString(US_ASCII).isEqualTo("Hello");
+    assertThat(inflate(deflate, hex("f200110000"), 99)).asString(US_ASCII).isEqualTo("Hello");
     deflate.close();
   }
 
@@ -72,7 +72,7 @@ class MessageDeflateTest {
               .write(blocks(known, from + 70_000, from + 100_000, false));
 
       byte[] message =
-          deflate.inflate(Arrays.copyOf(payload.toByteArray(), payload.size() - 4), 100_000);
+          inflate(deflate, Arrays.copyOf(payload.toByteArray(), payload.size() - 4), 100_000);
 
       assertThat(Arrays.mismatch(message, Arrays.copyOfRange(text, start, start + 100_000)))
           .isEqualTo(-1);
@@ -82,8 +82,8 @@ class MessageDeflateTest {
 
   @Test
   void aMessageOfNothingButFinalBlocksIsRefused() {
-    MessageDeflate deflate = new MessageDeflate(false, false, null);
-    assertThatThrownBy(() -> deflate.inflate(hex("0300".repeat(1000)), 99))
+    MessageDeflate deflate = new MessageDeflate(false, false, UNCOUNTED);
+    assertThatThrownBy(() -> inflate(deflate, hex("0300".repeat(1000)), 99))
         .hasMessageContaining("too many final blocks");
   }
 }

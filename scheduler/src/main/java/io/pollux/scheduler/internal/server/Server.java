@@ -40,6 +40,7 @@ public final class Server implements Drainable {
   public final Communicator communicator;
   public final RequestCounters counters;
   public final Admission admission;
+  public final ReplySizes replySizes = new ReplySizes();
   public final long idleNanos;
   public final long receiveNanos;
 

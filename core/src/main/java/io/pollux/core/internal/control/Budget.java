@@ -1,0 +1,63 @@
+package io.pollux.core.internal.control;
+
+/** The memory budget, as one loop and its handlers see it. Every method is for any thread. */
+public interface Budget {
+  /** How full the budget is. What those with a turn hold is left out. */
+  enum Mark {
+    /** Past a quarter, nothing is kept that could be done without. */
+    BUSY(1),
+    /** Past half, windows shrink and new work waits. */
+    SHORT(2),
+    /** Past three quarters, work that has begun waits to grow. */
+    TIGHT(3),
+    /** Past all of it, even small steps wait. */
+    FULL(4),
+    /** Past five quarters, so does what costs next to nothing. */
+    STRAINED(5),
+    /** Past one and a half, output that cannot be slowed is refused. */
+    OVERRUN(6);
+
+    private final int quarters;
+
+    Mark(int quarters) {
+      this.quarters = quarters;
+    }
+
+    public long of(long limitBytes) {
+      return Math.min(limitBytes, Long.MAX_VALUE / 8) * quarters / 4;
+    }
+  }
+
+  /** This much for each peer is part of what a connection costs, and never waits. */
+  int FREE_BYTES = 4 * 1024;
+
+  /** A reservation of up to this is a small step, which may use all of the budget. */
+  int STEP_BYTES = 16 * 1024;
+
+  /** What a stream reserves to begin: its buffers, and perhaps a thread. */
+  int STREAM_BYTES = 64 * 1024;
+
+  long limitBytes();
+
+  boolean isPast(Mark mark);
+
+  /** Returns whether a peer that holds nothing could reserve this now. */
+  boolean hasRoomFor(long bytes);
+
+  /** Returns how far to read or write ahead: {@code usualBytes}, or less when memory is short. */
+  default int window(int usualBytes) {
+    if (!isPast(Mark.SHORT)) {
+      return usualBytes;
+    }
+    return isPast(Mark.FULL) ? FREE_BYTES : STEP_BYTES;
+  }
+
+  /** Counts bytes that are on their way to a peer's account, or with a minus stops doing so. */
+  void add(long bytes);
+
+  /** The same for an array, which counts once however many keep it. */
+  void addShared(byte[] array);
+
+  /** Undoes one {@link #addShared}. */
+  void removeShared(byte[] array);
+}

@@ -1,0 +1,66 @@
+package io.pollux.scheduler.internal.server;
+
+import io.pollux.core.internal.control.Budget;
+import io.pollux.core.internal.control.Budget.Mark;
+import java.util.concurrent.atomic.AtomicLongArray;
+
+/**
+ * The sizes of a server's latest replies, by the kind of their request. A reply cannot be reserved
+ * before it exists, so a handler waits for the room that the last one of its kind took. Small
+ * requests then pass while large ones are held back. Every method is for any thread.
+ */
+public final class ReplySizes {
+  private static final int SLOTS = 256;
+
+  /** Each has a kind in its upper half, and one more than a size in its lower. */
+  private final AtomicLongArray slots = new AtomicLongArray(SLOTS);
+
+  private volatile int lastLargeBytes = Budget.STEP_BYTES;
+  private volatile boolean hasSeenHuge;
+
+  /** Returns false if no handler has to wait, and small replies need not be recorded. */
+  public boolean isInUse(Budget budget) {
+    return hasSeenHuge || budget.isPast(Mark.SHORT);
+  }
+
+  /**
+   * Returns what has to be reserved before a handler runs: zero, or at least {@code leastBytes}.
+   */
+  public long bytesToReserve(Budget budget, int kind, int leastBytes) {
+    long slot = slots.get(indexOf(kind));
+    int known = (int) (slot >>> Integer.SIZE) == kind ? (int) slot - 1 : -1;
+    if (known >= 0 && isHuge(budget, known)) {
+      return known;
+    }
+    long expected =
+        Math.max(leastBytes, known < 0 && budget.isPast(Mark.TIGHT) ? lastLargeBytes : known);
+    if (expected <= Budget.FREE_BYTES) {
+      return budget.isPast(Mark.STRAINED) ? Budget.FREE_BYTES : 0;
+    }
+    return budget.hasRoomFor(expected) ? 0 : expected;
+  }
+
+  public void record(Budget budget, int kind, long bytes) {
+    int size = (int) Math.min(bytes, Integer.MAX_VALUE - 1);
+    long slot = (long) kind << Integer.SIZE | (size + 1);
+    // Handlers on all cores read these, so what has not changed is not written.
+    if (slots.get(indexOf(kind)) != slot) {
+      slots.set(indexOf(kind), slot);
+    }
+    if (size > Budget.STEP_BYTES && size != lastLargeBytes) {
+      lastLargeBytes = size;
+    }
+    if (!hasSeenHuge && isHuge(budget, size)) {
+      hasSeenHuge = true;
+    }
+  }
+
+  /** A few of these, from handlers that wake together, would fill the budget. */
+  private static boolean isHuge(Budget budget, int bytes) {
+    return bytes > Math.max(Budget.STREAM_BYTES, budget.limitBytes() / 32);
+  }
+
+  private static int indexOf(int kind) {
+    return (kind ^ (kind >>> 8) ^ (kind >>> 16)) & (SLOTS - 1);
+  }
+}
