@@ -69,7 +69,8 @@ public final class Signal {
 
   /**
    * Any thread. Has {@code listener} run on the loop when this process gets the signal. While a
-   * signal has listeners, it does not do what it did before, such as to end the JVM.
+   * signal has listeners, it does not do what it did before, such as to end the JVM. One that was
+   * ignored, as under {@code nohup}, is heard too.
    *
    * @throws IllegalArgumentException if the JVM needs the signal, or it cannot be caught
    * @throws UnsupportedOperationException without the module {@code jdk.unsupported}
@@ -82,7 +83,8 @@ public final class Signal {
     if (name.isEmpty() || name.equals("KILL") || name.equals("STOP")) {
       throw new IllegalArgumentException(this + " cannot be caught");
     }
-    SignalHook hook = SignalHook.start(loop.loop, name, requireNonNull(listener, "listener"));
+    SignalHook hook =
+        SignalHook.start(loop.loop, name, number, requireNonNull(listener, "listener"));
     return new Handle(loop) {
       @Override
       public boolean isOpen() {

@@ -47,7 +47,8 @@ public final class Spawn {
   private Spawn() {}
 
   /**
-   * Returns the child's id. It has no signal blocked or ignored, and no descriptor but those given.
+   * Returns the child's id, or -errno if it cannot be run. It has no signal blocked or ignored, and
+   * no descriptor but those given.
    *
    * @param environment entries of the form {@code NAME=value}
    * @param descriptors for each of the child's from 0 up, the one to copy; -1 keeps this process's
@@ -105,10 +106,7 @@ public final class Spawn {
                 attributes,
                 words.address(),
                 pointersTo(arena, environment).address());
-        if (errno != 0) {
-          throw new IOException("cannot run " + command.getFirst() + ": " + Errno.describe(errno));
-        }
-        return pid.get(JAVA_INT, 0);
+        return errno == 0 ? pid.get(JAVA_INT, 0) : -errno;
       } finally {
         call("posix_spawn_file_actions_destroy", actions);
       }

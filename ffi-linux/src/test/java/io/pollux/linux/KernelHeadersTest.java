@@ -71,6 +71,7 @@ class KernelHeadersTest {
     claim("offsetof(struct sockaddr_un, sun_path)", SockAddr.UN_PATH);
     claim("sizeof(struct epoll_event)", Epoll.eventBytes(Arch.CURRENT));
     claim("offsetof(struct epoll_event, data)", Epoll.tokenOffset(Arch.CURRENT));
+    claim("offsetof(struct sigaction, sa_handler)", 0);
     claim("sizeof(struct timespec)", Timespec.BYTES);
     claim("sizeof(struct sockaddr_storage)", SockAddr.MAX_BYTES);
     claim("sizeof(struct sockaddr_in)", SockAddr.IN_BYTES);

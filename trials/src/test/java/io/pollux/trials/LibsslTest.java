@@ -51,7 +51,8 @@ class LibsslTest {
     "'', cannot be loaded",
     "int other;, lacks OpenSSL_version_num",
     "long OpenSSL_version_num() { return 0x1010117f; }, its version is 0x1010117f",
-    "long OpenSSL_version_num() { return 0x30000000; }, lacks OPENSSL_init_ssl"
+    "long OpenSSL_version_num() { return 0x30000000; }, lacks OPENSSL_init_ssl",
+    "long OpenSSL_version_num() { return 0x40000010; }, lacks OPENSSL_init_ssl"
   })
   void aWrongLibraryIsNamed(String source, String cause) throws Exception {
     Tool server = serve("A=1", source.isEmpty() ? "libmissing.so" : compile(source));

@@ -1,6 +1,7 @@
 package io.pollux.core.process;
 
 import static io.pollux.testing.Waits.get;
+import static io.pollux.testing.Waits.next;
 import static io.pollux.testing.Waits.on;
 import static io.pollux.testing.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -37,9 +38,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -114,7 +117,7 @@ class ChildProcessTest {
     assertThatIOException()
         .isThrownBy(() -> ChildProcess.builder("no-such-program").stdin(collected).start(loop))
         .withMessageContainingAll("no-such-program", "ENOENT");
-    Path text = Files.writeString(directory.resolve("text"), "echo no shell runs this");
+    Path text = Files.writeString(directory.resolve("text"), "\177ELF\0 is no script");
     Files.setPosixFilePermissions(text, PosixFilePermissions.fromString("rwx------"));
     assertThatIOException()
         .isThrownBy(() -> ChildProcess.builder(text.toString()).start(loop))
@@ -472,5 +475,70 @@ class ChildProcessTest {
     var _ = child.stop(Duration.ofMillis(300));
     get(child.closed());
     assertThat(output).containsOnlyOnce("term");
+  }
+
+  @Test
+  void aScriptWithNoInterpreterLineRunsInTheShell() throws Exception {
+    Path script = Files.writeString(directory.resolve("plain"), "printf '%s|' \"$@\"");
+    Files.setPosixFilePermissions(script, PosixFilePermissions.fromString("rwx------"));
+
+    for (String name : List.of(script.toString(), "./plain")) {
+      assertThat(outputOf(ChildProcess.builder(name, "a b", "$x;").directory(directory)))
+          .isEqualTo("a b|$x;|");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          printf part; kill -9 $$                                        |       | false
+          printf part; exec sleep 60                                     | close | false
+          printf part; exec sleep 60                                     | stop  | false
+          trap 'exit 143' TERM; printf part; while :; do sleep .02; done | stop  | false
+          trap 'exit 0' TERM; printf part; while :; do sleep .02; done   | stop  | true
+          printf part; exit 1                                            |       | true
+          printf part; exec sleep 60 <&- >&-                             |       | true
+          """)
+  void outputThatIsCutOffResetsWhatItIsPipedTo(String script, String how, boolean whole)
+      throws Exception {
+    BlockingQueue<Connection> accepted = new LinkedBlockingQueue<>();
+    Listener listener =
+        loop.listen(
+            new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+            connection -> {
+              accepted.add(connection);
+              return _ -> {};
+            });
+    for (boolean bothWays : List.of(false, true)) {
+      try (Socket client = new Socket(InetAddress.getLoopbackAddress(), listener.port())) {
+        client.setSoTimeout(20_000);
+        Connection socket = next(accepted);
+        Stdio piped =
+            Stdio.pipe(
+                source -> {
+                  var _ = Connection.pipe(source, socket);
+                  return _ -> {};
+                });
+        ChildProcess child =
+            shell(script).stdin(bothWays ? piped : Stdio.DISCARD).stdout(piped).start(loop);
+        assertThat(client.getInputStream().readNBytes(4)).asString().isEqualTo("part");
+        if ("stop".equals(how)) {
+          var _ = child.stop(Duration.ofDays(1));
+        } else if ("close".equals(how)) {
+          child.close();
+        }
+
+        if (whole) {
+          assertThat(client.getInputStream().read()).isEqualTo(-1);
+        } else {
+          assertThatIOException()
+              .isThrownBy(client.getInputStream()::read)
+              .withMessageContaining("reset");
+        }
+        child.close();
+      }
+    }
   }
 }

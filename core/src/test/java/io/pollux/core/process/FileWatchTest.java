@@ -18,11 +18,14 @@ import io.pollux.core.ServerTls;
 import io.pollux.testing.Program;
 import io.pollux.testing.Tool;
 import java.io.IOException;
+import java.lang.foreign.Arena;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -242,5 +245,20 @@ class FileWatchTest {
     assertThat(shown.call()).isEqualTo("CN=localhost");
     Files.write(key, Files.readAllBytes(Certificates.file("rsa.key")));
     until("the new one is shown", () -> shown.call().equals("CN=rsa"));
+  }
+
+  @Test
+  void aFileThatIsWrittenThroughAMappingIsReportedWhenThatEnds() throws Exception {
+    Path file = Files.writeString(directory.resolve("data"), "old");
+    start(FileWatch.builder(file));
+    start(FileWatch.builder(directory));
+
+    try (Arena arena = Arena.ofConfined();
+        FileChannel channel =
+            FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
+      channel.map(FileChannel.MapMode.READ_WRITE, 0, 3, arena).fill((byte) 'x');
+    }
+
+    assertThat(List.of(next(reports), next(reports))).containsOnly(Set.of(file));
   }
 }

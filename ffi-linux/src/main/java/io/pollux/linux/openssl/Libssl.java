@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNullElse;
 
 import io.pollux.linux.Platform;
 import java.lang.foreign.Arena;
@@ -12,6 +13,8 @@ import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
+import java.util.Iterator;
+import java.util.List;
 
 /**
  * Every function of OpenSSL that Pollux calls. All are looked up in one library and what that
@@ -108,17 +111,30 @@ enum Libssl {
       return;
     }
     Platform.require();
-    String library = System.getProperty("pollux.libssl", "libssl.so.3");
-    SymbolLookup symbols;
-    try {
-      symbols = SymbolLookup.libraryLookup(library, Arena.global());
-    } catch (IllegalArgumentException missing) {
-      throw new UnsupportedOperationException(
-          "OpenSSL is asked for, and "
-              + library
-              + " cannot be loaded: install OpenSSL 3, or name it in -Dpollux.libssl",
-          missing);
+    String named = System.getProperty("pollux.libssl");
+    Iterator<String> names =
+        (named == null ? List.of("libssl.so.3", "libssl.so.4") : List.of(named)).iterator();
+    String library = "";
+    SymbolLookup symbols = null;
+    while (symbols == null) {
+      library = names.next();
+      try {
+        symbols = SymbolLookup.libraryLookup(library, Arena.global());
+      } catch (IllegalArgumentException missing) {
+        if (!names.hasNext()) {
+          throw new UnsupportedOperationException(
+              "OpenSSL is asked for, and "
+                  + requireNonNullElse(named, "libssl.so.3 or .4")
+                  + " cannot be loaded: install OpenSSL 3 or newer, or name it in -Dpollux.libssl",
+              missing);
+        }
+      }
     }
+    bind(library, symbols);
+    loaded = true;
+  }
+
+  private static void bind(String library, SymbolLookup symbols) {
     for (Libssl function : values()) {
       function.address =
           symbols
@@ -126,17 +142,18 @@ enum Libssl {
               .orElseThrow(
                   () ->
                       new UnsupportedOperationException(
-                          library + " is not OpenSSL 3: it lacks " + function));
-      if (function == OpenSSL_version_num && function.call() >>> 28 != 3) {
+                          library
+                              + " is not an OpenSSL that Pollux can use: it lacks "
+                              + function));
+      if (function == OpenSSL_version_num && function.call() >>> 28 < 3) {
         throw new UnsupportedOperationException(
-            "%s is not OpenSSL 3: its version is 0x%x".formatted(library, function.call()));
+            "%s is older than OpenSSL 3: its version is 0x%x".formatted(library, function.call()));
       }
     }
     if ((int) OPENSSL_init_ssl.call(OPENSSL_INIT_NO_ATEXIT | OPENSSL_INIT_LOAD_STRINGS, 0) != 1) {
       throw new UnsupportedOperationException(
           library + " did not start: " + SslError.take().getMessage());
     }
-    loaded = true;
   }
 
   long call() {

@@ -1,5 +1,5 @@
 /**
- * The system's OpenSSL 3, with no policy. Each object here guards its pointer against use after its
+ * The system's OpenSSL, with no policy. Each object here guards its pointer against use after its
  * end.
  */
 @NullMarked

@@ -8,6 +8,7 @@ import io.pollux.linux.Descriptors;
 import io.pollux.linux.Epoll;
 import io.pollux.linux.Errno;
 import io.pollux.linux.Processes;
+import io.pollux.linux.Signals;
 import io.pollux.linux.Spawn;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -18,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 /** A child process, until it has been reaped. Till then its id is its own, and safe to signal. */
 public final class Child extends Operation {
   private static final long GROUP_LOOK_NANOS = 20_000_000;
+
+  /** How long the killed may take to die, and how often orphans are looked for after that. */
+  private static final long ORPHAN_NANOS = 1_000_000_000;
 
   public final int pid;
   public final CompletableFuture<Processes.Status> exit = new CompletableFuture<>();
@@ -33,6 +37,13 @@ public final class Child extends Operation {
   private boolean awaitsGroup;
   private boolean asked;
   private boolean reaped;
+  private long killedNanos = Clock.NEVER;
+
+  /** Whether it was still running when it was told to end. */
+  private volatile boolean interrupted;
+
+  /** Whether the rest of its group was, after its own end. */
+  private volatile boolean groupInterrupted;
 
   private Child(Loop loop, int fd, int pid, boolean ownGroup, String program) {
     super(fd);
@@ -58,13 +69,28 @@ public final class Child extends Operation {
         open(
             (int)
                 ProcessHandle.current().pid())); // so that no program runs that cannot be followed
+    keepExits();
     int pid = Spawn.start(command, environment, directory, descriptors, ownGroup);
+    List<String> script = pid == -Errno.ENOEXEC ? Scripts.inShell(command, directory) : null;
+    if (script != null) {
+      pid = Spawn.start(script, environment, directory, descriptors, ownGroup);
+    }
+    if (pid < 0) {
+      throw new IOException("cannot run " + command.getFirst() + ": " + Errno.describe(-pid));
+    }
     try {
       return new Child(loop, open(pid), pid, ownGroup, command.getFirst());
     } catch (IOException e) {
       Processes.signal(ownGroup ? -pid : pid, Processes.SIGKILL);
       var _ = Processes.reap(pid);
       throw e;
+    }
+  }
+
+  /** While SIGCHLD is ignored the kernel discards exits. The JDK's Process resets it too. */
+  static void keepExits() {
+    if (Signals.isIgnored(Processes.SIGCHLD)) {
+      Signals.reset(Processes.SIGCHLD);
     }
   }
 
@@ -99,8 +125,40 @@ public final class Child extends Operation {
       int result = Processes.signal(wholeGroup ? -pid : pid, signal);
       if (result == -Errno.EPERM) {
         loop.report("a signal did not reach " + this, Errno.exception(-result, "kill"));
+      } else if (result == 0 && (signal == Processes.SIGTERM || signal == Processes.SIGKILL)) {
+        if (reaped) {
+          groupInterrupted = true;
+        } else {
+          interrupted = true;
+        }
       }
     }
+  }
+
+  /**
+   * Any thread, at the end of one of its outputs. Returns a future for why that was cut off, or for
+   * null if it is whole. The kernel closes a process's descriptors before it tells how that ended,
+   * so this waits if the child is on its way out, and not if it has only closed its output.
+   */
+  public CompletableFuture<@Nullable IOException> judgeOutput() {
+    // A child that has left /proc has been reaped, so its exit is looked at last.
+    boolean ending = interrupted || Processes.isExiting(pid) || exit.isDone();
+    return ending
+        ? exit.handle(
+            (status, _) ->
+                isWhole(status)
+                    ? null
+                    : new IOException(
+                        "the output of " + this + " was cut off, since it was killed"))
+        : CompletableFuture.completedFuture(null);
+  }
+
+  /** A code alone says nothing, since grep and diff fail with all their output written. */
+  private boolean isWhole(Processes.@Nullable Status status) {
+    return status != null
+        && status.signal() == 0
+        && !groupInterrupted
+        && (!interrupted || status.code() == 0);
   }
 
   /** A later call can bring the deadline forward. */
@@ -124,6 +182,7 @@ public final class Child extends Operation {
     }
     signal(Processes.SIGKILL, false); // it may have left its group
     awaitsGroup = false;
+    killedNanos = Math.min(killedNanos, Clock.now());
   }
 
   /** A child that has taken another user's rights cannot be killed, and must not be waited for. */
@@ -154,15 +213,22 @@ public final class Child extends Operation {
     }
   }
 
-  /** Nothing tells of a group's end. Its id stays its own for as long as it has a member. */
+  /**
+   * Nothing tells of a group's end. Its id stays its own for as long as it has a member. As process
+   * 1 or a subreaper we inherit its orphans, which stay members until they are reaped.
+   */
   private void lookForGroup() {
-    if (gone.isDone()) {
-      return;
-    }
-    if (awaitsGroup && Processes.signal(-pid, 0) == 0) {
-      loop.timers.set(groupLook, Clock.now() + GROUP_LOOK_NANOS);
-    } else {
+    boolean hasOrphans = ownGroup && Processes.reapGroup(pid);
+    long now = Clock.now();
+    boolean awaited =
+        awaitsGroup
+            ? Processes.signal(-pid, 0) == 0
+            : hasOrphans && killedNanos <= now && now - killedNanos < ORPHAN_NANOS;
+    if (!awaited && !gone.isDone()) {
       release();
+    }
+    if (!gone.isDone() || (hasOrphans && !loop.isStopping())) {
+      loop.timers.set(groupLook, now + (gone.isDone() ? ORPHAN_NANOS : GROUP_LOOK_NANOS));
     }
   }
 
@@ -171,7 +237,8 @@ public final class Child extends Operation {
     try {
       exit.complete(Processes.reap(pid));
     } catch (IOException e) {
-      exit.completeExceptionally(e); // other code has waited for it, or has SIGCHLD ignored
+      exit.completeExceptionally(
+          e); // other code has waited for it, or has had SIGCHLD ignored since
     }
   }
 

@@ -2,6 +2,8 @@ package io.pollux.core.internal.process;
 
 import io.pollux.core.internal.poller.Loop;
 import io.pollux.core.internal.poller.Resource;
+import io.pollux.linux.Processes;
+import io.pollux.linux.Signals;
 import java.lang.invoke.MethodHandleProxies;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -21,20 +23,22 @@ public final class SignalHook extends Resource {
 
   private final Loop loop;
   private final String name;
+  private final int number;
   private final Runnable callback;
   private volatile boolean open = true;
 
   private record Taken(Object formerHandler, List<SignalHook> hooks) {}
 
-  private SignalHook(Loop loop, String name, Runnable callback) {
+  private SignalHook(Loop loop, String name, int number, Runnable callback) {
+    this.number = number;
     this.loop = loop;
     this.name = name;
     this.callback = callback;
   }
 
   /** Any thread. The name has no SIG before it. */
-  public static SignalHook start(Loop loop, String name, Runnable callback) {
-    SignalHook hook = new SignalHook(loop, name, callback);
+  public static SignalHook start(Loop loop, String name, int number, Runnable callback) {
+    SignalHook hook = new SignalHook(loop, name, number, callback);
     hook.register();
     if (loop.isStopping()
         || !loop.runOrPost(
@@ -55,7 +59,15 @@ public final class SignalHook extends Resource {
       if (taken == null) {
         List<SignalHook> hooks = new CopyOnWriteArrayList<>(List.of(this));
         Runnable deliver = () -> hooks.forEach(SignalHook::deliver);
+        if (number == Processes.SIGCHLD) {
+          Child.keepExits(); // or the last listener would put back what loses them
+        }
         TAKEN.put(name, new Taken(install(deliver), hooks));
+        // The JVM leaves HUP, INT and TERM alone, in silence, for as long as they are ignored.
+        if (Signals.isIgnored(number)) {
+          Signals.absorb(number);
+          var _ = install(deliver);
+        }
       } else {
         taken.hooks.add(this);
       }

@@ -21,9 +21,19 @@ public final class ProxyHeader {
   private static final int PROXY = 0x21;
   private static final int TCP4 = 0x11;
   private static final int TCP6 = 0x21;
+
+  // The last family and the last transport that are defined.
+  private static final int AF_UNIX = 3;
+  private static final int DGRAM = 2;
   private static final Pattern LINE =
       Pattern.compile(
           "PROXY (?:TCP4((?: \\d{1,3}(?:\\.\\d{1,3}){3}){2})|TCP6((?: [\\p{XDigit}.]*:[\\p{XDigit}:.]+){2})) (\\d{1,5}) (\\d{1,5})\r\n");
+
+  /** A leading zero could be read as octal. Only a group of an IPv6 address may have one. */
+  private static final Pattern FORBIDDEN_NUMBER =
+      Pattern.compile("[ .]0\\d+[ .\r]|:0\\d+\\.|\\p{XDigit}{5}:|:\\p{XDigit}{5}");
+
+  private static final Pattern UNKNOWN = Pattern.compile("(?s)PROXY UNKNOWN( .*)?\r\n");
 
   /** Extensions past this are skipped. */
   private final ByteBuffer kept = ByteBuffer.allocate(TEXT_BYTES_MAX);
@@ -66,7 +76,7 @@ public final class ProxyHeader {
     }
     String line = ISO_8859_1.decode(kept.slice(0, size)).toString();
     Matcher parts = LINE.matcher(line);
-    if (parts.matches()) {
+    if (parts.matches() && !FORBIDDEN_NUMBER.matcher(line).find()) {
       String[] hosts = parts.group(parts.group(1) == null ? 2 : 1).split(" ", -1);
       ends =
           new Ends(
@@ -74,7 +84,7 @@ public final class ProxyHeader {
                   InetAddress.ofLiteral(hosts[1]), Integer.parseInt(parts.group(3))),
               new InetSocketAddress(
                   InetAddress.ofLiteral(hosts[2]), Integer.parseInt(parts.group(4))));
-    } else if (!line.startsWith("PROXY UNKNOWN") || !line.endsWith("\r\n")) {
+    } else if (!UNKNOWN.matcher(line).matches()) {
       throw new ProtocolException("a PROXY line is malformed");
     }
     return true;
@@ -89,6 +99,10 @@ public final class ProxyHeader {
     int hostBytes = command == LOCAL ? 0 : kept.get(13) == TCP4 ? 4 : kept.get(13) == TCP6 ? 16 : 0;
     if (command != LOCAL && command != PROXY) {
       throw new ProtocolException("a PROXY header has an unknown version or command");
+    }
+    int protocol = Byte.toUnsignedInt(kept.get(13));
+    if (command == PROXY && (protocol >> 4 > AF_UNIX || (protocol & 0xf) > DGRAM)) {
+      throw new ProtocolException("a PROXY header has an unknown family or transport");
     }
     if (hostBytes > 0 && length < 2 * hostBytes + 4) {
       throw new ProtocolException("a PROXY header is too short for its addresses");

@@ -35,7 +35,9 @@ final class WatchTable {
   /** A change of permissions may open what could not be watched before. */
   private static final int WAY = ENTRIES | Inotify.IN_ATTRIB;
 
-  private static final int CONTENT = WAY | Inotify.IN_MODIFY;
+  /** A write through mmap makes no event but that of its close. */
+  private static final int CONTENT = WAY | Inotify.IN_MODIFY | Inotify.IN_CLOSE_WRITE;
+
   private static final Path ROOT = Path.of("/");
 
   /** As many as the kernel follows. */
