@@ -24,8 +24,13 @@ public final class Cookie {
 
   private static final Pattern NAME = Pattern.compile("[-!#$%&'*+.^_`|~\\w]+");
   private static final Pattern VALUE = Pattern.compile("[!-~&&[^\",;\\\\]]*");
-  private static final Pattern PATH = Pattern.compile("/[ -~&&[^;]]*");
+  private static final Pattern PATH = Pattern.compile("/[ -~&&[^;]]{0,1023}");
   private static final Pattern DOMAIN = Pattern.compile("[-.\\w]+");
+
+  // The prefixes of names of which browsers demand something.
+  private static final Pattern NEEDS_SECURE = Pattern.compile("(?i)__(secure|host|http)-");
+  private static final Pattern NEEDS_WHOLE_HOST = Pattern.compile("(?i)__host-");
+  private static final Pattern NEEDS_HTTP_ONLY = Pattern.compile("(?i)__(host-)?http-");
 
   private final String pair;
 
@@ -62,7 +67,7 @@ public final class Cookie {
         .withPath("/")
         .withHttpOnly(true)
         .withSameSite(SameSite.LAX)
-        .withSecure(name.startsWith("__Secure-") || name.startsWith("__Host-"));
+        .withSecure(NEEDS_SECURE.matcher(name).lookingAt());
   }
 
   /** Returns a cookie that removes the one with its name, path and domain. */
@@ -134,15 +139,18 @@ public final class Cookie {
    * @throws IllegalStateException if browsers would drop the cookie
    */
   public Response setOn(Response response) {
-    boolean hostOnly = pair.startsWith("__Host-");
     if (!attributes.containsKey("Secure")
-        && (hostOnly
-            || pair.startsWith("__Secure-")
+        && (NEEDS_SECURE.matcher(pair).lookingAt()
             || attributes.containsValue("; SameSite=None"))) {
       throw new IllegalStateException(
-          "browsers drop a __Host-, __Secure- or SameSite=None cookie that is not secure");
+          "browsers drop a __Host-, __Http-, __Secure- or SameSite=None cookie that is not secure");
     }
-    if (hostOnly && (attributes.containsKey("Domain") || !attributes.containsValue("; Path=/"))) {
+    if (!attributes.containsKey("HttpOnly") && NEEDS_HTTP_ONLY.matcher(pair).lookingAt()) {
+      throw new IllegalStateException(
+          "browsers drop an __Http- or __Host-Http- cookie that is not hidden from scripts");
+    }
+    if (NEEDS_WHOLE_HOST.matcher(pair).lookingAt()
+        && (attributes.containsKey("Domain") || !attributes.containsValue("; Path=/"))) {
       throw new IllegalStateException(
           "browsers drop a __Host- cookie with a domain, or with a path other than /");
     }

@@ -7,13 +7,13 @@ import io.pollux.http.HttpHandler;
 import io.pollux.http.Reply;
 import io.pollux.http.Request;
 import io.pollux.http.Response;
+import io.pollux.http.WebOrigin;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +29,7 @@ public final class Cors implements HttpHandler.Filter {
   private static final String ALLOW_METHODS = "Access-Control-Allow-Methods";
   private static final String ALLOW_HEADERS = "Access-Control-Allow-Headers";
   private static final String MAX_AGE = "Access-Control-Max-Age";
-  private static final Pattern ORIGIN = Pattern.compile("[a-z][-+.a-z0-9]*://[^/\\s*A-Z]+");
+
   private static final Headers PREFLIGHT =
       Headers.of(
           ALLOW_METHODS,
@@ -53,13 +53,17 @@ public final class Cors implements HttpHandler.Filter {
 
   /** Returns a filter for these origins, each like {@code https://app.example.com}. */
   public static Cors allowing(String... origins) {
+    Set<String> allowed = new HashSet<>();
     for (String origin : origins) {
-      if (!ORIGIN.matcher(origin).matches()) {
+      WebOrigin parsed = WebOrigin.parse(origin);
+      if (parsed == null || origin.matches(".*://.*/.*")) {
         throw new IllegalArgumentException(
-            "an origin is a scheme and host in lower case, with no path or *, unlike " + origin);
+            "an origin is a scheme, a host in ASCII and a port, with no path or *, unlike "
+                + origin);
       }
+      allowed.add(parsed.toString());
     }
-    return allowing(Set.copyOf(List.of(origins))::contains);
+    return allowing(allowed::contains);
   }
 
   /** Returns a filter for the origins that pass {@code test}. */
@@ -107,7 +111,8 @@ public final class Cors implements HttpHandler.Filter {
   @Override
   public Reply handle(Request request, HttpHandler next) throws Exception {
     String origin = request.header("Origin");
-    String allowed = origins == null ? "*" : origin != null && origins.test(origin) ? origin : null;
+    String allowed =
+        origins == null ? "*" : origin != null && passes(origin, origins) ? origin : null;
     boolean isPreflight =
         origin != null
             && request.method().equals("OPTIONS")
@@ -120,6 +125,11 @@ public final class Cors implements HttpHandler.Filter {
             ? Response.error(403, "this origin is not allowed")
             : Response.of(204).withHeaders(onPreflights),
         allowed);
+  }
+
+  private static boolean passes(String origin, Predicate<String> test) {
+    WebOrigin parsed = WebOrigin.parse(origin);
+    return test.test(origin) || (parsed != null && test.test(parsed.toString()));
   }
 
   private Response mark(Response response, @Nullable String allowed) {

@@ -4,6 +4,7 @@ import io.pollux.http.Attribute;
 import io.pollux.http.HttpHandler;
 import io.pollux.http.Reply;
 import io.pollux.http.Request;
+import io.pollux.http.WebOrigin;
 import io.pollux.web.internal.Parameters;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A filter that believes what trusted proxies say of the client, and nobody else. Immutable. {@link
- * AccessLog} and {@link ReverseProxy} use its findings.
+ * AccessLog}, {@link ReverseProxy} and a WebSocket's check of origins use its findings.
  *
  * {@snippet :
  * HttpHandler site = router.filteredBy(Forwarded.trusting("10.0.0.0/8"));
@@ -33,6 +34,9 @@ public final class Forwarded implements HttpHandler.Filter {
   private static final Attribute<Client> CLIENT = new Attribute<>("client");
   private static final Pattern NODE = Pattern.compile("\\[([^]]+)](?::.*)?|^([\\d.]+):[^:]*$");
   private static final Pattern HOST = Pattern.compile("[-.\\w:\\[\\]]+");
+
+  private static final Map<String, String> SCHEMES =
+      Map.of("http", "http", "ws", "http", "https", "https", "wss", "https");
 
   private final List<Subnet> subnets;
   private final boolean trustsUnix;
@@ -140,14 +144,8 @@ public final class Forwarded implements HttpHandler.Filter {
     Client client = peerOf(request);
     boolean standard = source == Source.STANDARD;
     List<String> hops = items(request, standard ? "Forwarded" : "X-Forwarded-For");
-    if (!standard) {
-      client =
-          heeding(
-              client,
-              client.address,
-              last(request, "X-Forwarded-Proto"),
-              source == Source.FOR_PROTO_AND_HOST ? last(request, "X-Forwarded-Host") : "");
-    }
+    List<String> schemes = standard ? List.of() : items(request, "X-Forwarded-Proto").reversed();
+    int heard = 0;
     for (String hop : hops.reversed()) {
       Map<String, String> said = standard ? Parameters.parse(hop) : Map.of("for", hop);
       client =
@@ -156,22 +154,35 @@ public final class Forwarded implements HttpHandler.Filter {
               addressOf(said.getOrDefault("for", "")),
               said.getOrDefault("proto", ""),
               said.getOrDefault("host", ""));
+      heard++;
       if (!contains(client.address)) {
         break;
       }
+    }
+    // Proxies that add to both lists give each hop its scheme.
+    boolean metStranger = heard > 0 && !contains(client.address);
+    for (String scheme :
+        schemes.subList(0, metStranger ? Math.min(heard, schemes.size()) : schemes.size())) {
+      client = heeding(client, client.address, scheme, "");
+    }
+    if (source == Source.FOR_PROTO_AND_HOST) {
+      client = heeding(client, client.address, "", last(request, "X-Forwarded-Host"));
     }
     AtomicReference<Client> watched = request.attribute(WATCHED);
     if (watched != null) {
       watched.set(client);
     }
-    return next.handle(request.withAttribute(CLIENT, client));
+    Request known = request.withAttribute(CLIENT, client);
+    WebOrigin asked =
+        client.host == null ? null : WebOrigin.parse(client.scheme + "://" + client.host);
+    return next.handle(asked == null ? known : asked.setOn(known));
   }
 
   private static Client heeding(
       Client before, @Nullable InetAddress address, String scheme, String host) {
     return new Client(
         address,
-        scheme.matches("(?i)https?") ? scheme.toLowerCase(Locale.ROOT) : before.scheme,
+        SCHEMES.getOrDefault(scheme.toLowerCase(Locale.ROOT), before.scheme),
         HOST.matcher(host).matches() ? host : before.host);
   }
 

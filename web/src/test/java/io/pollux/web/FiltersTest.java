@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.pollux.http.Headers;
 import io.pollux.http.HttpException;
@@ -18,6 +19,7 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -245,5 +247,58 @@ class FiltersTest extends Fixture {
         .contains("Secure");
     assertThat(Cookie.of("a", "b").withMaxAge(Duration.ofMillis(500)).toString())
         .contains("Max-Age=1");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "192.0.2.1                     | wss                | https",
+        "192.0.2.1                     | WS                 | http",
+        "192.0.2.1, 10.0.0.1           | https, http        | https",
+        "192.0.2.1, 10.0.0.1           | wss,ws             | https",
+        "192.0.2.1, 10.0.0.1           | http, https        | http",
+        "192.0.2.1, 10.0.0.1, 10.0.0.2 | https, http        | https",
+        "''                            | https, http        | https",
+        "192.0.2.1                     | https, http        | http",
+        "192.0.2.1, 10.0.0.1           | http, https, http  | https"
+      })
+  void theSchemeIsThatOfTheClientsOwnHop(String hops, String schemes, String expected)
+      throws Exception {
+    HttpServer server = serve(WHO.filteredBy(Forwarded.trusting("127.0.0.1", "10.0.0.0/8")));
+
+    assertThat(fetch(server, "X-Forwarded-For", hops, "X-Forwarded-Proto", schemes).body().text())
+        .contains(" " + expected + " ");
+  }
+
+  /** The right values are Chromium's. */
+  @ParameterizedTest
+  @CsvSource({
+    "__Secure-a, true, false, false",
+    "__secure-a, true, false, false",
+    "__HOST-a, true, true, false",
+    "__Http-a, true, false, true",
+    "__http-a, true, false, true",
+    "__host-Http-a, true, true, true",
+    "__Httpa, false, false, false",
+    "a__Host-, false, false, false"
+  })
+  void aCookiesPrefixMakesDemands(String name, boolean secure, boolean root, boolean httpOnly) {
+    Cookie cookie = Cookie.of(name, "b");
+
+    assertThat(cookie.toString().contains("; Secure")).isEqualTo(secure);
+    assertThat(
+            Stream.of(cookie.withSecure(false), cookie.withPath("/a"), cookie.withHttpOnly(false))
+                .map(it -> catchThrowable(() -> it.setOn(Response.of(204))) != null))
+        .containsExactly(secure, root, httpOnly);
+  }
+
+  @Test
+  void aPathThatBrowsersWouldIgnoreIsRefused() {
+    String longest = "/" + "p".repeat(1023);
+
+    assertThat(Cookie.of("a", "b").withPath(longest).toString()).contains(longest);
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Cookie.of("a", "b").withPath(longest + "p"));
   }
 }

@@ -175,4 +175,20 @@ public class FormParsingTest {
         FormParsingTest.class,
         List.of(form("name=\"f\"; filename*=utf-8''%41", "a=%41&b")));
   }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "name=f; filename=\"a: b\"\r\nContent-Type: text/plain;\r\n charset=utf-8",
+        "\r\n\tname=\"f\";\r\n\tfilename=\"a: b\"",
+        "name=f;\r\n \r\n  filename=\"a:\r\n b\"",
+        "name=\r\n \"f\"; filename = \"a: b\"",
+        "name=f; filename=\"a: b\"\r\nContent-Disposition: form-data;\r\n name=g"
+      })
+  void aFoldedFieldIsOneField(String disposition) throws Exception {
+    byte[] wire = form(disposition, " x");
+    for (int cut = 0; cut < wire.length; cut++) {
+      assertThat(parse(MULTIPART, wire, cut, 999)).isEqualTo("[f|a: b| x]");
+    }
+  }
 }

@@ -74,7 +74,8 @@ public final class WebSocketOptions {
     /**
      * Sets which pages of other sites may connect to a server, by an origin such as {@code
      * https://app.example}. Default: none, since a browser sends its cookies from any page. Pages
-     * of the server's own host always may, as may clients that are no browsers.
+     * of the server's {@linkplain io.pollux.http.WebOrigin#isTargetOf own origin} always may, as
+     * may clients that are no browsers.
      */
     public Builder allowOrigins(Predicate<String> test) {
       origins = requireNonNull(test, "test");

@@ -9,6 +9,7 @@ import io.pollux.http.HttpHandler;
 import io.pollux.http.HttpRequester;
 import io.pollux.http.Request;
 import io.pollux.http.Response;
+import io.pollux.http.WebOrigin;
 import io.pollux.http.internal.Syntax;
 import io.pollux.http.internal.websocket.DeflateTerms;
 import io.pollux.scheduler.Scheduler;
@@ -74,8 +75,9 @@ public final class WebSockets {
       return Response.error(400, "a WebSocket needs a GET with one " + KEY + " of 16 bytes");
     }
     String origin = asked.first("Origin");
-    if (origin != null && !isOwn(origin, asked.first("Host")) && !options.origins.test(origin)) {
-      return Response.error(403, "pages of that origin may not connect");
+    if (origin != null && !mayConnect(origin, request, options)) {
+      return Response.error(
+          403, "that origin is not the server's own, and allowOrigins does not let it in");
     }
     String protocol =
         options.protocols.stream().filter(items(asked, PROTOCOLS)::contains).findFirst().orElse("");
@@ -95,9 +97,10 @@ public final class WebSockets {
     return extension == null ? response : response.withHeader(EXTENSIONS, extension);
   }
 
-  /** The scheme is left aside, since a balancer in front may have ended the TLS. */
-  private static boolean isOwn(String origin, @Nullable String host) {
-    return origin.equalsIgnoreCase("http://" + host) || origin.equalsIgnoreCase("https://" + host);
+  private static boolean mayConnect(String origin, Request request, WebSocketOptions options) {
+    WebOrigin page = WebOrigin.parse(origin);
+    return (page != null && (page.isTargetOf(request) || options.origins.test(page.toString())))
+        || options.origins.test(origin);
   }
 
   // Clients

@@ -6,7 +6,9 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import io.pollux.http.HttpException;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -71,8 +73,14 @@ final class MultipartParser implements Source {
   }
 
   private Map<String, String> readHead() throws IOException {
-    Map<String, String> fields = new HashMap<>();
+    List<String> lines = new ArrayList<>();
     for (String line = readLine(); !line.isEmpty(); line = readLine()) {
+      // A mail library folds a long field: RFC 5322, section 2.2.3.
+      boolean goesOn = !lines.isEmpty() && (line.startsWith(" ") || line.startsWith("\t"));
+      lines.add(goesOn ? lines.removeLast() + " " + line.trim() : line);
+    }
+    Map<String, String> fields = new HashMap<>();
+    for (String line : lines) {
       String[] parts = line.split(":", 2);
       if (parts.length < 2) {
         throw new HttpException(400, "a part of the form has a header with no colon");

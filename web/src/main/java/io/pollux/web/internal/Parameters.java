@@ -24,13 +24,14 @@ public final class Parameters {
       int nameEnd = find(text, at, "=;");
       String name = text.substring(at, nameEnd).trim().toLowerCase(Locale.ROOT);
       at = nameEnd;
-      if (text.startsWith("=\"", at)) {
-        int end = closingQuote(text, at + 2);
-        String value = text.substring(at + 2, end);
+      int start = text.startsWith("=", at) ? skipBlanks(text, at + 1) : -1;
+      if (text.startsWith("\"", start)) {
+        int end = closingQuote(text, start + 1);
+        String value = text.substring(start + 1, end);
         found.putIfAbsent(
             name, value.contains("\"") ? ESCAPE.matcher(value).replaceAll("$1") : value);
         at = find(text, end, ";");
-      } else if (text.startsWith("=", at)) {
+      } else if (start >= 0) {
         at = find(text, at, ";");
         found.putIfAbsent(name, text.substring(nameEnd + 1, at).trim());
       }
@@ -49,6 +50,14 @@ public final class Parameters {
       boolean beforeInnerQuote =
           text.startsWith("\\\"", at) && at + 2 < text.length() && !text.startsWith("; ", at + 2);
       at += beforeInnerQuote ? 2 : 1;
+    }
+    return at;
+  }
+
+  private static int skipBlanks(String text, int from) {
+    int at = from;
+    while (text.startsWith(" ", at) || text.startsWith("\t", at)) {
+      at++;
     }
     return at;
   }
