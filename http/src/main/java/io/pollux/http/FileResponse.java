@@ -3,9 +3,7 @@ package io.pollux.http;
 import static java.util.Objects.requireNonNullElse;
 
 import io.pollux.http.internal.FileValidators;
-import io.pollux.http.internal.FileVersion;
 import io.pollux.http.internal.HttpDate;
-import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -18,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class FileResponse {
   private static final Pattern RANGE = Pattern.compile("(?i)bytes=[ \t]*(?:(\\d+)-(\\d*)|-(\\d+))");
 
-  private final FileVersion file;
+  private final FileTree.Content file;
   private final String type;
   private final String coding;
   private final long size;
@@ -26,12 +24,12 @@ final class FileResponse {
   private final String tag;
 
   /** A response with a body takes the file. The coding is empty unless it is compressed. */
-  FileResponse(FileVersion file, String type, String coding) throws IOException {
+  FileResponse(FileTree.Content file, String type, String coding) {
     this.coding = coding;
-    FileValidators validators = FileValidators.of(file);
+    FileValidators validators = file.validators();
     this.file = file;
     this.type = type;
-    size = file.attributes.size();
+    size = file.size();
     modified = validators.changed();
     tag = "\"" + validators.tag() + (coding.isEmpty() ? "" : "-" + coding) + "\"";
   }
@@ -68,7 +66,7 @@ final class FileResponse {
             && range.matches()
             && isSameVersion(asked.first("If-Range"))
         ? withRange(response, range)
-        : response.withBody(FileBody.of(file, 0, size));
+        : response.withBody(file.bytes().of(0, size));
   }
 
   private boolean failsPrecondition(Headers asked) {
@@ -104,7 +102,7 @@ final class FileResponse {
     return response
         .withStatus(206)
         .withHeader("Content-Range", "bytes " + first + "-" + last + "/" + size)
-        .withBody(FileBody.of(file, first, last - first + 1));
+        .withBody(file.bytes().of(first, last - first + 1));
   }
 
   private static long number(String digits) {

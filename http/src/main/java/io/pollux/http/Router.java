@@ -39,6 +39,9 @@ import org.jspecify.annotations.Nullable;
 public final class Router implements HttpHandler {
   private static final String ANY_METHOD = "";
 
+  /** Stands for GET, in a route that gives way to any other with its pattern. */
+  private static final String SPARE_GET = "spare GET";
+
   /** Most specific first. */
   private final Map<PathPattern, Map<String, Route>> routes = new ConcurrentSkipListMap<>();
 
@@ -103,9 +106,13 @@ public final class Router implements HttpHandler {
   public Router files(String prefix, Path root) throws IOException {
     PatternSpelling.check(prefix, true);
     StaticFiles files = StaticFiles.under(root);
-    return get(
+    get(
         PathPattern.under(prefix, "path"),
         request -> files.respondAt(request, request.parameter("path")));
+    String bare = prefix.replaceFirst("/$", "");
+    return bare.isEmpty()
+        ? this
+        : add(SPARE_GET, bare, PathPattern.route(bare), request -> files.respondAt(request, ""));
   }
 
   /**
@@ -228,7 +235,12 @@ public final class Router implements HttpHandler {
     if (route == null && method.equals("HEAD")) {
       route = byMethod.get("GET");
     }
-    return route == null ? byMethod.get(ANY_METHOD) : route;
+    if (route == null) {
+      route = byMethod.get(ANY_METHOD);
+    }
+    return route == null && (method.equals("GET") || method.equals("HEAD"))
+        ? byMethod.get(SPARE_GET)
+        : route;
   }
 
   private Response refuse(Request request) {
@@ -237,8 +249,8 @@ public final class Router implements HttpHandler {
     routes.forEach(
         (pattern, byMethod) ->
             allowed.addAll(pattern.matches(segments) ? byMethod.keySet() : Set.of()));
-    if (allowed.contains("GET")) {
-      allowed.add("HEAD");
+    if (allowed.remove(SPARE_GET) || allowed.contains("GET")) {
+      allowed.addAll(List.of("GET", "HEAD"));
     }
     return allowed.isEmpty()
         ? Response.error(404, null)

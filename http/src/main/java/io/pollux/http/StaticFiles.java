@@ -3,7 +3,6 @@ package io.pollux.http;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.pollux.http.internal.FileVersion;
 import io.pollux.http.internal.MediaTypes;
 import io.pollux.http.internal.Syntax;
 import java.io.IOException;
@@ -42,7 +41,7 @@ public final class StaticFiles implements HttpHandler {
 
   static final String INDEX = "index.html";
 
-  private final Path root;
+  private final FileTree root;
 
   private final Map<String, String> types;
   private final boolean precompressed;
@@ -51,7 +50,7 @@ public final class StaticFiles implements HttpHandler {
   private final AtomicBoolean toldOfLocale = new AtomicBoolean();
 
   private StaticFiles(
-      Path root,
+      FileTree root,
       Map<String, String> types,
       boolean precompressed,
       @Nullable String fallback,
@@ -68,18 +67,22 @@ public final class StaticFiles implements HttpHandler {
     if (!Files.isDirectory(root)) {
       throw new FileSystemException(root.toString(), null, "not a directory");
     }
+    return in(new DirectoryTree(root));
+  }
+
+  private static StaticFiles in(FileTree root) {
     return new StaticFiles(root, Map.of(), false, null, _ -> false);
   }
 
   /**
-   * Returns the files under a directory of the class path, such as {@code public}, whether that is
-   * in a jar or not. The calling thread's context class loader finds it.
+   * Returns the resources under a directory of the class path, such as {@code public}, from all its
+   * jars and directories. The calling thread's context class loader finds them.
    */
   public static StaticFiles onClassPath(String directory) throws IOException {
     ClassLoader loader =
         requireNonNullElse(
             Thread.currentThread().getContextClassLoader(), ClassLoader.getSystemClassLoader());
-    return under(ClassPathRoot.of(directory, loader));
+    return in(ClassPathTree.of(loader, directory));
   }
 
   /**
@@ -95,7 +98,7 @@ public final class StaticFiles implements HttpHandler {
    * needs. A missing name with an extension still gets 404, unless the request asks for HTML.
    */
   public StaticFiles withFallback(String page) throws IOException {
-    if (!Files.isRegularFile(root.resolve("./" + page))) {
+    if (find(page) == null) {
       throw new NoSuchFileException(page, null, "the fallback page is not under " + root);
     }
     return new StaticFiles(root, types, precompressed, page, isImmutable);
@@ -142,103 +145,82 @@ public final class StaticFiles implements HttpHandler {
    */
   public Response respond(Request request, String path) throws IOException {
     String name = path;
-    Path file = locate(name, request);
-    if (file != null && Files.isDirectory(file)) {
+    FileTree.Found file = path.endsWith("/") ? null : locate(name, request);
+    if (file == null) {
       name = path + "/" + INDEX;
       file = locate(name, request);
       if (file != null && !sentPath(request).endsWith("/")) {
         return addSlash(request);
       }
-    } else if (path.endsWith("/")) {
-      file = null; // only a directory has a slash after its name
     }
-    if (file == null && fallback != null && isForAPage(request, path)) {
-      name = fallback;
-      file = locate(name, request);
+    if (file != null || fallback == null) {
+      return respond(request, name, file);
     }
-    Response response = file == null ? null : respond(request, name, file);
-    return response == null ? Response.error(404, null) : response;
+    if (path.indexOf('.', path.lastIndexOf('/') + 1) < 0) {
+      return respond(request, fallback, locate(fallback, request));
+    }
+    boolean wantsPage = request.headers().quality("Accept", "text/html") > 0;
+    return varying(
+        "Accept", respond(request, fallback, wantsPage ? locate(fallback, request) : null));
   }
 
-  private static boolean isForAPage(Request request, String path) {
-    return path.indexOf('.', path.lastIndexOf('/') + 1) < 0
-        || request.headers().quality("Accept", "text/html") > 0;
-  }
-
-  /** Returns null if the file cannot be read. */
-  private @Nullable Response respond(Request request, String name, Path file) throws IOException {
-    String extension = MediaTypes.extensionOf(file.getFileName().toString());
-    Path chosen = file;
-    String coding = "";
+  private Response respond(Request request, String name, FileTree.@Nullable Found file)
+      throws IOException {
+    if (file == null) {
+      return Response.error(404, null);
+    }
+    List<String> names = namesIn(name);
+    String extension = MediaTypes.extensionOf(names.getLast());
+    FileTree.Found chosen = file;
+    String coding = extension.equals("svgz") ? "gzip" : "";
+    boolean negotiates = precompressed && coding.isEmpty();
     double best = 0;
-    for (List<String> each : precompressed ? CODINGS : List.<List<String>>of()) {
+    for (List<String> each : negotiates ? CODINGS : List.<List<String>>of()) {
       double quality = request.headers().quality("Accept-Encoding", each.getFirst());
-      Path sibling = quality > best ? locate(name + each.getLast(), request) : null;
-      if (sibling != null && canSend(sibling)) {
+      FileTree.Found sibling = quality > best ? locate(name + each.getLast(), request) : null;
+      // One in another jar was made from another file.
+      if (sibling != null && sibling.place().equals(file.place() + each.getLast())) {
         chosen = sibling;
         coding = each.getFirst();
         best = quality;
       }
     }
-    FileVersion version = open(chosen, request);
-    if (version == null) {
-      return null;
+    FileTree.Content content = chosen.open(request);
+    if (content == null) {
+      return Response.error(404, null);
     }
     Response response =
-        new FileResponse(version, types.getOrDefault(extension, MediaTypes.of(extension)), coding)
+        new FileResponse(content, types.getOrDefault(extension, MediaTypes.of(extension)), coding)
             .to(request);
     if (response.status() < 400) {
-      String path = String.join("/", namesIn(name));
+      boolean lasts = isImmutable.test(String.join("/", names));
       response =
-          response.withHeader(
-              "Cache-Control", isImmutable.test(path) ? "max-age=31536000, immutable" : "no-cache");
+          response.withHeader("Cache-Control", lasts ? "max-age=31536000, immutable" : "no-cache");
     }
-    return precompressed ? response.withHeader("Vary", "Accept-Encoding") : response;
+    return negotiates ? varying("Accept-Encoding", response) : response;
   }
 
-  private static boolean canSend(Path file) {
-    return Files.isRegularFile(file) && Files.isReadable(file);
-  }
-
-  /** Its size, validators and bytes are all those of one file, whatever replaces it meanwhile. */
-  private static @Nullable FileVersion open(Path file, Request request) throws IOException {
-    if (!canSend(file)) {
-      return null;
-    }
-    try {
-      if (request.exchange() == null) {
-        return FileVersion.of(file);
-      }
-      FileVersion version = FileVersion.open(file);
-      var _ = request.ended().thenRun(version::close); // a filter may drop the response
-      return version;
-    } catch (NoSuchFileException _) {
-      return null;
-    }
+  private static Response varying(String field, Response response) {
+    String others = response.header("Vary");
+    return response.withHeader("Vary", others == null ? field : others + ", " + field);
   }
 
   private static List<String> namesIn(String path) {
     return Stream.of(path.split("/", -1)).filter(name -> !name.isEmpty()).toList();
   }
 
-  private @Nullable Path locate(String path, Request request) throws IOException {
-    Path realRoot = root.toRealPath();
+  private FileTree.@Nullable Found find(String path) throws IOException {
+    List<String> names = namesIn(path);
+    boolean hidden = names.stream().anyMatch(it -> it.startsWith(".") && !it.equals(".well-known"));
+    return hidden || names.isEmpty() ? null : root.find(names);
+  }
+
+  private FileTree.@Nullable Found locate(String path, Request request) throws IOException {
     try {
-      Path file = realRoot;
-      for (String name : namesIn(path)) {
-        file = file.resolve(name);
-        // A zip file system reads a backslash as a slash, and so finds several names in one.
-        if ((name.startsWith(".") && !name.equals(".well-known"))
-            || !name.equals(String.valueOf(file.getFileName()))) {
-          return null;
-        }
-      }
-      return file.toRealPath().startsWith(realRoot) ? file : null;
+      return find(path);
     } catch (InvalidPathException _) {
       explainLocale(path, request);
       return null;
-    } catch (FileSystemException _) {
-      return null; // however a name fails to lead anywhere, the client is told the same
     }
   }
 

@@ -182,4 +182,64 @@ class StaticFilesTest extends Fixture {
                 .status())
         .isEqualTo(status);
   }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"/site", "/site/", "/{name}"})
+  void thePrefixItselfIsADirectory(String prefix) throws IOException {
+    Wire own = open(new Router().files(prefix, root.resolve("my site")));
+
+    assertThat(own.ask(head("GET /site?a")).fields()).containsEntry("Location", "./site/?a");
+    own.send(head("GET /site/")).expect(200, "home");
+    assertThat(own.ask(head("PUT /site")).fields()).containsEntry("Allow", "GET, HEAD");
+    assertThat(own.send(head("HEAD /site")).readHead().status()).isEqualTo(301);
+  }
+
+  @Test
+  void aProgramsOwnRouteForThePrefixWins() throws IOException {
+    Path site = root.resolve("my site");
+    Wire own =
+        open(
+            new Router()
+                .get("/a", TARGET)
+                .files("/a", site)
+                .files("/b", site)
+                .any("/b", TARGET)
+                .files("/", root)
+                .files("/c", site));
+
+    own.send(head("GET /a")).expect(200, "/a");
+    own.send(head("GET /b")).expect(200, "/b");
+    assertThat(own.ask(head("GET /c")).status()).isEqualTo(301);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"a.svgz, gzip", "a.SVGZ, gzip", "a.svg, br", "a.tar.gz, br", "a.tgz, br"})
+  void onlyAnSvgzIsEncodedByItsName(String name, String coding) throws IOException {
+    Files.writeString(root.resolve(name), "x");
+    Files.writeString(root.resolve(name + ".br"), "y");
+    Wire own = open(StaticFiles.under(root).withPrecompressed());
+
+    assertThat(wire.ask(head("GET /f/" + name)).fields().get("Content-Encoding"))
+        .isEqualTo(coding.equals("gzip") ? coding : null);
+    assertThat(own.ask(head("GET /" + name, "Accept-Encoding: br, gzip")).fields())
+        .containsEntry("Content-Encoding", coding);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "/gone.js, Accept: */*, 404, Accept",
+    "/gone.js, Accept: text/html, 200, 'Accept-Encoding, Accept'",
+    "/gone, Accept: */*, 200, Accept-Encoding",
+    "/gone, If-None-Match: *, 304, Accept-Encoding",
+    "/a.txt, Accept: text/html, 200, Accept-Encoding"
+  })
+  void varyNamesWhatTheAnswerWentBy(String path, String field, int status, String vary)
+      throws IOException {
+    Wire own = open(StaticFiles.under(root).withFallback("a.txt").withPrecompressed());
+
+    Wire.Message message = own.send(head("HEAD " + path, field)).readHead();
+
+    assertThat(message.status()).isEqualTo(status);
+    assertThat(message.fields()).containsEntry("Vary", vary);
+  }
 }

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.pollux.core.UdpOptions;
 import io.pollux.testing.LineSocket;
 import java.io.EOFException;
+import java.io.IOException;
 import java.net.ConnectException;
 import java.net.ProtocolException;
 import java.net.StandardSocketOptions;
@@ -276,5 +277,25 @@ class ServiceTest extends Fixture {
     second.echo();
     client.expect("a", "b").expectEnd();
     get(ended);
+  }
+
+  @Test
+  void aMultiplexedFailureWithNoReplyEndsTheConnectionAfterTheOtherReplies() throws Exception {
+    Target<String, String> target =
+        scheduler().client(MULTIPLEXED).maxConnections(1).target(holding(MULTIPLEXED).address());
+    CompletableFuture<String> failing = target.request("bad");
+    Held bad = next(held);
+    CompletableFuture<String> other = target.request("good");
+    Held good = next(held);
+
+    bad.session().fail(new IOException("no answer"));
+    good.echo();
+
+    assertThat(next(leaks.errors)).hasMessage("no answer");
+    assertThat(get(other)).isEqualTo("good");
+    assertThat(failureOf(failing)).hasMessageContaining("closed");
+    CompletableFuture<String> later = target.request("later");
+    next(held).echo();
+    assertThat(get(later)).isEqualTo("later");
   }
 }

@@ -146,15 +146,20 @@ public final class FileVersion implements AutoCloseable {
             path.toString(), null, "it was replaced after its body was made");
       }
       in.skipNBytes(position);
-      byte[] piece = new byte[(int) Math.min(length, 32 * 1024)];
-      for (long left = length; left > 0; ) {
-        int count = in.read(piece, 0, (int) Math.min(left, piece.length));
-        if (count < 0) {
-          return;
-        }
-        out.write(piece, 0, count);
-        left -= count;
+      copy(in, length, out);
+    }
+  }
+
+  /** Copies this many bytes, or all that there are. */
+  public static void copy(InputStream in, long length, OutputStream out) throws IOException {
+    byte[] piece = new byte[(int) Math.min(length, 32 * 1024)];
+    for (long left = length; left > 0; ) {
+      int count = in.read(piece, 0, (int) Math.min(left, piece.length));
+      if (count < 0) {
+        return;
       }
+      out.write(piece, 0, count);
+      left -= count;
     }
   }
 
