@@ -107,8 +107,8 @@ final class ChildStreams implements AutoCloseable {
       if (end.number == 0) {
         followInput(loop, child, opened);
       }
-      Destination destination =
-          PendingConnection.opening(loop, end.handlers, opened, end.number < 3);
+      HandlerFactory handlers = end.childWrites ? writtenBy(child, end.handlers) : end.handlers;
+      Destination destination = PendingConnection.opening(loop, handlers, opened, end.number < 3);
       boolean posted =
           (end.childReads && end.childWrites)
               ? destination.postUnix(end.fd, Streams.OPTIONS.settings)
@@ -125,6 +125,13 @@ final class ChildStreams implements AutoCloseable {
       }
     }
     return CompletableFuture.allOf(outputs.toArray(CompletableFuture<?>[]::new));
+  }
+
+  private static HandlerFactory writtenBy(Child child, HandlerFactory handlers) {
+    return connection -> {
+      ((HandlerAdapter) connection.socket.events()).writer = child;
+      return handlers.open(connection);
+    };
   }
 
   private void followInput(EventLoop loop, Child child, CompletableFuture<Connection> opened) {

@@ -3,6 +3,7 @@ package io.pollux.core;
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.internal.control.ControlHandler;
+import io.pollux.core.internal.process.Child;
 import io.pollux.core.internal.stream.CloseKind;
 import io.pollux.core.internal.stream.StreamEvents;
 import java.io.IOException;
@@ -17,6 +18,9 @@ final class HandlerAdapter implements StreamEvents {
   private final Input input;
   private ConnectionHandler handler = NOT_YET_CHOSEN;
   private @Nullable Runnable closeAction;
+
+  /** The child whose output this is. */
+  @Nullable Child writer;
 
   HandlerAdapter(Connection connection, boolean endEndsLine) {
     this.connection = connection;

@@ -2,12 +2,15 @@ package io.pollux.core;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pollux.core.internal.process.Child;
 import io.pollux.core.internal.stream.Pause;
 import io.pollux.core.internal.stream.StreamSocket;
+import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The handler of one of two piped connections, which passes all it hears to the other. */
@@ -18,6 +21,9 @@ final class Pipe implements ConnectionHandler {
 
   /** The user's handler, which still hears of the close. */
   @Nullable ConnectionHandler replaced;
+
+  /** Why the source was cut off though it ended in good order. Asked once, at that end. */
+  private @Nullable CompletableFuture<@Nullable IOException> cut;
 
   /** The end of both connections, and the first failure. They may be on different loops. */
   private record Outcome(
@@ -73,7 +79,7 @@ final class Pipe implements ConnectionHandler {
     socket.pipeTo(sink.socket);
     socket.inbound.resume(Pause.USER);
     if (socket.inbound.hasReportedEnd()) {
-      sink.shutdownOutput();
+      passOnEnd();
     }
     if (source.isWritable()) {
       onWritable(source); // the other half may have paused for an event that the old handler got
@@ -100,7 +106,34 @@ final class Pipe implements ConnectionHandler {
 
   @Override
   public void onEnd(Connection connection, Input unread) {
-    sink.shutdownOutput();
+    passOnEnd();
+  }
+
+  private void passOnEnd() {
+    whenJudged(why -> endSink(why, sink::shutdownOutput));
+  }
+
+  /** A killed child's output ends like any other, so only its exit tells. */
+  private void whenJudged(Consumer<@Nullable IOException> then) {
+    Child writer = ((HandlerAdapter) source.socket.events()).writer;
+    if (writer == null) {
+      then.accept(null);
+      return;
+    }
+    if (cut == null) {
+      cut = writer.judgeOutput();
+    }
+    var _ = cut.thenAccept(then);
+  }
+
+  /** After a cut the sink still gets all that there was, which may say why. */
+  private void endSink(@Nullable IOException why, Runnable ifWhole) {
+    if (why == null) {
+      ifWhole.run();
+    } else {
+      outcome.failure.compareAndSet(null, why);
+      var _ = sink.flushed().whenComplete((_, _) -> sink.abort());
+    }
   }
 
   /** Closing would make a stream that was cut off look whole, so a pipe has until the deadline. */
@@ -116,10 +149,14 @@ final class Pipe implements ConnectionHandler {
   }
 
   private void passOnEnding(@Nullable Throwable cause) {
-    outcome.onClose(cause);
     if (cause == null) {
-      sink.close();
+      whenJudged(
+          why -> {
+            outcome.onClose(why);
+            endSink(why, sink::close);
+          });
     } else {
+      outcome.onClose(cause);
       sink.abort();
     }
   }

@@ -93,8 +93,8 @@ public abstract class Tls {
     abstract B self();
 
     /**
-     * Sets whether the system's OpenSSL 3 does the work, in place of the JDK's engine. Building
-     * then fails if it is missing, or cannot honour a setting. Default: only with {@code
+     * Sets whether the system's OpenSSL does the work, in place of the JDK's engine. Building then
+     * fails if it is missing, or cannot honour a setting. Default: only with {@code
      * -Dpollux.tls=openssl}, and never for an {@code SSLContext}.
      */
     public final B openSsl(boolean on) {

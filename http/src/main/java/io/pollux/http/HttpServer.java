@@ -219,7 +219,7 @@ public final class HttpServer implements AutoCloseable {
 
     /** Serves {@code handler} with these limits and no socket, for a test. */
     public InMemoryServer inMemory(HttpHandler handler) {
-      return new InMemoryServer(prepare(handler));
+      return new InMemoryServer(prepare(handler), limits);
     }
 
     private ServedHandler prepare(HttpHandler handler) {

@@ -1,5 +1,6 @@
 package io.pollux.http;
 
+import io.pollux.http.internal.Limits;
 import io.pollux.http.internal.stream.BodyGatherer;
 import io.pollux.scheduler.Pollux;
 import java.util.concurrent.CompletableFuture;
@@ -16,9 +17,11 @@ import java.util.concurrent.CompletableFuture;
  */
 public final class InMemoryServer {
   private final ServedHandler served;
+  private final Limits limits;
 
-  InMemoryServer(ServedHandler served) {
+  InMemoryServer(ServedHandler served, Limits limits) {
     this.served = served;
+    this.limits = limits;
   }
 
   /** Serves with the default settings, on the {@linkplain Pollux#scheduler global scheduler}. */
@@ -58,6 +61,6 @@ public final class InMemoryServer {
    * cancelling the future, is a client's leaving.
    */
   public CompletableFuture<Response> stream(Request request) {
-    return new InMemoryStream(served, request).start();
+    return new InMemoryStream(served, limits, request).start();
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.HandlerFactory;
 import io.pollux.core.Input;
+import io.pollux.core.Timer;
 import io.pollux.core.internal.control.MemoryAccount;
 import io.pollux.http.internal.BadMessage;
 import io.pollux.http.internal.Field;
@@ -19,9 +20,11 @@ import io.pollux.http.internal.stream.NoAccount;
 import io.pollux.http.internal.stream.ServerStream;
 import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.LoopContext;
+import io.pollux.scheduler.internal.server.Deadlines;
 import io.pollux.scheduler.internal.server.PeerEndpoint;
 import java.io.IOException;
 import java.net.SocketException;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -29,13 +32,17 @@ import org.jspecify.annotations.Nullable;
 
 /** One request to an {@link InMemoryServer}. It lives on one of the scheduler's loops. */
 final class InMemoryStream implements ServerStream {
+  private static final int CRLF_BYTES = 2;
+
   private final Communicator communicator;
   private final LoopContext context;
   private final InMemoryPeer peer;
+  private final Limits limits;
   private final Request request;
   private final CompletableFuture<Response> response;
   private final ServerStream.Listener listener;
   private @Nullable BodyBuffer out;
+  private @Nullable Timer receiveTimer;
   private CompletableFuture<?> credit = CompletableFuture.completedFuture(null);
   private long maxBytes = Long.MAX_VALUE;
   private long receivedBytes;
@@ -44,7 +51,8 @@ final class InMemoryStream implements ServerStream {
   private boolean reading = true;
   private boolean closed;
 
-  InMemoryStream(ServedHandler served, Request request) {
+  InMemoryStream(ServedHandler served, Limits limits, Request request) {
+    this.limits = limits;
     this.request = request;
     communicator = served.server.communicator;
     context = communicator.contexts.next();
@@ -81,14 +89,40 @@ final class InMemoryStream implements ServerStream {
     if (body.declaredLength() != 0 || !ClientExchange.EXPECT_NO_BODY.contains(request.method())) {
       fields = withLength(fields, body.declaredLength());
     }
-    listener.onHead(
-        new RequestHead(request.method(), request.target(), fields, body.declaredLength()), false);
+    RequestHead head =
+        new RequestHead(request.method(), request.target(), fields, body.declaredLength());
+    try {
+      check(head);
+    } catch (BadMessage refused) {
+      body.close();
+      listener.onFailure(refused);
+      return;
+    }
+    listener.onHead(head, false);
     var _ =
         body.forEach(
                 piece ->
                     CompletableFuture.completedFuture(piece)
                         .thenComposeAsync(this::deliver, context.loop))
             .whenComplete((_, failure) -> context.post(() -> end(body, failure)));
+  }
+
+  /** Measures a head as HTTP/1.1 would have spelled it. */
+  private void check(RequestHead head) throws BadMessage {
+    int lineBytes = (head.method() + " " + head.target() + " " + version()).length();
+    if (lineBytes > limits.maxLineBytes()) {
+      throw new BadMessage(
+          414, "the first line is over maxLineBytes (" + limits.maxLineBytes() + ")");
+    }
+    checkFields(lineBytes + CRLF_BYTES + head.fields().size());
+    var _ = head.expectsContinue();
+  }
+
+  private void checkFields(int bytes) throws BadMessage {
+    if (bytes + CRLF_BYTES > limits.maxHeadBytes()) {
+      throw new BadMessage(
+          431, "the header fields are over maxHeadBytes (" + limits.maxHeadBytes() + ")");
+    }
   }
 
   /** A wire would have added this field. */
@@ -114,8 +148,15 @@ final class InMemoryStream implements ServerStream {
   }
 
   private void end(Body body, @Nullable Throwable failure) {
+    cancelReceiveTimer();
     if (reading && failure == null) {
-      listener.onEnd(body.trailers().fields);
+      Fields trailers = body.trailers().fields;
+      try {
+        checkFields(trailers.size());
+        listener.onEnd(trailers);
+      } catch (BadMessage refused) {
+        listener.onFailure(refused);
+      }
     } else if (reading) {
       reset(requireNonNull(failure));
     }
@@ -135,8 +176,25 @@ final class InMemoryStream implements ServerStream {
   }
 
   @Override
+  public void setReceiveTimeout(long nanos) {
+    cancelReceiveTimer();
+    if (nanos > 0) {
+      receiveTimer =
+          context.loop.schedule(
+              Duration.ofNanos(nanos), () -> listener.onFailure(Deadlines.late(nanos)));
+    }
+  }
+
+  private void cancelReceiveTimer() {
+    if (receiveTimer != null) {
+      receiveTimer.cancel();
+    }
+  }
+
+  @Override
   public void stopReading() {
     reading = false;
+    cancelReceiveTimer();
     credit.complete(null);
   }
 
@@ -258,9 +316,6 @@ final class InMemoryStream implements ServerStream {
   public String version() {
     return "HTTP/1.1";
   }
-
-  @Override
-  public void setReceiveTimeout(long nanos) {}
 
   @Override
   public void sendContinue() {}

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.pollux.http.internal.Field;
 import io.pollux.http.internal.Origin;
-import io.pollux.http.internal.Percent;
 import io.pollux.http.internal.RequestHead;
 import io.pollux.http.internal.ResponseHead;
 import io.pollux.http.internal.Syntax;
@@ -16,7 +15,6 @@ import java.net.URI;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -198,14 +196,7 @@ public final class Request {
    * @throws HttpException with 400 if one is not percent-encoded UTF-8
    */
   public List<String> queries(String name) {
-    int mark = target.indexOf('?');
-    return mark < 0
-        ? List.of()
-        : Stream.of(target.substring(mark + 1).replace('+', ' ').split("&", -1))
-            .map(pair -> pair.split("=", 2))
-            .filter(pair -> name.equals(Percent.decode(pair[0])))
-            .map(pair -> pair.length == 1 ? "" : RequestPath.decode(pair[1]))
-            .toList();
+    return Query.values(target, name);
   }
 
   /**

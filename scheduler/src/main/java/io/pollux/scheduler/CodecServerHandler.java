@@ -287,8 +287,12 @@ final class CodecServerHandler<In, Out> extends ServerConnection<Out>
       request.reply = null;
       connection.control().account().add(-request.replyBytes);
     }
-    if (failure != null && !sendErrorReply(request.id, failure) && !protocol.isMultiplexed()) {
-      closeNow(); // the next reply would be taken for this one
+    if (failure != null && !sendErrorReply(request.id, failure)) {
+      if (!protocol.isMultiplexed()) {
+        closeNow(); // the next reply would be taken for this one
+      } else if (state == State.SERVING) {
+        state = State.DRAINING; // only the close can tell its caller, and the others go first
+      }
     }
     if (request.promisedMore && state == State.ANSWERING && request.successor == null) {
       drainAfresh();

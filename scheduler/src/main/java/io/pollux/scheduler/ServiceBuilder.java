@@ -118,8 +118,7 @@ public final class ServiceBuilder<In, Out> {
 
   /**
    * Sets the reply for a handler that failed, and the last message for a client whose request was
-   * malformed or late. It runs on the loop. With none, a failed handler costs an ordered
-   * connection.
+   * malformed or late. It runs on the loop. With none, a failed handler costs its connection.
    */
   public ServiceBuilder<In, Out> errorReply(Function<Throwable, @Nullable Out> reply) {
     errorReply = requireNonNull(reply, "reply");
