@@ -91,10 +91,10 @@ class MemoryBudgetTest extends SocketSuite {
         loop(),
         () -> {
           for (Probe each : List.of(probe, other)) {
-            each.connection.control().account().addBuffered(2 * MIB);
+            each.connection.control().account().add(2 * MIB);
             each.connection.abort();
           }
-          probe.connection.control().account().enforce();
+          probe.connection.control().account().evict();
           return null;
         });
 

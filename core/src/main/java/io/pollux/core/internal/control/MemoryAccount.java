@@ -16,7 +16,9 @@ public interface MemoryAccount {
     /** What a handler that is already running needs. */
     WORK,
     /** What the peer is sent. */
-    OUTPUT
+    OUTPUT,
+    /** What a connection may bring unasked, by opening streams. It gets no turn. */
+    STREAMS
   }
 
   Budget budget();

@@ -16,8 +16,7 @@ public interface StreamAccount extends MemoryAccount {
 
   long gatheredBytes();
 
-  /** Returns whether a frame of this size has been reserved for. */
-  boolean hasReserved(long bytes);
+  long reservedBytes();
 
   /** For the loop only. The stream has ended. */
   void close();

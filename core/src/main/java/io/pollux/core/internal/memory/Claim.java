@@ -1,30 +1,41 @@
 package io.pollux.core.internal.memory;
 
 import io.pollux.core.internal.control.Budget;
+import io.pollux.core.internal.control.MemoryAccount;
 
 /**
  * A reservation that is waiting for room.
  *
  * @param heldBytes what its holder had when it asked
+ * @param arrivalNanos when its holder began to hold anything
  */
-record Claim(Holder holder, Object lane, long bytes, long heldBytes, long number, Runnable then) {
+record Claim(
+    Holder holder,
+    Object lane,
+    Kind kind,
+    long bytes,
+    long heldBytes,
+    long arrivalNanos,
+    long number,
+    Runnable then) {
   /** A holder with no more than this has yet to begin. */
   private static final int BEGUN_BYTES = 32 * 1024;
 
   enum Kind {
     STEP,
     GROWTH,
-    NEW;
+    NEW,
+    /** A connection's streams, which are going to make claims of their own. */
+    STREAMS;
 
-    static Kind of(long bytes, long heldBytes) {
+    static Kind of(MemoryAccount.Use use, long bytes, long heldBytes) {
+      if (use == MemoryAccount.Use.STREAMS) {
+        return STREAMS;
+      }
       if (bytes <= Budget.STEP_BYTES) {
         return STEP;
       }
       return heldBytes > BEGUN_BYTES ? GROWTH : NEW;
     }
-  }
-
-  Kind kind() {
-    return Kind.of(bytes, heldBytes);
   }
 }

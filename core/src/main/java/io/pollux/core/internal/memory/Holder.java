@@ -40,11 +40,13 @@ public abstract class Holder implements MemoryAccount {
   // Its part of the group's sums.
   private long exemptBytes;
   private long outputBytes;
+  private long waitingBytes;
 
   private Awaits awaits = Awaits.NOBODY;
   private volatile boolean waiting;
   private volatile boolean hasTurn;
   private long mostBytesInTurn;
+  private long arrivalNanos;
   private boolean listed;
   private volatile boolean closed;
 
@@ -80,7 +82,7 @@ public abstract class Holder implements MemoryAccount {
   public final boolean reserve(Use use, long bytes, Runnable then) {
     // A turn is for one message, and so does not cover a further large reply.
     return renew(bytes)
-        || take(bytes, hasTurn && bytes <= Budget.STREAM_BYTES)
+        || take(use, bytes, hasTurn && bytes <= Budget.STREAM_BYTES)
         || await(use, bytes, then);
   }
 
@@ -91,12 +93,12 @@ public abstract class Holder implements MemoryAccount {
     }
     long ahead = Math.min(3 * heldBytes(), Math.min(GROWTH_BYTES_MAX, group.limitBytes / 8));
     long step = Math.max(bytes, Math.min(ahead, mostBytes));
-    return take(step, hasTurn) || await(use, step, then);
+    return take(use, step, hasTurn) || await(use, step, then);
   }
 
   @Override
   public final boolean tryReserve(long bytes) {
-    return renew(bytes) || take(bytes, false);
+    return renew(bytes) || take(Use.WORK, bytes, false);
   }
 
   private synchronized boolean renew(long bytes) {
@@ -107,8 +109,8 @@ public abstract class Holder implements MemoryAccount {
     return enough;
   }
 
-  private boolean take(long bytes, boolean regardless) {
-    if (!regardless && !group.fits(Claim.Kind.of(bytes, heldBytes()), bytes)) {
+  private boolean take(Use use, long bytes, boolean regardless) {
+    if (!regardless && !group.fits(Claim.Kind.of(use, bytes, heldBytes()), bytes)) {
       return false;
     }
     synchronized (this) {
@@ -122,7 +124,12 @@ public abstract class Holder implements MemoryAccount {
   }
 
   private boolean await(Use use, long bytes, Runnable then) {
-    group.waiters.add(this, use == Use.INPUT ? inputLane() : use, bytes, then);
+    group.waiters.add(
+        this,
+        use == Use.INPUT ? inputLane() : use,
+        Claim.Kind.of(use, bytes, heldBytes()),
+        bytes,
+        then);
     group.loops.forEach(loop -> loop.sweeper.start());
     return false;
   }
@@ -137,8 +144,8 @@ public abstract class Holder implements MemoryAccount {
     onChange(change);
   }
 
-  public final synchronized boolean hasReserved(long bytes) {
-    return reservedBytes >= bytes;
+  public final synchronized long reservedBytes() {
+    return reservedBytes;
   }
 
   private void setReserved(long bytes) {
@@ -272,6 +279,7 @@ public abstract class Holder implements MemoryAccount {
     if (holds != listed) {
       listed = holds;
       if (holds) {
+        arrivalNanos = Clock.now();
         beginProgress();
         budget.holders.add(this);
       } else {
@@ -280,6 +288,9 @@ public abstract class Holder implements MemoryAccount {
     }
     mostBytesInTurn = hasTurn ? Math.max(mostBytesInTurn, total) : 0;
     exemptBytes = adjust(group.exemptBytes, exemptBytes, hasTurn ? total : 0);
+    waitingBytes =
+        adjust(
+            group.waitingBytes, waitingBytes, waiting && !hasTurn ? socketBytes + addedBytes : 0);
     boolean sends = awaits == Awaits.READER || awaits == Awaits.CONNECTION;
     long unsent = socketBytes + addedBytes - gatheredBytes();
     outputBytes = adjust(group.outputBytes, outputBytes, sends ? unsent : 0);
@@ -334,6 +345,10 @@ public abstract class Holder implements MemoryAccount {
 
   public final boolean hasTurn() {
     return hasTurn;
+  }
+
+  final synchronized long arrivalNanos() {
+    return listed ? arrivalNanos : Clock.now();
   }
 
   final boolean isClosed() {
@@ -425,7 +440,7 @@ public abstract class Holder implements MemoryAccount {
   }
 
   synchronized boolean hasStalled(long nowNanos) {
-    return isToBlame() && progress.hasStalled(nowNanos);
+    return isToBlame() && progress.hasStalled(nowNanos, awaits != Awaits.SENDER);
   }
 
   /** The last resort, for work that waits on other work that waits on it. */

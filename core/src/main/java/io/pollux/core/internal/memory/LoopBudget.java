@@ -2,6 +2,7 @@ package io.pollux.core.internal.memory;
 
 import io.pollux.core.internal.buffer.ChunkPool;
 import io.pollux.core.internal.control.Budget;
+import io.pollux.core.internal.control.MemoryAccount;
 import io.pollux.core.internal.poller.Loop;
 import io.pollux.core.internal.poller.Throttle;
 import java.io.IOException;
@@ -71,7 +72,7 @@ public final class LoopBudget implements Budget {
 
   @Override
   public boolean hasRoomFor(long bytes) {
-    return group.fits(Claim.Kind.of(bytes, 0), bytes);
+    return group.fits(Claim.Kind.of(MemoryAccount.Use.OUTPUT, bytes, 0), bytes);
   }
 
   @Override

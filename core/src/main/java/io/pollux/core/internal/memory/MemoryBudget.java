@@ -25,6 +25,9 @@ public final class MemoryBudget {
   /** The part that is output, and so is going to be freed with no need of more memory. */
   final AtomicLong outputBytes = new AtomicLong();
 
+  /** The part that belongs to those who wait for more. */
+  final AtomicLong waitingBytes = new AtomicLong();
+
   final SharedArrays arrays = new SharedArrays(this::countArray);
   final Waiters waiters = new Waiters(this);
   final List<LoopBudget> loops = new CopyOnWriteArrayList<>();
@@ -51,11 +54,23 @@ public final class MemoryBudget {
   boolean fits(Claim.Kind kind, long bytes) {
     long counted = countedBytes();
     return switch (kind) {
-      case STEP -> bytes <= limitBytes - counted;
-      case GROWTH -> bytes <= Mark.TIGHT.of(limitBytes) - counted;
+      case STEP -> bytes <= limitBytes - counted || keepsWorking(bytes, Mark.BUSY.of(limitBytes));
+      case GROWTH ->
+          bytes <= Mark.TIGHT.of(limitBytes) - counted
+              || keepsWorking(bytes, Mark.BUSY.of(limitBytes));
       case NEW ->
-          counted <= Mark.SHORT.of(limitBytes) && bytes <= Mark.TIGHT.of(limitBytes) - counted;
+          (counted <= Mark.SHORT.of(limitBytes) && bytes <= Mark.TIGHT.of(limitBytes) - counted)
+              || keepsWorking(bytes, Mark.BUSY.of(limitBytes) * 3 / 4);
+      case STREAMS ->
+          bytes <= limitBytes - counted && bytes <= Mark.SHORT.of(limitBytes) - waitingBytes.get();
     };
+  }
+
+  /** However much those who wait have, others get a share to work with, or they would go singly. */
+  private boolean keepsWorking(long bytes, long shareBytes) {
+    long counted = countedBytes();
+    return bytes <= shareBytes - (counted - waitingBytes.get())
+        && bytes <= Mark.STRAINED.of(limitBytes) - counted;
   }
 
   /** While output fills the budget, waiting for that to leave is enough. */

@@ -69,15 +69,15 @@ final class Progress {
     return nowNanos - movedNanos;
   }
 
-  /** Returns how long it may be quiet. */
-  long patienceNanos() {
-    if (isSteady()) {
+  /** Returns how long it may be quiet. Every byte of a sender shows at once. */
+  long patienceNanos(boolean isReader) {
+    if (isReader && isSteady()) {
       return STEADY_STALL_NANOS;
     }
     return beganInFlood ? FLOOD_STALL_NANOS : STALL_NANOS;
   }
 
-  boolean hasStalled(long nowNanos) {
-    return quietNanos(nowNanos) >= patienceNanos();
+  boolean hasStalled(long nowNanos, boolean isReader) {
+    return quietNanos(nowNanos) >= patienceNanos(isReader);
   }
 }

@@ -45,7 +45,9 @@ public final class StreamHolder extends Holder implements StreamAccount {
       steady = connection.progress.isSteady();
     }
     synchronized (this) {
-      return stillNanos >= (steady ? Progress.STEADY_STALL_NANOS : progress.patienceNanos())
+      boolean waitsOnTcp = steady && awaits() == Awaits.CONNECTION;
+      return stillNanos
+              >= (waitsOnTcp ? Progress.STEADY_STALL_NANOS : progress.patienceNanos(false))
           || (awaits() == Awaits.READER
               && progress.quietNanos(nowNanos) >= Progress.STEADY_STALL_NANOS);
     }

@@ -68,7 +68,7 @@ final class Sweeper {
   /** Returns what it frees. */
   private long review(Holder holder, long nowNanos) {
     holder.review(nowNanos);
-    sawReservation |= holder.hasReserved(1) || holder.hasTurn();
+    sawReservation |= holder.reservedBytes() > 0 || holder.hasTurn();
     long heldBytes = holder.heldBytes();
     if (holder.hasWaitedInVain(nowNanos)) {
       holder.evict();

@@ -38,8 +38,17 @@ final class Waiters {
   }
 
   /** Has {@code then} run once the bytes are reserved. */
-  synchronized void add(Holder holder, Object key, long bytes, Runnable then) {
-    Claim claim = new Claim(holder, key, bytes, holder.heldBytes(), ++lastNumber, then);
+  synchronized void add(Holder holder, Object key, Claim.Kind kind, long bytes, Runnable then) {
+    Claim claim =
+        new Claim(
+            holder,
+            key,
+            kind,
+            bytes,
+            holder.heldBytes(),
+            holder.arrivalNanos(),
+            ++lastNumber,
+            then);
     lanes.computeIfAbsent(key, _ -> new Lane()).add(claim);
     claims.computeIfAbsent(holder, _ -> new ArrayList<>(1)).add(claim);
     hasClaims = true;
@@ -68,7 +77,7 @@ final class Waiters {
         beginTurn(next.holder(), next.lane());
       }
       Lane lane = laneOf(next.lane());
-      lane.onServed();
+      lane.onServed(next);
       lanes.putLast(next.lane(), lane);
       next.holder().onGranted(next.bytes());
       dismiss(next);
@@ -76,12 +85,10 @@ final class Waiters {
   }
 
   private @Nullable Claim nextThatFits() {
-    for (Claim.Kind kind : Claim.Kind.values()) {
-      for (Lane lane : lanes.values()) {
-        Claim next = lane.next(kind);
-        if (next != null && budget.fits(kind, next.bytes())) {
-          return next;
-        }
+    for (Lane lane : lanes.values()) {
+      Claim next = lane.next();
+      if (next != null && budget.fits(lane.kindOf(next), next.bytes())) {
+        return next;
       }
     }
     return null;
@@ -90,8 +97,9 @@ final class Waiters {
   private @Nullable Claim nextForTurn() {
     if (budget.allowsTurn()) {
       for (Lane lane : lanes.values()) {
-        if (lane.turn == null && !lane.isEmpty()) {
-          return lane.nextForTurn();
+        Claim next = lane.next();
+        if (lane.turn == null && next != null && next.kind() != Claim.Kind.STREAMS) {
+          return next;
         }
       }
     }

@@ -92,6 +92,14 @@ public final class Inbound {
             || (pauses == 0 && (retained == null || needsMore) && !socket.awaitsMemory()));
   }
 
+  /** Returns how much to read at once: less when memory is short, unless it has been reserved. */
+  int readBytes() {
+    int window = socket.transport.budget.window(Slot.BYTES);
+    return window == Slot.BYTES || socket.holder == null
+        ? window
+        : Math.clamp(socket.holder.reservedBytes(), window, Slot.BYTES);
+  }
+
   boolean isPaused() {
     return pauses != 0;
   }

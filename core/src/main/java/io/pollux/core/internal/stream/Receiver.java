@@ -45,7 +45,7 @@ final class Receiver {
   /** The descriptor stays the socket's until the close phase, whatever callbacks do before it. */
   void add(Inbound reader, int fd) {
 
-    batch.add(fd, slots[batch.size].address(), budget.window(Slot.BYTES));
+    batch.add(fd, slots[batch.size].address(), reader.readBytes());
     readers.add(reader);
     if (batch.size >= batchSize) {
       receive();
@@ -58,7 +58,7 @@ final class Receiver {
   /** What is no socket cannot be part of a batch. */
   void receive(Inbound reader, OneWay source) {
     Slot slot = spareSlot();
-    reader.onReceived(slot, source.read(slot.address(), budget.window(Slot.BYTES)));
+    reader.onReceived(slot, source.read(slot.address(), reader.readBytes()));
     sender.send();
     slot.reclaim();
     budget.publish();

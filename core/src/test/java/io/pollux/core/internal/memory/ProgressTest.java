@@ -15,8 +15,8 @@ class ProgressTest {
   }
 
   private void assertStallsAt(long millis) {
-    assertThat(progress.hasStalled(at(millis - 1))).isFalse();
-    assertThat(progress.hasStalled(at(millis))).isTrue();
+    assertThat(progress.hasStalled(at(millis - 1), true)).isFalse();
+    assertThat(progress.hasStalled(at(millis), true)).isTrue();
   }
 
   @Test
@@ -32,6 +32,7 @@ class ProgressTest {
     progress.begin(at(0), inFlood);
     progress.onMoved(32 * 1024, at(500));
     assertStallsAt(10_500);
+    assertThat(progress.hasStalled(at(3500), false)).as("a sender").isTrue();
   }
 
   @Test

@@ -182,6 +182,9 @@ public final class Http2ServerConnection extends ServerConnection<Void>
 
   void onStreamClosed(boolean completed) {
     answered = true;
+    if (intake != null && session.streams.isEmpty()) {
+      intake.onIdle();
+    }
     if (completed && ++completedStreams % 2 == 0) {
       resets.earn(1);
     }

@@ -83,7 +83,7 @@ final class Http2Session implements FrameDecoder.Listener {
     /** The peer has reset a stream, made this end do so, or sent a head that comes to nothing. */
     void onWaste() throws ConnectionError;
 
-    /** Asked before each frame while the budget is full. Returns false if it has paused reading. */
+    /** Asked before each frame while memory is tight. Returns false if it has paused reading. */
     default boolean admitsFrame(Input input) {
       return true;
     }
@@ -133,8 +133,8 @@ final class Http2Session implements FrameDecoder.Listener {
   boolean read(Input input) throws ConnectionError {
     boolean finished = false;
     lastIdBeforeRead = lastId;
-    boolean isFull = budget.isPast(Budget.Mark.FULL);
-    while (!closed && (!isFull || awaitsBody || owner.admitsFrame(input)) && decoder.next(input)) {
+    boolean isTight = budget.isPast(Budget.Mark.TIGHT);
+    while (!closed && (!isTight || awaitsBody || owner.admitsFrame(input)) && decoder.next(input)) {
       finished |= !decoder.isInBlock();
 
       if (!awaitsBody && !connection.isWritable()) {

@@ -129,7 +129,7 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
 
   /** Returns whether a frame of this size would take memory that has not been reserved. */
   final boolean isUnreserved(int frameBytes) {
-    return !discards && (account == null || !account.hasReserved(frameBytes));
+    return !discards && (account == null || account.reservedBytes() < frameBytes);
   }
 
   /** Tells the budget whom it waits for now. */

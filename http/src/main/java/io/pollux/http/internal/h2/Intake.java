@@ -10,7 +10,7 @@ import io.pollux.core.internal.control.MemoryAccount;
 import java.time.Duration;
 
 /**
- * Holds back what a client may send unasked while the budget is full: new streams, and their first
+ * Holds back what a client may send unasked while memory is tight: new streams, and their first
  * windows. Only pausing the connection can do that. A pause also stops the streams that are open,
  * and those may be what has to finish, so then it is short and a refusal follows.
  */
@@ -48,7 +48,9 @@ final class Intake {
     boolean isStrained = session.budget.isPast(Mark.STRAINED);
     if (opens && session.streams.isEmpty()) {
       boolean hasBody = (next.flags() & Frames.END_STREAM) == 0;
-      return !(hasBody || isStrained) || reserve(hasBody ? connectionBytes : Budget.FREE_BYTES);
+      return hasBody
+          ? reserve(MemoryAccount.Use.STREAMS, connectionBytes)
+          : !isStrained || reserve(MemoryAccount.Use.INPUT, Budget.FREE_BYTES);
     }
     Http2Stream<?> stream = next.type() == Frames.DATA ? session.streams.get(next.id()) : null;
     boolean brings = stream != null && stream.isUnreserved(next.length());
@@ -71,9 +73,16 @@ final class Intake {
         && session.budget.isPast(Mark.STRAINED);
   }
 
-  private boolean reserve(long bytes) {
+  /** The last stream has closed. */
+  void onIdle() {
+    if (!paused) {
+      session.connection.control().account().unreserve(connectionBytes);
+    }
+  }
+
+  private boolean reserve(MemoryAccount.Use use, long bytes) {
     MemoryAccount account = session.connection.control().account();
-    boolean reserved = account.reserve(MemoryAccount.Use.INPUT, bytes, this::resume);
+    boolean reserved = account.reserve(use, bytes, this::resume);
     if (!reserved) {
       pause();
     }
