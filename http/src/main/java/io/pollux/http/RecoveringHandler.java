@@ -1,12 +1,25 @@
 package io.pollux.http;
 
-import io.pollux.http.internal.Fields;
 import io.pollux.scheduler.internal.CallFuture;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** Has a recovery answer in place of a handler's exceptions and errors. */
 record RecoveringHandler(HttpHandler handler, HttpHandler.Recovery recovery)
     implements HttpHandler {
+  /** Fields that go with the body that is replaced. */
+  private static final List<String> OF_THE_BODY =
+      List.of(
+          "Content-Type",
+          "Content-Encoding",
+          "Content-Length",
+          "Content-Digest",
+          "Repr-Digest",
+          "ETag");
+
+  /** Fields that the answer adds to, where it would replace any other. */
+  private static final List<String> LISTS = List.of("Vary", "Set-Cookie");
+
   @Override
   public Reply handle(Request request) throws Exception {
     Reply reply;
@@ -51,8 +64,17 @@ record RecoveringHandler(HttpHandler handler, HttpHandler.Recovery recovery)
 
   /** An error's own fields, such as Allow, and those that filters have added, still hold. */
   private static Response withFieldsOf(Response error, Response answer) {
-    Fields own = error.headers().without("Content-Type").fields;
-    return answer.withHeaders(Headers.of(answer.headers().fields.withDefaults(own)));
+    Headers own = error.headers();
+    Headers all = answer.headers();
+    for (String name : LISTS) {
+      for (String value : own.all(name)) {
+        all = all.all(name).contains(value) ? all : all.plus(name, value);
+      }
+    }
+    for (String name : OF_THE_BODY) {
+      own = own.without(name);
+    }
+    return answer.withHeaders(Headers.of(all.fields.withDefaults(own.fields)));
   }
 
   private static Reply failed(Throwable cause) {

@@ -27,7 +27,7 @@ public final class Response extends Reply {
   /** Who gets the connection after the head. */
   final @Nullable HandlerFactory successor;
 
-  /** Set for an {@link #error}, for as long as it has its status and body. */
+  /** Set for an {@link #error}, for as long as it has its status and body, in whatever coding. */
   final @Nullable Supplier<HttpException> refusal;
 
   private final int status;
@@ -201,9 +201,14 @@ public final class Response extends Reply {
             + encoded);
   }
 
-  /** Returns a copy with this body. */
+  /**
+   * Returns a copy with this body. An {@link #error} is then an ordinary response, unless it has
+   * been given a Content-Encoding, which says that this is the same body in another coding.
+   */
   public Response withBody(Body content) {
-    return new Response(status, headers, requireNonNull(content, "content"), successor);
+    boolean isRecoded = refusal != null && header("Content-Encoding") != null;
+    return new Response(
+        status, headers, requireNonNull(content, "content"), successor, isRecoded ? refusal : null);
   }
 
   @Override

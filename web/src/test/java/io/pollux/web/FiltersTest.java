@@ -7,10 +7,12 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.pollux.http.Body;
 import io.pollux.http.Headers;
 import io.pollux.http.HttpException;
 import io.pollux.http.HttpHandler;
 import io.pollux.http.HttpServer;
+import io.pollux.http.Reply;
 import io.pollux.http.Request;
 import io.pollux.http.Response;
 import io.pollux.http.Router;
@@ -19,6 +21,7 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Test;
@@ -300,5 +303,71 @@ class FiltersTest extends Fixture {
     assertThat(Cookie.of("a", "b").withPath(longest).toString()).contains(longest);
     assertThatIllegalArgumentException()
         .isThrownBy(() -> Cookie.of("a", "b").withPath(longest + "p"));
+  }
+
+  /** The sizes are those that Gzip leaves alone, compresses at once, and streams. */
+  @ParameterizedTest
+  @CsvSource({
+    "10, thrown", "300, thrown", "100000, thrown",
+    "300, returned", "100000, returned", "300, later"
+  })
+  void aRecoveryOutsideTheFiltersHearsOfErrorsOfAnySize(int size, String how) throws Exception {
+    String why = "x".repeat(size);
+    HttpHandler failing =
+        _ ->
+            switch (how) {
+              case "thrown" -> throw new HttpException(422, why);
+              case "later" ->
+                  Reply.later(CompletableFuture.failedFuture(new HttpException(422, why)));
+              default -> Response.error(422, why).withHeader("ETag", "\"1\"");
+            };
+    HttpHandler filtered =
+        failing
+            .filteredBy((it, next) -> next.handle(it).map(Cookie.of("inner", "1")::setOn))
+            .filteredBy(new Gzip())
+            .filteredBy(Cors.allowing("https://a.test"))
+            .filteredBy(Forwarded.trusting("127.0.0.1"));
+    HttpServer server =
+        serve(
+            filtered.recoveredBy(
+                (_, cause) ->
+                    Cookie.of("outer", "2")
+                        .setOn(Response.json("" + cause.getMessage().length()))
+                        .withHeader("Vary", "Accept")));
+
+    Response response = fetch(server, ACCEPT, "gzip", "Origin", "https://a.test");
+
+    assertThat(response.header("Content-Type")).isEqualTo("application/json");
+    assertThat(response.header("Content-Encoding")).isNull();
+    assertThat(response.header("ETag")).isNull();
+    assertThat(response.body().text()).isEqualTo("" + size);
+    assertThat(response.header("Access-Control-Allow-Origin")).isEqualTo("https://a.test");
+    assertThat(response.headers().all("Vary")).contains("Accept", "Origin");
+    assertThat(response.headers().all("Set-Cookie")).hasSize(2);
+
+    Response unknown =
+        fetch(
+            serve(
+                filtered.recoveredBy(
+                    (_, cause) -> {
+                      throw cause;
+                    })),
+            ACCEPT,
+            "gzip");
+    InputStream in = unknown.body().stream();
+    assertThat((size < 256 ? in : new GZIPInputStream(in)).readAllBytes()).asString().contains(why);
+  }
+
+  @Test
+  void anErrorThatAFilterHasRewrittenIsNoneAnyMore() throws Exception {
+    HttpServer server =
+        serve(
+            new Router()
+                .filteredBy(
+                    (it, next) -> next.handle(it).map(error -> error.withBody(Body.of(TEXT))))
+                .filteredBy(new Gzip())
+                .recoveredBy((_, _) -> Response.text("recovered")));
+
+    assertThat(fetch(server, ACCEPT, "gzip").status()).isEqualTo(404);
   }
 }
