@@ -1,12 +1,12 @@
 package io.pollux.web;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
-
+import io.pollux.core.EventLoop;
 import io.pollux.http.websocket.WebSocket;
 import io.pollux.http.websocket.WebSocketMessage;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongSupplier;
 
 /**
  * Sends each message to many WebSockets and event streams. A subscriber leaves when it closes, and
@@ -16,10 +16,7 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class Broadcaster {
   private static final int POLICY_VIOLATION = 1008;
 
-  /** A burst puts everyone behind until their loops have had the time to send it. */
-  private static final long GRACE_NANOS = SECONDS.toNanos(1);
-
-  private final Map<Object, Long> behindSince = new ConcurrentHashMap<>();
+  private final Map<Object, Lag> lags = new ConcurrentHashMap<>();
   private final Set<WebSocket> sockets = ConcurrentHashMap.newKeySet();
   private final Set<EventStream> streams = ConcurrentHashMap.newKeySet();
   private final long maxBacklogBytes;
@@ -39,8 +36,9 @@ public final class Broadcaster {
   }
 
   /**
-   * Returns one that closes a subscriber who stays further behind than this for a second, a
-   * WebSocket with 1008. So nobody who stays has missed anything.
+   * Returns one that closes a subscriber who is further behind than this and gains nothing for a
+   * second, a WebSocket with 1008. Only time in which its loop runs counts. Nobody who stays has
+   * missed anything.
    */
   public static Broadcaster closingSlow(long maxBacklogBytes) {
     return new Broadcaster(maxBacklogBytes, true);
@@ -68,13 +66,13 @@ public final class Broadcaster {
   /** Unsubscribes a socket, and leaves it open. */
   public void remove(WebSocket socket) {
     sockets.remove(socket);
-    behindSince.remove(socket);
+    endLag(socket);
   }
 
   /** Unsubscribes a stream, and leaves it open. */
   public void remove(EventStream stream) {
     streams.remove(stream);
-    behindSince.remove(stream);
+    endLag(stream);
   }
 
   /** Returns how many subscribers there are. */
@@ -103,26 +101,50 @@ public final class Broadcaster {
     sendToSockets(WebSocketMessage.of(bytes));
   }
 
-  private boolean keepsUp(Object subscriber, long backlogBytes) {
-    if (backlogBytes <= maxBacklogBytes) {
-      if (!behindSince.isEmpty()) {
-        behindSince.remove(subscriber);
-      }
-      return true;
+  private boolean keepsUp(WebSocket socket) {
+    return isWithinLimit(socket, socket.queuedBytes())
+        || (closes && mayCatchUp(socket, socket.loop(), socket::queuedBytes));
+  }
+
+  private boolean keepsUp(EventStream stream) {
+    return isWithinLimit(stream, stream.queuedBytes())
+        || (closes && mayCatchUp(stream, stream.loop, stream::queuedBytes));
+  }
+
+  private boolean isWithinLimit(Object subscriber, long backlogBytes) {
+    boolean within = backlogBytes <= maxBacklogBytes;
+    if (within && !lags.isEmpty()) {
+      endLag(subscriber);
     }
-    if (!closes) {
-      return false;
-    }
-    long since = behindSince.computeIfAbsent(subscriber, _ -> System.nanoTime());
+    return within;
+  }
+
+  /** A burst puts everyone behind until their loops have had the time to send it. */
+  private boolean mayCatchUp(Object subscriber, EventLoop loop, LongSupplier backlog) {
+    long backlogBytes = backlog.getAsLong();
+    Lag lag =
+        lags.compute(
+            subscriber,
+            (_, known) ->
+                known == null || known.isOutdated(backlogBytes)
+                    ? Lag.watch(loop, backlog, maxBacklogBytes)
+                    : known);
     if (!sockets.contains(subscriber) && !streams.contains(subscriber)) {
-      behindSince.remove(subscriber); // it has left meanwhile
+      endLag(subscriber); // it has left meanwhile
     }
-    return System.nanoTime() - since < GRACE_NANOS;
+    return !lag.isStuck(backlogBytes);
+  }
+
+  private void endLag(Object subscriber) {
+    Lag lag = lags.remove(subscriber);
+    if (lag != null) {
+      lag.end();
+    }
   }
 
   private void sendToSockets(WebSocketMessage message) {
     for (WebSocket socket : sockets) {
-      if (keepsUp(socket, socket.queuedBytes())) {
+      if (keepsUp(socket)) {
         socket.send(message);
       } else if (closes) {
         remove(socket);
@@ -133,7 +155,7 @@ public final class Broadcaster {
 
   private void sendToStreams(ServerEvent event) {
     for (EventStream stream : streams) {
-      if (keepsUp(stream, stream.queuedBytes())) {
+      if (keepsUp(stream)) {
         stream.send(event);
       } else if (closes) {
         remove(stream);

@@ -3,6 +3,7 @@ package io.pollux.web;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.pollux.core.EventLoop;
 import io.pollux.core.Timer;
 import io.pollux.http.BodyFeed;
 import io.pollux.http.Request;
@@ -12,11 +13,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The events to one client. Every method is for any thread, and none blocks. */
 public final class EventStream implements AutoCloseable {
+  final EventLoop loop;
+
   private final BodyFeed feed;
   private final @Nullable String lastEventId;
   private volatile boolean quiet = true;
 
-  private EventStream(BodyFeed feed, @Nullable String lastEventId) {
+  private EventStream(EventLoop loop, BodyFeed feed, @Nullable String lastEventId) {
+    this.loop = loop;
     this.feed = feed;
     this.lastEventId = lastEventId;
   }
@@ -24,8 +28,11 @@ public final class EventStream implements AutoCloseable {
   static EventStream open(Request request, BodyFeed feed, Duration heartbeat) {
     String id = request.header("Last-Event-ID");
     EventStream stream =
-        new EventStream(feed, id == null ? null : new String(id.getBytes(ISO_8859_1), UTF_8));
-    Timer beats = request.peer().loop().scheduleAtFixedRate(heartbeat, heartbeat, stream::beat);
+        new EventStream(
+            request.peer().loop(),
+            feed,
+            id == null ? null : new String(id.getBytes(ISO_8859_1), UTF_8));
+    Timer beats = stream.loop.scheduleAtFixedRate(heartbeat, heartbeat, stream::beat);
     var _ = stream.closed().thenRun(beats::cancel);
     var _ = request.draining().thenRun(stream::close);
     var _ = request.cancelled().thenRun(stream::close); // waiting for it finds a client that left

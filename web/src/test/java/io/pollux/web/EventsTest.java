@@ -18,10 +18,12 @@ import io.pollux.http.websocket.WebSockets;
 import io.pollux.scheduler.Handlers;
 import io.pollux.scheduler.Scheduler;
 import io.pollux.testing.TimerHold;
+import jakarta.ws.rs.GET;
 import java.io.InputStream;
 import java.net.Socket;
 import java.time.Duration;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -230,5 +232,61 @@ class EventsTest extends Fixture {
         GET);
 
     assertThat(leaks.nextError()).hasStackTraceContaining("as asked");
+  }
+
+  @Test
+  void timeInWhichTheLoopIsBlockedClosesNobody() throws Exception {
+    Broadcaster room = Broadcaster.closingSlow(1000);
+    CompletableFuture<EventLoop> loop = new CompletableFuture<>();
+    InputStream in =
+        listen(
+            serve(
+                request -> {
+                  loop.complete(request.peer().loop());
+                  return events.handle(request);
+                }));
+    room.add(next(streams));
+
+    on(
+        get(loop),
+        () -> {
+          room.send("x".repeat(2000));
+          room.send("behind");
+          Thread.sleep(1100); // the stall is what is tested
+          room.send("last");
+          return true;
+        });
+
+    assertThat(room.size()).isOne();
+    readThrough(in, "data: last\n\n");
+  }
+
+  @Test
+  void aSubscriberThatIsCatchingUpStays() throws Exception {
+    Broadcaster room = Broadcaster.closingSlow(1000);
+    BlockingQueue<WebSocket> sockets = new LinkedBlockingQueue<>();
+    HttpServer server =
+        serve(
+            WebSockets.handler(
+                socket -> {
+                  sockets.add(socket);
+                  return _ -> {};
+                }));
+    InputStream in =
+        send(
+                server,
+                "GET / HTTP/1.1\r\nHost: a\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+                    + "Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n")
+            .getInputStream();
+    room.add(next(sockets));
+    room.send(new byte[15_000_000]);
+
+    for (int i = 0; i < 30; i++) {
+      room.send("more");
+      in.skipNBytes(250_000);
+      get(scheduler.sleep(Duration.ofMillis(50)));
+    }
+
+    assertThat(room.size()).isOne();
   }
 }

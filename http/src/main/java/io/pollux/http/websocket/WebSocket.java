@@ -2,6 +2,7 @@ package io.pollux.http.websocket;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.pollux.core.EventLoop;
 import io.pollux.http.internal.websocket.Frames;
 import io.pollux.http.internal.websocket.WebSocketConnection;
 import java.net.SocketAddress;
@@ -79,6 +80,11 @@ public final class WebSocket implements AutoCloseable {
   /** Returns the sub-protocol that was agreed, or the empty string. */
   public String protocol() {
     return protocol;
+  }
+
+  /** Returns the loop that reads and writes it. */
+  public EventLoop loop() {
+    return link.connection.loop();
   }
 
   /** Returns where the peer is. */
