@@ -16,11 +16,13 @@ import io.pollux.scheduler.Phase;
 import io.pollux.scheduler.RequestException;
 import java.net.InetAddress;
 import java.net.SocketTimeoutException;
+import java.time.Duration;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.function.UnaryOperator;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +30,9 @@ import org.jspecify.annotations.Nullable;
  * gRPC. Bodies are streams, so the slower side sets the pace. An upload that stands still gives
  * 408, a backend that is too slow 504, and any other failure 502. It never blocks, so it may run on
  * the loop.
+ *
+ * <p>A drain ends event streams and WebSockets at once. Exchanges that last have a share of the
+ * process's descriptors, past which a new one gets 503.
  *
  * {@snippet :
  * router.mount("/api", ReverseProxy.to(HttpClient.builder(scheduler).backends(urls)));
@@ -38,17 +43,24 @@ public final class ReverseProxy implements HttpHandler {
   private static final String WEBSOCKET = "websocket";
 
   private static final int REPEATABLE_BYTES_MAX = 64 * 1024;
-  private static final ConnectionHandler UNTIL_PIPED = _ -> {};
+  private static final ConnectionHandler UNTIL_JOINED = _ -> {};
+
+  /** A body of this size is taken from its backend at once, however slow the client is. */
+  private static final int SMALL_BYTES_MAX = 64 * 1024;
 
   private final Backends backends;
 
-  private ReverseProxy(Backends backends) {
+  /** How long a drain waits for the end of an event or a frame, and for the answers to a Close. */
+  private final Duration patience;
+
+  ReverseProxy(Backends backends, Duration patience) {
     this.backends = backends;
+    this.patience = patience;
   }
 
   /** Returns a proxy with the limits and timeouts of {@code backends}. */
   public static ReverseProxy to(Backends backends) {
-    return new ReverseProxy(requireNonNull(backends, "backends"));
+    return new ReverseProxy(requireNonNull(backends, "backends"), Duration.ofSeconds(5));
   }
 
   /** A small PUT or DELETE is read whole, so that it can be sent again. */
@@ -83,7 +95,7 @@ public final class ReverseProxy implements HttpHandler {
     try {
       return asksForWebSocket(request)
           ? upgrade(outgoing)
-          : relay(request, backends.stream(outgoing), ReverseProxy::passed);
+          : relay(request, backends.stream(outgoing), response -> passed(request, response));
     } catch (RejectedExecutionException closed) {
       throw gatewayError(request, closed);
     }
@@ -125,48 +137,105 @@ public final class ReverseProxy implements HttpHandler {
   }
 
   private Reply upgrade(Request request) {
+    Runnable release = DescriptorShare.takeForFeed(request);
+    if (release == null) {
+      return full(request);
+    }
     CompletableFuture<Connection> switched = new CompletableFuture<>();
+    var _ =
+        request
+            .ended()
+            .thenAccept(
+                outcome -> {
+                  if (outcome.status() != 101 || outcome.cause() != null) {
+                    release.run();
+                    var _ = switched.thenAccept(Connection::abort);
+                  }
+                });
     CompletableFuture<Response> call =
         backends.upgrade(
             request.withHeader("Upgrade", WEBSOCKET).withHeader("Connection", "Upgrade"),
             (_, backend) -> {
               backend.pause();
               switched.complete(backend);
-              return UNTIL_PIPED;
+              return UNTIL_JOINED;
             });
-    var _ =
-        request
-            .ended()
-            .thenAcceptBoth(
-                switched,
-                (outcome, backend) -> {
-                  if (outcome.status() != 101 || outcome.cause() != null) {
-                    backend.abort();
-                  }
-                });
     return relay(
         request,
         call,
-        response ->
-            response.status() == 101 ? piped(response, switched.resultNow()) : passed(response));
+        response -> {
+          if (response.status() == 101) {
+            return joined(response, switched.resultNow(), release);
+          }
+          release.run();
+          return passed(request, response);
+        });
   }
 
-  private static Response piped(Response switched, Connection backend) {
+  private Response joined(Response switched, Connection backend, Runnable release) {
     return Response.upgrade(
             WEBSOCKET,
             client -> {
-              var _ = Connection.pipe(client, backend);
-              return UNTIL_PIPED;
+              var _ =
+                  CompletableFuture.allOf(client.closed(), backend.closed())
+                      .whenComplete((_, _) -> release.run());
+              return WebSocketRelay.join(client, backend, patience);
             })
         .withHeaders(switched.headers().endToEnd());
   }
 
-  private static Response passed(Response response) {
-    return response.withHeaders(response.headers().endToEnd());
+  private Reply passed(Request request, Response received) {
+    Response response = received.withHeaders(received.headers().endToEnd());
+    long length = response.body().length();
+    if (length >= 0 && length <= SMALL_BYTES_MAX) {
+      return response;
+    }
+    if (hasType(response, "application/grpc") && request.version().equals("HTTP/2.0")) {
+      return response; // it shares its connections on both sides
+    }
+    // Only after a GET does a client reconnect. Any other would take an early end for the end.
+    boolean isFeed =
+        length < 0 && request.method().equals("GET") && hasType(response, "text/event-stream");
+    Runnable release =
+        isFeed ? DescriptorShare.takeForFeed(request) : DescriptorShare.takeForDownload(request);
+    if (release != null) {
+      var _ = request.ended().thenRun(release);
+      return isFeed ? EventRelay.passing(request, response, patience) : response;
+    }
+    if (isFeed) {
+      response.body().close();
+      return full(request);
+    }
+    return ifShort(request, response);
+  }
+
+  private static boolean hasType(Response response, String prefix) {
+    String type = response.header("Content-Type");
+    return type != null && type.regionMatches(true, 0, prefix, 0, prefix.length());
+  }
+
+  /** Once its head has been passed, a response that turns out to last can no longer be refused. */
+  private static Reply ifShort(Request request, Response response) {
+    return Reply.later(ShortBody.read(request, response.body()).thenApply(response::withBody))
+        .recover(
+            failure -> {
+              if (failure instanceof TimeoutException) {
+                return full(request);
+              }
+              throw gatewayError(request, failure);
+            });
+  }
+
+  private static Response full(Request request) {
+    Response refusal = Response.error(503, "too many long-lived exchanges are open");
+    // A client that kept its connection would hold a descriptor all the same.
+    return request.version().equals("HTTP/2.0")
+        ? refusal
+        : refusal.withHeader("Connection", "close");
   }
 
   private static Reply relay(
-      Request request, CompletableFuture<Response> call, UnaryOperator<Response> change) {
+      Request request, CompletableFuture<Response> call, Function<Response, Reply> change) {
     var _ = request.cancelled().thenRun(() -> call.cancel(false));
     return Reply.later(
         call.handle(
