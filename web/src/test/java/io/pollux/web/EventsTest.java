@@ -18,7 +18,6 @@ import io.pollux.http.websocket.WebSockets;
 import io.pollux.scheduler.Handlers;
 import io.pollux.scheduler.Scheduler;
 import io.pollux.testing.TimerHold;
-import jakarta.ws.rs.GET;
 import java.io.InputStream;
 import java.net.Socket;
 import java.time.Duration;
