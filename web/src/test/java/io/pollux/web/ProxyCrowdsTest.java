@@ -34,8 +34,7 @@ import org.junit.jupiter.api.Test;
 /** What some clients hold of a proxy must leave the others served. */
 class ProxyCrowdsTest extends Fixture {
   private static final String WEBSOCKET =
-      "Upgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Version: 13\r\n"
-          + "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n";
+      "Upgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n";
 
   private final BlockingQueue<Request> slow = new LinkedBlockingQueue<>();
   private final Router site =
