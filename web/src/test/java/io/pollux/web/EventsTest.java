@@ -164,6 +164,7 @@ class EventsTest extends Fixture {
   @Test
   void theCallbackMayBlockWhileItsEventsLeave() throws Exception {
     BlockingQueue<String> rows = new LinkedBlockingQueue<>();
+    CompletableFuture<Void> returned = new CompletableFuture<>();
     InputStream in =
         listen(
             serve(
@@ -174,12 +175,14 @@ class EventsTest extends Fixture {
                           assertThat(EventLoop.inCallback()).isFalse();
                           assertThatCode(() -> stream.send(next(rows))).doesNotThrowAnyException();
                           assertThatCode(() -> get(stream.closed())).doesNotThrowAnyException();
+                          returned.complete(null);
                         })));
 
     rows.add("row");
 
     readThrough(in, "data: row\n\n");
     in.close();
+    get(returned);
   }
 
   @Test
