@@ -13,6 +13,7 @@ import io.pollux.http.internal.RequestHead;
 import io.pollux.http.internal.ResponseHead;
 import io.pollux.http.internal.h2.Http2ClientConnection;
 import io.pollux.http.internal.h2.StreamReset;
+import io.pollux.http.internal.stream.BodyBuffer;
 import io.pollux.http.internal.stream.BodyPump;
 import io.pollux.http.internal.stream.BodyReceiver;
 import io.pollux.http.internal.stream.BodySource;
@@ -221,10 +222,25 @@ final class ClientExchange extends PoolRequest<ClientConnection, Response>
 
   private RequestHead headToSend() {
     return new RequestHead(
-        request.method(),
-        request.target(),
-        request.headers().fields,
-        request.body().declaredLength());
+        request.method(), request.target(), request.headers().fields, lengthToSend());
+  }
+
+  /**
+   * Some backends take no chunks, so an upload that is passed on has a length if it has all come.
+   */
+  private long lengthToSend() {
+    long declared = request.body().declaredLength();
+    return declared == Body.UNKNOWN_LENGTH
+            && request.exchange() != null
+            && source instanceof BodyBuffer buffer
+            && !isGrpc()
+        ? buffer.endedLength()
+        : declared;
+  }
+
+  private boolean isGrpc() {
+    String type = request.header("Content-Type");
+    return type != null && type.startsWith("application/grpc");
   }
 
   /** A file is one write, so its progress shows only in how much has left. */

@@ -92,6 +92,14 @@ public final class ReverseProxy implements HttpHandler {
             .withHeaders(headers)
             .withInterimListener(
                 hint -> request.sendInterim(hint.status(), hint.headers().endToEnd()));
+    // A loop's task runs after the bytes that came with the head, which may be all of the body.
+    return request.body().length() < 0
+        ? Reply.later(
+            CompletableFuture.supplyAsync(() -> send(request, outgoing), request.peer().loop()))
+        : send(request, outgoing);
+  }
+
+  private Reply send(Request request, Request outgoing) {
     try {
       return asksForWebSocket(request)
           ? upgrade(outgoing)

@@ -4,6 +4,7 @@ import static io.pollux.testing.Waits.get;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pollux.http.Body;
 import io.pollux.http.HttpClient;
 import io.pollux.http.HttpHandler;
 import io.pollux.http.HttpServer;
@@ -16,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -73,6 +75,51 @@ class RequestFramingTest extends Fixture {
               url(proxy));
       assertThat(Tool.run(directory, curl)).as("HTTP/2 to " + scheme).isEqualTo(length + ";");
     }
+  }
+
+  /** A slash stands for CRLF. */
+  @ParameterizedTest
+  @CsvSource({
+    "text/plain, 2/ab/1/c/0//, 3",
+    "text/plain, 0//, 0",
+    "text/plain, 2/ab/, null",
+    "text/plain, 2/ab/0/X-Sum: 1//, null",
+    "application/grpc, 2/ab/0//, null"
+  })
+  void chunksThatHaveAllComeWithTheirHeadAreSentWithALength(
+      String type, String chunks, String length) throws Exception {
+    String backend = url(serve(HttpHandler.streaming(LENGTH)));
+    for (String scheme : List.of("http", "h2c")) {
+      HttpServer proxy =
+          serve(
+              ReverseProxy.to(
+                  HttpClient.builder(scheduler)
+                      .backends(List.of(backend.replace("http", scheme)))));
+      // The second finds a connection ready.
+      for (int i = 0; i < 2; i++) {
+        Socket socket =
+            send(
+                proxy,
+                "POST / HTTP/1.1\r\nHost: a\r\nTransfer-Encoding: chunked\r\nContent-Type: "
+                    + type
+                    + "\r\n\r\n"
+                    + chunks.replace("/", "\r\n"));
+        readThrough(socket.getInputStream(), "\r\n\r\n");
+        assertThat(readThrough(socket.getInputStream(), ";")).as(scheme).isEqualTo(length + ";");
+      }
+    }
+  }
+
+  @Test
+  void aProxyBehindALambdaSendsEveryUploadWithALength() throws Exception {
+    ReverseProxy proxy =
+        ReverseProxy.to(HttpClient.builder(scheduler).backends(List.of(url(serve(LENGTH)))));
+    Request post =
+        Request.post(
+            url(serve(request -> proxy.handle(request))),
+            Body.writtenBy(out -> out.write(new byte[500_000])));
+
+    assertThat(get(client.send(post)).body().text()).isEqualTo("500000;");
   }
 
   @ParameterizedTest

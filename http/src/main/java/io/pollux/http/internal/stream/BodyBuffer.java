@@ -135,6 +135,11 @@ public final class BodyBuffer implements BodySource {
     wake();
   }
 
+  /** Returns its length if it has ended with no trailers, or else an unknown one. */
+  public synchronized long endedLength() {
+    return trailers != null && trailers.isEmpty() ? addedBytes : Fields.UNKNOWN_LENGTH;
+  }
+
   public synchronized long heldBytes() {
     return pieces.heapBytes() + (lastPiece == null ? 0 : lastPiece.length);
   }
