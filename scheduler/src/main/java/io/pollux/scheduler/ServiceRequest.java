@@ -47,7 +47,7 @@ final class ServiceRequest<In, Out> extends Session<Out> implements HandlerJob {
   private @Nullable ReplyRoom room;
 
   /** What its reply counts for until it is encoded: zero if that is small. */
-  int replyBytes;
+  long replyBytes;
 
   /** It takes a permit of its size, if the service uses them, before it is run. */
   ServiceRequest(
@@ -179,7 +179,7 @@ final class ServiceRequest<In, Out> extends Session<Out> implements HandlerJob {
     }
     Budget budget = memory.budget();
     ReplySizes sizes = from.service().server.replySizes;
-    int bytes = Messages.sizeOf(reply, from.service().lastReplyBytes);
+    long bytes = Budget.heapBytesOf(Messages.sizeOf(reply, from.service().lastReplyBytes));
     if (bytes > Budget.FREE_BYTES || sizes.isInUse(budget)) {
       sizes.record(budget, 0, bytes);
     }

@@ -1,5 +1,7 @@
 package io.pollux.core.internal.buffer;
 
+import io.pollux.core.internal.control.Budget;
+
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongConsumer;
 
@@ -21,7 +23,7 @@ public final class SharedArrays {
     Use use =
         uses.merge(array, new Use(1, user), (old, _) -> new Use(old.count + 1, old.firstUser));
     if (use.count == 1) {
-      count(use, array.length);
+      count(use, Budget.heapBytesOf(array.length));
     }
   }
 
@@ -32,7 +34,7 @@ public final class SharedArrays {
           if (use.count > 1) {
             return new Use(use.count - 1, use.firstUser);
           }
-          count(use, -array.length);
+          count(use, -Budget.heapBytesOf(array.length));
           return null;
         });
   }

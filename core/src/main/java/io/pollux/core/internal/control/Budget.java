@@ -37,7 +37,16 @@ public interface Budget {
   /** What a stream reserves to begin: its buffers, and perhaps a thread. */
   int STREAM_BYTES = 64 * 1024;
 
-  long limitBytes();
+  /**
+ * Returns the heap that an array takes. On a small heap, G1 gives one of half a MiB or more whole
+ * MiBs of its own, which can double it.
+ */
+static long heapBytesOf(long length) {
+  int regionBytes = 1024 * 1024;
+  return length < regionBytes / 2 ? length : (length / regionBytes + 1) * regionBytes;
+}
+
+long limitBytes();
 
   boolean isPast(Mark mark);
 

@@ -196,13 +196,13 @@ public abstract class Holder implements MemoryAccount {
   @Override
   public final void addShared(byte[] array) {
     budget.addShared(array);
-    countArray(array.length);
+    countArray(Budget.heapBytesOf(array.length));
   }
 
   @Override
   public final void removeShared(byte[] array) {
     budget.removeShared(array);
-    countArray(-array.length);
+    countArray(-Budget.heapBytesOf(array.length));
   }
 
   private void countArray(long bytes) {
@@ -286,14 +286,14 @@ public abstract class Holder implements MemoryAccount {
         budget.holders.remove(this);
       }
     }
-    mostBytesInTurn = hasTurn ? Math.max(mostBytesInTurn, total) : 0;
+    mostBytesInTurn = hasTurn ? Math.max(mostBytesInTurn, heldBytes()) : 0;
     exemptBytes = adjust(group.exemptBytes, exemptBytes, hasTurn ? total : 0);
-    waitingBytes =
-        adjust(
-            group.waitingBytes, waitingBytes, waiting && !hasTurn ? socketBytes + addedBytes : 0);
+    
     boolean sends = awaits == Awaits.READER || awaits == Awaits.CONNECTION;
     long unsent = socketBytes + addedBytes - gatheredBytes();
-    outputBytes = adjust(group.outputBytes, outputBytes, sends ? unsent : 0);
+    boolean onlyWaits = waiting && !hasTurn && !sends;
+waitingBytes = adjust(group.waitingBytes, waitingBytes, onlyWaits ? socketBytes + addedBytes : 0);
+outputBytes = adjust(group.outputBytes, outputBytes, sends ? unsent : 0);
   }
 
   private static long adjust(AtomicLong sum, long before, long now) {
@@ -351,7 +351,8 @@ public abstract class Holder implements MemoryAccount {
     return listed ? arrivalNanos : Clock.now();
   }
 
-  final boolean isClosed() {
+  String dbg() { return getClass().getSimpleName().substring(0, 3) + ":" + awaits + (waiting ? "+W" : "") + (hasTurn ? "+T" : "") + (isUnread() ? "+U" : ""); } //DBG
+final boolean isClosed() {
     return closed;
   }
 

@@ -1,14 +1,23 @@
 package io.pollux.core.internal.memory;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import io.pollux.core.internal.control.StreamAccount;
 import java.io.IOException;
 import java.util.function.Consumer;
 
 /** One stream of a connection that carries many. */
 public final class StreamHolder extends Holder implements StreamAccount {
-  private final Holder connection;
+  /** A connection that has moved within this time is busy. */
+private static final long BUSY_NANOS = MILLISECONDS.toNanos(100);
+
+private final Holder connection;
   private final Consumer<IOException> onEvicted;
   private boolean evicted;
+private long lookedNanos;
+
+/** For how long it has been quiet while its connection was too. */
+private long idleNanos;
 
   /** {@code onEvicted} runs on the loop, and never inside another callback. */
   public StreamHolder(Holder connection, Consumer<IOException> onEvicted) {
@@ -25,33 +34,28 @@ public final class StreamHolder extends Holder implements StreamAccount {
   @Override
   protected void refresh(long nowNanos) {
     if (isUnread()) {
-      excuse(nowNanos);
-    }
-  }
+      excuse(nowNanos); }
+long stillNanos;
+synchronized (connection) { stillNanos = connection.progress.stillNanos(nowNanos); }
+synchronized (this) {
+long more = stillNanos < BUSY_NANOS ? 0 : Math.min(stillNanos, nowNanos - lookedNanos);
+idleNanos = Math.min(idleNanos + more, progress.quietNanos(nowNanos)); }
+lookedNanos = nowNanos; }
 
   /**
-   * A peer takes its streams in whatever order it likes, so one that is quiet on a connection that
-   * moves has not stopped. Only a stream that it gives no credit for long has.
+   * A peer takes its streams in whatever order it likes, so time in which the connection is busy does not
+ * count, unless the stream is given no credit for long.
    */
   @Override
   boolean hasStalled(long nowNanos) {
-    if (!super.hasStalled(nowNanos)) {
-      return false;
-    }
-    long stillNanos;
-    boolean steady;
+    if (!super.hasStalled(nowNanos)) { return false; }
+boolean awaitsConnection = awaits() == Awaits.CONNECTION;
     synchronized (connection) {
-      stillNanos = connection.progress.stillNanos(nowNanos);
-      steady = connection.progress.isSteady();
-    }
-    synchronized (this) {
-      boolean waitsOnTcp = steady && awaits() == Awaits.CONNECTION;
-      return stillNanos
-              >= (waitsOnTcp ? Progress.STEADY_STALL_NANOS : progress.patienceNanos(false))
-          || (awaits() == Awaits.READER
-              && progress.quietNanos(nowNanos) >= Progress.STEADY_STALL_NANOS);
-    }
-  }
+// TCP shows a slow reader's progress only in steps, between which all its streams are quiet.
+if (awaitsConnection && connection.progress.isSteady()) {
+return connection.progress.stillNanos(nowNanos) >= Progress.STEADY_STALL_NANOS; } }
+synchronized (this) {
+return idleNanos >= progress.patienceNanos(false) || (awaits() == Awaits.READER && progress.quietNanos(nowNanos) >= Progress.STEADY_STALL_NANOS); } }
 
   @Override
   protected Object inputLane() {

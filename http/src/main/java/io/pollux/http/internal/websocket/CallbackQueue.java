@@ -38,7 +38,7 @@ final class CallbackQueue {
 
   /** Returns whether the socket should read no more until they have caught up. */
   boolean add(WebSocketConnection.Callback callback, int messageBytes) {
-    long cost = (long) messageBytes + OVERHEAD_BYTES;
+    long cost = Budget.heapBytesOf(messageBytes) + OVERHEAD_BYTES;
     long pending = pendingBytes.addAndGet(cost);
     MemoryAccount account = pending > UNCOUNTED_BYTES ? owner.account() : null;
     if (account != null) {

@@ -150,14 +150,13 @@ public final class WebSocketConnection
       return;
     }
     MessageDeflate.Measured message = requireNonNull(deflate).measure(payload, maxMessageBytes);
-    if (message.length <= Budget.FREE_BYTES) {
+    long heapBytes = Budget.heapBytesOf(message.length);
+if (heapBytes <= Budget.FREE_BYTES) {
       onMessage(kind, deflate.inflate(message));
     } else if (account()
         .reserveToGrow(
             MemoryAccount.Use.INPUT,
-            message.length,
-            message.length,
-            () -> onRoomFor(kind, payload))) {
+            heapBytes, heapBytes, () -> onRoomFor(kind, payload))) {
       onReserved(kind, message);
     } else {
       awaitsMemory = true;
@@ -168,7 +167,7 @@ public final class WebSocketConnection
 
   private void onReserved(int kind, MessageDeflate.Measured message) throws BadFrame {
     onMessage(kind, requireNonNull(deflate).inflate(message));
-    account().unreserve(message.length);
+    account().unreserve(Budget.heapBytesOf(message.length));
   }
 
   private void onRoomFor(int kind, byte[] payload) {
