@@ -4,19 +4,26 @@ import static io.pollux.testing.Waits.get;
 import static io.pollux.testing.Waits.next;
 import static io.pollux.testing.Waits.until;
 import static java.time.Duration.ofSeconds;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pollux.testing.LineSocket;
 import io.pollux.testing.Waits;
+import java.io.IOException;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Nothing passes from one request to another: no thread-local, and no future. */
@@ -71,6 +78,107 @@ class IsolationTest extends Fixture {
     }
 
     assertThat(get(scheduler().all(ofSeconds(20), stages))).containsOnly("null");
+  }
+
+  /** The ways to have something run after a shared future. */
+  @SuppressWarnings("ImmutableEnumChecker") // the functions have no state
+  enum Use {
+    APPLY((shared, action) -> shared.thenApply(_ -> action.get())),
+    ACCEPT((shared, action) -> shared.thenAccept(_ -> action.get())),
+    RUN((shared, action) -> shared.thenRun(action::get)),
+    HANDLE((shared, action) -> shared.handle((_, _) -> action.get())),
+    WHEN_COMPLETE((shared, action) -> shared.whenComplete((_, _) -> action.get())),
+    COPY((shared, action) -> shared.copy().thenRun(action::get)),
+    ALL_OF_COPY((shared, action) -> CompletableFuture.allOf(shared.copy()).thenRun(action::get)),
+    MINIMAL(
+        (shared, action) ->
+            shared.minimalCompletionStage().thenRun(action::get).toCompletableFuture()),
+    AFTER_RECOVERY((shared, action) -> shared.exceptionally(_ -> null).thenRun(action::get)),
+    COMPOSE((shared, action) -> shared.thenCompose(_ -> completedFuture(action.get()))),
+    COMPOSED((shared, action) -> done(shared).thenCompose(_ -> shared).thenRun(action::get)),
+    COMBINE((shared, action) -> shared.thenCombine(done(shared), (_, _) -> action.get())),
+    COMBINED((shared, action) -> done(shared).thenCombine(shared, (_, _) -> action.get())),
+    BOTH((shared, action) -> shared.runAfterBoth(done(shared), action::get)),
+    EITHER((shared, action) -> shared.runAfterEither(new CompletableFuture<>(), action::get));
+
+    final BiFunction<CompletableFuture<?>, Supplier<Boolean>, CompletableFuture<?>> add;
+
+    Use(BiFunction<CompletableFuture<?>, Supplier<Boolean>, CompletableFuture<?>> add) {
+      this.add = add;
+    }
+
+    /** Returns a finished future of the same class. */
+    private static CompletableFuture<String> done(CompletableFuture<?> like) {
+      CompletableFuture<String> done = like.newIncompleteFuture();
+      done.complete("");
+      return done;
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(Use.class)
+  void theStagesOfASharedFutureHaveAThreadEach(Use use) throws Exception {
+    Target<String, String> target = scheduler().target("127.0.0.1", holding(LINES).port(), LINES);
+    LineSocket client = connect(holding(LINES));
+    List<CompletableFuture<?>> futures = List.of(peerOf(client).closed(), target.request("a"));
+    Queue<String> seen = new ConcurrentLinkedQueue<>();
+    List<CompletableFuture<?>> stages = new ArrayList<>();
+    for (CompletableFuture<?> shared : futures) {
+      for (String name : List.of("ann", "bob", "cy")) {
+        stages.add(use.add.apply(shared, () -> seen.add(swapUser(name))));
+      }
+    }
+    next(held).echo();
+    client.close();
+
+    get(CompletableFuture.allOf(stages.toArray(CompletableFuture<?>[]::new)));
+    assertThat(seen).hasSize(stages.size()).containsOnly("null");
+  }
+
+  @Test
+  void aChainKeepsItsThreadUntilAnotherUserAddsToIt() throws Exception {
+    Target<String, String> target = scheduler().target("127.0.0.1", holding(LINES).port(), LINES);
+    CompletableFuture<String> chain =
+        target.request("ann").thenApply(this::swapUser).thenApply(_ -> user.get());
+    List<CompletableFuture<String>> others = new ArrayList<>();
+    get(leaks.inBackground(() -> others.add(chain.thenApply(this::swapUser))));
+    next(held).echo();
+
+    assertThat(get(others.getFirst())).isEqualTo("null");
+    assertThat(get(chain)).isEqualTo("ann");
+  }
+
+  @Test
+  void siblingsHearOfAFailureAsItIsAndOnTheirOwnThreads() throws Exception {
+    Target<String, String> target = scheduler().target("127.0.0.1", holding(LINES).port(), LINES);
+    CompletableFuture<String> shared = target.request("a");
+    List<CompletableFuture<String>> stages =
+        IntStream.range(0, 3)
+            .mapToObj(i -> shared.exceptionally(cause -> cause.getMessage() + swapUser("u" + i)))
+            .toList();
+    next(held);
+    get(leaks.inBackground(() -> shared.completeExceptionally(new IOException("down, "))));
+
+    assertThat(get(scheduler().all(ofSeconds(20), stages))).containsOnly("down, null");
+  }
+
+  @Test
+  void aThreadThatWaitsRunsNoStageOfAnother() throws Exception {
+    Target<String, String> target = scheduler().target("127.0.0.1", holding(LINES).port(), LINES);
+    CompletableFuture<String> shared = target.request("a");
+    CompletableFuture<String> stage = shared.thenApply(this::swapUser);
+    CompletableFuture<String> waited = new CompletableFuture<>();
+    Thread waiter =
+        Thread.ofVirtual().unstarted(() -> waited.complete(swapUser("bob") + shared.join()));
+    // This holds the completing thread up between waking the waiter and running the stage.
+    var _ = shared.thenRunAsync(() -> {}, _ -> waited.join());
+    waiter.start();
+    until("it waits", () -> waiter.getState() == Thread.State.WAITING);
+    next(held).echo();
+
+    assertThat(get(waited)).isEqualTo("nulla");
+    until("the stage has run", stage::isDone);
+    assertThat(get(stage)).isEqualTo("null");
   }
 
   @Test

@@ -6,7 +6,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
@@ -15,12 +14,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The future of a call, or a stage that has been made from one. When all the stages of a future
- * have been cancelled or have timed out, and no thread waits for it, it is cancelled in turn. Like
- * a loop's own futures, it refuses to block a loop.
+ * have been cancelled or have timed out, and no thread waits for it, it is cancelled in turn.
  */
-public final class CallFuture<T extends @Nullable Object> extends CompletableFuture<T> {
-  private final EventLoop completer;
-
+public final class CallFuture<T extends @Nullable Object> extends IsolatingFuture<T> {
   /** The call that this waits for: the one that it was made from, and later a composed one. */
   private volatile @Nullable CallFuture<?> source;
 
@@ -40,16 +36,14 @@ public final class CallFuture<T extends @Nullable Object> extends CompletableFut
   }
 
   private CallFuture(EventLoop completer, boolean isStage) {
-    this.completer = completer;
+    super(completer);
     this.isStage = isStage;
   }
 
-  /**
-   * Sets who hears that this has been completed, with any failure. Unlike a stage, that keeps
-   * nothing from being cancelled.
-   */
+  /** Unlike a stage, that keeps nothing from being cancelled. */
+  @Override
   public void whenDone(Consumer<@Nullable Throwable> action) {
-    var _ = whenComplete((_, failure) -> action.accept(failure));
+    super.whenDone(action);
     countTakers(-1);
   }
 
@@ -154,34 +148,9 @@ public final class CallFuture<T extends @Nullable Object> extends CompletableFut
     return super.copy();
   }
 
-  // Composing
-
-  @Override
-  public <U extends @Nullable Object> CompletableFuture<U> thenCompose(
-      Function<? super T, ? extends CompletionStage<U>> next) {
-    return composed(next, super::thenCompose);
-  }
-
-  @Override
-  public <U extends @Nullable Object> CompletableFuture<U> thenComposeAsync(
-      Function<? super T, ? extends CompletionStage<U>> next) {
-    return composed(next, super::thenComposeAsync);
-  }
-
-  @Override
-  public <U extends @Nullable Object> CompletableFuture<U> thenComposeAsync(
-      Function<? super T, ? extends CompletionStage<U>> next, Executor executor) {
-    return composed(next, watched -> super.thenComposeAsync(watched, executor));
-  }
-
-  @Override
-  public CompletableFuture<T> exceptionallyCompose(
-      Function<Throwable, ? extends CompletionStage<T>> next) {
-    return composed(next, super::exceptionallyCompose);
-  }
-
   /** The function may run before or after its stage is known, so the two meet in a future. */
-  private static <A, U extends @Nullable Object> CompletableFuture<U> composed(
+  @Override
+  <A, U extends @Nullable Object> CompletableFuture<U> composed(
       Function<? super A, ? extends CompletionStage<U>> next,
       Function<Function<A, CompletionStage<U>>, CompletableFuture<U>> compose) {
     CompletableFuture<CallFuture<?>> inner = new CompletableFuture<>();
@@ -189,7 +158,7 @@ public final class CallFuture<T extends @Nullable Object> extends CompletableFut
         (CallFuture<U>)
             compose.apply(
                 value -> {
-                  CompletionStage<U> made = next.apply(value);
+                  CompletionStage<U> made = unshared(next.apply(value));
                   if (made instanceof CallFuture<U> call) {
                     inner.complete(call);
                   }
@@ -203,7 +172,7 @@ public final class CallFuture<T extends @Nullable Object> extends CompletableFut
 
   @Override
   public T get() throws InterruptedException, ExecutionException {
-    beginWait();
+    countTakers(1);
     try {
       return super.get();
     } finally {
@@ -214,7 +183,7 @@ public final class CallFuture<T extends @Nullable Object> extends CompletableFut
   @Override
   public T get(long timeout, TimeUnit unit)
       throws InterruptedException, ExecutionException, TimeoutException {
-    beginWait();
+    countTakers(1);
     try {
       return super.get(timeout, unit);
     } finally {
@@ -224,19 +193,11 @@ public final class CallFuture<T extends @Nullable Object> extends CompletableFut
 
   @Override
   public T join() {
-    beginWait();
-    return super.join();
-  }
-
-  private void beginWait() {
-    refuseToBlockALoop(this, completer);
     countTakers(1);
-  }
-
-  static void refuseToBlockALoop(CompletableFuture<?> awaited, EventLoop completer) {
-    if (!awaited.isDone() && (EventLoop.inCallback() || completer.inLoop())) {
-      throw new IllegalStateException(
-          "waiting on a loop's thread would hang the loop: use thenAccept or whenComplete");
+    try {
+      return super.join();
+    } finally {
+      countTakers(-1);
     }
   }
 }

@@ -5,9 +5,6 @@ import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -100,16 +97,15 @@ public final class Latch<T> {
     }
   }
 
-  /** A user's future. Like a loop's own futures, it refuses to block a loop. */
-  private final class Waiter extends CompletableFuture<T> {
+  /** A user's future. */
+  private final class Waiter extends IsolatingFuture<T> {
     final Entry entry = new Entry(this);
-    private final EventLoop loop;
 
     /** A stage is made a moment before it counts as a dependent. */
     private @Nullable CompletableFuture<?> lastStage;
 
     Waiter(EventLoop loop) {
-      this.loop = loop;
+      super(loop);
     }
 
     boolean isNeeded() {
@@ -117,8 +113,8 @@ public final class Latch<T> {
     }
 
     @Override
-    public <U extends @Nullable Object> CompletableFuture<U> newIncompleteFuture() {
-      CompletableFuture<U> stage = loop.newFuture();
+    public <U extends @Nullable Object> IsolatingFuture<U> newIncompleteFuture() {
+      IsolatingFuture<U> stage = super.newIncompleteFuture();
       synchronized (Latch.this) {
         lastStage = stage;
         entry.held = this;
@@ -134,25 +130,6 @@ public final class Latch<T> {
         entry.gainsDependent = true;
       }
       return this;
-    }
-
-    @Override
-    public T get() throws InterruptedException, ExecutionException {
-      CallFuture.refuseToBlockALoop(this, loop);
-      return super.get();
-    }
-
-    @Override
-    public T get(long timeout, TimeUnit unit)
-        throws InterruptedException, ExecutionException, TimeoutException {
-      CallFuture.refuseToBlockALoop(this, loop);
-      return super.get(timeout, unit);
-    }
-
-    @Override
-    public T join() {
-      CallFuture.refuseToBlockALoop(this, loop);
-      return super.join();
     }
   }
 }
