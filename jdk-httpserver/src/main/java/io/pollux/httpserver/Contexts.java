@@ -13,6 +13,13 @@ final class Contexts {
   private final HttpServer server;
   private final ConcurrentNavigableMap<String, Context> byPath = new ConcurrentSkipListMap<>();
 
+  /**
+   * Up to JDK 26, /admin also got /adminx, which a guard in front lets pass. JDK 27 matches whole
+   * segments, and has this property for the old way.
+   */
+  private final boolean matchesAnyPrefix =
+      "stringPrefix".equals(System.getProperty("sun.net.httpserver.pathMatcher"));
+
   Contexts(HttpServer server) {
     this.server = server;
   }
@@ -41,14 +48,26 @@ final class Contexts {
     }
   }
 
-  /** Returns the context with the longest path that {@code path} begins with, or null. */
+  /** Returns the context with the longest path that {@code path} is at or under, or null. */
   @Nullable Context find(String path) {
     // Its prefixes all sort before it, and the longest comes last.
     var entry = byPath.floorEntry(path);
-    while (entry != null && !path.startsWith(entry.getKey())) {
-      entry = byPath.floorEntry(path.substring(0, sharedLength(path, entry.getKey())));
+    while (entry != null && !covers(entry.getKey(), path)) {
+      String key = entry.getKey();
+      entry =
+          path.startsWith(key)
+              ? byPath.lowerEntry(key)
+              : byPath.floorEntry(path.substring(0, sharedLength(path, key)));
     }
     return entry == null ? null : entry.getValue();
+  }
+
+  private boolean covers(String prefix, String path) {
+    return path.startsWith(prefix)
+        && (matchesAnyPrefix
+            || prefix.endsWith("/")
+            || path.length() == prefix.length()
+            || path.charAt(prefix.length()) == '/');
   }
 
   private static int sharedLength(String one, String other) {

@@ -36,6 +36,31 @@ class ContextTest extends Servers {
       exchange -> answer(exchange, exchange.getHttpContext().getPath());
 
   @Test
+  void aContextMatchesWholeSegments() throws Exception {
+    assumeTrue(isPollux() || Runtime.version().feature() >= 27);
+    HttpServer server = serving(PATH);
+    server.createContext("/admin", PATH);
+
+    for (String path : List.of("/admin", "/admin/", "/admin/users")) {
+      assertThat(dial(server).get(path).body()).as(path).isEqualTo("/admin");
+    }
+    for (String path : List.of("/adminx/users", "/admin.json", "/admin%20/users", "/admin%3Fx")) {
+      assertThat(dial(server).get(path).body()).as(path).isEqualTo("/");
+    }
+  }
+
+  @Test
+  void aPropertyHasContextsMatchAnyPrefix() throws Exception {
+    assumeTrue(isPollux());
+    System.setProperty("sun.net.httpserver.pathMatcher", "stringPrefix");
+    leaks.closeLater(() -> System.clearProperty("sun.net.httpserver.pathMatcher"));
+    HttpServer server = serving(PATH);
+    server.createContext("/admin", PATH);
+
+    assertThat(dial(server).get("/admin.json").body()).isEqualTo("/admin");
+  }
+
+  @Test
   void theLongestPrefixOfTheDecodedPathChooses() throws Exception {
     HttpServer server = bound();
     Stream.of("/apps/", "/apps/foo/", "/apps/fop", "/apps/a", "/b")
@@ -48,8 +73,8 @@ class ContextTest extends Servers {
             "/apps/foo", "/apps/",
             "/apps/fz", "/apps/",
             "/apps/%66oo/", "/apps/foo/",
-            "http://localhost/apps/app1", "/apps/a",
-            "/bar", "/b");
+            "http://localhost/apps/a/1", "/apps/a",
+            "/b", "/b");
     for (var each : chosen.entrySet()) {
       assertThat(dial(server).get(each.getKey()).body())
           .as(each.getKey())
