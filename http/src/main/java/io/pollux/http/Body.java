@@ -87,8 +87,9 @@ public abstract class Body implements AutoCloseable {
   }
 
   /**
-   * Returns a streamed body that ends when {@code producer} returns. That runs on a virtual thread
-   * once the body is wanted, and is interrupted if the body is given up.
+   * Returns a streamed body that ends when {@code producer} returns. That runs on a new virtual
+   * thread, with none of the handler's thread-locals, once the body is wanted, and is interrupted
+   * if the body is given up.
    */
   public static Body writtenBy(Producer producer) {
     return writtenBy(UNKNOWN_LENGTH, producer);
@@ -140,8 +141,9 @@ public abstract class Body implements AutoCloseable {
   /**
    * Returns the {@link #bytes} as text, in the charset that its message declares, or else UTF-8.
    *
-   * @throws IOException also if they are not valid in that charset, or it is unknown. For a request
-   *     at a server that is an {@link HttpException}, with 400 or 415.
+   * @throws IOException also if they are not valid in that charset, or it is unknown, or the
+   *     message has a Content-Encoding. For a request at a server that is an {@link HttpException},
+   *     with 400 or 415.
    */
   public final String text() throws IOException {
     return coding.decode(bytes());
@@ -199,11 +201,11 @@ public abstract class Body implements AutoCloseable {
 
   /** Returns this body as part of a message with these headers. */
   final Body declaredBy(Headers headers, boolean isClients) {
-    return equals(WholeBody.EMPTY)
-            || equals(WholeBody.AWAITED)
-            || coding.is(headers.charsetName(), isClients)
-        ? this
-        : in(new TextCoding(headers.charsetName(), isClients));
+    if (equals(WholeBody.EMPTY) || equals(WholeBody.AWAITED)) {
+      return this;
+    }
+    TextCoding declared = coding.under(headers, isClients);
+    return declared.equals(coding) ? this : in(declared);
   }
 
   /** Returns the same content under another charset. */

@@ -40,6 +40,9 @@ final class PathPattern implements Comparable<PathPattern> {
   /** Whether it stands for a path and all under it. Its last segment is then no parameter. */
   final boolean isPrefix;
 
+  /** Whether it names a page that the path of its directory leads to as well. */
+  final boolean namesIndex;
+
   static PathPattern route(String pattern) {
     PatternSpelling.check(pattern, false);
     return new PathPattern(pattern, false);
@@ -80,6 +83,7 @@ final class PathPattern implements Comparable<PathPattern> {
       }
     }
     hasParameters = names.size() > (isPrefix ? 1 : 0);
+    namesIndex = neededSegments() > 0 && parts[neededSegments() - 1].equals(StaticFiles.INDEX);
   }
 
   boolean isOpenEnded() {
@@ -88,6 +92,18 @@ final class PathPattern implements Comparable<PathPattern> {
 
   long literalCount() {
     return Stream.of(segments).filter(it -> it.kind == Kind.LITERAL).count();
+  }
+
+  /** Returns whether it would win over {@code other} at a path that both match. */
+  boolean isNarrowerThan(PathPattern other) {
+    return Arrays.compare(segments, other.segments, Comparator.comparing(Segment::kind)) < 0;
+  }
+
+  /** Returns whether a handler with this pattern may take a matching path for a directory's. */
+  boolean seesDirectory(List<String> path) {
+    return isOpenEnded()
+        && !path.isEmpty()
+        && (path.getLast().isEmpty() || (isPrefix && path.size() == neededSegments()));
   }
 
   private int neededSegments() {

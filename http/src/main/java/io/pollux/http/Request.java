@@ -201,12 +201,18 @@ public final class Request {
 
   /**
    * Returns the decoded part of the path that its {@linkplain Router route} calls {@code {name}}.
+   *
+   * @throws HttpException with 400 if it begins with an encoded slash, since {@link
+   *     java.nio.file.Path#resolve(String)} would then leave its directory
    */
   public String parameter(String name) {
     String value = extras.parameters().get(name);
     if (value == null) {
       throw new IllegalArgumentException(
           "the route has no {" + name + "}, only " + extras.parameters().keySet());
+    }
+    if (value.startsWith("/")) {
+      throw new HttpException(400, name + " must not begin with a slash");
     }
     return value;
   }

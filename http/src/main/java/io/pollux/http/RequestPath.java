@@ -123,6 +123,13 @@ final class RequestPath {
         .toList();
   }
 
+  /** Returns the path of the page that stands for a directory. */
+  static List<String> withIndex(List<String> directory) {
+    return Stream.concat(
+            directory.stream().filter(name -> !name.isEmpty()), Stream.of(StaticFiles.INDEX))
+        .toList();
+  }
+
   /** Returns where in {@link #raw} the first {@code count} segments end. */
   int endOf(int count) {
     int end = 0;

@@ -15,6 +15,7 @@ import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,7 +35,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Patterns are matched against the {@linkplain Request#path canonical path}. An encoded slash
  * stays inside its segment. Since a backend may take it for a separator, a path gets 400 if it
- * would then have another route.
+ * would then have another route. So does a path that misses a route only by its letter case, and
+ * would fall to a mount or a {@code {name...}}. A directory's path that would fall to one goes to
+ * the route of its {@code index.html}, if there is one.
  */
 public final class Router implements HttpHandler {
   private static final String ANY_METHOD = "";
@@ -108,7 +111,8 @@ public final class Router implements HttpHandler {
     StaticFiles files = StaticFiles.under(root);
     get(
         PathPattern.under(prefix, "path"),
-        request -> files.respondAt(request, request.parameter("path")));
+        request ->
+            files.respondAt(request, requireNonNull(request.extras.parameters().get("path"))));
     String bare = prefix.replaceFirst("/$", "");
     return bare.isEmpty()
         ? this
@@ -129,7 +133,8 @@ public final class Router implements HttpHandler {
   /**
    * Puts {@code filter} in front of whatever answers {@code prefix} and the paths under it, a 404
    * included. The prefix may have parameters, and covers any letter case. Of several filters, the
-   * one that was added first sees the request first.
+   * one that was added first sees the request first. A path gets 400 if an encoded slash, a
+   * backslash or a semicolon leaves the value of a parameter in doubt.
    */
   public Router filter(String prefix, Filter filter) {
     subtrees.add(Subtree.of(prefix, filter));
@@ -175,20 +180,31 @@ public final class Router implements HttpHandler {
 
   /**
    * A route may be a guard, which {@code /admin%2Fusers} must not get round on its way to a
-   * backend. A parameter of one segment may still hold an encoded slash, unless a name hides behind
-   * that.
+   * backend, nor {@code /ADMIN}. A parameter of one segment may still hold an encoded slash, unless
+   * a name hides behind that.
    */
   private void requireOneRoute(Request request, Route chosen) {
     RequestPath path = request.parsedPath();
+    requireOneCase(path.segments, request.method(), chosen);
     for (List<String> reading : path.looseReadings) {
-      Route other = find(reading, request.method());
+      Route other = find(reading, request.method(), String::equals);
       if (other != null
+          && !other.equals(chosen)
           && !other.pattern.matches(path.segments)
           && (chosen.pattern.isOpenEnded()
               || other.pattern.literalCount() > chosen.pattern.literalCount())) {
         throw new HttpException(
             400, "the path has another route if its %2F, %5C or ; is taken for a separator");
       }
+      requireOneCase(reading, request.method(), chosen);
+    }
+  }
+
+  private void requireOneCase(List<String> path, String method, Route chosen) {
+    Route other =
+        chosen.pattern.isOpenEnded() ? find(path, method, String::equalsIgnoreCase) : null;
+    if (other != null && other.pattern.isNarrowerThan(chosen.pattern)) {
+      throw new HttpException(400, "the path has another route if its letter case is ignored");
     }
   }
 
@@ -217,12 +233,24 @@ public final class Router implements HttpHandler {
     RequestPath path = request.parsedPath();
     Map<String, Route> exact = literal.get(path.raw);
     Route found = exact == null ? null : choose(exact, request.method());
-    return found == null ? find(path.segments, request.method()) : found;
+    return found == null ? find(path.segments, request.method(), String::equals) : found;
   }
 
-  private @Nullable Route find(List<String> path, String method) {
+  /** Files and backends answer a directory by its index page, which a route may guard. */
+  private @Nullable Route find(
+      List<String> path, String method, BiPredicate<String, String> isSame) {
+    Route found = first(path, method, isSame);
+    if (found == null || !found.pattern.seesDirectory(path)) {
+      return found;
+    }
+    Route page = first(RequestPath.withIndex(path), method, isSame);
+    return page != null && page.pattern.namesIndex ? page : found;
+  }
+
+  private @Nullable Route first(
+      List<String> path, String method, BiPredicate<String, String> isSame) {
     for (Map.Entry<PathPattern, Map<String, Route>> entry : routes.entrySet()) {
-      Route found = entry.getKey().matches(path) ? choose(entry.getValue(), method) : null;
+      Route found = entry.getKey().matches(path, isSame) ? choose(entry.getValue(), method) : null;
       if (found != null) {
         return found;
       }

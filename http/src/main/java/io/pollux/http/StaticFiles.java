@@ -87,7 +87,8 @@ public final class StaticFiles implements HttpHandler {
 
   /**
    * Returns a copy that sends {@code app.js.br}, {@code .zst} or {@code .gz} in place of {@code
-   * app.js}, where there is such a sibling and the client accepts its coding.
+   * app.js}, where there is such a sibling and the client accepts its coding. A sibling's own path
+   * gets 404, or it would lead round a guard on {@code app.js}.
    */
   public StaticFiles withPrecompressed() {
     return new StaticFiles(root, types, true, fallback, isImmutable);
@@ -145,7 +146,8 @@ public final class StaticFiles implements HttpHandler {
    */
   public Response respond(Request request, String path) throws IOException {
     String name = path;
-    FileTree.Found file = path.endsWith("/") ? null : locate(name, request);
+    FileTree.Found file =
+        path.endsWith("/") || isSibling(path, request) ? null : locate(name, request);
     if (file == null) {
       name = path + "/" + INDEX;
       file = locate(name, request);
@@ -198,6 +200,15 @@ public final class StaticFiles implements HttpHandler {
           response.withHeader("Cache-Control", lasts ? "max-age=31536000, immutable" : "no-cache");
     }
     return negotiates ? varying("Accept-Encoding", response) : response;
+  }
+
+  private boolean isSibling(String path, Request request) throws IOException {
+    for (List<String> each : CODINGS) {
+      if (precompressed && path.endsWith(each.getLast())) {
+        return locate(path.substring(0, path.lastIndexOf('.')), request) != null;
+      }
+    }
+    return false;
   }
 
   private static Response varying(String field, Response response) {

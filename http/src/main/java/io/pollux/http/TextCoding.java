@@ -15,10 +15,13 @@ import org.jspecify.annotations.Nullable;
  * The charset that a message declares for its body.
  *
  * @param name as the message gives it
+ * @param isEncoded whether it has a Content-Encoding, so that its bytes are no text yet
  * @param isClients whether a server has received the message, so that a fault in it is the client's
  */
-record TextCoding(String name, boolean isClients) {
-  static final TextCoding DEFAULT = new TextCoding(UTF_8.name(), false);
+record TextCoding(String name, boolean isEncoded, boolean isClients) {
+  static final TextCoding DEFAULT = new TextCoding(UTF_8.name(), false, false);
+
+  private static final String CONTENT_ENCODING = "Content-Encoding";
 
   /** A parameter of a media type: RFC 9110, section 5.6.6. */
   private static final Pattern PARAMETER =
@@ -37,8 +40,16 @@ record TextCoding(String name, boolean isClients) {
     return DEFAULT.name;
   }
 
-  boolean is(String otherName, boolean otherIsClients) {
-    return isClients == otherIsClients && name.equals(otherName);
+  /** Returns what these headers declare, which is this object if that is the same. */
+  TextCoding under(Headers headers, boolean ofClient) {
+    String declared = headers.charsetName();
+    boolean encoded =
+        headers.first(CONTENT_ENCODING) != null
+            && !headers.fields.items(CONTENT_ENCODING).stream()
+                .allMatch("identity"::equalsIgnoreCase);
+    return isClients == ofClient && isEncoded == encoded && name.equals(declared)
+        ? this
+        : new TextCoding(declared, encoded, ofClient);
   }
 
   /** Returns null if the JDK does not know it. */
@@ -47,6 +58,9 @@ record TextCoding(String name, boolean isClients) {
   }
 
   String decode(byte[] bytes) throws IOException {
+    if (isEncoded) {
+      throw refusal(415, "a body with a Content-Encoding cannot be read as text");
+    }
     Charset charset = charset();
     if (charset == null) {
       throw refusal(415, "the charset of the body is not a known one");

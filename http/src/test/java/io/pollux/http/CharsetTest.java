@@ -82,4 +82,31 @@ class CharsetTest extends Fixture {
         .isThrownBy(() -> response.withBody(Body.of("日本")))
         .withMessageContaining("ISO-8859-1");
   }
+
+  @ParameterizedTest
+  @CsvSource({"gzip,415", "br,415", "'identity, gzip',415", "Identity,200"})
+  void aCompressedRequestIsNoText(String coding, int status) throws Exception {
+    String request =
+        head(
+            "POST /",
+            "Content-Type: text/plain; charset=latin1",
+            "Content-Encoding: " + coding,
+            "Content-Length: 1");
+
+    assertThat(open(AS_TEXT).ask(request + "a").status()).isEqualTo(status);
+  }
+
+  @Test
+  void aCompressedResponseIsNoText() throws Exception {
+    Response packed =
+        Response.of(200)
+            .withHeader("Content-Type", "text/plain; charset=latin1")
+            .withHeader("Content-Encoding", "gzip")
+            .withBody(Body.of("a").gzipped());
+    Response received = get(client().build().send(Request.get(url(serve(_ -> packed)))));
+
+    assertThatIOException()
+        .isThrownBy(received.body()::text)
+        .withMessageContaining("Content-Encoding");
+  }
 }

@@ -172,7 +172,7 @@ class EverydayTest extends Fixture {
         ask(files, Request.get("/app.js").withHeader("Accept-Encoding", "br;q=0.1, gzip"));
     Response plain = ask(files, Request.get("/app.js"));
 
-    assertThat(packed.body().text()).isEqualTo("app.js.gz");
+    assertThat(packed.body().bytes()).asString().isEqualTo("app.js.gz");
     assertThat(packed.headers().toString())
         .contains("Content-Encoding: gzip", "javascript", "Vary: Accept-Encoding");
     assertThat(plain.body().text()).isEqualTo("app.js");

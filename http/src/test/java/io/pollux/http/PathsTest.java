@@ -203,4 +203,96 @@ class PathsTest extends Fixture {
       assertThat(files.respond(Request.get("/"), name).status()).isEqualTo(404);
     }
   }
+
+  @ParameterizedTest
+  @CsvSource({
+    "/users/root/keys,403",
+    "/users/root%2Fkeys,400",
+    "/users/%2Froot/keys,400",
+    "/users/root;x/keys,400",
+    "/users/;x/root/keys,400",
+    "/users/root%5Ckeys,400",
+    "/users/ann/a%2Fb;v=1,200"
+  })
+  void theParameterOfAFilterHasOneReading(String path, int status) throws IOException {
+    HttpHandler.Filter notRoot =
+        (request, next) ->
+            request.parameter("id").equals("root") ? Response.of(403) : next.handle(request);
+    Wire wire = open(new Router().filter("/users/{id}", notRoot).mount("/", TARGET));
+
+    assertThat(wire.ask(head("GET " + path)).status()).isEqualTo(status);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "/rest/%2Ftmp/x,400",
+    "/rest//%2f/tmp,400",
+    "/one/%2Ftmp%2Fx,400",
+    "/rest/tmp%2F/x,200",
+    "/unread/%2F/queue,200"
+  })
+  void noParameterIsAnAbsolutePath(String path, int status) throws IOException {
+    HttpHandler name = request -> Response.text(request.parameter("name"));
+    Router router =
+        new Router()
+            .get("/rest/{name...}", name)
+            .get("/one/{name}", name)
+            .get("/unread/{name...}", TARGET);
+
+    assertThat(open(router).ask(head("GET " + path)).status()).isEqualTo(status);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "/api/admin,403",
+    "/API/admin,400",
+    "/Api%2Fadmin,400",
+    "/ADMIN/users,400",
+    "/docs/INDEX.html,400",
+    "/docs/,403",
+    "/DOCS/,400",
+    "/docs/;x,400",
+    "/site,403",
+    "/blog,403",
+    "/docs/Other,200",
+    "/api/Other/,200",
+    "/users/ME,200",
+    "/Twin/a,200",
+    "/twin/a,200",
+    "/own/,200"
+  })
+  void aRouteIsNotPassedByAnotherCaseOrByItsDirectory(String path, int status) throws IOException {
+    HttpHandler deny = _ -> Response.of(403);
+    Router router =
+        new Router()
+            .mount("/api", new Router().filter("/admin", DENY).mount("/", TARGET))
+            .mount("/admin", TARGET.filteredBy(DENY))
+            .get("/docs/index.html", deny)
+            .get("/site/index.html", deny)
+            .mount("/site", TARGET)
+            .filter("/blog/index.html", DENY)
+            .mount("/blog", TARGET)
+            .get("/own/index.html", deny)
+            .get("/own/", TARGET)
+            .get("/users/me", deny)
+            .get("/users/{id}", TARGET)
+            .mount("/Twin", TARGET)
+            .mount("/twin", TARGET)
+            .mount("/", TARGET);
+
+    assertThat(open(router).ask(head("GET " + path)).status()).isEqualTo(status);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {".gz", ".br", ".zst"})
+  void aPrecompressedSiblingHasNoPathOfItsOwn(String extension) throws IOException {
+    for (String name : List.of("report.json", "report.json" + extension, "alone" + extension)) {
+      Files.writeString(directory.resolve(name), name);
+    }
+    StaticFiles files = StaticFiles.under(directory).withPrecompressed();
+    Wire wire = open(new Router().filter("/report.json", DENY).mount("/", files));
+
+    assertThat(wire.ask(head("GET /report.json" + extension)).status()).isEqualTo(404);
+    wire.send(head("GET /alone" + extension)).expect(200, "alone" + extension);
+  }
 }

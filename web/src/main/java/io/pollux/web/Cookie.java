@@ -1,7 +1,11 @@
 package io.pollux.web;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.pollux.http.Request;
 import io.pollux.http.Response;
+import java.nio.charset.CharacterCodingException;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -82,12 +86,13 @@ public final class Cookie {
 
   /**
    * Returns the request's cookies in order. Of two with one name, the first is the more specific.
+   * Each is read as UTF-8, or as Latin-1 if it is not that.
    */
   public static Map<String, String> readAll(Request request) {
     Map<String, String> cookies = new LinkedHashMap<>();
     for (String field : request.headers().all("Cookie")) {
       for (String pair : field.split(";", -1)) {
-        String[] parts = pair.split("=", 2);
+        String[] parts = decode(pair).split("=", 2);
         if (parts.length == 2) {
           String value = parts[1].trim();
           boolean quoted = value.length() > 1 && value.startsWith("\"") && value.endsWith("\"");
@@ -97,6 +102,21 @@ public final class Cookie {
       }
     }
     return Collections.unmodifiableMap(cookies);
+  }
+
+  /**
+   * A field has a char for each byte, and browsers send UTF-8. Anything else stays Latin-1: a
+   * refusal would lock the browser out for as long as it kept the cookie.
+   */
+  private static String decode(String pair) {
+    if (pair.chars().allMatch(c -> c < 0x80)) {
+      return pair;
+    }
+    try {
+      return UTF_8.newDecoder().decode(ISO_8859_1.encode(pair)).toString();
+    } catch (CharacterCodingException _) {
+      return pair;
+    }
   }
 
   /** Returns a copy that is sent only at and under this path. */

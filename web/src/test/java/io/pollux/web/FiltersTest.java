@@ -115,7 +115,8 @@ class FiltersTest extends Fixture {
   void gzipLeavesSomeBodiesAlone(String name, String value) throws Exception {
     HttpHandler site = _ -> Response.text(TEXT).withHeader(name, value);
 
-    assertThat(fetch(serve(site.filteredBy(new Gzip())), ACCEPT, "gzip").body().text())
+    assertThat(fetch(serve(site.filteredBy(new Gzip())), ACCEPT, "gzip").body().bytes())
+        .asString()
         .isEqualTo(TEXT);
   }
 
@@ -369,5 +370,13 @@ class FiltersTest extends Fixture {
                 .recoveredBy((_, _) -> Response.text("recovered")));
 
     assertThat(fetch(server, ACCEPT, "gzip").status()).isEqualTo(404);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"Ã©,é", "æ\u0097¥,日", "café,café"})
+  void aCookieIsReadAsUtf8IfItIsThat(String sent, String read) {
+    Request request = Request.get("/").withHeader("Cookie", "other=ÿ; a=" + sent);
+
+    assertThat(Cookie.read(request, "a")).isEqualTo(read);
   }
 }

@@ -29,7 +29,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** No spelling of a path passes a guard and then reaches what that guards. */
 class ProxyPathsTest extends Fixture {
-  private static final int SPELLINGS = 1500;
+  private static final int SPELLINGS = 1750;
   private static final String SECRET = "the secret";
   private static final List<String> SLASHES =
       List.of(
@@ -42,6 +42,9 @@ class ProxyPathsTest extends Fixture {
   enum Backend {
     NGINX,
     JDK,
+    /** Its answer depends only on the context that was reached. */
+    JDK_CONTEXTS,
+    /** It ignores letter case, as Express does. */
     NODE,
     FILES,
     JAR
@@ -58,6 +61,12 @@ class ProxyPathsTest extends Fixture {
     guards.put(
         "parameter",
         new Router().filter("/{any}/keys", (_, _) -> Response.of(403)).mount("/", backend));
+    HttpHandler.Filter notAdmin =
+        (request, next) ->
+            request.parameter("id").equalsIgnoreCase("admin")
+                ? Response.of(403)
+                : next.handle(request);
+    guards.put("value", new Router().filter("/{id}", notAdmin).mount("/", backend));
     guards.put("mount", new Router().mount("/admin", deny).mount("/", backend));
     guards.put(
         "route",
@@ -90,6 +99,17 @@ class ProxyPathsTest extends Fixture {
     assertThat(ask(send(serve(router), ""), target)).endsWith(target);
   }
 
+  @Test
+  void aLongerNamePassesAFilterAndReachesAnotherContext() throws Exception {
+    HttpHandler backend = proxyToContexts(Map.of("/admin/", SECRET, "/", "for all"));
+    Router router = new Router().filter("/admin", (_, _) -> Response.of(403)).mount("/", backend);
+    Socket socket = send(serve(router), "");
+
+    for (String path : List.of("/administrators", "/adminx/users", "/admin.json", "/admin%20/a")) {
+      assertThat(ask(socket, path)).as(path).endsWith("for all");
+    }
+  }
+
   /** Returns {@code /admin/keys}, by detours and with other separators. */
   private static String spelling(Random random) {
     List<String> names = new ArrayList<>(List.of("admin", "keys"));
@@ -100,7 +120,7 @@ class ProxyPathsTest extends Fixture {
         new StringBuilder(pick(random, List.of("/", "/", "/", "/", "//x/", "/\\x/")));
     path.append(random.nextInt(5) == 0 ? pick(random, SLASHES) : "");
     for (int i = 0; i < names.size(); i++) {
-      String name = names.get(i);
+      String name = random.nextInt(8) == 0 ? names.get(i).replace("m", "M") : names.get(i);
       path.append(i == 0 ? "" : random.nextBoolean() ? "/" : pick(random, SLASHES));
       path.append(random.nextInt(6) == 0 ? name.replace("i", "%69").replace("k", "%6b") : name);
     }
@@ -150,6 +170,7 @@ class ProxyPathsTest extends Fixture {
               "none",
               "-d",
               site.toString());
+      case JDK_CONTEXTS -> proxyToContexts(Map.of("/admin/keys", SECRET, "/", "for all"));
       case NODE ->
           proxyToProgram(
               "node",
@@ -158,11 +179,31 @@ class ProxyPathsTest extends Fixture {
               const server = require('http').createServer((request, response) => {
                 try {
                   const path = decodeURIComponent(new URL(request.url, 'http://localhost').pathname);
-                  response.end(require('fs').readFileSync('site' + path));
+                  response.end(require('fs').readFileSync('site' + path.toLowerCase()));
                 } catch { response.statusCode = 404; response.end(); }
               }).listen(0, '127.0.0.1', () => console.log(`port ${server.address().port}`));
               """);
     };
+  }
+
+  private HttpHandler proxyToContexts(Map<String, String> answers) throws IOException {
+    var server = com.sun.net.httpserver.HttpServer.create(ANY_PORT, 0);
+    // With no body the answer is one write, which waits for no delayed ACK.
+    answers.forEach(
+        (path, answer) ->
+            server.createContext(
+                path,
+                exchange -> {
+                  exchange.getResponseHeaders().set("Answer", answer);
+                  exchange.sendResponseHeaders(200, -1);
+                  exchange.close();
+                }));
+    server.start();
+    leaks.closeLater(() -> server.stop(0));
+    return proxyTo(server.getAddress().getPort())
+        .filteredBy(
+            (request, next) ->
+                next.handle(request).map(it -> Response.text("" + it.header("Answer"))));
   }
 
   private HttpHandler proxyToProgram(String... command) throws Exception {
