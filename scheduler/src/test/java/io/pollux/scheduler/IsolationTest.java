@@ -19,7 +19,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.BiFunction;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -80,30 +79,34 @@ class IsolationTest extends Fixture {
     assertThat(get(scheduler().all(ofSeconds(20), stages))).containsOnly("null");
   }
 
+  interface Action {
+    boolean run();
+  }
+
   /** The ways to have something run after a shared future. */
   @SuppressWarnings("ImmutableEnumChecker") // the functions have no state
   enum Use {
-    APPLY((shared, action) -> shared.thenApply(_ -> action.get())),
-    ACCEPT((shared, action) -> shared.thenAccept(_ -> action.get())),
-    RUN((shared, action) -> shared.thenRun(action::get)),
-    HANDLE((shared, action) -> shared.handle((_, _) -> action.get())),
-    WHEN_COMPLETE((shared, action) -> shared.whenComplete((_, _) -> action.get())),
-    COPY((shared, action) -> shared.copy().thenRun(action::get)),
-    ALL_OF_COPY((shared, action) -> CompletableFuture.allOf(shared.copy()).thenRun(action::get)),
+    APPLY((shared, action) -> shared.thenApply(_ -> action.run())),
+    ACCEPT((shared, action) -> shared.thenAccept(_ -> action.run())),
+    RUN((shared, action) -> shared.thenRun(action::run)),
+    HANDLE((shared, action) -> shared.handle((_, _) -> action.run())),
+    WHEN_COMPLETE((shared, action) -> shared.whenComplete((_, _) -> action.run())),
+    COPY((shared, action) -> shared.copy().thenRun(action::run)),
+    ALL_OF_COPY((shared, action) -> CompletableFuture.allOf(shared.copy()).thenRun(action::run)),
     MINIMAL(
         (shared, action) ->
-            shared.minimalCompletionStage().thenRun(action::get).toCompletableFuture()),
-    AFTER_RECOVERY((shared, action) -> shared.exceptionally(_ -> null).thenRun(action::get)),
-    COMPOSE((shared, action) -> shared.thenCompose(_ -> completedFuture(action.get()))),
-    COMPOSED((shared, action) -> done(shared).thenCompose(_ -> shared).thenRun(action::get)),
-    COMBINE((shared, action) -> shared.thenCombine(done(shared), (_, _) -> action.get())),
-    COMBINED((shared, action) -> done(shared).thenCombine(shared, (_, _) -> action.get())),
-    BOTH((shared, action) -> shared.runAfterBoth(done(shared), action::get)),
-    EITHER((shared, action) -> shared.runAfterEither(new CompletableFuture<>(), action::get));
+            shared.minimalCompletionStage().thenRun(action::run).toCompletableFuture()),
+    AFTER_RECOVERY((shared, action) -> shared.exceptionally(_ -> null).thenRun(action::run)),
+    COMPOSE((shared, action) -> shared.thenCompose(_ -> completedFuture(action.run()))),
+    COMPOSED((shared, action) -> done(shared).thenCompose(_ -> shared).thenRun(action::run)),
+    COMBINE((shared, action) -> shared.thenCombine(done(shared), (_, _) -> action.run())),
+    COMBINED((shared, action) -> done(shared).thenCombine(shared, (_, _) -> action.run())),
+    BOTH((shared, action) -> shared.runAfterBoth(done(shared), action::run)),
+    EITHER((shared, action) -> shared.runAfterEither(new CompletableFuture<>(), action::run));
 
-    final BiFunction<CompletableFuture<?>, Supplier<Boolean>, CompletableFuture<?>> add;
+    final BiFunction<CompletableFuture<?>, Action, CompletableFuture<?>> add;
 
-    Use(BiFunction<CompletableFuture<?>, Supplier<Boolean>, CompletableFuture<?>> add) {
+    Use(BiFunction<CompletableFuture<?>, Action, CompletableFuture<?>> add) {
       this.add = add;
     }
 
