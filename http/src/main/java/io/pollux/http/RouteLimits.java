@@ -1,12 +1,15 @@
 package io.pollux.http;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import io.pollux.core.EventLoop;
 import io.pollux.http.internal.BadMessage;
 import io.pollux.http.internal.Limits;
 import io.pollux.http.internal.RequestLimits;
 import io.pollux.scheduler.internal.Checks;
 import io.pollux.scheduler.internal.Durations;
+import java.io.IOException;
 import java.time.Duration;
 
 /**
@@ -23,6 +26,9 @@ public final class RouteLimits {
 
   /** For a request that is going to be refused, so that its body need not be read first. */
   static final RouteLimits UNWANTED_BODY = builder().streamBody().build();
+
+  /** The limits of the handlers that a request has passed through. */
+  private static final Attribute<RouteLimits> AROUND = new Attribute<>("limits");
 
   final boolean streamsBody;
 
@@ -83,6 +89,38 @@ public final class RouteLimits {
     if (exchange != null && (handlerNanos != NOT_SET || progressNanos != NOT_SET)) {
       exchange.changeTimeouts(this);
     }
+  }
+
+  /** Returns the request for a handler that stands inside these limits. */
+  Request around(Request request) {
+    return request.withAttribute(AROUND, over(requireNonNullElse(request.attribute(AROUND), NONE)));
+  }
+
+  /**
+   * Returns a request as the server would have given it to {@code handler}. If a filter has changed
+   * its target, the server has read it under the limits of some other route.
+   */
+  static Request settle(Request request, HttpHandler handler) throws IOException {
+    ServerExchange exchange = request.exchange();
+    RequestLimits servers = exchange == null ? null : exchange.replacedLimits();
+    if (servers == null
+        || requireNonNull(exchange).receivedTarget().equals(request.prefix() + request.target())) {
+      return request;
+    }
+    Body body = request.body();
+    RequestLimits due =
+        handler
+            .limitsFor(body.length() == 0 ? request : request.withBody(WholeBody.AWAITED))
+            .over(requireNonNullElse(request.attribute(AROUND), NONE))
+            .over(servers);
+    Builder all = builder();
+    all.maxBodyBytes = due.streamsBody() ? due.maxStreamBytes() : due.maxBodyBytes();
+    all.progressNanos = due.progressNanos();
+    all.handlerNanos = due.handlerNanos();
+    all.build().enforceOn(request);
+    return due.streamsBody() || body.isRepeatable() || EventLoop.inCallback()
+        ? request
+        : request.withBody(new WholeBody(body.bytes(), body.trailers(), false));
   }
 
   private static long or(long own, long outer) {

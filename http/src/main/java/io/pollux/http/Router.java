@@ -175,7 +175,7 @@ public final class Router implements HttpHandler {
       return refuse(request);
     }
     requireOneRoute(request, route);
-    return route.handler.handle(route.bind(request));
+    return route.handler.handle(RouteLimits.settle(route.bind(request), route.handler));
   }
 
   /**

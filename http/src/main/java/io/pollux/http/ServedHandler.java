@@ -14,8 +14,7 @@ final class ServedHandler {
   final Scheduler scheduler;
   final Server server;
   final HttpHandler handler;
-
-  private final RequestLimits limits;
+  final RequestLimits limits;
 
   ServedHandler(Scheduler scheduler, Server server, HttpHandler handler, RequestLimits limits) {
     this.scheduler = scheduler;

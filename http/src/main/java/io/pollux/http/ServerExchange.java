@@ -97,6 +97,9 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
   private volatile @Nullable ExchangeSignals signals;
   private volatile @Nullable StreamReset clientReset;
 
+  /** Set if a streamed body was too long to read whole. One that had all come cannot fail. */
+  private volatile @Nullable BadMessage tooLong;
+
   ServerExchange(ServedHandler served, ServerStream stream, Peer<?> peer) {
     this.peer = peer;
     this.served = served;
@@ -161,6 +164,11 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
     return limits;
   }
 
+  /** Any thread that has the request. Returns the server's limits, if others have replaced them. */
+  @Nullable RequestLimits replacedLimits() {
+    return served.limits.equals(limits) ? null : served.limits;
+  }
+
   /** Any thread. Takes up the timeouts of a handler that the request has reached. */
   void changeTimeouts(RouteLimits asked) {
     stream.context().run(() -> setTimeouts(asked.over(requireNonNull(limits))));
@@ -205,7 +213,7 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
             stream::sendContinue,
             _ -> refuseIfDue());
     incoming = new IncomingBody.Streamed(receiver);
-    admit(new StreamedBody(receiver.buffer, limits.maxBodyBytes(), fault -> fault), 0);
+    admit(new StreamedBody(receiver.buffer, limits.maxBodyBytes(), fault -> tooLong = fault), 0);
   }
 
   @Override
@@ -256,9 +264,9 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
 
   /** Any thread that has the request. */
   private @Nullable IOException uploadFailure() {
-    return incoming instanceof IncomingBody.Streamed streamed
+    return tooLong == null && incoming instanceof IncomingBody.Streamed streamed
         ? streamed.receiver().buffer.failure()
-        : null;
+        : tooLong;
   }
 
   boolean isUploading() {

@@ -12,11 +12,12 @@ record WrappedHandler(HttpHandler inner, HttpHandler call, RouteLimits limits)
 
   @Override
   public Reply handle(Request request) throws Exception {
-    if (!limits.equals(RouteLimits.NONE)) {
-      // A lambda, or a filter that changed the path, may have hidden them from the server.
-      limitsFor(request).enforceOn(request);
+    if (limits.equals(RouteLimits.NONE)) {
+      return call.handle(request);
     }
-    return call.handle(request);
+    // A lambda, or a filter that changed the path, may have hidden them from the server.
+    limitsFor(request).enforceOn(request);
+    return call.handle(limits.around(request));
   }
 
   @Override
