@@ -2,6 +2,7 @@ package io.pollux.scheduler;
 
 import io.pollux.scheduler.internal.Checks;
 import io.pollux.scheduler.internal.Communicator;
+import io.pollux.scheduler.internal.IsolatingFuture;
 import io.pollux.scheduler.internal.Workers;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -91,7 +92,7 @@ public final class FileService {
   }
 
   private <T extends @Nullable Object> CompletableFuture<T> submit(int size, Callable<T> work) {
-    CompletableFuture<T> result = communicator.contexts.nearest().loop.newFuture();
+    CompletableFuture<T> result = new IsolatingFuture<>(communicator.contexts.nearest().loop);
     if (!bytes.tryAcquire(size)) {
       result.completeExceptionally(
           new RejectedExecutionException(

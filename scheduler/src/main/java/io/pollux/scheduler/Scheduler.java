@@ -17,6 +17,7 @@ import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.Connector;
 import io.pollux.scheduler.internal.Durations;
 import io.pollux.scheduler.internal.FanOut;
+import io.pollux.scheduler.internal.IsolatingFuture;
 import io.pollux.scheduler.internal.LoopContext;
 import io.pollux.scheduler.internal.NameResolver;
 import java.io.IOException;
@@ -138,8 +139,8 @@ public final class Scheduler implements AutoCloseable {
     Connector connector =
         new Connector(
             context, requireNonNull(options, "options"), requireNonNull(handlers, "handlers"));
-    CompletableFuture<Connection> result = communicator.newPending(context);
-    var _ = result.whenComplete((_, _) -> connector.result.cancel(false));
+    IsolatingFuture<Connection> result = communicator.newPending(context);
+    result.whenDone(_ -> connector.result.cancel(false));
     var _ =
         connector.result.whenComplete(
             (connection, failure) ->
@@ -180,9 +181,9 @@ public final class Scheduler implements AutoCloseable {
   public CompletableFuture<Void> sleep(Duration time) {
     requireNonNull(time, "time");
     LoopContext context = communicator.contexts.nearest();
-    CompletableFuture<Void> woken = communicator.newPending(context);
+    IsolatingFuture<Void> woken = communicator.newPending(context);
     Timer timer = context.loop.schedule(time, () -> communicator.complete(woken, null, null));
-    var _ = woken.whenComplete((_, _) -> timer.cancel());
+    woken.whenDone(_ -> timer.cancel());
     return woken;
   }
 

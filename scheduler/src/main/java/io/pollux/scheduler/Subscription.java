@@ -9,6 +9,7 @@ import io.pollux.core.EventLoop;
 import io.pollux.scheduler.internal.CallFuture;
 import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.Durations;
+import io.pollux.scheduler.internal.IsolatingFuture;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -39,7 +40,7 @@ public final class Subscription<In, Out> implements AutoCloseable {
   private final Consumer<? super In> onPush;
 
   /** The scheduler's end completes it too. */
-  private final CompletableFuture<Void> closed;
+  private final IsolatingFuture<Void> closed;
 
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
   private volatile @Nullable PinnedConnection<In, Out> current;
@@ -69,7 +70,7 @@ public final class Subscription<In, Out> implements AutoCloseable {
 
   private void start() {
     Thread thread = Thread.ofVirtual().name("pollux-subscription").start(this::run);
-    var _ = closed.whenComplete((_, _) -> thread.interrupt());
+    closed.whenDone(_ -> thread.interrupt());
     if (settings.requester instanceof TargetGroup<In, Out> group) {
       group.balancer.endWithGroup(closed);
     }

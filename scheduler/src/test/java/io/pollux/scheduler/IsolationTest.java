@@ -12,6 +12,7 @@ import io.pollux.testing.LineSocket;
 import io.pollux.testing.Waits;
 import java.io.IOException;
 import java.lang.ref.WeakReference;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
@@ -264,5 +265,21 @@ class IsolationTest extends Fixture {
         });
     client.close();
     assertThat(heard.await(Waits.PATIENCE_SECONDS, SECONDS)).isTrue();
+  }
+
+  @Test
+  void theStagesOfASharedSleepOrEndHaveAThreadEach() throws Exception {
+    Service service = holding(LINES);
+    CompletableFuture<Void> sleep = scheduler().sleep(Duration.ofDays(1));
+    List<CompletableFuture<String>> stages = new ArrayList<>();
+    for (CompletableFuture<Void> shared : List.of(sleep, service.termination())) {
+      for (String name : List.of("ann", "bob")) {
+        stages.add(shared.thenApply(_ -> swapUser(name)));
+      }
+    }
+    get(leaks.inBackground(() -> sleep.complete(null)));
+    service.close();
+
+    assertThat(get(scheduler().all(ofSeconds(20), stages))).containsOnly("null");
   }
 }

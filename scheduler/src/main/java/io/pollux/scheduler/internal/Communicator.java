@@ -123,7 +123,7 @@ public final class Communicator {
 
   /** Returns a future for users that follows {@code source}, and cannot complete it. */
   public CompletableFuture<Void> following(CompletableFuture<Void> source) {
-    CompletableFuture<Void> follower = contexts.nearest().loop.newFuture();
+    CompletableFuture<Void> follower = new IsolatingFuture<>(contexts.nearest().loop);
     var _ = source.whenComplete((_, failure) -> complete(follower, null, failure));
     return follower;
   }
@@ -175,14 +175,14 @@ public final class Communicator {
 
   /** Returns a future for users that fails if it is still open when the scheduler has closed. */
   @SuppressWarnings("UndefinedEquals") // identity is what is meant
-  public synchronized <T extends @Nullable Object> CompletableFuture<T> newPending(
+  public synchronized <T extends @Nullable Object> IsolatingFuture<T> newPending(
       LoopContext context) {
     if (closed) {
       throw closed();
     }
-    CompletableFuture<T> future = context.loop.newFuture();
+    IsolatingFuture<T> future = new IsolatingFuture<>(context.loop);
     pending.add(future);
-    var _ = future.whenComplete((_, _) -> pending.remove(future));
+    future.whenDone(_ -> pending.remove(future));
     return future;
   }
 
