@@ -2,7 +2,6 @@ package io.pollux.core;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -39,22 +38,18 @@ class BoundariesTest {
   }
 
   @Test
-  void bufferBudgetBytesLeavesRoomBesideOneLargerMessage() throws Exception {
-    EventLoop loop =
-        loops.closeLater(EventLoop.create(loops.options().bufferBudgetBytes(100_000).build()));
-    Connection hoarder = pair(loop, ConnectionOptions.builder());
-    Connection largest = pair(loop, ConnectionOptions.builder());
-    largest.setKeptBytes(150_000);
-    hoarder.setKeptBytes(75_000);
-    largest.write("");
-    assertThat(hoarder.isOpen()).isTrue();
-    hoarder.setKeptBytes(76_000);
-    largest.write("");
-    assertThat(List.of(hoarder.isOpen(), largest.isOpen())).containsOnlyOnce(false);
-    assertThat(loop.stats().bufferedBytes()).isEqualTo(hoarder.isOpen() ? 76_000 : 150_000);
-    loop.runNoWait();
-    assertThat(loops.nextError()).hasMessageContaining("bufferBudgetBytes (100000)");
-  }
+void bufferBudgetBytesRefusesOutputPastOneAndAHalfTimesItself() throws Exception {
+EventLoop loop = loops.closeLater(EventLoop.create(loops.options().bufferBudgetBytes(1 << 20).build()));
+Connection hoarder = pair(loop, ConnectionOptions.builder());
+Connection writer = pair(loop, ConnectionOptions.builder());
+hoarder.setKeptBytes((3 << 19) - (128 << 10));
+writer.write(new byte[64 << 10]);
+assertThat(writer.isOpen()).isTrue();
+writer.write(new byte[128 << 10]);
+assertThat(writer.isOpen()).isFalse();
+assertThat(hoarder.isOpen()).isTrue();
+loop.runNoWait();
+assertThat(loops.nextError()).hasMessageContaining("bufferBudgetBytes (1048576)"); }
 
   @Test
   void workPerPhase() {

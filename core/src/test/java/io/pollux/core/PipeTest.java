@@ -149,8 +149,9 @@ class PipeTest extends SocketSuite {
     loop().execute(() -> left.connection.setHandler(successor));
     leftPeer.send("through");
     rightPeer.expect("through");
-    assertThatThrownBy(() -> get(Connection.pipe(left.connection, right.connection)))
-        .hasMessageContaining("piped already");
+    assertThatThrownBy(() -> Connection.pipe(left.connection, right.connection)).hasMessageContaining("piped already");
+leftPeer.send("still");
+rightPeer.expect("still");
     left.connection.abort();
     successor.assertClosed(CloseReason.ABORTED);
     assertThatThrownBy(() -> get(ended)).cause().hasMessageEndingWith("was aborted");

@@ -48,6 +48,12 @@ public abstract class Body implements AutoCloseable {
      * body.
      */
     void start(BodyFeed feed) throws Exception;
+
+/**
+ * Is called in place of {@link #start} if the body is never wanted, as by a HEAD request or a client
+ * that has left. It must not block.
+ */
+default void discard() {}
   }
 
   /** Returns a body with no bytes. */
@@ -124,8 +130,12 @@ public abstract class Body implements AutoCloseable {
    * Returns a streamed body that takes no thread. {@code feeder} is called once the body is wanted.
    */
   public static Body fedBy(Feeder feeder) {
-    return StreamedBody.withoutThread(requireNonNull(feeder, "feeder"));
-  }
+    return fedBy(UNKNOWN_LENGTH, feeder); }
+
+/** Like {@link #fedBy(Feeder)}, and the body fails unless it gets exactly {@code length} bytes. */
+public static Body fedBy(long length, Feeder feeder) {
+if (length < UNKNOWN_LENGTH) { throw new IllegalArgumentException("a body cannot have " + length + " bytes"); }
+return StreamedBody.withoutThread(length, requireNonNull(feeder, "feeder")); }
 
   /** Returns the number of bytes, or {@link #UNKNOWN_LENGTH}. */
   public abstract long length();

@@ -89,7 +89,7 @@ final class HandlerCall implements HandlerJob {
   private @Nullable Reply handle() {
     Request taken = request;
     if (taken == null || served.server.isForced()) {
-      tellLoop(null, null);
+      exchange.tellLoop(null, null);
       return null;
     }
     try {
@@ -110,7 +110,7 @@ final class HandlerCall implements HandlerJob {
 
   private void accept(@Nullable Reply reply) {
     switch (reply) {
-      case Response response -> tellLoop(response, null);
+      case Response response -> exchange.tellLoop(response, null);
       case Reply.Later later -> {
         skip(); // the stage may be long in coming, and keeps what it needs
         context.run(exchange::onDeferred);
@@ -132,26 +132,11 @@ final class HandlerCall implements HandlerJob {
   public void failInstead(Throwable thrown) {
     Throwable cause = CallFuture.unwrap(thrown);
     if (cause instanceof HttpException refused) {
-      tellLoop(refused.toResponse(), null);
+      exchange.tellLoop(refused.toResponse(), null);
     } else {
-      tellLoop(null, cause);
+      exchange.tellLoop(null, cause);
     }
   }
 
-  private void tellLoop(@Nullable Response response, @Nullable Throwable thrown) {
-
-    ReplyMemory memory = response == null ? null : exchange.countReply(response);
-    if (memory != null && memory.isRefused) {
-      memory.release();
-      context.run(exchange::onResponseDropped);
-    } else if (context.loop.inLoop()) {
-      exchange.onReturned(response, memory, thrown);
-    } else if (!context.post(() -> exchange.onReturned(response, memory, thrown))
-        && response != null) {
-      response.body().close();
-      if (memory != null) {
-        memory.release();
-      }
-    }
-  }
+  
 }

@@ -1,5 +1,7 @@
 package io.pollux.http;
 
+import io.pollux.scheduler.internal.server.ReplyRoom;
+
 import io.pollux.core.ListenerOptions;
 import io.pollux.core.internal.control.Budget;
 import io.pollux.core.internal.control.MemoryAccount;
@@ -18,8 +20,7 @@ final class ReplyMemory {
   /** What the next response of its kind is expected to need. */
   final long expectedBytes;
 
-  /** Whether the budget is so far exceeded that the response has to be dropped. */
-  final boolean isRefused;
+  private final long newBytes;
 
   private final Budget budget;
   private final @Nullable BodyArray array;
@@ -33,7 +34,6 @@ final class ReplyMemory {
     while (kept instanceof StreamedBody streamed && streamed.origin != null) {
       kept = streamed.origin;
     }
-    long newBytes;
     if (body.inline() != null) {
       array = null;
       newBytes = otherBytes = expectedBytes = body.length();
@@ -43,7 +43,7 @@ final class ReplyMemory {
       otherBytes = kept instanceof FileBody ? budget.limitBytes() / FILES_PER_BUDGET : 0;
       expectedBytes = Math.max(newBytes + otherBytes, startBytes(body));
     }
-    isRefused = newBytes > Budget.STEP_BYTES && budget.isPast(Budget.Mark.OVERRUN);
+    
     counted = array != null && array.addSender() ? array.bytes : null;
   }
 
@@ -61,8 +61,10 @@ final class ReplyMemory {
     return length < 0 ? Budget.STREAM_BYTES : Math.min(length, Budget.STREAM_BYTES);
   }
 
-  /** Any thread. */
-  void count() {
+  /** Any thread, before it is counted. Returns whether the response has to be dropped. */
+boolean isRefused(@Nullable ReplyRoom room) { return ReplyRoom.refuses(room, budget, newBytes); }
+
+/** Any thread. */ void count() {
     budget.add(otherBytes);
     if (counted != null) {
       budget.addShared(counted);

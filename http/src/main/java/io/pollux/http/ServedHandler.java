@@ -32,13 +32,10 @@ final class ServedHandler {
   }
 
   /** On the handler's thread. Returns null if the response is too small to count. */
-  @Nullable ReplyMemory countReply(Budget budget, RequestHead head, Response response) {
+  @Nullable ReplyMemory measure(Budget budget, RequestHead head, Response response) {
     ReplyMemory memory = ReplyMemory.of(response.body(), budget);
     if (memory != null || server.replySizes.isInUse(budget)) {
       server.replySizes.record(budget, kindOf(head), memory == null ? 0 : memory.expectedBytes);
-    }
-    if (memory != null) {
-      memory.count();
     }
     return memory;
   }

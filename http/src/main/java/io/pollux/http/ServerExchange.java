@@ -1,5 +1,7 @@
 package io.pollux.http;
 
+import io.pollux.scheduler.internal.LoopContext;
+
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.Input;
@@ -402,10 +404,18 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
     }
   }
 
-  /** On the handler's thread. Returns null if the response is too small to count. */
-  @Nullable ReplyMemory countReply(Response response) {
-    return served.countReply(budget, head, response);
-  }
+  /** Any thread. Takes what the handler has come to, and counts it before the loop hears of it. */
+void tellLoop(@Nullable Response response, @Nullable Throwable thrown) {
+LoopContext context = stream.context();
+ReplyMemory memory = response == null ? null : served.measure(budget, head, response);
+if (memory != null) {
+  boolean refused = memory.isRefused(room);
+  memory.count();
+  if (refused) { memory.release(); context.run(this::onResponseDropped); return; } }
+if (context.loop.inLoop()) { onReturned(response, memory, thrown);
+} else if (!context.post(() -> onReturned(response, memory, thrown)) && response != null) {
+  response.body().close();
+  if (memory != null) { memory.release(); } } }
 
   /**
    * Any thread. Runs {@code action} on the loop, unless that has stopped, and has the reservation
@@ -428,7 +438,7 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
   }
 
   /** The handler's response was too large for the memory that there is. */
-  void onResponseDropped() {
+  private void onResponseDropped() {
     if (!responder.hasBegun() && !closed) {
       stream.account().evict();
     }
@@ -436,7 +446,7 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
   }
 
   /** With no argument, no response is going to come. */
-  void onReturned(
+  private void onReturned(
       @Nullable Response response, @Nullable ReplyMemory memory, @Nullable Throwable thrown) {
     endFollowing();
     handling = false;

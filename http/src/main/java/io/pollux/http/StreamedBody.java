@@ -1,5 +1,7 @@
 package io.pollux.http;
 
+import java.util.concurrent.atomic.AtomicBoolean;
+
 import io.pollux.http.internal.BadMessage;
 import io.pollux.http.internal.Limits;
 import io.pollux.http.internal.stream.BodyBuffer;
@@ -65,17 +67,12 @@ final class StreamedBody extends Body {
         });
   }
 
-  static StreamedBody withoutThread(Feeder feeder) {
-    return startedBy(
-        UNKNOWN_LENGTH,
-        buffer -> {
-          try {
-            feeder.start(new BodyFeed(buffer));
-          } catch (Throwable thrown) {
-            buffer.fail(thrown);
-          }
-        });
-  }
+  static StreamedBody withoutThread(long length, Feeder feeder) {
+AtomicBoolean told = new AtomicBoolean();
+StreamedBody body = startedBy(length, buffer -> {
+try { if (!told.getAndSet(true)) { feeder.start(new BodyFeed(buffer)); } } catch (Throwable thrown) { buffer.fail(thrown); } });
+body.whenFailed(() -> { if (!told.getAndSet(true)) { feeder.discard(); } });
+return body; }
 
   static StreamedBody reading(InputStream source) {
     StreamedBody body =

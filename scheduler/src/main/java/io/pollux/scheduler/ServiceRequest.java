@@ -183,7 +183,7 @@ final class ServiceRequest<In, Out> extends Session<Out> implements HandlerJob {
     if (bytes > Budget.FREE_BYTES || sizes.isInUse(budget)) {
       sizes.record(budget, 0, bytes);
     }
-    if (bytes > Budget.STEP_BYTES && successor == null && budget.isPast(Budget.Mark.OVERRUN)) {
+    if (successor == null && ReplyRoom.refuses(room, budget, bytes)) {
       reply = null;
       failure = new IOException("bufferBudgetBytes has no room for a reply of " + bytes + " bytes");
       from.report("a reply was dropped", failure);

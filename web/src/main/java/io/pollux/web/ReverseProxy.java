@@ -1,5 +1,7 @@
 package io.pollux.web;
 
+import java.time.temporal.ChronoUnit;
+
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.Connection;
@@ -41,6 +43,8 @@ import org.jspecify.annotations.Nullable;
 public final class ReverseProxy implements HttpHandler {
   /** Other upgrades, such as to HTTP/2, would carry requests past the routes and filters here. */
   private static final String WEBSOCKET = "websocket";
+
+private static final String GRPC = "application/grpc";
 
   private static final int REPEATABLE_BYTES_MAX = 64 * 1024;
   private static final ConnectionHandler UNTIL_JOINED = _ -> {};
@@ -99,11 +103,15 @@ public final class ReverseProxy implements HttpHandler {
         : send(request, outgoing);
   }
 
-  private Reply send(Request request, Request outgoing) {
+  /** A gRPC server may send no head before its first message, and a call has its own deadline. */
+private CompletableFuture<Response> stream(Request outgoing) {
+return hasType(outgoing.headers(), GRPC) && outgoing.version().equals("HTTP/2.0") ? backends.stream(outgoing, ChronoUnit.FOREVER.getDuration()) : backends.stream(outgoing); }
+
+private Reply send(Request request, Request outgoing) {
     try {
       return asksForWebSocket(request)
           ? upgrade(outgoing)
-          : relay(request, backends.stream(outgoing), response -> passed(request, response));
+          : relay(request, stream(outgoing), response -> passed(request, response));
     } catch (RejectedExecutionException closed) {
       throw gatewayError(request, closed);
     }
@@ -198,12 +206,12 @@ public final class ReverseProxy implements HttpHandler {
     if (length >= 0 && length <= SMALL_BYTES_MAX) {
       return response;
     }
-    if (hasType(response, "application/grpc") && request.version().equals("HTTP/2.0")) {
+    if (hasType(response.headers(), GRPC) && request.version().equals("HTTP/2.0")) {
       return response; // it shares its connections on both sides
     }
     // Only after a GET does a client reconnect. Any other would take an early end for the end.
     boolean isFeed =
-        length < 0 && request.method().equals("GET") && hasType(response, "text/event-stream");
+        length < 0 && request.method().equals("GET") && hasType(response.headers(), "text/event-stream");
     Runnable release =
         isFeed ? DescriptorShare.takeForFeed(request) : DescriptorShare.takeForDownload(request);
     if (release != null) {
@@ -217,8 +225,7 @@ public final class ReverseProxy implements HttpHandler {
     return ifShort(request, response);
   }
 
-  private static boolean hasType(Response response, String prefix) {
-    String type = response.header("Content-Type");
+  private static boolean hasType(Headers headers, String prefix) { String type = headers.first("Content-Type");
     return type != null && type.regionMatches(true, 0, prefix, 0, prefix.length());
   }
 

@@ -1,5 +1,9 @@
 package io.pollux.web;
 
+import io.pollux.http.HttpServer;
+import java.time.Duration;
+
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static io.pollux.testing.Waits.get;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -51,7 +55,18 @@ class ProxyVersionsTest extends Fixture {
   }
 
   @Test
-  void theBackendHearsOfTheVersionTheHostAndTrailers() throws Exception {
+void aGrpcCallMayTakeLongerThanTheRequestTimeoutToBegin() throws Exception {
+  assumeTrue(front.equals("h2c") && back.equals("h2c"));
+  Duration brief = Duration.ofMillis(100);
+  HttpServer backend = serve(_ -> Reply.later(scheduler.sleep(brief.multipliedBy(3)).thenApply(_ -> Response.text("first"))));
+  Backends backends = HttpClient.builder(scheduler).requestTimeout(brief).backends(List.of(url(backend).replace("http", back)));
+  Request call = Request.post(url(serve(ReverseProxy.to(backends))).replace("http", front), Body.of("ask"))
+      .withHeader("Content-Type", "application/grpc");
+
+  assertThat(get(client.send(call)).body().text()).isEqualTo("first");
+}
+
+@Test void theBackendHearsOfTheVersionTheHostAndTrailers() throws Exception {
     String url =
         proxyTo(
             request ->

@@ -22,7 +22,6 @@ import static io.pollux.http.http2.FrameWire.settings;
 import static io.pollux.http.http2.FrameWire.string;
 import static io.pollux.testing.Waits.get;
 import static io.pollux.testing.Waits.next;
-import static io.pollux.testing.Waits.on;
 import static io.pollux.testing.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -52,36 +51,33 @@ class Http2LimitsTest extends Http2Fixture {
   private final BlockingQueue<Pending> pending = new LinkedBlockingQueue<>();
 
   @Test
-  void aResetStreamCountsUntilItsHandlerHasReplied() throws Exception {
-    HttpServer server = server().maxStreams(1).serve(ANY_PORT, handingTo(pending));
-    FrameWire wire = dial(server).get(1, "/");
-    Pending first = next(pending);
-    wire.get(3, "/").expectReset(3, REFUSED_STREAM);
-    wire.reset(1, CANCEL).get(5, "/").expectReset(5, REFUSED_STREAM);
-    assertThat(server.stats().failures()).containsEntry("stream-refused", 2L);
+  void handlersThatOutlastTheirStreamsMoveTheClientToAnotherConnection() throws Exception {
+HttpServer server = server().maxStreams(1).serve(ANY_PORT, handingTo(pending));
+FrameWire wire = dial(server).get(1, "/");
+next(pending);
+wire.get(3, "/").expectReset(3, REFUSED_STREAM);
+for (int id : new int[] {5, 7, 9}) {
+  wire.reset(id == 5 ? 1 : id - 2, CANCEL).get(id, "/");
+  next(pending);
+}
+wire.expectGoAway(Integer.MAX_VALUE, NO_ERROR).expect(PING, 0);
+wire.reset(9, CANCEL).get(11, "/").expectReset(11, REFUSED_STREAM);
+assertThat(server.stats().failures()).containsEntry("stream-refused", 2L); }
 
-    on(first.request().peer().loop(), () -> first.response().complete(Response.of(200)));
+@Test
+void repliesThatNeverComeDoNotUseTheConnectionUp() throws Exception {
+FrameWire wire = dial(server().maxStreams(1).progressTimeout(BRIEF).serve(ANY_PORT, handingTo(pending)));
+for (int id = 1; id < 7; id += 2) {
+  wire.get(id, "/");
+  next(pending);
+  wire.reset(id, CANCEL).expectQuiet();
+  get(scheduler().sleep(BRIEF.multipliedBy(2)));
+}
+wire.expectQuiet().get(7, "/");
+next(pending).answer("room");
+assertThat(wire.expectResponse(7, 200)).isEqualTo("room"); }
 
-    wire.get(7, "/");
-    next(pending).answer("room");
-    assertThat(wire.expectResponse(7, 200)).isEqualTo("room");
-  }
-
-  @Test
-  void aReplyThatNeverComesDoesNotUseTheConnectionUp() throws Exception {
-    FrameWire wire =
-        dial(server().maxStreams(1).progressTimeout(BRIEF).serve(ANY_PORT, handingTo(pending)))
-            .get(1, "/");
-    next(pending);
-    wire.reset(1, CANCEL).expectQuiet();
-    get(scheduler().sleep(BRIEF.multipliedBy(2)));
-    wire.expectQuiet().get(3, "/");
-    next(pending).answer("room");
-    assertThat(wire.expectResponse(3, 200)).isEqualTo("room");
-  }
-
-  @Test
-  void aRefusedHeadStillReachesTheTable() throws Exception {
+@Test void aRefusedHeadStillReachesTheTable() throws Exception {
     String indexed = "\100" + string("x-kept");
     FrameWire wire =
         dial(

@@ -1,5 +1,7 @@
 package io.pollux.core.internal.memory;
 
+import org.jspecify.annotations.Nullable;
+
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.pollux.core.internal.control.Budget;
@@ -44,7 +46,9 @@ public abstract class Holder implements MemoryAccount {
 
   private Awaits awaits = Awaits.NOBODY;
   private volatile boolean waiting;
-  private volatile boolean hasTurn;
+  /** The lane whose turn it has. */
+private volatile @Nullable Object turn;
+
   private long mostBytesInTurn;
   private long arrivalNanos;
   private boolean listed;
@@ -82,7 +86,7 @@ public abstract class Holder implements MemoryAccount {
   public final boolean reserve(Use use, long bytes, Runnable then) {
     // A turn is for one message, and so does not cover a further large reply.
     return renew(bytes)
-        || take(use, bytes, hasTurn && bytes <= Budget.STREAM_BYTES)
+        || take(use, bytes, hasTurn() && bytes <= Budget.STREAM_BYTES)
         || await(use, bytes, then);
   }
 
@@ -93,7 +97,7 @@ public abstract class Holder implements MemoryAccount {
     }
     long ahead = Math.min(3 * heldBytes(), Math.min(GROWTH_BYTES_MAX, group.limitBytes / 8));
     long step = Math.max(bytes, Math.min(ahead, mostBytes));
-    return take(use, step, hasTurn) || await(use, step, then);
+    return take(use, step, step <= Budget.STREAM_BYTES ? hasTurn() : laneOf(use).equals(turn)) || await(use, step, then);
   }
 
   @Override
@@ -123,11 +127,12 @@ public abstract class Holder implements MemoryAccount {
     return true;
   }
 
-  private boolean await(Use use, long bytes, Runnable then) {
+  private Object laneOf(Use use) { return use == Use.INPUT ? inputLane() : use; }
+
+private boolean await(Use use, long bytes, Runnable then) {
     group.waiters.add(
         this,
-        use == Use.INPUT ? inputLane() : use,
-        Claim.Kind.of(use, bytes, heldBytes()),
+        laneOf(use), Claim.Kind.of(use, bytes, heldBytes()),
         bytes,
         then);
     group.loops.forEach(loop -> loop.sweeper.start());
@@ -259,14 +264,14 @@ public abstract class Holder implements MemoryAccount {
       recount();
     }
     budget.publish();
-    if (group.waiters.hasClaims() || hasTurn) {
+    if (group.waiters.hasClaims() || hasTurn()) {
       group.waiters.leave(this);
     }
     budget.onChange(-freed);
   }
 
   private void onChange(long bytes) {
-    if (bytes < 0 && hasTurn && hasLetGo()) {
+    if (bytes < 0 && hasTurn() && hasLetGo()) {
       group.waiters.endTurn(this);
     }
     budget.onChange(bytes);
@@ -275,7 +280,7 @@ public abstract class Holder implements MemoryAccount {
   /** Brings the loop's list and the group's sums in line with this holder's state. */
   private void recount() {
     long total = heldBytes() + reservedBytes;
-    boolean holds = !closed && (total > 0 || waiting || hasTurn);
+    boolean holds = !closed && (total > 0 || waiting || hasTurn());
     if (holds != listed) {
       listed = holds;
       if (holds) {
@@ -286,12 +291,12 @@ public abstract class Holder implements MemoryAccount {
         budget.holders.remove(this);
       }
     }
-    mostBytesInTurn = hasTurn ? Math.max(mostBytesInTurn, heldBytes()) : 0;
-    exemptBytes = adjust(group.exemptBytes, exemptBytes, hasTurn ? total : 0);
+    mostBytesInTurn = hasTurn() ? Math.max(mostBytesInTurn, heldBytes()) : 0;
+    exemptBytes = adjust(group.exemptBytes, exemptBytes, hasTurn() ? total : 0);
     
     boolean sends = awaits == Awaits.READER || awaits == Awaits.CONNECTION;
     long unsent = socketBytes + addedBytes - gatheredBytes();
-    boolean onlyWaits = waiting && !hasTurn && !sends;
+    boolean onlyWaits = waiting && !hasTurn() && !sends;
 waitingBytes = adjust(group.waitingBytes, waitingBytes, onlyWaits ? socketBytes + addedBytes : 0);
 outputBytes = adjust(group.outputBytes, outputBytes, sends ? unsent : 0);
   }
@@ -326,7 +331,7 @@ outputBytes = adjust(group.outputBytes, outputBytes, sends ? unsent : 0);
   @Override
   public final boolean acceptsOutput() {
     takeTurnIfLarge();
-    if (hasTurn || !group.isPast(Budget.Mark.OVERRUN)) {
+    if (hasTurn() || !group.isPast(Budget.Mark.OVERRUN)) {
       return true;
     }
     synchronized (this) {
@@ -338,20 +343,20 @@ outputBytes = adjust(group.outputBytes, outputBytes, sends ? unsent : 0);
 
   /** One reply of any size must get through, and not hold up everybody else meanwhile. */
   private void takeTurnIfLarge() {
-    if (!hasTurn && group.isPast(Budget.Mark.TIGHT) && heldBytes() >= group.limitBytes / 4) {
+    if (!hasTurn() && group.isPast(Budget.Mark.TIGHT) && heldBytes() >= group.limitBytes / 4) {
       group.waiters.takeTurn(this, Use.OUTPUT);
     }
   }
 
-  public final boolean hasTurn() {
-    return hasTurn;
-  }
+  public final boolean hasTurn() { return turn != null; }
+
+final @Nullable Object turn() { return turn; }
 
   final synchronized long arrivalNanos() {
     return listed ? arrivalNanos : Clock.now();
   }
 
-  String dbg() { return getClass().getSimpleName().substring(0, 3) + ":" + awaits + (waiting ? "+W" : "") + (hasTurn ? "+T" : "") + (isUnread() ? "+U" : ""); } //DBG
+  String dbg() { return getClass().getSimpleName().substring(0, 3) + ":" + awaits + (waiting ? "+W" : "") + (hasTurn() ? "+T" : "") + (isUnread() ? "+U" : ""); } //DBG
 final boolean isClosed() {
     return closed;
   }
@@ -361,8 +366,7 @@ final boolean isClosed() {
     recount();
   }
 
-  final synchronized void setTurn(boolean now) {
-    hasTurn = now;
+  final synchronized void setTurn(@Nullable Object lane) { turn = lane; mostBytesInTurn = 0;
     recount();
   }
 
@@ -395,7 +399,7 @@ final boolean isClosed() {
       excuseUnlessToBlame(nowNanos);
       lapsed = nowNanos - reservedNanos >= LAPSE_NANOS ? reservedBytes : 0;
       idleInTurn =
-          hasTurn
+          hasTurn()
               && reservedBytes == lapsed
               && gatheredBytes() == 0
               && heldBytes() <= Math.min(2 * Budget.STREAM_BYTES, group.limitBytes / 8);

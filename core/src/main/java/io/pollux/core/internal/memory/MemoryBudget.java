@@ -75,7 +75,7 @@ public final class MemoryBudget {
 
   /** While output fills the budget, waiting for that to leave is enough. */
   boolean allowsTurn() {
-    return outputBytes.get() <= Mark.TIGHT.of(limitBytes) && !isPast(Mark.OVERRUN);
+    return outputBytes.get() <= Mark.TIGHT.of(limitBytes) && countedBytes() - waitingBytes.get() <= Mark.OVERRUN.of(limitBytes);
   }
 
   /** Returns whether those who have stalled are in anybody's way. */

@@ -1,5 +1,7 @@
 package io.pollux.core.internal.memory;
 
+import io.pollux.core.internal.control.Budget;
+
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
@@ -25,7 +27,7 @@ final class Waiters {
   private final LinkedHashMap<Object, Lane> lanes = new LinkedHashMap<>();
 
   private final Map<Holder, List<Claim>> claims = new HashMap<>();
-  private final Map<Holder, Object> turns = new HashMap<>();
+  
   private volatile boolean hasClaims;
   private long lastNumber;
 
@@ -79,10 +81,11 @@ final class Waiters {
       Lane lane = laneOf(next.lane());
       lane.onServed(next);
       lanes.putLast(next.lane(), lane);
-      next.holder().onGranted(next.bytes());
-      dismiss(next);
-    }
-  }
+      grant(next);
+if (next.holder().hasTurn()) {
+List.copyOf(claims.getOrDefault(next.holder(), List.of())).stream().filter(it -> it.bytes() <= Budget.STREAM_BYTES).forEach(this::grant); } } }
+
+private void grant(Claim claim) { claim.holder().onGranted(claim.bytes()); dismiss(claim); }
 
   private @Nullable Claim nextThatFits() {
     for (Lane lane : lanes.values()) {
@@ -109,7 +112,7 @@ final class Waiters {
   /** For what has been made already. Does nothing unless the turn is free. */
   synchronized void takeTurn(Holder holder, Object key) {
     Lane lane = lanes.get(key);
-    if ((lane == null || lane.turn == null) && !turns.containsKey(holder)) {
+    if ((lane == null || lane.turn == null) && !holder.hasTurn()) {
       lanes.computeIfAbsent(key, _ -> new Lane());
       beginTurn(holder, key);
       serveOrLeave(holder); // its bytes no longer stand in the way
@@ -119,8 +122,7 @@ final class Waiters {
   private void beginTurn(Holder holder, Object key) {
     leaveTurn(holder);
     laneOf(key).turn = holder;
-    turns.put(holder, key);
-    holder.setTurn(true);
+    holder.setTurn(key);
   }
 
   synchronized void endTurn(Holder holder) {
@@ -129,10 +131,10 @@ final class Waiters {
   }
 
   private void leaveTurn(Holder holder) {
-    Object key = turns.remove(holder);
+    Object key = holder.turn();
     if (key != null) {
       laneOf(key).turn = null;
-      holder.setTurn(false);
+      holder.setTurn(null);
       dropIfUnused(key);
     }
   }

@@ -1,5 +1,8 @@
 package io.pollux.http.internal.h1;
 
+import java.time.Duration;
+import java.util.concurrent.RejectedExecutionException;
+
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.CloseReason;
@@ -385,7 +388,15 @@ public final class Http1ServerConnection extends ServerConnection<Void> {
         });
   }
 
-  private void closeNow() {
+  /** What was written in this turn leaves first, so that the client learns which response was cut. */
+void abortAfterSending() {
+if (connection.queuedBytes() == 0) { connection.abort(); return; }
+leave();
+connection.pause();
+try { context.loop.schedule(Duration.ZERO, connection::abort); // a loop sends before its timers
+} catch (RejectedExecutionException _) { connection.abort(); } }
+
+private void closeNow() {
     if (!done) {
       leave();
       connection.close();

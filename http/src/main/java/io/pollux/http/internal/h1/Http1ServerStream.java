@@ -310,9 +310,7 @@ final class Http1ServerStream extends Http1Stream<ResponseHead> implements Serve
   @Override
   public void reset(Throwable cause) {
     if (!closed) {
-      last = true;
-      connection.abort();
-      close(cause);
+      last = true; owner.abortAfterSending(); close(cause);
     }
   }
 

@@ -28,6 +28,7 @@ final class Http2ClientStream extends Http2Stream<RequestHead> {
   private String method = "";
   private Fields headFields = Fields.NONE;
   private boolean wantsTrailers;
+private boolean asksForGrpc;
   private boolean heard;
 
   /** Zero until the final head has come. */
@@ -78,6 +79,7 @@ final class Http2ClientStream extends Http2Stream<RequestHead> {
   private Output encode(RequestHead head, long length, boolean last) {
     method = head.method();
     wantsTrailers = head.fields().first("TE") != null;
+asksForGrpc = isGrpc(head.fields());
     open(owner.nextId());
     Output output = session.writer.beginHeaders(id, last);
     session.writer.hpack.writeRequest(head, owner.scheme, owner.host, length, output);
@@ -124,7 +126,7 @@ final class Http2ClientStream extends Http2Stream<RequestHead> {
     status = head.status();
     pooled.noteWorked();
     session.noteUsefulFrame();
-    expectBody(head.length());
+    expectBody(head.length(), head.fields());
     boolean arrived = last || session.bodyFollows(next, id, head.length());
     // HTTP/1.1 has trailers only after a body of unknown length, and this one may be passed on.
     boolean hidesLength =
@@ -164,8 +166,14 @@ final class Http2ClientStream extends Http2Stream<RequestHead> {
     }
   }
 
-  @Override
-  void onTooLarge(BadMessage why) {
+  /** The connection's {@link Pings} find a server that has gone. */
+@Override
+public boolean mayStayQuiet() { return isCall(!outputEnded) || asksForGrpc; }
+
+@Override
+boolean isAnswered() { return status != 0; }
+
+@Override void onTooLarge(BadMessage why) {
     reset(why);
   }
 

@@ -32,7 +32,13 @@ public final class Http2ServerConnection extends ServerConnection<Void>
   public static final String FLOOD = "flood";
 
   private static final int RESETS_MAX = 2000;
-  private static final long DRAIN_PING = 0x647261696e696e67L;
+  /** A client cannot stop what it had sent before it heard of a GOAWAY, which may be this much. */
+private static final int LATE_FRAMES_MAX = 100_000;
+
+// The payloads of this end's pings.
+private static final long QUIET_PING = 0;
+private static final long DRAIN_PING = 1;
+private static final long LAST_PING = 2;
 
   /** What a client sends later than this is not lost, since it is told to send that again. */
   private static final Duration DRAIN_PING_TIMEOUT = Duration.ofSeconds(1);
@@ -53,7 +59,12 @@ public final class Http2ServerConnection extends ServerConnection<Void>
   private @Nullable Timer drainTimer;
   private int lastAcceptedId;
   private int completedStreams;
+private int lateFrames;
+private long readsAtPing = -1;
   private boolean draining;
+
+/** Whether it is being closed for its place or its idleness, which must not wait. */
+private boolean isSpare;
   private boolean inOnData;
 
   /** Whether a stream has closed since it was last listed as spare. */
@@ -64,7 +75,9 @@ public final class Http2ServerConnection extends ServerConnection<Void>
     /** The first GOAWAY has been sent, and requests that were on their way are still taken. */
     WARNED,
     /** The last stream has been named. */
-    FINISHING
+FINISHING,
+/** All has been sent, and the client is to show that it has read it. */
+CONFIRMING
   }
 
   /** For a client that has asked for HTTP/2 by ALPN. */
@@ -127,9 +140,7 @@ public final class Http2ServerConnection extends ServerConnection<Void>
       int id, FieldList fields, boolean last, boolean dependsOnItself, Input next)
       throws ConnectionError {
     session.lastId = id;
-    if (state == State.FINISHING) {
-      session.forget(id);
-      session.onIgnored();
+    if (state.compareTo(State.FINISHING) >= 0) { session.forget(id); countLateFrame();
     } else if (dependsOnItself) {
       session.refuse(id, ErrorCode.PROTOCOL_ERROR);
     } else if (fields.isConnect()) {
@@ -172,15 +183,20 @@ public final class Http2ServerConnection extends ServerConnection<Void>
     if (resets.spend()) {
       return;
     }
-    if (state == State.FINISHING) {
-      session.onIgnored();
-    } else {
+    if (state.compareTo(State.FINISHING) >= 0) { countLateFrame(); } else {
       server.counters.countFailure(FLOOD);
       finish(ErrorCode.ENHANCE_YOUR_CALM, "too many streams are reset");
     }
   }
 
-  void onStreamClosed(boolean completed) {
+  private void countLateFrame() throws ConnectionError {
+if (++lateFrames > LATE_FRAMES_MAX) { throw new ConnectionError(ErrorCode.ENHANCE_YOUR_CALM, "streams are opened after a GOAWAY"); } }
+
+/** Asks the client for a sign of life, unless it has yet to answer the last time. */
+void ping() {
+if (readsAtPing != session.reads) { readsAtPing = session.reads; session.writer.ping(QUIET_PING, false); } }
+
+void onStreamClosed(boolean completed) {
     answered = true;
     if (intake != null && session.streams.isEmpty()) {
       intake.onIdle();
@@ -198,9 +214,7 @@ public final class Http2ServerConnection extends ServerConnection<Void>
     deadlines.setSuspended(!connection.isWritable() || (intake != null && intake.isPaused()));
     if (session.streams.size() > arrivingStreams) {
       markBusy();
-    } else if (state == State.FINISHING && session.streams.isEmpty()) {
-      closeNow();
-    } else {
+    } else if (state == State.FINISHING && session.streams.isEmpty()) { closeOrConfirm(); } else {
       markSpare(answered);
       answered = false;
     }
@@ -224,9 +238,8 @@ public final class Http2ServerConnection extends ServerConnection<Void>
   }
 
   @Override
-  public void onIdleTimeout() {
-    close();
-  }
+  public void onIdleTimeout() { isSpare = true;
+ if (state == State.CONFIRMING) { closeNow(); } else { close(); } }
 
   @Override
   public void onReceiveTimeout(SocketTimeoutException cause) {
@@ -254,9 +267,7 @@ public final class Http2ServerConnection extends ServerConnection<Void>
   protected void onEvicted() {
     if (arrivingStreams > 0 && arrivingStreams == session.streams.size()) {
       connection.abort(); // a graceful close would wait for a peer that is stalling
-    } else {
-      close();
-    }
+ } else { onIdleTimeout(); }
   }
 
   // Ending
@@ -282,9 +293,7 @@ public final class Http2ServerConnection extends ServerConnection<Void>
 
   @Override
   public void onPingAck(long payload) {
-    if (payload == DRAIN_PING && state == State.WARNED) {
-      close();
-    }
+    if (payload == DRAIN_PING && state == State.WARNED) { close(); } else if (payload == LAST_PING && state == State.CONFIRMING) { closeNow(); }
   }
 
   /** The client opens no more streams, and closes when it is done with those that it has. */
@@ -297,7 +306,7 @@ public final class Http2ServerConnection extends ServerConnection<Void>
   }
 
   private void finish(int code, String why) {
-    if (state != State.FINISHING && !session.closed) {
+    if (state.compareTo(State.FINISHING) < 0 && !session.closed) {
       state = State.FINISHING;
       session.writer.goAway(lastAcceptedId, code, why);
       if (!inOnData) {
@@ -324,7 +333,18 @@ public final class Http2ServerConnection extends ServerConnection<Void>
     }
   }
 
-  private void closeNow() {
+  /**
+ * A client gives credit as it reads, long after its kernel has taken the bytes. On a closed socket
+ * that would draw a reset, so it is first asked for a ping that comes after all of them.
+ */
+private void closeOrConfirm() {
+if (!session.queue.mayDrawCredit() || isSpare) { closeNow(); return; }
+state = State.CONFIRMING;
+session.writer.ping(LAST_PING, false);
+if (drainTimer != null) { drainTimer.cancel(); }
+drainTimer = context.loop.schedule(session.limits.progressTimeout(), this::closeNow); }
+
+private void closeNow() {
     connection.close();
     leave(null);
   }

@@ -35,6 +35,9 @@ final class Http2ServerStream extends Http2Stream<ResponseHead> implements Serve
   private boolean owesContinue;
   private boolean hasResponded;
 
+/** How often the connection had been read when this last had a ping sent. */
+private long readsAtPing = -1;
+
   /** Set while a body that is read whole is arriving. */
   private @Nullable Timer receiveTimer;
 
@@ -78,7 +81,7 @@ final class Http2ServerStream extends Http2Stream<ResponseHead> implements Serve
       return;
     }
     headBytes = head.heapBytes();
-    expectBody(head.length());
+    expectBody(head.length(), head.fields());
     arrived = last || session.bodyFollows(next, id, head.length());
     owesContinue &= !arrived;
     // HTTP/1.1 has trailers only after a body of unknown length, and this one may be passed on.
@@ -164,7 +167,17 @@ final class Http2ServerStream extends Http2Stream<ResponseHead> implements Serve
     }
   }
 
-  /** A client of HTTP/2 says when it leaves. */
+  @Override
+public boolean mayStayQuiet() {
+if (!isCall(hasResponded) || session.reads == readsAtPing) { return false; }
+readsAtPing = session.reads;
+owner.ping();
+return true; }
+
+@Override
+boolean isAnswered() { return hasResponded; }
+
+/** A client of HTTP/2 says when it leaves. */
   @Override
   public void probe() {}
 

@@ -57,7 +57,10 @@ final class Http2Session implements FrameDecoder.Listener {
   /** Zero until the peer has acknowledged the settings, which is what measures it. */
   long roundTripNanos;
 
-  boolean closed;
+  /** How often input has come. */
+long reads;
+
+boolean closed;
 
   private final Owner owner;
   private final HpackDecoder hpack;
@@ -132,8 +135,7 @@ final class Http2Session implements FrameDecoder.Listener {
   /** Returns whether it has read a whole frame that leaves no field block unfinished. */
   boolean read(Input input) throws ConnectionError {
     boolean finished = false;
-    lastIdBeforeRead = lastId;
-    boolean isTight = budget.isPast(Budget.Mark.TIGHT);
+    lastIdBeforeRead = lastId; reads++; boolean isTight = budget.isPast(Budget.Mark.TIGHT);
     while (!closed && (!isTight || awaitsBody || owner.admitsFrame(input)) && decoder.next(input)) {
       finished |= !decoder.isInBlock();
 
@@ -273,11 +275,12 @@ final class Http2Session implements FrameDecoder.Listener {
   public void onReset(int id, int code) throws ConnectionError {
     Http2Stream<?> stream = find(id);
     recordReset(id, code, true);
-    if (stream != null) {
-      stream.onReset(new StreamReset(code));
-    }
+    boolean wasServed = stream != null && stream.isAnswered() && id <= lastIdBeforeRead;
+if (stream != null) { stream.onReset(new StreamReset(code)); }
+if (wasServed) { return; // that is how a call ends whose caller has had enough
+}
     // Some peers reset each stream once they have seen its end, which wastes nothing.
-    if (stream == null && id <= lastIdBeforeRead) {
+    if (stream == null && id <= lastIdBeforeRead && id > lastResetId) {
       onIgnored();
     } else {
       owner.onWaste();

@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** The bodies of one HTTP/2 stream, which are framed and paced alike at both ends. */
 abstract class Http2Stream<Out> implements HttpStream<Out> {
   private static final byte[] NOTHING = {};
+private static final String GRPC = "application/grpc";
 
   /**
    * What a stream and its exchange take, beside the head. The exchange counts a head of over 2 KiB.
@@ -53,7 +54,8 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
   private long declaredBytes = Fields.UNKNOWN_LENGTH;
   private long maxBytes = Long.MAX_VALUE;
   private @Nullable ReceiveWindow receiveWindow;
-  private boolean heldBack;
+  private boolean isGrpc;
+private boolean heldBack;
   private boolean withheld;
   private boolean wasWithheld;
   private long memoryWaitNanos;
@@ -70,6 +72,7 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
   private boolean awaitsCredit;
   private boolean stalled;
   private long stalledNanos;
+private long receivedBefore;
   private @Nullable Timer creditTimer;
   private @Nullable StreamEvent event;
 
@@ -90,6 +93,9 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
   abstract void onTooLarge(BadMessage why);
 
   abstract void onReset(StreamReset reset);
+
+/** Returns whether the head of its response has passed. */
+abstract boolean isAnswered();
 
   /** Ends it without a word to the peer. */
   abstract void close(@Nullable Throwable cause);
@@ -151,9 +157,15 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
 
   // Receiving
 
-  final void expectBody(long length) {
-    declaredBytes = length;
-  }
+  final void expectBody(long length, Fields fields) { declaredBytes = length;
+isGrpc = length == Fields.UNKNOWN_LENGTH && isGrpc(fields); }
+
+static boolean isGrpc(Fields fields) {
+String type = fields.first("Content-Type");
+return type != null && type.regionMatches(true, 0, GRPC, 0, GRPC.length()); }
+
+/** Returns whether the peer's messages come when it has any: by gRPC, or in both directions. */
+final boolean isCall(boolean isDuplex) { return isGrpc || (isDuplex && declaredBytes == Fields.UNKNOWN_LENGTH); }
 
   /** The head has come. A small first window would cost a longer body a round trip. */
   final void widenEarly() {
@@ -352,8 +364,7 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
       setStalled(true);
     }
     noteMoved(0);
-    if (creditTimer == null) {
-      creditTimer =
+    if (creditTimer == null) { receivedBefore = receivedBytes; creditTimer =
           session.context.loop.schedule(session.limits.progressTimeout(), this::checkProgress);
     }
     return 0;
@@ -449,7 +460,8 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
   /** A wait for the socket is not this stream's fault, and the connection has a limit on that. */
   private void checkProgress() {
     long waited = stalled ? System.nanoTime() - stalledNanos : session.queue.shutNanos();
-    long left = session.limits.progressNanos() - waited;
+    long left = session.limits.progressNanos() - (receivedBytes == receivedBefore ? waited : 0);
+receivedBefore = receivedBytes;
     if (!awaitsCredit) {
       creditTimer = null;
     } else if (left > 0) {

@@ -24,6 +24,7 @@ final class SendQueue {
   private long windowShutNanos;
   private @Nullable Http2Stream<?> turn;
   private int turnBytes;
+private long sentBytes;
   private boolean awaitsFlush;
 
   SendQueue(Connection connection) {
@@ -47,7 +48,10 @@ final class SendQueue {
         : (int) Math.min(free, windowBytes);
   }
 
-  void onSent(int bytes) {
+  /** Returns whether it has sent enough that the peer may answer with credit. */
+boolean mayDrawCredit() { return sentBytes >= Frames.PAYLOAD_BYTES_MAX; }
+
+void onSent(int bytes) { sentBytes += bytes;
     windowBytes -= bytes;
     turnBytes -= bytes;
     if (windowBytes == 0) {

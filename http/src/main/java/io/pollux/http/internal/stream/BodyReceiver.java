@@ -31,7 +31,8 @@ public final class BodyReceiver {
   /** The movement from which the timer counts. */
   private long watchedNanos;
 
-  private boolean wanted;
+  private long sentBytes;
+private boolean wanted;
   private boolean over;
 
   /**
@@ -73,9 +74,7 @@ public final class BodyReceiver {
   /** Starts the clock. A body that nobody wants by the time it runs out is given up. */
   public void watch() {
     if (!over) {
-      watchedNanos = movedNanos;
-      setTimer(timeoutNanos);
-    }
+      watchedNanos = movedNanos; sentBytes = stream.sentBytes(); setTimer(timeoutNanos); }
   }
 
   public void setTimeout(long nanos) {
@@ -132,9 +131,10 @@ public final class BodyReceiver {
   }
 
   private void checkProgress() {
-    if (wanted && stream.wasHeldBack()) {
-      noteProgress();
-    }
+    long sentBefore = sentBytes;
+sentBytes = stream.sentBytes();
+// An exchange that moves in either direction has not stalled.
+if (wanted && (stream.wasHeldBack() || sentBytes != sentBefore || (movedNanos == watchedNanos && stream.mayStayQuiet()))) { noteProgress(); }
     // Even with no time left: the loop looks for input before the timer fires again.
     if (wanted && movedNanos != watchedNanos) {
       watchedNanos = movedNanos;

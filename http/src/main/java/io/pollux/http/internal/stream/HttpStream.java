@@ -64,7 +64,13 @@ public interface HttpStream<Out> {
   /** Returns whether this end has kept the peer from sending, since it was last asked. */
   boolean wasHeldBack();
 
-  /** Ends the stream so that the peer takes neither message for complete. */
+  /**
+ * The peer's body has been quiet for its whole timeout. Returns true if that is as it should be: it
+ * is part of a call, and the peer is not known to have gone.
+ */
+default boolean mayStayQuiet() { return false; }
+
+/** Ends the stream so that the peer takes neither message for complete. */
   void reset(Throwable cause);
 
   /**

@@ -15,7 +15,9 @@ public final class ReplySizes {
   /** Each has a kind in its upper half, and one more than a size in its lower. */
   private final AtomicLongArray slots = new AtomicLongArray(SLOTS);
 
-  private volatile int lastLargeBytes = Budget.STEP_BYTES;
+  // The last two replies of kinds that were new. If both were large, the next new kind may be too.
+private volatile int lastNewBytes;
+private volatile int newBytesBefore;
   private volatile boolean hasSeenHuge;
 
   /** Returns false if no handler has to wait, and small replies need not be recorded. */
@@ -27,13 +29,11 @@ public final class ReplySizes {
    * Returns what has to be reserved before a handler runs: zero, or at least {@code leastBytes}.
    */
   public long bytesToReserve(Budget budget, int kind, int leastBytes) {
-    long slot = slots.get(indexOf(kind));
-    int known = (int) (slot >>> Integer.SIZE) == kind ? (int) slot - 1 : -1;
+    int known = sizeIn(slots.get(indexOf(kind)), kind);
     if (known >= 0 && isHuge(budget, known)) {
       return known;
     }
-    long expected =
-        Math.max(leastBytes, known < 0 && budget.isPast(Mark.TIGHT) ? lastLargeBytes : known);
+    long expected = Math.max(leastBytes, known < 0 ? Math.min(lastNewBytes, newBytesBefore) : known);
     if (expected <= Budget.FREE_BYTES) {
       return budget.isPast(Mark.STRAINED) ? Budget.FREE_BYTES : 0;
     }
@@ -43,13 +43,10 @@ public final class ReplySizes {
   public void record(Budget budget, int kind, long bytes) {
     int size = (int) Math.min(bytes, Integer.MAX_VALUE - 1);
     long slot = (long) kind << Integer.SIZE | (size + 1);
-    // Handlers on all cores read these, so what has not changed is not written.
-    if (slots.get(indexOf(kind)) != slot) {
-      slots.set(indexOf(kind), slot);
-    }
-    if (size > Budget.STEP_BYTES && size != lastLargeBytes) {
-      lastLargeBytes = size;
-    }
+    long before = slots.get(indexOf(kind));
+// Handlers on all cores read these, so what has not changed is not written.
+if (before != slot) { slots.set(indexOf(kind), slot); }
+if (sizeIn(before, kind) < 0) { newBytesBefore = lastNewBytes; lastNewBytes = size; }
     if (!hasSeenHuge && isHuge(budget, size)) {
       hasSeenHuge = true;
     }
@@ -60,7 +57,10 @@ public final class ReplySizes {
     return bytes > Math.max(Budget.STREAM_BYTES, budget.limitBytes() / 32);
   }
 
-  private static int indexOf(int kind) {
+  /** Returns -1 if the slot has no size for this kind. */
+private static int sizeIn(long slot, int kind) { return (int) (slot >>> Integer.SIZE) == kind ? (int) slot - 1 : -1; }
+
+private static int indexOf(int kind) {
     return (kind ^ (kind >>> 8) ^ (kind >>> 16)) & (SLOTS - 1);
   }
 }
