@@ -13,6 +13,7 @@ import io.pollux.http.Response;
 import io.pollux.http.Router;
 import io.pollux.scheduler.Handlers;
 import io.pollux.scheduler.Scheduler;
+import io.pollux.web.Forms;
 import java.io.InputStream;
 import java.time.Duration;
 import java.util.List;
@@ -73,6 +74,8 @@ final class SmallHeapServer {
         .get("/small", _ -> Response.text("small"))
         .get("/whole", _ -> ok(Body.of(new byte[BODY_BYTES])))
         .get("/huge", _ -> ok(Body.of(new byte[16_000_000])))
+        .get("/large", _ -> ok(Body.of(new byte[10_000_000])))
+        .post("/form", Forms.handler((_, form) -> Response.text(form.next().text())))
         .get("/shared", _ -> ok(shared))
         .get(
             "/written",

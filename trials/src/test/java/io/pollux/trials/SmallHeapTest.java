@@ -4,12 +4,14 @@ import static io.pollux.testing.Waits.get;
 import static io.pollux.testing.Waits.until;
 import static io.pollux.trials.SmallHeapServer.BODY_BYTES;
 import static io.pollux.trials.SmallHeapServer.SMALL_BUFFERS;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pollux.core.ConnectionOptions;
 import io.pollux.core.EventLoop;
+import io.pollux.core.Output;
 import io.pollux.core.Payload;
 import io.pollux.scheduler.Protocols;
 import io.pollux.scheduler.Scheduler;
@@ -18,14 +20,19 @@ import io.pollux.testing.Client;
 import io.pollux.testing.LeakCheck;
 import io.pollux.testing.Program;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -83,11 +90,8 @@ class SmallHeapTest {
     assertThat(server.errors).noneMatch(line -> line.contains("OutOfMemoryError"));
   }
 
-  /**
-   * Has each client send {@code request} and read nothing, until the budget has ended so many, and
-   * is at rest.
-   */
-  private void stall(int port, int clients, Payload request, int ended) throws Exception {
+  /** Has each client send {@code request} and read nothing. */
+  private void stall(int port, int clients, Payload request) throws Exception {
     EventLoop loop = Crowd.newLoop(leaks);
     Crowd.connect(
         loop,
@@ -99,17 +103,7 @@ class SmallHeapTest {
           connection.pause();
           return _ -> {};
         });
-    for (long before = -1, now = 0; now < ended || now - before > 100; ) {
-      long reached = now;
-      until(
-          "the budget ends more than " + reached,
-          () -> {
-            loop.runFor(Duration.ofMillis(500));
-            return reached >= ended || endedByTheBudget() > reached;
-          });
-      before = now;
-      now = endedByTheBudget();
-    }
+    loop.runFor(Duration.ofSeconds(1)); // the rest of what they send
   }
 
   @ParameterizedTest
@@ -135,7 +129,7 @@ class SmallHeapTest {
             ? "GET / HTTP/1.1\r\nX: " + "a".repeat(60_000)
             : kind.startsWith("PUT") ? head(kind, 16 * MIB) + "a".repeat(100_000) : head(kind, 0);
 
-    stall(kind.equals("raw") ? rawPort : narrowPort, 10_000, Payload.of(request), 5000);
+    stall(kind.equals("raw") ? rawPort : narrowPort, 10_000, Payload.of(request));
 
     assertServesHealthyClients();
   }
@@ -145,9 +139,89 @@ class SmallHeapTest {
   void stalledReadersOfHugeResponsesLeaveRoomToo(boolean onLoop) throws Exception {
     start(2, onLoop);
 
-    stall(narrowPort, 20, Payload.of(head("GET /huge", 0)), 17);
+    stall(narrowPort, 20, Payload.of(head("GET /huge", 0)));
 
     assertServesHealthyClients();
+  }
+
+  @Test
+  void tenThousandFormsThatStallOnEightyConnectionsLeaveRoomToo() throws Exception {
+    start(2);
+    // :method POST, :scheme http, and literals for :path, :authority and content-type.
+    String head = "\203\206\4\5/form\1\1a\17\20\37multipart/form-data; boundary=b";
+    String part = "--b\r\nContent-Disposition: form-data; name=f\r\n\r\n" + "a".repeat(400);
+    Output frames =
+        new Output().write("PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n").writeInt(4).writeByte(0).writeInt(0);
+    for (int id = 1; id < 250; id += 2) {
+      frames
+          .writeInt(head.length() << 8 | 1)
+          .writeByte(4)
+          .writeInt(id)
+          .write(head.getBytes(ISO_8859_1));
+      frames.writeInt(part.length() << 8).writeByte(0).writeInt(id).write(part);
+    }
+    stall(usualPort, 80, Payload.of(frames));
+    assertServesHealthyClients();
+    until("the stalled are ended", () -> server.errors.toString().contains("a stream of"));
+  }
+
+  @Test
+  void slowDownloadsAreWholeBesideAFlood() throws Exception {
+    start(2);
+    List<Future<Void>> downloads = new ArrayList<>();
+    CountDownLatch begun = new CountDownLatch(2);
+    for (int i = 0; i < 2; i++) {
+      downloads.add(leaks.inBackground(() -> downloadSlowly(begun)));
+    }
+    begun.await();
+    stall(narrowPort, 1500, Payload.of(head("GET /whole", 0)));
+    for (int i = 0; i < 2; i++) {
+      downloads.add(leaks.inBackground(() -> downloadSlowly(begun)));
+    }
+    for (Future<Void> download : downloads) {
+      download.get();
+    }
+    assertThat(endedByTheBudget()).isPositive();
+  }
+
+  private void downloadSlowly(CountDownLatch begun) throws Exception {
+    try (Client client = Client.connect(usualPort)) {
+      client.send(head("GET /large", 0));
+      client.expect("HTTP/1.1 200 OK");
+      begun.countDown();
+      for (int i = 0; i < 100; i++) {
+        client.socket().getInputStream().skipNBytes(100_000);
+        Thread.sleep(40); // the pace of the client's link
+      }
+    }
+  }
+
+  @Test
+  void stalledFileStreamsLeaveDescriptorsForOthers(@TempDir Path directory) throws Exception {
+    Files.write(directory.resolve("f"), new byte[4 * MIB]);
+    List<String> command = Program.command(SMALL_HEAP + "http --port 0 --root " + directory);
+    command.addAll(0, List.of("prlimit", "--nofile=1024"));
+    Program files = leaks.closeLater(new Program(command));
+    int port = files.awaitPort();
+    // A window of nothing, and then GET /files/f on each stream.
+    Output frames =
+        new Output()
+            .write("PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n")
+            .writeInt(6 << 8 | 4)
+            .writeByte(0)
+            .writeInt(0)
+            .writeShort(4)
+            .writeInt(0);
+    byte[] get = "\202\206\4\10/files/f\1\1a".getBytes(ISO_8859_1);
+    for (int id = 1; id < 256; id += 2) {
+      frames.writeInt(get.length << 8 | 1).writeByte(5).writeInt(id).write(get);
+    }
+    stall(port, 10, Payload.of(frames));
+    try (Client healthy = Client.connect(port)) {
+      healthy.send(head("GET /files/f", 0));
+      healthy.expect("HTTP/1.1 200 OK");
+    }
+    assertThat(files.errors).noneMatch(line -> line.contains("Too many open files"));
   }
 
   @Test

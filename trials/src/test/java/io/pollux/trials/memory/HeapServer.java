@@ -126,27 +126,28 @@ final class HeapServer {
   private HttpHandler handler(Router routes) throws IOException {
     Path file = Files.write(directory.resolve("content.txt"), content);
     HttpHandler whole = _ -> text(Body.of(content));
+    Response shared = text(Body.of(content));
     HttpHandler gathered = request -> Response.text(Way.sumOf(request.body().bytes()));
     HttpHandler read =
         HttpHandler.streaming(request -> Response.text(sumOf(request.body().stream())));
     return switch (way) {
       case WHOLE, HUGE -> whole;
-      case SHARED -> {
-        Response shared = text(Body.of(content));
-        yield _ -> shared;
-      }
+      case SHARED -> _ -> shared;
       case WRITTEN -> _ -> text(Body.writtenBy(this::write));
       case FED -> _ -> text(Body.fedBy(feed -> feed(feed, 0)));
       case FILE -> _ -> text(Body.ofFile(file));
       case GZIP_WHOLE -> whole.filteredBy(new Gzip());
       case GZIP_FILE -> ((HttpHandler) _ -> text(Body.ofFile(file))).filteredBy(new Gzip());
       case GUNZIP_IN_CLIENT -> {
-        String url = startBackend(whole.filteredBy(new Gzip()));
+        Response packed =
+            text(Body.of(Body.of(content).gzipped().bytes()))
+                .withHeader("Content-Encoding", "gzip");
+        String url = startBackend(ownBudget(), _ -> packed);
         HttpClient client = HttpClient.builder(scheduler).decompress(way.bytes).build();
         yield _ -> Reply.later(client.stream(Request.get(url)).thenApply(it -> text(it.body())));
       }
-      case PROXY_DOWNLOAD -> proxyTo(whole);
-      case PROXY_UPLOAD -> proxyTo(read);
+      case PROXY_DOWNLOAD -> proxyTo(ownBudget(), _ -> shared);
+      case PROXY_UPLOAD -> proxyTo(scheduler, read); // a program may call itself
       case EVENTS -> events(routes);
       case GATHERED, GATHERED_HUGE -> gathered;
       case READ_WHOLE -> HttpHandler.streaming(gathered);
@@ -194,13 +195,18 @@ final class HeapServer {
     }
   }
 
-  private String startBackend(HttpHandler handler) throws IOException {
-    backend = HttpServer.builder(scheduler).listener(SMALL_SEND_BUFFER).serve(ANY_PORT, handler);
+  private static Scheduler ownBudget() throws IOException {
+    return Scheduler.builder().loops(1).start();
+  }
+
+  private String startBackend(Scheduler on, HttpHandler handler) throws IOException {
+    backend = HttpServer.builder(on).listener(SMALL_SEND_BUFFER).serve(ANY_PORT, handler);
     return (transport.isHttp2 ? "h2c" : "http") + "://127.0.0.1:" + backend.port();
   }
 
-  private HttpHandler proxyTo(HttpHandler handler) throws IOException {
-    return ReverseProxy.to(HttpClient.builder(scheduler).backends(List.of(startBackend(handler))));
+  private HttpHandler proxyTo(Scheduler on, HttpHandler handler) throws IOException {
+    return ReverseProxy.to(
+        HttpClient.builder(scheduler).backends(List.of(startBackend(on, handler))));
   }
 
   /**

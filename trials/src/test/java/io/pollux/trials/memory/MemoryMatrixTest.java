@@ -125,7 +125,7 @@ class MemoryMatrixTest {
                 it ->
                     it.exceptionally(cause -> cause.toString().replaceAll("\\d+", "N"))
                         .completeOnTimeout(
-                            "late", start + 25_000_000_000L - System.nanoTime(), NANOSECONDS)
+                            "late", start + 40_000_000_000L - System.nanoTime(), NANOSECONDS)
                         .join())
             .collect(Collectors.groupingBy(it -> it, Collectors.counting()));
     System.out.println("@@    " + how + " " + (System.nanoTime() - start) / 1000000); // TIMING

@@ -1,7 +1,5 @@
 package io.pollux.core.internal.memory;
 
-import org.jspecify.annotations.Nullable;
-
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.pollux.core.internal.control.Budget;
@@ -10,6 +8,7 @@ import io.pollux.core.internal.control.StreamAccount.Awaits;
 import io.pollux.core.internal.poller.Clock;
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What is held and reserved for one peer, and whether that is moving it. Its state is under its own
@@ -46,8 +45,9 @@ public abstract class Holder implements MemoryAccount {
 
   private Awaits awaits = Awaits.NOBODY;
   private volatile boolean waiting;
+
   /** The lane whose turn it has. */
-private volatile @Nullable Object turn;
+  private volatile @Nullable Object turn;
 
   private long mostBytesInTurn;
   private long arrivalNanos;
@@ -70,6 +70,9 @@ private volatile @Nullable Object turn;
 
   /** Returns whether this end is what keeps the peer from being heard. */
   protected abstract boolean isUnread();
+
+  /** Any thread. Returns whether this end has chosen the peer, as a client chooses its server. */
+  protected abstract boolean isOutgoing();
 
   protected abstract boolean hasEnded();
 
@@ -97,7 +100,8 @@ private volatile @Nullable Object turn;
     }
     long ahead = Math.min(3 * heldBytes(), Math.min(GROWTH_BYTES_MAX, group.limitBytes / 8));
     long step = Math.max(bytes, Math.min(ahead, mostBytes));
-    return take(use, step, step <= Budget.STREAM_BYTES ? hasTurn() : laneOf(use).equals(turn)) || await(use, step, then);
+    return take(use, step, step <= Budget.STREAM_BYTES ? hasTurn() : laneOf(use).equals(turn))
+        || await(use, step, then);
   }
 
   @Override
@@ -127,14 +131,12 @@ private volatile @Nullable Object turn;
     return true;
   }
 
-  private Object laneOf(Use use) { return use == Use.INPUT ? inputLane() : use; }
+  private Object laneOf(Use use) {
+    return use == Use.INPUT ? inputLane() : use;
+  }
 
-private boolean await(Use use, long bytes, Runnable then) {
-    group.waiters.add(
-        this,
-        laneOf(use), Claim.Kind.of(use, bytes, heldBytes()),
-        bytes,
-        then);
+  private boolean await(Use use, long bytes, Runnable then) {
+    group.waiters.add(this, laneOf(use), Claim.Kind.of(use, bytes, heldBytes()), bytes, then);
     group.loops.forEach(loop -> loop.sweeper.start());
     return false;
   }
@@ -293,12 +295,13 @@ private boolean await(Use use, long bytes, Runnable then) {
     }
     mostBytesInTurn = hasTurn() ? Math.max(mostBytesInTurn, heldBytes()) : 0;
     exemptBytes = adjust(group.exemptBytes, exemptBytes, hasTurn() ? total : 0);
-    
+
     boolean sends = awaits == Awaits.READER || awaits == Awaits.CONNECTION;
     long unsent = socketBytes + addedBytes - gatheredBytes();
     boolean onlyWaits = waiting && !hasTurn() && !sends;
-waitingBytes = adjust(group.waitingBytes, waitingBytes, onlyWaits ? socketBytes + addedBytes : 0);
-outputBytes = adjust(group.outputBytes, outputBytes, sends ? unsent : 0);
+    waitingBytes =
+        adjust(group.waitingBytes, waitingBytes, onlyWaits ? socketBytes + addedBytes : 0);
+    outputBytes = adjust(group.outputBytes, outputBytes, sends && !isOutgoing() ? unsent : 0);
   }
 
   private static long adjust(AtomicLong sum, long before, long now) {
@@ -348,16 +351,28 @@ outputBytes = adjust(group.outputBytes, outputBytes, sends ? unsent : 0);
     }
   }
 
-  public final boolean hasTurn() { return turn != null; }
+  public final boolean hasTurn() {
+    return turn != null;
+  }
 
-final @Nullable Object turn() { return turn; }
+  final @Nullable Object turn() {
+    return turn;
+  }
 
   final synchronized long arrivalNanos() {
     return listed ? arrivalNanos : Clock.now();
   }
 
-  String dbg() { return getClass().getSimpleName().substring(0, 3) + ":" + awaits + (waiting ? "+W" : "") + (hasTurn() ? "+T" : "") + (isUnread() ? "+U" : ""); } //DBG
-final boolean isClosed() {
+  String dbg() {
+    return getClass().getSimpleName().substring(0, 3)
+        + ":"
+        + awaits
+        + (waiting ? "+W" : "")
+        + (hasTurn() ? "+T" : "")
+        + (isUnread() ? "+U" : "");
+  } // DBG
+
+  final boolean isClosed() {
     return closed;
   }
 
@@ -366,7 +381,9 @@ final boolean isClosed() {
     recount();
   }
 
-  final synchronized void setTurn(@Nullable Object lane) { turn = lane; mostBytesInTurn = 0;
+  final synchronized void setTurn(@Nullable Object lane) {
+    turn = lane;
+    mostBytesInTurn = 0;
     recount();
   }
 
@@ -445,7 +462,11 @@ final boolean isClosed() {
   }
 
   synchronized boolean hasStalled(long nowNanos) {
-    return isToBlame() && progress.hasStalled(nowNanos, awaits != Awaits.SENDER);
+    // A server that is slow to answer is no flood, and it is our own clients who would lose.
+    return isToBlame()
+        && (isOutgoing()
+            ? progress.quietNanos(nowNanos) >= Progress.STEADY_STALL_NANOS
+            : progress.hasStalled(nowNanos, awaits != Awaits.SENDER));
   }
 
   /** The last resort, for work that waits on other work that waits on it. */

@@ -22,7 +22,9 @@ public final class MemoryBudget {
   /** The part of that which belongs to those who have a turn. */
   final AtomicLong exemptBytes = new AtomicLong();
 
-  /** The part that is output, and so is going to be freed with no need of more memory. */
+  /**
+   * The part that clients have yet to read, which is going to be freed with no need of more memory.
+   */
   final AtomicLong outputBytes = new AtomicLong();
 
   /** The part that belongs to those who wait for more. */
@@ -75,7 +77,8 @@ public final class MemoryBudget {
 
   /** While output fills the budget, waiting for that to leave is enough. */
   boolean allowsTurn() {
-    return outputBytes.get() <= Mark.TIGHT.of(limitBytes) && countedBytes() - waitingBytes.get() <= Mark.OVERRUN.of(limitBytes);
+    return outputBytes.get() <= Mark.TIGHT.of(limitBytes)
+        && countedBytes() - waitingBytes.get() <= Mark.OVERRUN.of(limitBytes);
   }
 
   /** Returns whether those who have stalled are in anybody's way. */

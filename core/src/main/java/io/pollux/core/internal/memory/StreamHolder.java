@@ -9,15 +9,15 @@ import java.util.function.Consumer;
 /** One stream of a connection that carries many. */
 public final class StreamHolder extends Holder implements StreamAccount {
   /** A connection that has moved within this time is busy. */
-private static final long BUSY_NANOS = MILLISECONDS.toNanos(100);
+  private static final long BUSY_NANOS = MILLISECONDS.toNanos(100);
 
-private final Holder connection;
+  private final Holder connection;
   private final Consumer<IOException> onEvicted;
   private boolean evicted;
-private long lookedNanos;
+  private long lookedNanos;
 
-/** For how long it has been quiet while its connection was too. */
-private long idleNanos;
+  /** For how long it has been quiet while its connection was too. */
+  private long idleNanos;
 
   /** {@code onEvicted} runs on the loop, and never inside another callback. */
   public StreamHolder(Holder connection, Consumer<IOException> onEvicted) {
@@ -34,28 +34,41 @@ private long idleNanos;
   @Override
   protected void refresh(long nowNanos) {
     if (isUnread()) {
-      excuse(nowNanos); }
-long stillNanos;
-synchronized (connection) { stillNanos = connection.progress.stillNanos(nowNanos); }
-synchronized (this) {
-long more = stillNanos < BUSY_NANOS ? 0 : Math.min(stillNanos, nowNanos - lookedNanos);
-idleNanos = Math.min(idleNanos + more, progress.quietNanos(nowNanos)); }
-lookedNanos = nowNanos; }
+      excuse(nowNanos);
+    }
+    long stillNanos;
+    synchronized (connection) {
+      stillNanos = connection.progress.stillNanos(nowNanos);
+    }
+    synchronized (this) {
+      long more = stillNanos < BUSY_NANOS ? 0 : Math.min(stillNanos, nowNanos - lookedNanos);
+      idleNanos = Math.min(idleNanos + more, progress.quietNanos(nowNanos));
+    }
+    lookedNanos = nowNanos;
+  }
 
   /**
-   * A peer takes its streams in whatever order it likes, so time in which the connection is busy does not
- * count, unless the stream is given no credit for long.
+   * A peer takes its streams in whatever order it likes, so time in which the connection is busy
+   * does not count, unless the stream is given no credit for long.
    */
   @Override
   boolean hasStalled(long nowNanos) {
-    if (!super.hasStalled(nowNanos)) { return false; }
-boolean awaitsConnection = awaits() == Awaits.CONNECTION;
+    if (!super.hasStalled(nowNanos)) {
+      return false;
+    }
+    boolean awaitsConnection = awaits() == Awaits.CONNECTION;
     synchronized (connection) {
-// TCP shows a slow reader's progress only in steps, between which all its streams are quiet.
-if (awaitsConnection && connection.progress.isSteady()) {
-return connection.progress.stillNanos(nowNanos) >= Progress.STEADY_STALL_NANOS; } }
-synchronized (this) {
-return idleNanos >= progress.patienceNanos(false) || (awaits() == Awaits.READER && progress.quietNanos(nowNanos) >= Progress.STEADY_STALL_NANOS); } }
+      // TCP shows a slow reader's progress only in steps, between which all its streams are quiet.
+      if (awaitsConnection && connection.progress.isSteady()) {
+        return connection.progress.stillNanos(nowNanos) >= Progress.STEADY_STALL_NANOS;
+      }
+    }
+    synchronized (this) {
+      return idleNanos >= progress.patienceNanos(false)
+          || (awaits() == Awaits.READER
+              && progress.quietNanos(nowNanos) >= Progress.STEADY_STALL_NANOS);
+    }
+  }
 
   @Override
   protected Object inputLane() {
@@ -70,6 +83,11 @@ return idleNanos >= progress.patienceNanos(false) || (awaits() == Awaits.READER 
   @Override
   protected boolean isUnread() {
     return connection.isUnread();
+  }
+
+  @Override
+  protected boolean isOutgoing() {
+    return connection.isOutgoing();
   }
 
   @Override

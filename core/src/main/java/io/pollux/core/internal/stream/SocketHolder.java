@@ -104,6 +104,11 @@ final class SocketHolder extends Holder {
   }
 
   @Override
+  protected boolean isOutgoing() {
+    return !socket.context.accepted() && socket.context.oneWay() == null;
+  }
+
+  @Override
   protected boolean hasEnded() {
     return !socket.isOpen();
   }
