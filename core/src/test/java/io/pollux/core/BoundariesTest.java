@@ -38,18 +38,20 @@ class BoundariesTest {
   }
 
   @Test
-void bufferBudgetBytesRefusesOutputPastOneAndAHalfTimesItself() throws Exception {
-EventLoop loop = loops.closeLater(EventLoop.create(loops.options().bufferBudgetBytes(1 << 20).build()));
-Connection hoarder = pair(loop, ConnectionOptions.builder());
-Connection writer = pair(loop, ConnectionOptions.builder());
-hoarder.setKeptBytes((3 << 19) - (128 << 10));
-writer.write(new byte[64 << 10]);
-assertThat(writer.isOpen()).isTrue();
-writer.write(new byte[128 << 10]);
-assertThat(writer.isOpen()).isFalse();
-assertThat(hoarder.isOpen()).isTrue();
-loop.runNoWait();
-assertThat(loops.nextError()).hasMessageContaining("bufferBudgetBytes (1048576)"); }
+  void bufferBudgetBytesRefusesOutputPastOneAndAHalfTimesItself() throws Exception {
+    EventLoop loop =
+        loops.closeLater(EventLoop.create(loops.options().bufferBudgetBytes(1 << 20).build()));
+    Connection hoarder = pair(loop, ConnectionOptions.builder());
+    Connection writer = pair(loop, ConnectionOptions.builder());
+    hoarder.setKeptBytes((3 << 19) - (128 << 10));
+    writer.write(new byte[64 << 10]);
+    assertThat(writer.isOpen()).isTrue();
+    writer.write(new byte[128 << 10]);
+    assertThat(writer.isOpen()).isFalse();
+    assertThat(hoarder.isOpen()).isTrue();
+    loop.runNoWait();
+    assertThat(loops.nextError()).hasMessageContaining("bufferBudgetBytes (1048576)");
+  }
 
   @Test
   void workPerPhase() {

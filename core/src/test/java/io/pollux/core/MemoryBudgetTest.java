@@ -148,7 +148,8 @@ class MemoryBudgetTest extends SocketSuite {
 
   @Test
   void oneWhoStallsInItsTurnLosesItToOneWhoWaits() throws Exception {
-    byte[] message = randomBytes(2 * MIB); useGroup(1, options -> options.bufferBudgetBytes(MIB));
+    byte[] message = randomBytes(2 * MIB);
+    useGroup(1, options -> options.bufferBudgetBytes(MIB));
     Listener listener = listen(hashing(message.length));
     connect(listener).send(Arrays.copyOf(message, message.length - 1));
     until("it has arrived", () -> loop().stats().bufferedBytes() >= message.length - 1);

@@ -149,9 +149,10 @@ class PipeTest extends SocketSuite {
     loop().execute(() -> left.connection.setHandler(successor));
     leftPeer.send("through");
     rightPeer.expect("through");
-    assertThatThrownBy(() -> Connection.pipe(left.connection, right.connection)).hasMessageContaining("piped already");
-leftPeer.send("still");
-rightPeer.expect("still");
+    assertThatThrownBy(() -> Connection.pipe(left.connection, right.connection))
+        .hasMessageContaining("piped already");
+    leftPeer.send("still");
+    rightPeer.expect("still");
     left.connection.abort();
     successor.assertClosed(CloseReason.ABORTED);
     assertThatThrownBy(() -> get(ended)).cause().hasMessageEndingWith("was aborted");

@@ -49,11 +49,11 @@ public abstract class Body implements AutoCloseable {
      */
     void start(BodyFeed feed) throws Exception;
 
-/**
- * Is called in place of {@link #start} if the body is never wanted, as by a HEAD request or a client
- * that has left. It must not block.
- */
-default void discard() {}
+    /**
+     * Is called in place of {@link #start} if the body is never wanted, as by a HEAD request or a
+     * client that has left. It must not block.
+     */
+    default void discard() {}
   }
 
   /** Returns a body with no bytes. */
@@ -130,12 +130,18 @@ default void discard() {}
    * Returns a streamed body that takes no thread. {@code feeder} is called once the body is wanted.
    */
   public static Body fedBy(Feeder feeder) {
-    return fedBy(UNKNOWN_LENGTH, feeder); }
+    return fedBy(UNKNOWN_LENGTH, feeder);
+  }
 
-/** Like {@link #fedBy(Feeder)}, and the body fails unless it gets exactly {@code length} bytes. */
-public static Body fedBy(long length, Feeder feeder) {
-if (length < UNKNOWN_LENGTH) { throw new IllegalArgumentException("a body cannot have " + length + " bytes"); }
-return StreamedBody.withoutThread(length, requireNonNull(feeder, "feeder")); }
+  /**
+   * Like {@link #fedBy(Feeder)}, and the body fails unless it gets exactly {@code length} bytes.
+   */
+  public static Body fedBy(long length, Feeder feeder) {
+    if (length < UNKNOWN_LENGTH) {
+      throw new IllegalArgumentException("a body cannot have " + length + " bytes");
+    }
+    return StreamedBody.withoutThread(length, requireNonNull(feeder, "feeder"));
+  }
 
   /** Returns the number of bytes, or {@link #UNKNOWN_LENGTH}. */
   public abstract long length();

@@ -137,6 +137,4 @@ final class HandlerCall implements HandlerJob {
       exchange.tellLoop(null, cause);
     }
   }
-
-  
 }

@@ -1,11 +1,10 @@
 package io.pollux.http;
 
-import io.pollux.scheduler.internal.server.ReplyRoom;
-
 import io.pollux.core.ListenerOptions;
 import io.pollux.core.internal.control.Budget;
 import io.pollux.core.internal.control.MemoryAccount;
 import io.pollux.http.internal.stream.BodyArray;
+import io.pollux.scheduler.internal.server.ReplyRoom;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,11 +38,14 @@ final class ReplyMemory {
       newBytes = otherBytes = expectedBytes = body.length();
     } else {
       array = kept instanceof WholeBody whole ? (BodyArray) whole.source() : null;
-      newBytes = kept instanceof WholeBody whole && whole.markAsReply() ? Budget.heapBytesOf(whole.length()) : 0;
+      newBytes =
+          kept instanceof WholeBody whole && whole.markAsReply()
+              ? Budget.heapBytesOf(whole.length())
+              : 0;
       otherBytes = kept instanceof FileBody ? budget.limitBytes() / FILES_PER_BUDGET : 0;
       expectedBytes = Math.max(newBytes + otherBytes, startBytes(body));
     }
-    
+
     counted = array != null && array.addSender() ? array.bytes : null;
   }
 
@@ -62,9 +64,12 @@ final class ReplyMemory {
   }
 
   /** Any thread, before it is counted. Returns whether the response has to be dropped. */
-boolean isRefused(@Nullable ReplyRoom room) { return ReplyRoom.refuses(room, budget, newBytes); }
+  boolean isRefused(@Nullable ReplyRoom room) {
+    return ReplyRoom.refuses(room, budget, newBytes);
+  }
 
-/** Any thread. */ void count() {
+  /** Any thread. */
+  void count() {
     budget.add(otherBytes);
     if (counted != null) {
       budget.addShared(counted);

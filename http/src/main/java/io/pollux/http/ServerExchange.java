@@ -1,7 +1,5 @@
 package io.pollux.http;
 
-import io.pollux.scheduler.internal.LoopContext;
-
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.Input;
@@ -24,6 +22,7 @@ import io.pollux.scheduler.Peer;
 import io.pollux.scheduler.Scheduler;
 import io.pollux.scheduler.internal.Durations;
 import io.pollux.scheduler.internal.Latch;
+import io.pollux.scheduler.internal.LoopContext;
 import io.pollux.scheduler.internal.RequestCounters;
 import io.pollux.scheduler.internal.server.Admission;
 import io.pollux.scheduler.internal.server.ReplyRoom;
@@ -405,17 +404,27 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
   }
 
   /** Any thread. Takes what the handler has come to, and counts it before the loop hears of it. */
-void tellLoop(@Nullable Response response, @Nullable Throwable thrown) {
-LoopContext context = stream.context();
-ReplyMemory memory = response == null ? null : served.measure(budget, head, response);
-if (memory != null) {
-  boolean refused = memory.isRefused(room);
-  memory.count();
-  if (refused) { memory.release(); context.run(this::onResponseDropped); return; } }
-if (context.loop.inLoop()) { onReturned(response, memory, thrown);
-} else if (!context.post(() -> onReturned(response, memory, thrown)) && response != null) {
-  response.body().close();
-  if (memory != null) { memory.release(); } } }
+  void tellLoop(@Nullable Response response, @Nullable Throwable thrown) {
+    LoopContext context = stream.context();
+    ReplyMemory memory = response == null ? null : served.measure(budget, head, response);
+    if (memory != null) {
+      boolean refused = memory.isRefused(room);
+      memory.count();
+      if (refused) {
+        memory.release();
+        context.run(this::onResponseDropped);
+        return;
+      }
+    }
+    if (context.loop.inLoop()) {
+      onReturned(response, memory, thrown);
+    } else if (!context.post(() -> onReturned(response, memory, thrown)) && response != null) {
+      response.body().close();
+      if (memory != null) {
+        memory.release();
+      }
+    }
+  }
 
   /**
    * Any thread. Runs {@code action} on the loop, unless that has stopped, and has the reservation

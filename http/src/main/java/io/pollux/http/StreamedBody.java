@@ -1,7 +1,5 @@
 package io.pollux.http;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-
 import io.pollux.http.internal.BadMessage;
 import io.pollux.http.internal.Limits;
 import io.pollux.http.internal.stream.BodyBuffer;
@@ -9,6 +7,7 @@ import io.pollux.http.internal.stream.BodyInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -68,11 +67,27 @@ final class StreamedBody extends Body {
   }
 
   static StreamedBody withoutThread(long length, Feeder feeder) {
-AtomicBoolean told = new AtomicBoolean();
-StreamedBody body = startedBy(length, buffer -> {
-try { if (!told.getAndSet(true)) { feeder.start(new BodyFeed(buffer)); } } catch (Throwable thrown) { buffer.fail(thrown); } });
-body.whenFailed(() -> { if (!told.getAndSet(true)) { feeder.discard(); } });
-return body; }
+    AtomicBoolean told = new AtomicBoolean();
+    StreamedBody body =
+        startedBy(
+            length,
+            buffer -> {
+              try {
+                if (!told.getAndSet(true)) {
+                  feeder.start(new BodyFeed(buffer));
+                }
+              } catch (Throwable thrown) {
+                buffer.fail(thrown);
+              }
+            });
+    body.whenFailed(
+        () -> {
+          if (!told.getAndSet(true)) {
+            feeder.discard();
+          }
+        });
+    return body;
+  }
 
   static StreamedBody reading(InputStream source) {
     StreamedBody body =

@@ -1,14 +1,10 @@
 package io.pollux.http;
 
 import static io.pollux.testing.Waits.get;
-
-import java.util.Random;
-import java.util.concurrent.atomic.AtomicInteger;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import static io.pollux.testing.Waits.next;
 import static io.pollux.testing.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.pollux.core.CloseReason;
 import io.pollux.core.ListenerOptions;
@@ -17,10 +13,12 @@ import java.net.Socket;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -49,9 +47,13 @@ class MemoryTest extends Fixture {
     return scheduler().loops().stream().mapToLong(loop -> loop.stats().bufferedBytes()).sum();
   }
 
-  private static byte[] distinct(Random random) { byte[] bytes = new byte[64 * KIB]; random.nextBytes(bytes); return bytes; }
+  private static byte[] distinct(Random random) {
+    byte[] bytes = new byte[64 * KIB];
+    random.nextBytes(bytes);
+    return bytes;
+  }
 
-private void assertReported() throws InterruptedException {
+  private void assertReported() throws InterruptedException {
     assertThat(leaks.nextError()).hasMessageContaining("ran short of bufferBudgetBytes");
   }
 
@@ -91,7 +93,7 @@ private void assertReported() throws InterruptedException {
       connectSmall(server).send(head("GET /")).readHead();
     }
     List<BodyFeed> open = new ArrayList<>(feeds);
-Random random = new Random(1);
+    Random random = new Random(1);
 
     long most =
         whileLoopsAreHeld(
@@ -212,57 +214,92 @@ Random random = new Random(1);
   }
 
   @Test
-void oneMessageForManyFeedsIsKeptOnce() throws Exception {
-BlockingQueue<BodyFeed> feeds = new LinkedBlockingQueue<>();
-HttpServer server = serveWithBudget(1, _ -> Response.of(200).withBody(Body.fedBy(feeds::add)));
-for (int i = 0; i < 20; i++) { connectSmall(server).send(head("GET /")).readHead(); }
-long held = whileLoopsAreHeld(() -> {
-  assertThat(feeds).hasSize(20).allMatch(feed -> feed.offer("x".repeat(400_000)));
-  return heldBytes(); });
-assertThat(held).isBetween(400_000L, 410_000L); }
+  void oneMessageForManyFeedsIsKeptOnce() throws Exception {
+    BlockingQueue<BodyFeed> feeds = new LinkedBlockingQueue<>();
+    HttpServer server = serveWithBudget(1, _ -> Response.of(200).withBody(Body.fedBy(feeds::add)));
+    for (int i = 0; i < 20; i++) {
+      connectSmall(server).send(head("GET /")).readHead();
+    }
+    long held =
+        whileLoopsAreHeld(
+            () -> {
+              assertThat(feeds).hasSize(20).allMatch(feed -> feed.offer("x".repeat(400_000)));
+              return heldBytes();
+            });
+    assertThat(held).isBetween(400_000L, 410_000L);
+  }
 
-@Test
-void aSmallRequestPassesWhileLargeOnesAreHeldBack() throws Exception {
-AtomicInteger calls = new AtomicInteger();
-HttpServer server = serveWithBudget(1, new Router().get("/small", TARGET).get("/large/{id}", _ -> {
-  calls.incrementAndGet();
-  return Response.of(200).withBody(Body.of(new byte[3 * MIB / 2])); }));
-List<Wire> readers = new ArrayList<>();
-for (int i = 0; i < 6; i++) {
-  readers.add(connectSmall(server).send(head("GET /large/" + i)));
-  if (i == 0) { until("the size is known", () -> heldBytes() > MIB); } }
-until("all have asked", () -> server.stats().inFlight() + calls.get() >= 6);
+  @Test
+  void aSmallRequestPassesWhileLargeOnesAreHeldBack() throws Exception {
+    AtomicInteger calls = new AtomicInteger();
+    HttpServer server =
+        serveWithBudget(
+            1,
+            new Router()
+                .get("/small", TARGET)
+                .get(
+                    "/large/{id}",
+                    _ -> {
+                      calls.incrementAndGet();
+                      return Response.of(200).withBody(Body.of(new byte[3 * MIB / 2]));
+                    }));
+    List<Wire> readers = new ArrayList<>();
+    for (int i = 0; i < 6; i++) {
+      readers.add(connectSmall(server).send(head("GET /large/" + i)));
+      if (i == 0) {
+        until("the size is known", () -> heldBytes() > MIB);
+      }
+    }
+    until("all have asked", () -> server.stats().inFlight() + calls.get() >= 6);
 
-connect(server).send(head("GET /small")).expect(200, "/small");
+    connect(server).send(head("GET /small")).expect(200, "/small");
 
-assertThat(calls).hasValueLessThan(4);
-List<Future<Void>> reads = readers.stream().map(wire -> leaks.inBackground(() -> wire.expect(200, "\0".repeat(3 * MIB / 2)))).toList();
-for (Future<Void> read : reads) { get(read); } }
+    assertThat(calls).hasValueLessThan(4);
+    List<Future<Void>> reads =
+        readers.stream()
+            .map(wire -> leaks.inBackground(() -> wire.expect(200, "\0".repeat(3 * MIB / 2))))
+            .toList();
+    for (Future<Void> read : reads) {
+      get(read);
+    }
+  }
 
-@ParameterizedTest
-@ValueSource(booleans = {false, true})
-void aReservationWaitsUntilAnotherIsGivenBack(boolean byClose) throws Exception {
-BlockingQueue<Request> requests = new LinkedBlockingQueue<>();
-HttpServer server = serveWithBudget(1, request -> { requests.add(request); return Reply.later(new CompletableFuture<>()); });
-connect(server).send(head("GET /"));
-Request firstRequest = next(requests);
-Reservation first = Reservation.of(firstRequest);
-connect(server).send(head("GET /"));
-Reservation second = Reservation.of(next(requests));
-first.add(2 * BUDGET_BYTES);
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aReservationWaitsUntilAnotherIsGivenBack(boolean byClose) throws Exception {
+    BlockingQueue<Request> requests = new LinkedBlockingQueue<>();
+    HttpServer server =
+        serveWithBudget(
+            1,
+            request -> {
+              requests.add(request);
+              return Reply.later(new CompletableFuture<>());
+            });
+    connect(server).send(head("GET /"));
+    Request firstRequest = next(requests);
+    Reservation first = Reservation.of(firstRequest);
+    connect(server).send(head("GET /"));
+    Reservation second = Reservation.of(next(requests));
+    first.add(2 * BUDGET_BYTES);
 
-CompletableFuture<Void> added = second.addAsync(BUDGET_BYTES);
+    CompletableFuture<Void> added = second.addAsync(BUDGET_BYTES);
 
-assertThat(whileLoopsAreHeld(this::heldBytes)).isEqualTo(2 * BUDGET_BYTES);
-assertThat(added).isNotDone();
-if (byClose) { first.close(); } else { firstRequest.peer().abort(); }
-get(added);
-until("only the second counts", () -> heldBytes() == BUDGET_BYTES);
-assertThatThrownBy(() -> first.add(1)).isInstanceOf(IOException.class);
-second.release(MIB);
-assertThat(heldBytes()).isEqualTo(BUDGET_BYTES - MIB); }
+    assertThat(whileLoopsAreHeld(this::heldBytes)).isEqualTo(2 * BUDGET_BYTES);
+    assertThat(added).isNotDone();
+    if (byClose) {
+      first.close();
+    } else {
+      firstRequest.peer().abort();
+    }
+    get(added);
+    until("only the second counts", () -> heldBytes() == BUDGET_BYTES);
+    assertThatThrownBy(() -> first.add(1)).isInstanceOf(IOException.class);
+    second.release(MIB);
+    assertThat(heldBytes()).isEqualTo(BUDGET_BYTES - MIB);
+  }
 
-@Test void aLongHeadCountsForAsLongAsItsRequestLasts() throws Exception {
+  @Test
+  void aLongHeadCountsForAsLongAsItsRequestLasts() throws Exception {
     Wire wire = open(_ -> Response.of(200).withBody(Body.fedBy(_ -> {})));
 
     wire.send(head("GET /", "X: " + "a".repeat(60_000))).readHead();

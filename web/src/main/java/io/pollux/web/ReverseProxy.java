@@ -1,7 +1,5 @@
 package io.pollux.web;
 
-import java.time.temporal.ChronoUnit;
-
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.Connection;
@@ -19,6 +17,7 @@ import io.pollux.scheduler.RequestException;
 import java.net.InetAddress;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -44,7 +43,7 @@ public final class ReverseProxy implements HttpHandler {
   /** Other upgrades, such as to HTTP/2, would carry requests past the routes and filters here. */
   private static final String WEBSOCKET = "websocket";
 
-private static final String GRPC = "application/grpc";
+  private static final String GRPC = "application/grpc";
 
   private static final int REPEATABLE_BYTES_MAX = 64 * 1024;
   private static final ConnectionHandler UNTIL_JOINED = _ -> {};
@@ -104,10 +103,13 @@ private static final String GRPC = "application/grpc";
   }
 
   /** A gRPC server may send no head before its first message, and a call has its own deadline. */
-private CompletableFuture<Response> stream(Request outgoing) {
-return hasType(outgoing.headers(), GRPC) && outgoing.version().equals("HTTP/2.0") ? backends.stream(outgoing, ChronoUnit.FOREVER.getDuration()) : backends.stream(outgoing); }
+  private CompletableFuture<Response> stream(Request outgoing) {
+    return hasType(outgoing.headers(), GRPC) && outgoing.version().equals("HTTP/2.0")
+        ? backends.stream(outgoing, ChronoUnit.FOREVER.getDuration())
+        : backends.stream(outgoing);
+  }
 
-private Reply send(Request request, Request outgoing) {
+  private Reply send(Request request, Request outgoing) {
     try {
       return asksForWebSocket(request)
           ? upgrade(outgoing)
@@ -211,7 +213,9 @@ private Reply send(Request request, Request outgoing) {
     }
     // Only after a GET does a client reconnect. Any other would take an early end for the end.
     boolean isFeed =
-        length < 0 && request.method().equals("GET") && hasType(response.headers(), "text/event-stream");
+        length < 0
+            && request.method().equals("GET")
+            && hasType(response.headers(), "text/event-stream");
     Runnable release =
         isFeed ? DescriptorShare.takeForFeed(request) : DescriptorShare.takeForDownload(request);
     if (release != null) {
@@ -225,7 +229,8 @@ private Reply send(Request request, Request outgoing) {
     return ifShort(request, response);
   }
 
-  private static boolean hasType(Headers headers, String prefix) { String type = headers.first("Content-Type");
+  private static boolean hasType(Headers headers, String prefix) {
+    String type = headers.first("Content-Type");
     return type != null && type.regionMatches(true, 0, prefix, 0, prefix.length());
   }
 

@@ -1,9 +1,5 @@
 package io.pollux.web;
 
-import io.pollux.http.HttpServer;
-import java.time.Duration;
-
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static io.pollux.testing.Waits.get;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -15,6 +11,7 @@ import io.pollux.http.BodyFeed;
 import io.pollux.http.Headers;
 import io.pollux.http.HttpClient;
 import io.pollux.http.HttpHandler;
+import io.pollux.http.HttpServer;
 import io.pollux.http.Outcome;
 import io.pollux.http.Reply;
 import io.pollux.http.Request;
@@ -23,6 +20,7 @@ import io.pollux.http.StreamResetException;
 import io.pollux.scheduler.RequestException;
 import io.pollux.testing.Tool;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -55,18 +53,27 @@ class ProxyVersionsTest extends Fixture {
   }
 
   @Test
-void aGrpcCallMayTakeLongerThanTheRequestTimeoutToBegin() throws Exception {
-  assumeTrue(front.equals("h2c") && back.equals("h2c"));
-  Duration brief = Duration.ofMillis(100);
-  HttpServer backend = serve(_ -> Reply.later(scheduler.sleep(brief.multipliedBy(3)).thenApply(_ -> Response.text("first"))));
-  Backends backends = HttpClient.builder(scheduler).requestTimeout(brief).backends(List.of(url(backend).replace("http", back)));
-  Request call = Request.post(url(serve(ReverseProxy.to(backends))).replace("http", front), Body.of("ask"))
-      .withHeader("Content-Type", "application/grpc");
+  void aGrpcCallMayTakeLongerThanTheRequestTimeoutToBegin() throws Exception {
+    assumeTrue(front.equals("h2c") && back.equals("h2c"));
+    Duration brief = Duration.ofMillis(100);
+    HttpServer backend =
+        serve(
+            _ ->
+                Reply.later(
+                    scheduler.sleep(brief.multipliedBy(3)).thenApply(_ -> Response.text("first"))));
+    Backends backends =
+        HttpClient.builder(scheduler)
+            .requestTimeout(brief)
+            .backends(List.of(url(backend).replace("http", back)));
+    Request call =
+        Request.post(url(serve(ReverseProxy.to(backends))).replace("http", front), Body.of("ask"))
+            .withHeader("Content-Type", "application/grpc");
 
-  assertThat(get(client.send(call)).body().text()).isEqualTo("first");
-}
+    assertThat(get(client.send(call)).body().text()).isEqualTo("first");
+  }
 
-@Test void theBackendHearsOfTheVersionTheHostAndTrailers() throws Exception {
+  @Test
+  void theBackendHearsOfTheVersionTheHostAndTrailers() throws Exception {
     String url =
         proxyTo(
             request ->

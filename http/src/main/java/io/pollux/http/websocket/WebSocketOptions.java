@@ -92,9 +92,8 @@ public final class WebSocketOptions {
 
     /**
      * Sets whether compressed messages may refer to earlier ones. That makes small ones much
-     * smaller, and costs each socket 32 KiB of the memory budget, and 262 KiB more while that has room to
- * spare.
-     * Default: off.
+     * smaller, and costs each socket 32 KiB of the memory budget, and 262 KiB more while that has
+     * room to spare. Default: off.
      */
     public Builder keepContext(boolean on) {
       keepsContext = on;

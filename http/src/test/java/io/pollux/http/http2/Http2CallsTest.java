@@ -1,5 +1,11 @@
 package io.pollux.http.http2;
 
+import static io.pollux.http.http2.FrameWire.*;
+import static io.pollux.testing.Waits.get;
+import static io.pollux.testing.Waits.next;
+import static io.pollux.testing.Waits.until;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.pollux.http.Body;
 import io.pollux.http.BodyFeed;
 import io.pollux.http.HttpClient;
@@ -7,6 +13,7 @@ import io.pollux.http.HttpHandler;
 import io.pollux.http.HttpServer;
 import io.pollux.http.Request;
 import io.pollux.http.Response;
+import io.pollux.http.http2.FrameWire.Frame;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
@@ -17,13 +24,6 @@ import java.util.concurrent.LinkedBlockingQueue;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static io.pollux.testing.Waits.until;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static io.pollux.http.http2.FrameWire.*;
-import static io.pollux.testing.Waits.get;
-import static io.pollux.testing.Waits.next;
-import io.pollux.http.http2.FrameWire.Frame;
 
 /** Streams that last long or are cancelled often, as gRPC's calls are. */
 class Http2CallsTest extends Http2Fixture {
@@ -34,7 +34,8 @@ class Http2CallsTest extends Http2Fixture {
   private final BlockingQueue<BodyFeed> feeds = new LinkedBlockingQueue<>();
 
   private HttpHandler feeding() {
-    return HttpHandler.streaming(request -> {
+    return HttpHandler.streaming(
+        request -> {
           var _ = request.body().forEach(_ -> CompletableFuture.completedFuture(null));
           return Response.of(200).withBody(Body.fedBy(feeds::add));
         });
@@ -48,8 +49,10 @@ class Http2CallsTest extends Http2Fixture {
   @ValueSource(strings = {"http", "h2c"})
   void aResponseThatMovesKeepsAQuietRequestAlive(String scheme) throws Exception {
     HttpServer server = server().progressTimeout(Duration.ofMillis(400)).serve(ANY_PORT, feeding());
-    Request asksOnce = Request.post(url(server).replace("http", scheme), Body.fedBy(feed -> feed.offer("ask")));
-    InputStream answers = get(HttpClient.builder(scheduler()).build().stream(asksOnce)).body().stream();
+    Request asksOnce =
+        Request.post(url(server).replace("http", scheme), Body.fedBy(feed -> feed.offer("ask")));
+    InputStream answers =
+        get(HttpClient.builder(scheduler()).build().stream(asksOnce)).body().stream();
     BodyFeed feed = next(feeds);
     for (int i = 0; i < 24; i++) {
       feed.offer("x");
@@ -61,7 +64,8 @@ class Http2CallsTest extends Http2Fixture {
 
   @Test
   void aQuietCallLivesWhileItsClientAnswersPings() throws Exception {
-    FrameWire wire = dial(server().progressTimeout(Duration.ofMillis(300)).serve(ANY_PORT, READS_ALL));
+    FrameWire wire =
+        dial(server().progressTimeout(Duration.ofMillis(300)).serve(ANY_PORT, READS_ALL));
     wire.post(1, "/", GRPC).data(1, "a", false);
     for (int i = 0; i < 3; i++) {
       answerPing(wire);
@@ -79,7 +83,9 @@ class Http2CallsTest extends Http2Fixture {
   @Test
   void aClientWaitsForTheNextMessageOfAQuietCall() throws Exception {
     HttpClient client = HttpClient.builder(scheduler()).progressTimeout(BRIEF).build();
-    Request call = Request.post(h2c(serve(feeding())), Body.of("ask")).withHeader("Content-Type", "application/grpc+proto");
+    Request call =
+        Request.post(h2c(serve(feeding())), Body.of("ask"))
+            .withHeader("Content-Type", "application/grpc+proto");
     Body answers = get(client.stream(call)).body();
     Future<Void> read = leaks.inBackground(() -> assertThat(answers.text()).isEqualTo("late"));
     get(scheduler().sleep(BRIEF.multipliedBy(4)));
@@ -113,7 +119,9 @@ class Http2CallsTest extends Http2Fixture {
     wire.expect(HEADERS, 1);
     StringBuilder cancels = new StringBuilder();
     for (int id = 3; id < 12_003; id += 2) {
-      cancels.append(headers(id, false, requestBlock("POST /"))).append(frame(RST_STREAM, 0, id, numbers(CANCEL)));
+      cancels
+          .append(headers(id, false, requestBlock("POST /")))
+          .append(frame(RST_STREAM, 0, id, numbers(CANCEL)));
     }
     wire.send(cancels + frame(PING, 0, 0, "01234567"));
     until("all have been read", () -> wire.skipTo(PING).flags() == ACK);

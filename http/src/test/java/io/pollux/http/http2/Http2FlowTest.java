@@ -283,9 +283,13 @@ class Http2FlowTest extends Http2Fixture {
   }
 
   private void assertReported() throws InterruptedException {
-assertThat(leaks.nextError()).hasMessageContaining("a stream of").hasMessageContaining("bufferBudgetBytes"); }
+    assertThat(leaks.nextError())
+        .hasMessageContaining("a stream of")
+        .hasMessageContaining("bufferBudgetBytes");
+  }
 
-@Test void shortOfMemoryAConnectionGivesUpItsStalledStreamsAndKeepsTheRest() throws Exception {
+  @Test
+  void shortOfMemoryAConnectionGivesUpItsStalledStreamsAndKeepsTheRest() throws Exception {
     start(1, options -> options.bufferBudgetBytes(8 * MIB));
     HttpServer server =
         serve(
@@ -309,7 +313,7 @@ assertThat(leaks.nextError()).hasMessageContaining("a stream of").hasMessageCont
         "the neighbour is answered",
         () -> wire.read().equals(new Frame(DATA, END_STREAM, 1, "spared")));
     assertThat(server.stats().failures().get("evicted")).isGreaterThanOrEqualTo(3);
-assertReported();
+    assertReported();
   }
 
   @Test
@@ -317,7 +321,8 @@ assertReported();
     start(1, options -> options.bufferBudgetBytes(8 * MIB));
     HttpServer server = serve(SIZED);
     List<FrameWire> wires = new ArrayList<>();
-    for (int i = 0; i < 5; i++) { wires.add(dial(server, INITIAL_WINDOW_SIZE, 0).get(1, "/" + 2 * MIB));
+    for (int i = 0; i < 5; i++) {
+      wires.add(dial(server, INITIAL_WINDOW_SIZE, 0).get(1, "/" + 2 * MIB));
       wires.getLast().skipTo(HEADERS);
     }
     assertReported();
@@ -366,9 +371,9 @@ assertReported();
       leaks.inBackgroundAllowing(IOException.class, () -> wire.send(frames.toString()));
     }
     until("the budget is full", () -> server.stats().openStreams() > 100);
-get(scheduler().sleep(Duration.ofMillis(500)));
-assertThat(server.stats().openStreams()).isLessThan(600);
-assertThat(server.stats().failures().get("evicted")).isZero();
+    get(scheduler().sleep(Duration.ofMillis(500)));
+    assertThat(server.stats().openStreams()).isLessThan(600);
+    assertThat(server.stats().failures().get("evicted")).isZero();
   }
 
   @Test

@@ -52,32 +52,36 @@ class Http2LimitsTest extends Http2Fixture {
 
   @Test
   void handlersThatOutlastTheirStreamsMoveTheClientToAnotherConnection() throws Exception {
-HttpServer server = server().maxStreams(1).serve(ANY_PORT, handingTo(pending));
-FrameWire wire = dial(server).get(1, "/");
-next(pending);
-wire.get(3, "/").expectReset(3, REFUSED_STREAM);
-for (int id : new int[] {5, 7, 9}) {
-  wire.reset(id == 5 ? 1 : id - 2, CANCEL).get(id, "/");
-  next(pending);
-}
-wire.expectGoAway(Integer.MAX_VALUE, NO_ERROR).expect(PING, 0);
-wire.reset(9, CANCEL).get(11, "/").expectReset(11, REFUSED_STREAM);
-assertThat(server.stats().failures()).containsEntry("stream-refused", 2L); }
+    HttpServer server = server().maxStreams(1).serve(ANY_PORT, handingTo(pending));
+    FrameWire wire = dial(server).get(1, "/");
+    next(pending);
+    wire.get(3, "/").expectReset(3, REFUSED_STREAM);
+    for (int id : new int[] {5, 7, 9}) {
+      wire.reset(id == 5 ? 1 : id - 2, CANCEL).get(id, "/");
+      next(pending);
+    }
+    wire.expectGoAway(Integer.MAX_VALUE, NO_ERROR).expect(PING, 0);
+    wire.reset(9, CANCEL).get(11, "/").expectReset(11, REFUSED_STREAM);
+    assertThat(server.stats().failures()).containsEntry("stream-refused", 2L);
+  }
 
-@Test
-void repliesThatNeverComeDoNotUseTheConnectionUp() throws Exception {
-FrameWire wire = dial(server().maxStreams(1).progressTimeout(BRIEF).serve(ANY_PORT, handingTo(pending)));
-for (int id = 1; id < 7; id += 2) {
-  wire.get(id, "/");
-  next(pending);
-  wire.reset(id, CANCEL).expectQuiet();
-  get(scheduler().sleep(BRIEF.multipliedBy(2)));
-}
-wire.expectQuiet().get(7, "/");
-next(pending).answer("room");
-assertThat(wire.expectResponse(7, 200)).isEqualTo("room"); }
+  @Test
+  void repliesThatNeverComeDoNotUseTheConnectionUp() throws Exception {
+    FrameWire wire =
+        dial(server().maxStreams(1).progressTimeout(BRIEF).serve(ANY_PORT, handingTo(pending)));
+    for (int id = 1; id < 7; id += 2) {
+      wire.get(id, "/");
+      next(pending);
+      wire.reset(id, CANCEL).expectQuiet();
+      get(scheduler().sleep(BRIEF.multipliedBy(2)));
+    }
+    wire.expectQuiet().get(7, "/");
+    next(pending).answer("room");
+    assertThat(wire.expectResponse(7, 200)).isEqualTo("room");
+  }
 
-@Test void aRefusedHeadStillReachesTheTable() throws Exception {
+  @Test
+  void aRefusedHeadStillReachesTheTable() throws Exception {
     String indexed = "\100" + string("x-kept");
     FrameWire wire =
         dial(

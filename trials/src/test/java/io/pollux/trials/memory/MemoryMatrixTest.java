@@ -1,7 +1,6 @@
 package io.pollux.trials.memory;
 
 import static io.pollux.testing.Waits.until;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.pollux.testing.LeakCheck;
@@ -118,17 +117,12 @@ class MemoryMatrixTest {
   }
 
   private void assertWhole(String how, Peers peers, int count) throws Exception {
-    long start = System.nanoTime();
+
     Map<String, Long> outcomes =
         peers.transfer(count).stream()
-            .map(
-                it ->
-                    it.exceptionally(cause -> cause.toString().replaceAll("\\d+", "N"))
-                        .completeOnTimeout(
-                            "late", start + 40_000_000_000L - System.nanoTime(), NANOSECONDS)
-                        .join())
+            .map(it -> it.exceptionally(cause -> cause.toString().replaceAll("\\d+", "N")).join())
             .collect(Collectors.groupingBy(it -> it, Collectors.counting()));
-    System.out.println("@@    " + how + " " + (System.nanoTime() - start) / 1000000); // TIMING
+
     assertThat(server.process.isAlive()).as("the server lives %s", how).isTrue();
     assertThat(outcomes)
         .as("%s; %s", how, server.errors.stream().limit(3).toList())

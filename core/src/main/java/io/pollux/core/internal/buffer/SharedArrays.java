@@ -1,7 +1,6 @@
 package io.pollux.core.internal.buffer;
 
 import io.pollux.core.internal.control.Budget;
-
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongConsumer;
 

@@ -38,15 +38,15 @@ public interface Budget {
   int STREAM_BYTES = 64 * 1024;
 
   /**
- * Returns the heap that an array takes. On a small heap, G1 gives one of half a MiB or more whole
- * MiBs of its own, which can double it.
- */
-static long heapBytesOf(long length) {
-  int regionBytes = 1024 * 1024;
-  return length < regionBytes / 2 ? length : (length / regionBytes + 1) * regionBytes;
-}
+   * Returns the heap that an array takes. On a small heap, G1 gives one of half a MiB or more whole
+   * MiBs of its own, which can double it.
+   */
+  static long heapBytesOf(long length) {
+    int regionBytes = 1024 * 1024;
+    return length < regionBytes / 2 ? length : (length / regionBytes + 1) * regionBytes;
+  }
 
-long limitBytes();
+  long limitBytes();
 
   boolean isPast(Mark mark);
 

@@ -17,7 +17,7 @@ public interface MemoryAccount {
     WORK,
     /** What the peer is sent. */
     OUTPUT,
-    /** What a connection may bring unasked, by opening streams. It gets no turn. */
+    /** What a connection may bring unasked, by opening streams. */
     STREAMS
   }
 

@@ -14,6 +14,9 @@ public interface StreamAccount extends MemoryAccount {
   /** For the loop only. Says whom it awaits now, and how many bytes its peer has just moved. */
   void update(Awaits now, long movedBytes);
 
+  /** Reserves for what the peer may send already, whether or not there is room. */
+  void promise(long bytes);
+
   long gatheredBytes();
 
   long reservedBytes();

@@ -1,7 +1,5 @@
 package io.pollux.core.internal.memory;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-
 import io.pollux.core.internal.control.Budget;
 import io.pollux.core.internal.control.MemoryAccount;
 import io.pollux.core.internal.control.StreamAccount.Awaits;
@@ -17,7 +15,6 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class Holder implements MemoryAccount {
   private static final int GROWTH_BYTES_MAX = 1024 * 1024;
-  private static final long LAPSE_NANOS = MILLISECONDS.toNanos(400);
 
   /** A writer that heeds the high-water mark has no more than this waiting. */
   private static final int STEADY_OUTPUT_BYTES = 512 * 1024;
@@ -68,6 +65,9 @@ public abstract class Holder implements MemoryAccount {
   /** Returns how long it may wait in a line that does not move. */
   protected abstract long maxWaitNanos();
 
+  /** Returns how long a reservation may lie unused. */
+  protected abstract long lapseNanos();
+
   /** Returns whether this end is what keeps the peer from being heard. */
   protected abstract boolean isUnread();
 
@@ -87,10 +87,13 @@ public abstract class Holder implements MemoryAccount {
 
   @Override
   public final boolean reserve(Use use, long bytes, Runnable then) {
-    // A turn is for one message, and so does not cover a further large reply.
-    return renew(bytes)
-        || take(use, bytes, hasTurn() && bytes <= Budget.STREAM_BYTES)
-        || await(use, bytes, then);
+    // A turn is for one message, and so does not cover a further large reply. One who has just been
+    // let in goes on too, or it would wait again with what it has taken meanwhile.
+    boolean goesOn =
+        bytes <= Budget.STREAM_BYTES
+            ? hasTurn() || wasLetIn()
+            : use == Use.STREAMS && use.equals(turn);
+    return renew(bytes) || take(use, bytes, goesOn) || await(use, bytes, then);
   }
 
   @Override
@@ -117,7 +120,7 @@ public abstract class Holder implements MemoryAccount {
     return enough;
   }
 
-  private boolean take(Use use, long bytes, boolean regardless) {
+  final boolean take(Use use, long bytes, boolean regardless) {
     if (!regardless && !group.fits(Claim.Kind.of(use, bytes, heldBytes()), bytes)) {
       return false;
     }
@@ -129,6 +132,11 @@ public abstract class Holder implements MemoryAccount {
       group.loops.forEach(loop -> loop.sweeper.start());
     }
     return true;
+  }
+
+  /** Returns whether it has a reservation for which there was room. */
+  boolean wasLetIn() {
+    return reservedBytes() > 0;
   }
 
   private Object laneOf(Use use) {
@@ -300,7 +308,10 @@ public abstract class Holder implements MemoryAccount {
     long unsent = socketBytes + addedBytes - gatheredBytes();
     boolean onlyWaits = waiting && !hasTurn() && !sends;
     waitingBytes =
-        adjust(group.waitingBytes, waitingBytes, onlyWaits ? socketBytes + addedBytes : 0);
+        adjust(
+            group.waitingBytes,
+            waitingBytes,
+            onlyWaits ? socketBytes + addedBytes + reservedBytes : 0);
     outputBytes = adjust(group.outputBytes, outputBytes, sends && !isOutgoing() ? unsent : 0);
   }
 
@@ -359,18 +370,9 @@ public abstract class Holder implements MemoryAccount {
     return turn;
   }
 
-  final synchronized long arrivalNanos() {
+  synchronized long arrivalNanos() {
     return listed ? arrivalNanos : Clock.now();
   }
-
-  String dbg() {
-    return getClass().getSimpleName().substring(0, 3)
-        + ":"
-        + awaits
-        + (waiting ? "+W" : "")
-        + (hasTurn() ? "+T" : "")
-        + (isUnread() ? "+U" : "");
-  } // DBG
 
   final boolean isClosed() {
     return closed;
@@ -414,7 +416,7 @@ public abstract class Holder implements MemoryAccount {
     long lapsed;
     synchronized (this) {
       excuseUnlessToBlame(nowNanos);
-      lapsed = nowNanos - reservedNanos >= LAPSE_NANOS ? reservedBytes : 0;
+      lapsed = nowNanos - reservedNanos >= lapseNanos() ? reservedBytes : 0;
       idleInTurn =
           hasTurn()
               && reservedBytes == lapsed
@@ -461,7 +463,11 @@ public abstract class Holder implements MemoryAccount {
     budget.sweeper.start();
   }
 
-  synchronized boolean hasStalled(long nowNanos) {
+  boolean hasStalled(long nowNanos) {
+    return isQuietForTooLong(nowNanos);
+  }
+
+  private synchronized boolean isQuietForTooLong(long nowNanos) {
     // A server that is slow to answer is no flood, and it is our own clients who would lose.
     return isToBlame()
         && (isOutgoing()

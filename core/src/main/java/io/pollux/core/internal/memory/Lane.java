@@ -8,10 +8,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * The claims that share one turn, in the order in which they are served. Its owner guards it.
  *
- * <p>Whether a peer has stalled shows only once it is served. So the first in line and the newest
- * alternate: nobody starves, and a crowd that has stalled does not stand before every newcomer.
+ * <p>Whether a peer has stalled shows only once it is served. So the first in line is served one
+ * time in four, and otherwise the newest: nobody starves, and a crowd that has stalled does not
+ * stand before every newcomer.
  */
 final class Lane {
+  private static final int ROUND = 4;
   private static final Comparator<Claim> BY_NUMBER = Comparator.comparingLong(Claim::number);
 
   /** Who may reserve past the budget. */
@@ -32,8 +34,9 @@ final class Lane {
   private final TreeSet<Claim> byArrival =
       new TreeSet<>(Comparator.comparingLong(Claim::arrivalNanos).thenComparing(BY_NUMBER));
 
-  private boolean newestIsNext;
-  private boolean newestStepIsNext;
+  private long servedArrivalNanos;
+  private int servedSteps;
+  private int servedOthers;
 
   boolean isEmpty() {
     return steps.isEmpty() && inLine.isEmpty();
@@ -58,19 +61,30 @@ final class Lane {
   }
 
   void onServed(Claim claim) {
+    servedArrivalNanos = Math.max(servedArrivalNanos, claim.arrivalNanos());
     movedNanos = Clock.now();
-    newestStepIsNext ^= claim.kind() == Claim.Kind.STEP;
-    newestIsNext ^= claim.kind() != Claim.Kind.STEP;
+    if (claim.kind() == Claim.Kind.STEP) {
+      servedSteps++;
+    } else {
+      servedOthers++;
+    }
   }
 
   @Nullable Claim next() {
     if (!steps.isEmpty()) {
-      return newestStepIsNext ? steps.last() : steps.first();
+      return servedSteps % ROUND == 0 ? steps.first() : steps.last();
     }
     if (inLine.isEmpty()) {
       return null;
     }
-    return newestIsNext ? byArrival.last() : inLine.first();
+    return servedOthers % ROUND == 0 ? inLine.first() : byArrival.last();
+  }
+
+  /** Returns the newest claim, if it has come after all that have been served. */
+  @Nullable Claim newcomer() {
+    return byArrival.isEmpty() || byArrival.last().arrivalNanos() <= servedArrivalNanos
+        ? null
+        : byArrival.last();
   }
 
   /** Returns how a claim is judged. A newcomer must not hold up those who could grow behind it. */

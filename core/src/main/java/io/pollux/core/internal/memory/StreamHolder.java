@@ -1,6 +1,7 @@
 package io.pollux.core.internal.memory;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.pollux.core.internal.control.StreamAccount;
 import java.io.IOException;
@@ -11,8 +12,12 @@ public final class StreamHolder extends Holder implements StreamAccount {
   /** A connection that has moved within this time is busy. */
   private static final long BUSY_NANOS = MILLISECONDS.toNanos(100);
 
+  /** Credit is used a round trip later, and behind that of the other streams. */
+  private static final long LAPSE_NANOS = SECONDS.toNanos(2);
+
   private final Holder connection;
   private final Consumer<IOException> onEvicted;
+  private final long arrivalNanos;
   private boolean evicted;
   private long lookedNanos;
 
@@ -24,11 +29,29 @@ public final class StreamHolder extends Holder implements StreamAccount {
     super(connection.budget);
     this.connection = connection;
     this.onEvicted = onEvicted;
+    arrivalNanos = connection.arrivalNanos();
+  }
+
+  /** The streams of a connection that had to wait are no newer than it. */
+  @Override
+  long arrivalNanos() {
+    return arrivalNanos;
   }
 
   @Override
   public void update(Awaits now, long movedBytes) {
     update(0, 0, 0, now, movedBytes);
+  }
+
+  @Override
+  public void promise(long bytes) {
+    take(Use.INPUT, bytes, true);
+  }
+
+  /** What it has may be a mere promise. */
+  @Override
+  boolean wasLetIn() {
+    return false;
   }
 
   @Override
@@ -78,6 +101,11 @@ public final class StreamHolder extends Holder implements StreamAccount {
   @Override
   protected long maxWaitNanos() {
     return connection.maxWaitNanos();
+  }
+
+  @Override
+  protected long lapseNanos() {
+    return LAPSE_NANOS;
   }
 
   @Override

@@ -90,9 +90,8 @@ final class Sweeper {
     return heldBytes;
   }
 
-  private long dbg; //DBG
-private void endPass() {
-if (Clock.now() - dbg > 1000000000L && System.getenv("DBG") != null) { dbg = Clock.now(); java.util.Map<String,long[]> m = new java.util.TreeMap<>(); for (Holder h : budget.holders) { long[] a = m.computeIfAbsent(h.dbg(), _ -> new long[3]); a[0]++; a[1]+=h.heldBytes()/1024; a[2]+=h.reservedBytes()/1024; } StringBuilder b = new StringBuilder(dbg/1000000 + " used=" + group.usedBytes.get()/1024 + " ex=" + group.exemptBytes.get()/1024 + " wait=" + group.waitingBytes.get()/1024 + " out=" + group.outputBytes.get()/1024); m.forEach((k, a) -> b.append(" " + k + java.util.Arrays.toString(a))); try { java.nio.file.Files.writeString(java.nio.file.Path.of("/tmp/dbg.log"), b + "\n", java.nio.file.StandardOpenOption.APPEND, java.nio.file.StandardOpenOption.CREATE); } catch (java.io.IOException e) { } } //DBG
+  private void endPass() {
+
     boolean goesOn = sawReservation;
     endsSmall = smallStalledBytes > group.limitBytes / 8 / group.loops.size();
     pass = null;

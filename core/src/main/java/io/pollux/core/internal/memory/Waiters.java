@@ -1,9 +1,8 @@
 package io.pollux.core.internal.memory;
 
-import io.pollux.core.internal.control.Budget;
-
 import static java.util.Objects.requireNonNull;
 
+import io.pollux.core.internal.control.Budget;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -27,7 +26,7 @@ final class Waiters {
   private final LinkedHashMap<Object, Lane> lanes = new LinkedHashMap<>();
 
   private final Map<Holder, List<Claim>> claims = new HashMap<>();
-  
+
   private volatile boolean hasClaims;
   private long lastNumber;
 
@@ -82,10 +81,18 @@ final class Waiters {
       lane.onServed(next);
       lanes.putLast(next.lane(), lane);
       grant(next);
-if (next.holder().hasTurn()) {
-List.copyOf(claims.getOrDefault(next.holder(), List.of())).stream().filter(it -> it.bytes() <= Budget.STREAM_BYTES).forEach(this::grant); } } }
+      if (next.holder().hasTurn()) {
+        List.copyOf(claims.getOrDefault(next.holder(), List.of())).stream()
+            .filter(it -> it.bytes() <= Budget.STREAM_BYTES)
+            .forEach(this::grant);
+      }
+    }
+  }
 
-private void grant(Claim claim) { claim.holder().onGranted(claim.bytes()); dismiss(claim); }
+  private void grant(Claim claim) {
+    claim.holder().onGranted(claim.bytes());
+    dismiss(claim);
+  }
 
   private @Nullable Claim nextThatFits() {
     for (Lane lane : lanes.values()) {
@@ -100,8 +107,12 @@ private void grant(Claim claim) { claim.holder().onGranted(claim.bytes()); dismi
   private @Nullable Claim nextForTurn() {
     if (budget.allowsTurn()) {
       for (Lane lane : lanes.values()) {
-        Claim next = lane.next();
-        if (lane.turn == null && next != null && next.kind() != Claim.Kind.STREAMS) {
+        Claim next = lane.turn == null ? lane.next() : null;
+        // Streams stay after their connection's turn, so a crowd must not come in by turns.
+        if (next != null && next.kind() == Claim.Kind.STREAMS) {
+          next = budget.isPast(Budget.Mark.STRAINED) ? null : lane.newcomer();
+        }
+        if (next != null) {
           return next;
         }
       }

@@ -9,6 +9,8 @@ final class ReadGate {
   /** A part of a TLS record and a part of a frame are what any stream has in passing. */
   private static final int PASSING_BYTES = 2 * Budget.STEP_BYTES;
 
+  private static final int PACKET_BYTES = 1500;
+
   private ReadGate() {}
 
   /** Returns false if the socket has to wait for memory before it reads. */
@@ -29,17 +31,21 @@ final class ReadGate {
       return true;
     }
     int unread = Sockets.unreadBytes(socket.fd);
-    long message = gathered + (unread < 0 ? Budget.STEP_BYTES : unread);
-    boolean answersFreely = answersFreely(socket);
-    if (unread == 0 || (message <= Budget.FREE_BYTES && !answersFreely)) {
+    long held = socket.holder == null ? 0 : socket.holder.heldBytes();
+    if (unread == 0
+        || (unread > 0 && held + unread <= freeBytes(budget) && !answersFreely(socket))) {
       return true;
     }
     boolean isUnderWay = socket.holder != null && socket.holder.movedBytes() > Budget.STEP_BYTES;
-    return reserve(
-        socket,
-        isUnderWay || (message <= Budget.STEP_BYTES && !answersFreely)
-            ? Budget.STEP_BYTES
-            : Budget.STREAM_BYTES);
+    return reserve(socket, isUnderWay ? Budget.STEP_BYTES : Budget.STREAM_BYTES);
+  }
+
+  /** Returns how long a message may be and not wait. A crowd of those must not fill the heap. */
+  private static int freeBytes(Budget budget) {
+    if (!budget.isPast(Mark.FULL)) {
+      return budget.isPast(Mark.TIGHT) ? Budget.FREE_BYTES : Budget.STEP_BYTES;
+    }
+    return budget.isPast(Mark.OVERRUN) ? 0 : PACKET_BYTES;
   }
 
   /**

@@ -1,5 +1,7 @@
 package io.pollux.core.internal.stream;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import io.pollux.core.internal.control.Budget;
 import io.pollux.core.internal.control.StreamAccount.Awaits;
 import io.pollux.core.internal.memory.Holder;
@@ -12,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class SocketHolder extends Holder {
   private static final Object OUTGOING = new Object();
   private static final int UNKNOWN = -1;
+  private static final long LAPSE_NANOS = MILLISECONDS.toNanos(400);
 
   /** Why the budget has ended it, though it may still be saying so to its peer. */
   @Nullable IOException eviction;
@@ -47,7 +50,7 @@ final class SocketHolder extends Holder {
     if (blocked && unacknowledgedBytes == UNKNOWN) {
       askForSweep();
     }
-    if (receivedBytes > 0 && askedBytes > 0 && gatheredBytes() == 0) {
+    if (receivedBytes > 0 && askedBytes > 0 && heldBytes() == 0) {
       unreserve(askedBytes);
       askedBytes = 0;
     }
@@ -111,6 +114,11 @@ final class SocketHolder extends Holder {
   @Override
   protected boolean hasEnded() {
     return !socket.isOpen();
+  }
+
+  @Override
+  protected long lapseNanos() {
+    return LAPSE_NANOS;
   }
 
   @Override

@@ -1,8 +1,5 @@
 package io.pollux.http.internal.h1;
 
-import java.time.Duration;
-import java.util.concurrent.RejectedExecutionException;
-
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.CloseReason;
@@ -20,6 +17,8 @@ import io.pollux.scheduler.internal.server.Takeover;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
+import java.time.Duration;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -388,15 +387,24 @@ public final class Http1ServerConnection extends ServerConnection<Void> {
         });
   }
 
-  /** What was written in this turn leaves first, so that the client learns which response was cut. */
-void abortAfterSending() {
-if (connection.queuedBytes() == 0) { connection.abort(); return; }
-leave();
-connection.pause();
-try { context.loop.schedule(Duration.ZERO, connection::abort); // a loop sends before its timers
-} catch (RejectedExecutionException _) { connection.abort(); } }
+  /**
+   * What was written in this turn leaves first, so that the client learns which response was cut.
+   */
+  void abortAfterSending() {
+    if (connection.queuedBytes() == 0) {
+      connection.abort();
+      return;
+    }
+    leave();
+    connection.pause();
+    try {
+      context.loop.schedule(Duration.ZERO, connection::abort); // a loop sends before its timers
+    } catch (RejectedExecutionException _) {
+      connection.abort();
+    }
+  }
 
-private void closeNow() {
+  private void closeNow() {
     if (!done) {
       leave();
       connection.close();

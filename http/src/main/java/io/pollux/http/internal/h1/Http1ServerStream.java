@@ -310,7 +310,9 @@ final class Http1ServerStream extends Http1Stream<ResponseHead> implements Serve
   @Override
   public void reset(Throwable cause) {
     if (!closed) {
-      last = true; owner.abortAfterSending(); close(cause);
+      last = true;
+      owner.abortAfterSending();
+      close(cause);
     }
   }
 

@@ -28,7 +28,7 @@ final class Http2ClientStream extends Http2Stream<RequestHead> {
   private String method = "";
   private Fields headFields = Fields.NONE;
   private boolean wantsTrailers;
-private boolean asksForGrpc;
+  private boolean asksForGrpc;
   private boolean heard;
 
   /** Zero until the final head has come. */
@@ -79,7 +79,7 @@ private boolean asksForGrpc;
   private Output encode(RequestHead head, long length, boolean last) {
     method = head.method();
     wantsTrailers = head.fields().first("TE") != null;
-asksForGrpc = isGrpc(head.fields());
+    asksForGrpc = isGrpc(head.fields());
     open(owner.nextId());
     Output output = session.writer.beginHeaders(id, last);
     session.writer.hpack.writeRequest(head, owner.scheme, owner.host, length, output);
@@ -167,13 +167,18 @@ asksForGrpc = isGrpc(head.fields());
   }
 
   /** The connection's {@link Pings} find a server that has gone. */
-@Override
-public boolean mayStayQuiet() { return isCall(!outputEnded) || asksForGrpc; }
+  @Override
+  public boolean mayStayQuiet() {
+    return isCall(!outputEnded) || asksForGrpc;
+  }
 
-@Override
-boolean isAnswered() { return status != 0; }
+  @Override
+  boolean isAnswered() {
+    return status != 0;
+  }
 
-@Override void onTooLarge(BadMessage why) {
+  @Override
+  void onTooLarge(BadMessage why) {
     reset(why);
   }
 

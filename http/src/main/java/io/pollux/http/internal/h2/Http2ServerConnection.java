@@ -32,13 +32,14 @@ public final class Http2ServerConnection extends ServerConnection<Void>
   public static final String FLOOD = "flood";
 
   private static final int RESETS_MAX = 2000;
-  /** A client cannot stop what it had sent before it heard of a GOAWAY, which may be this much. */
-private static final int LATE_FRAMES_MAX = 100_000;
 
-// The payloads of this end's pings.
-private static final long QUIET_PING = 0;
-private static final long DRAIN_PING = 1;
-private static final long LAST_PING = 2;
+  /** A client cannot stop what it had sent before it heard of a GOAWAY, which may be this much. */
+  private static final int LATE_FRAMES_MAX = 100_000;
+
+  // The payloads of this end's pings.
+  private static final long QUIET_PING = 0;
+  private static final long DRAIN_PING = 1;
+  private static final long LAST_PING = 2;
 
   /** What a client sends later than this is not lost, since it is told to send that again. */
   private static final Duration DRAIN_PING_TIMEOUT = Duration.ofSeconds(1);
@@ -59,12 +60,13 @@ private static final long LAST_PING = 2;
   private @Nullable Timer drainTimer;
   private int lastAcceptedId;
   private int completedStreams;
-private int lateFrames;
-private long readsAtPing = -1;
+  private int lateFrames;
+  private long readsAtPing = -1;
   private boolean draining;
 
-/** Whether it is being closed for its place or its idleness, which must not wait. */
-private boolean isSpare;
+  /** Whether it is being closed for its place or its idleness, which must not wait. */
+  private boolean isSpare;
+
   private boolean inOnData;
 
   /** Whether a stream has closed since it was last listed as spare. */
@@ -75,9 +77,9 @@ private boolean isSpare;
     /** The first GOAWAY has been sent, and requests that were on their way are still taken. */
     WARNED,
     /** The last stream has been named. */
-FINISHING,
-/** All has been sent, and the client is to show that it has read it. */
-CONFIRMING
+    FINISHING,
+    /** All has been sent, and the client is to show that it has read it. */
+    CONFIRMING
   }
 
   /** For a client that has asked for HTTP/2 by ALPN. */
@@ -140,7 +142,9 @@ CONFIRMING
       int id, FieldList fields, boolean last, boolean dependsOnItself, Input next)
       throws ConnectionError {
     session.lastId = id;
-    if (state.compareTo(State.FINISHING) >= 0) { session.forget(id); countLateFrame();
+    if (state.compareTo(State.FINISHING) >= 0) {
+      session.forget(id);
+      countLateFrame();
     } else if (dependsOnItself) {
       session.refuse(id, ErrorCode.PROTOCOL_ERROR);
     } else if (fields.isConnect()) {
@@ -183,20 +187,29 @@ CONFIRMING
     if (resets.spend()) {
       return;
     }
-    if (state.compareTo(State.FINISHING) >= 0) { countLateFrame(); } else {
+    if (state.compareTo(State.FINISHING) >= 0) {
+      countLateFrame();
+    } else {
       server.counters.countFailure(FLOOD);
       finish(ErrorCode.ENHANCE_YOUR_CALM, "too many streams are reset");
     }
   }
 
   private void countLateFrame() throws ConnectionError {
-if (++lateFrames > LATE_FRAMES_MAX) { throw new ConnectionError(ErrorCode.ENHANCE_YOUR_CALM, "streams are opened after a GOAWAY"); } }
+    if (++lateFrames > LATE_FRAMES_MAX) {
+      throw new ConnectionError(ErrorCode.ENHANCE_YOUR_CALM, "streams are opened after a GOAWAY");
+    }
+  }
 
-/** Asks the client for a sign of life, unless it has yet to answer the last time. */
-void ping() {
-if (readsAtPing != session.reads) { readsAtPing = session.reads; session.writer.ping(QUIET_PING, false); } }
+  /** Asks the client for a sign of life, unless it has yet to answer the last time. */
+  void ping() {
+    if (readsAtPing != session.reads) {
+      readsAtPing = session.reads;
+      session.writer.ping(QUIET_PING, false);
+    }
+  }
 
-void onStreamClosed(boolean completed) {
+  void onStreamClosed(boolean completed) {
     answered = true;
     if (intake != null && session.streams.isEmpty()) {
       intake.onIdle();
@@ -214,7 +227,9 @@ void onStreamClosed(boolean completed) {
     deadlines.setSuspended(!connection.isWritable() || (intake != null && intake.isPaused()));
     if (session.streams.size() > arrivingStreams) {
       markBusy();
-    } else if (state == State.FINISHING && session.streams.isEmpty()) { closeOrConfirm(); } else {
+    } else if (state == State.FINISHING && session.streams.isEmpty()) {
+      closeOrConfirm();
+    } else {
       markSpare(answered);
       answered = false;
     }
@@ -238,8 +253,14 @@ void onStreamClosed(boolean completed) {
   }
 
   @Override
-  public void onIdleTimeout() { isSpare = true;
- if (state == State.CONFIRMING) { closeNow(); } else { close(); } }
+  public void onIdleTimeout() {
+    isSpare = true;
+    if (state == State.CONFIRMING) {
+      closeNow();
+    } else {
+      close();
+    }
+  }
 
   @Override
   public void onReceiveTimeout(SocketTimeoutException cause) {
@@ -267,7 +288,9 @@ void onStreamClosed(boolean completed) {
   protected void onEvicted() {
     if (arrivingStreams > 0 && arrivingStreams == session.streams.size()) {
       connection.abort(); // a graceful close would wait for a peer that is stalling
- } else { onIdleTimeout(); }
+    } else {
+      onIdleTimeout();
+    }
   }
 
   // Ending
@@ -293,7 +316,11 @@ void onStreamClosed(boolean completed) {
 
   @Override
   public void onPingAck(long payload) {
-    if (payload == DRAIN_PING && state == State.WARNED) { close(); } else if (payload == LAST_PING && state == State.CONFIRMING) { closeNow(); }
+    if (payload == DRAIN_PING && state == State.WARNED) {
+      close();
+    } else if (payload == LAST_PING && state == State.CONFIRMING) {
+      closeNow();
+    }
   }
 
   /** The client opens no more streams, and closes when it is done with those that it has. */
@@ -334,17 +361,23 @@ void onStreamClosed(boolean completed) {
   }
 
   /**
- * A client gives credit as it reads, long after its kernel has taken the bytes. On a closed socket
- * that would draw a reset, so it is first asked for a ping that comes after all of them.
- */
-private void closeOrConfirm() {
-if (!session.queue.mayDrawCredit() || isSpare) { closeNow(); return; }
-state = State.CONFIRMING;
-session.writer.ping(LAST_PING, false);
-if (drainTimer != null) { drainTimer.cancel(); }
-drainTimer = context.loop.schedule(session.limits.progressTimeout(), this::closeNow); }
+   * A client gives credit as it reads, long after its kernel has taken the bytes. On a closed
+   * socket that would draw a reset, so it is first asked for a ping that comes after all of them.
+   */
+  private void closeOrConfirm() {
+    if (!session.queue.mayDrawCredit() || isSpare) {
+      closeNow();
+      return;
+    }
+    state = State.CONFIRMING;
+    session.writer.ping(LAST_PING, false);
+    if (drainTimer != null) {
+      drainTimer.cancel();
+    }
+    drainTimer = context.loop.schedule(session.limits.progressTimeout(), this::closeNow);
+  }
 
-private void closeNow() {
+  private void closeNow() {
     connection.close();
     leave(null);
   }

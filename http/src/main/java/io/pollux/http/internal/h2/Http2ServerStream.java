@@ -35,8 +35,8 @@ final class Http2ServerStream extends Http2Stream<ResponseHead> implements Serve
   private boolean owesContinue;
   private boolean hasResponded;
 
-/** How often the connection had been read when this last had a ping sent. */
-private long readsAtPing = -1;
+  /** How often the connection had been read when this last had a ping sent. */
+  private long readsAtPing = -1;
 
   /** Set while a body that is read whole is arriving. */
   private @Nullable Timer receiveTimer;
@@ -84,6 +84,9 @@ private long readsAtPing = -1;
     expectBody(head.length(), head.fields());
     arrived = last || session.bodyFollows(next, id, head.length());
     owesContinue &= !arrived;
+    if (!arrived) {
+      promiseFirstWindow();
+    }
     // HTTP/1.1 has trailers only after a body of unknown length, and this one may be passed on.
     boolean hidesLength = !arrived && head.fields().first("Trailer") != null;
     listener.onHead(
@@ -168,16 +171,21 @@ private long readsAtPing = -1;
   }
 
   @Override
-public boolean mayStayQuiet() {
-if (!isCall(hasResponded) || session.reads == readsAtPing) { return false; }
-readsAtPing = session.reads;
-owner.ping();
-return true; }
+  public boolean mayStayQuiet() {
+    if (!isCall(hasResponded) || session.reads == readsAtPing) {
+      return false;
+    }
+    readsAtPing = session.reads;
+    owner.ping();
+    return true;
+  }
 
-@Override
-boolean isAnswered() { return hasResponded; }
+  @Override
+  boolean isAnswered() {
+    return hasResponded;
+  }
 
-/** A client of HTTP/2 says when it leaves. */
+  /** A client of HTTP/2 says when it leaves. */
   @Override
   public void probe() {}
 

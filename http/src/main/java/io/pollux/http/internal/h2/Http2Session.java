@@ -58,9 +58,9 @@ final class Http2Session implements FrameDecoder.Listener {
   long roundTripNanos;
 
   /** How often input has come. */
-long reads;
+  long reads;
 
-boolean closed;
+  boolean closed;
 
   private final Owner owner;
   private final HpackDecoder hpack;
@@ -135,7 +135,9 @@ boolean closed;
   /** Returns whether it has read a whole frame that leaves no field block unfinished. */
   boolean read(Input input) throws ConnectionError {
     boolean finished = false;
-    lastIdBeforeRead = lastId; reads++; boolean isTight = budget.isPast(Budget.Mark.TIGHT);
+    lastIdBeforeRead = lastId;
+    reads++;
+    boolean isTight = budget.isPast(Budget.Mark.TIGHT);
     while (!closed && (!isTight || awaitsBody || owner.admitsFrame(input)) && decoder.next(input)) {
       finished |= !decoder.isInBlock();
 
@@ -276,9 +278,12 @@ boolean closed;
     Http2Stream<?> stream = find(id);
     recordReset(id, code, true);
     boolean wasServed = stream != null && stream.isAnswered() && id <= lastIdBeforeRead;
-if (stream != null) { stream.onReset(new StreamReset(code)); }
-if (wasServed) { return; // that is how a call ends whose caller has had enough
-}
+    if (stream != null) {
+      stream.onReset(new StreamReset(code));
+    }
+    if (wasServed) {
+      return; // that is how a call ends whose caller has had enough
+    }
     // Some peers reset each stream once they have seen its end, which wastes nothing.
     if (stream == null && id <= lastIdBeforeRead && id > lastResetId) {
       onIgnored();

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** The bodies of one HTTP/2 stream, which are framed and paced alike at both ends. */
 abstract class Http2Stream<Out> implements HttpStream<Out> {
   private static final byte[] NOTHING = {};
-private static final String GRPC = "application/grpc";
+  private static final String GRPC = "application/grpc";
 
   /**
    * What a stream and its exchange take, beside the head. The exchange counts a head of over 2 KiB.
@@ -55,7 +55,7 @@ private static final String GRPC = "application/grpc";
   private long maxBytes = Long.MAX_VALUE;
   private @Nullable ReceiveWindow receiveWindow;
   private boolean isGrpc;
-private boolean heldBack;
+  private boolean heldBack;
   private boolean withheld;
   private boolean wasWithheld;
   private long memoryWaitNanos;
@@ -72,7 +72,7 @@ private boolean heldBack;
   private boolean awaitsCredit;
   private boolean stalled;
   private long stalledNanos;
-private long receivedBefore;
+  private long receivedBefore;
   private @Nullable Timer creditTimer;
   private @Nullable StreamEvent event;
 
@@ -94,8 +94,8 @@ private long receivedBefore;
 
   abstract void onReset(StreamReset reset);
 
-/** Returns whether the head of its response has passed. */
-abstract boolean isAnswered();
+  /** Returns whether the head of its response has passed. */
+  abstract boolean isAnswered();
 
   /** Ends it without a word to the peer. */
   abstract void close(@Nullable Throwable cause);
@@ -157,15 +157,29 @@ abstract boolean isAnswered();
 
   // Receiving
 
-  final void expectBody(long length, Fields fields) { declaredBytes = length;
-isGrpc = length == Fields.UNKNOWN_LENGTH && isGrpc(fields); }
+  final void expectBody(long length, Fields fields) {
+    declaredBytes = length;
+    isGrpc = length == Fields.UNKNOWN_LENGTH && isGrpc(fields);
+  }
 
-static boolean isGrpc(Fields fields) {
-String type = fields.first("Content-Type");
-return type != null && type.regionMatches(true, 0, GRPC, 0, GRPC.length()); }
+  static boolean isGrpc(Fields fields) {
+    String type = fields.first("Content-Type");
+    return type != null && type.regionMatches(true, 0, GRPC, 0, GRPC.length());
+  }
 
-/** Returns whether the peer's messages come when it has any: by gRPC, or in both directions. */
-final boolean isCall(boolean isDuplex) { return isGrpc || (isDuplex && declaredBytes == Fields.UNKNOWN_LENGTH); }
+  /** Returns whether the peer's messages come when it has any: by gRPC, or in both directions. */
+  final boolean isCall(boolean isDuplex) {
+    return isGrpc || (isDuplex && declaredBytes == Fields.UNKNOWN_LENGTH);
+  }
+
+  /** The head of a request has come, whose body may follow unasked as far as the first window. */
+  final void promiseFirstWindow() {
+    account()
+        .promise(
+            declaredBytes == Fields.UNKNOWN_LENGTH
+                ? session.initialWindowBytes
+                : Math.min(declaredBytes, session.initialWindowBytes));
+  }
 
   /** The head has come. A small first window would cost a longer body a round trip. */
   final void widenEarly() {
@@ -364,7 +378,9 @@ final boolean isCall(boolean isDuplex) { return isGrpc || (isDuplex && declaredB
       setStalled(true);
     }
     noteMoved(0);
-    if (creditTimer == null) { receivedBefore = receivedBytes; creditTimer =
+    if (creditTimer == null) {
+      receivedBefore = receivedBytes;
+      creditTimer =
           session.context.loop.schedule(session.limits.progressTimeout(), this::checkProgress);
     }
     return 0;
@@ -461,7 +477,7 @@ final boolean isCall(boolean isDuplex) { return isGrpc || (isDuplex && declaredB
   private void checkProgress() {
     long waited = stalled ? System.nanoTime() - stalledNanos : session.queue.shutNanos();
     long left = session.limits.progressNanos() - (receivedBytes == receivedBefore ? waited : 0);
-receivedBefore = receivedBytes;
+    receivedBefore = receivedBytes;
     if (!awaitsCredit) {
       creditTimer = null;
     } else if (left > 0) {

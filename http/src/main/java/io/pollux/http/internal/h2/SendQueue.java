@@ -24,7 +24,7 @@ final class SendQueue {
   private long windowShutNanos;
   private @Nullable Http2Stream<?> turn;
   private int turnBytes;
-private long sentBytes;
+  private long sentBytes;
   private boolean awaitsFlush;
 
   SendQueue(Connection connection) {
@@ -49,9 +49,12 @@ private long sentBytes;
   }
 
   /** Returns whether it has sent enough that the peer may answer with credit. */
-boolean mayDrawCredit() { return sentBytes >= Frames.PAYLOAD_BYTES_MAX; }
+  boolean mayDrawCredit() {
+    return sentBytes >= Frames.PAYLOAD_BYTES_MAX;
+  }
 
-void onSent(int bytes) { sentBytes += bytes;
+  void onSent(int bytes) {
+    sentBytes += bytes;
     windowBytes -= bytes;
     turnBytes -= bytes;
     if (windowBytes == 0) {

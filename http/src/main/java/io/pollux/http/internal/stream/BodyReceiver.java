@@ -32,7 +32,7 @@ public final class BodyReceiver {
   private long watchedNanos;
 
   private long sentBytes;
-private boolean wanted;
+  private boolean wanted;
   private boolean over;
 
   /**
@@ -74,7 +74,10 @@ private boolean wanted;
   /** Starts the clock. A body that nobody wants by the time it runs out is given up. */
   public void watch() {
     if (!over) {
-      watchedNanos = movedNanos; sentBytes = stream.sentBytes(); setTimer(timeoutNanos); }
+      watchedNanos = movedNanos;
+      sentBytes = stream.sentBytes();
+      setTimer(timeoutNanos);
+    }
   }
 
   public void setTimeout(long nanos) {
@@ -132,9 +135,14 @@ private boolean wanted;
 
   private void checkProgress() {
     long sentBefore = sentBytes;
-sentBytes = stream.sentBytes();
-// An exchange that moves in either direction has not stalled.
-if (wanted && (stream.wasHeldBack() || sentBytes != sentBefore || (movedNanos == watchedNanos && stream.mayStayQuiet()))) { noteProgress(); }
+    sentBytes = stream.sentBytes();
+    // An exchange that moves in either direction has not stalled.
+    if (wanted
+        && (stream.wasHeldBack()
+            || sentBytes != sentBefore
+            || (movedNanos == watchedNanos && stream.mayStayQuiet()))) {
+      noteProgress();
+    }
     // Even with no time left: the loop looks for input before the timer fires again.
     if (wanted && movedNanos != watchedNanos) {
       watchedNanos = movedNanos;

@@ -65,12 +65,14 @@ public interface HttpStream<Out> {
   boolean wasHeldBack();
 
   /**
- * The peer's body has been quiet for its whole timeout. Returns true if that is as it should be: it
- * is part of a call, and the peer is not known to have gone.
- */
-default boolean mayStayQuiet() { return false; }
+   * The peer's body has been quiet for its whole timeout. Returns true if that is as it should be:
+   * it is part of a call, and the peer is not known to have gone.
+   */
+  default boolean mayStayQuiet() {
+    return false;
+  }
 
-/** Ends the stream so that the peer takes neither message for complete. */
+  /** Ends the stream so that the peer takes neither message for complete. */
   void reset(Throwable cause);
 
   /**

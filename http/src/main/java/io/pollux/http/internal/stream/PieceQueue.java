@@ -65,6 +65,7 @@ final class PieceQueue {
     shared.forEach(action);
   }
 
+  @SuppressWarnings("ReferenceEquality") // identity is what is meant
   private boolean isFirstShared() {
     return pieces.element() == shared.peek();
   }

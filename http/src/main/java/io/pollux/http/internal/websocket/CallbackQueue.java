@@ -48,7 +48,7 @@ final class CallbackQueue {
         new HandlerJob() {
           private boolean hasWaited;
 
-          /** What a handler sends cannot wait, so it is the handler that does. */
+          // What a handler sends cannot wait, so it is the handler that does.
           @Override
           public boolean mayStart(Runnable retry) {
             if (hasWaited || !budget.isPast(Budget.Mark.FULL)) {

@@ -151,12 +151,11 @@ public final class WebSocketConnection
     }
     MessageDeflate.Measured message = requireNonNull(deflate).measure(payload, maxMessageBytes);
     long heapBytes = Budget.heapBytesOf(message.length);
-if (heapBytes <= Budget.FREE_BYTES) {
+    if (heapBytes <= Budget.FREE_BYTES) {
       onMessage(kind, deflate.inflate(message));
     } else if (account()
         .reserveToGrow(
-            MemoryAccount.Use.INPUT,
-            heapBytes, heapBytes, () -> onRoomFor(kind, payload))) {
+            MemoryAccount.Use.INPUT, heapBytes, heapBytes, () -> onRoomFor(kind, payload))) {
       onReserved(kind, message);
     } else {
       awaitsMemory = true;

@@ -21,10 +21,11 @@ public final class ReplyRoom {
   }
 
   /** Any thread. Returns whether a reply that has been made has to be dropped: the last resort. */
-public static boolean refuses(@Nullable ReplyRoom room, Budget budget, long bytes) {
-return bytes > Budget.STEP_BYTES && !covers(room, bytes) && budget.isPast(Budget.Mark.OVERRUN); }
+  public static boolean refuses(@Nullable ReplyRoom room, Budget budget, long bytes) {
+    return bytes > Budget.STEP_BYTES && !covers(room, bytes) && budget.isPast(Budget.Mark.OVERRUN);
+  }
 
-/** On the loop, where {@code then} runs too: once there is room, or the peer has ended. */
+  /** On the loop, where {@code then} runs too: once there is room, or the peer has ended. */
   public void await(Runnable then) {
     Runnable keep =
         () -> {

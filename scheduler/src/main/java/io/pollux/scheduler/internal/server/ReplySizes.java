@@ -16,8 +16,8 @@ public final class ReplySizes {
   private final AtomicLongArray slots = new AtomicLongArray(SLOTS);
 
   // The last two replies of kinds that were new. If both were large, the next new kind may be too.
-private volatile int lastNewBytes;
-private volatile int newBytesBefore;
+  private volatile int lastNewBytes;
+  private volatile int newBytesBefore;
   private volatile boolean hasSeenHuge;
 
   /** Returns false if no handler has to wait, and small replies need not be recorded. */
@@ -33,7 +33,8 @@ private volatile int newBytesBefore;
     if (known >= 0 && isHuge(budget, known)) {
       return known;
     }
-    long expected = Math.max(leastBytes, known < 0 ? Math.min(lastNewBytes, newBytesBefore) : known);
+    long expected =
+        Math.max(leastBytes, known < 0 ? Math.min(lastNewBytes, newBytesBefore) : known);
     if (expected <= Budget.FREE_BYTES) {
       return budget.isPast(Mark.STRAINED) ? Budget.FREE_BYTES : 0;
     }
@@ -44,9 +45,14 @@ private volatile int newBytesBefore;
     int size = (int) Math.min(bytes, Integer.MAX_VALUE - 1);
     long slot = (long) kind << Integer.SIZE | (size + 1);
     long before = slots.get(indexOf(kind));
-// Handlers on all cores read these, so what has not changed is not written.
-if (before != slot) { slots.set(indexOf(kind), slot); }
-if (sizeIn(before, kind) < 0) { newBytesBefore = lastNewBytes; lastNewBytes = size; }
+    // Handlers on all cores read these, so what has not changed is not written.
+    if (before != slot) {
+      slots.set(indexOf(kind), slot);
+    }
+    if (sizeIn(before, kind) < 0) {
+      newBytesBefore = lastNewBytes;
+      lastNewBytes = size;
+    }
     if (!hasSeenHuge && isHuge(budget, size)) {
       hasSeenHuge = true;
     }
@@ -58,9 +64,11 @@ if (sizeIn(before, kind) < 0) { newBytesBefore = lastNewBytes; lastNewBytes = si
   }
 
   /** Returns -1 if the slot has no size for this kind. */
-private static int sizeIn(long slot, int kind) { return (int) (slot >>> Integer.SIZE) == kind ? (int) slot - 1 : -1; }
+  private static int sizeIn(long slot, int kind) {
+    return (int) (slot >>> Integer.SIZE) == kind ? (int) slot - 1 : -1;
+  }
 
-private static int indexOf(int kind) {
+  private static int indexOf(int kind) {
     return (kind ^ (kind >>> 8) ^ (kind >>> 16)) & (SLOTS - 1);
   }
 }
