@@ -1,6 +1,7 @@
 package io.pollux.http;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.pollux.core.Connection;
 import io.pollux.core.Input;
@@ -20,6 +21,7 @@ import io.pollux.http.internal.stream.BodySource;
 import io.pollux.http.internal.stream.ClientConnection;
 import io.pollux.http.internal.stream.FileRegion;
 import io.pollux.http.internal.stream.HttpStream;
+import io.pollux.http.internal.stream.ProgressTimer;
 import io.pollux.scheduler.Phase;
 import io.pollux.scheduler.RequestException;
 import io.pollux.scheduler.internal.RequestPhase;
@@ -47,7 +49,7 @@ final class ClientExchange extends PoolRequest<ClientConnection, Response>
   private static final Set<String> IDEMPOTENT =
       Set.of("GET", "HEAD", "OPTIONS", "TRACE", "PUT", "DELETE");
   static final Set<String> EXPECT_NO_BODY = Set.of("GET", "HEAD", "OPTIONS", "TRACE", "DELETE");
-  private static final Duration FILE_PROGRESS_CHECK = Duration.ofMillis(100);
+  private static final long FILE_WATCH_NANOS = MILLISECONDS.toNanos(400);
 
   /**
    * A streamed response that takes longer may last for days. Others are not worth a new connection.
@@ -77,7 +79,7 @@ final class ClientExchange extends PoolRequest<ClientConnection, Response>
   private volatile boolean writtenWhole;
   private @Nullable ResponseHead head;
   private @Nullable IncomingBody incoming;
-  private @Nullable Timer uploadTimer;
+  private @Nullable ProgressTimer uploadTimer;
 
   /** Where a request goes whose server will not take it in HTTP/2. */
   interface Http1Pools {
@@ -155,8 +157,8 @@ final class ClientExchange extends PoolRequest<ClientConnection, Response>
       }
       resend(sent, opened, started);
     }
-    if (source instanceof FileRegion file) {
-      watchFile(opened, file.length(), 0);
+    if (source instanceof FileRegion) {
+      watchFile(opened);
     }
   }
 
@@ -244,14 +246,16 @@ final class ClientExchange extends PoolRequest<ClientConnection, Response>
   }
 
   /** A file is one write, so its progress shows only in how much has left. */
-  private void watchFile(HttpStream<RequestHead> on, long length, long sentBefore) {
-    long sentNow = on.sentBytes();
-    if (on.equals(stream) && sentNow > sentBefore) {
-      onBodyMoved();
-    }
-    if (on.equals(stream) && sentNow < length) {
-      on.context().loop.schedule(FILE_PROGRESS_CHECK, () -> watchFile(on, length, sentNow)).unref();
-    }
+  private void watchFile(HttpStream<RequestHead> on) {
+    // It is the request's deadline that ends a stall, so this only reports.
+    uploadTimer =
+        new ProgressTimer(
+                on.context().loop,
+                on::sentBytes,
+                () -> !isWritten(requireNonNull(pooled)),
+                () -> {})
+            .whenMoved(this::onBodyMoved)
+            .start(FILE_WATCH_NANOS);
   }
 
   @Override
@@ -270,9 +274,7 @@ final class ClientExchange extends PoolRequest<ClientConnection, Response>
   /** A server may well wait for more of the request before it sends more of the response. */
   @Override
   public void onBodyMoved() {
-    if (incoming instanceof IncomingBody.Streamed streamed) {
-      streamed.receiver().noteProgress();
-    } else if (streams) {
+    if (streams && !(incoming instanceof IncomingBody.Streamed)) {
       restartDeadline();
     }
   }
@@ -384,17 +386,20 @@ final class ClientExchange extends PoolRequest<ClientConnection, Response>
 
   /** The response has ended first, so no other clock watches the rest of the request. */
   private void requireUploadProgress(HttpStream<RequestHead> on) {
-    long sentBefore = on.sentBytes();
-    Runnable check =
-        () -> {
-          if (on.sentBytes() == sentBefore) {
+    stopUploadTimer();
+    Runnable reset =
+        () ->
             on.reset(
                 new SocketTimeoutException("the request's body stood still for progressTimeout"));
-          } else {
-            requireUploadProgress(on);
-          }
-        };
-    uploadTimer = on.context().loop.schedule(Duration.ofNanos(limits.progressNanos()), check);
+    uploadTimer =
+        new ProgressTimer(on.context().loop, on::sentBytes, () -> false, reset)
+            .start(limits.progressNanos());
+  }
+
+  private void stopUploadTimer() {
+    if (uploadTimer != null) {
+      uploadTimer.cancel();
+    }
   }
 
   private void deliver(Body body) {
@@ -428,9 +433,7 @@ final class ClientExchange extends PoolRequest<ClientConnection, Response>
     pump = null;
     incoming = null;
     writtenWhole = false;
-    if (uploadTimer != null) {
-      uploadTimer.cancel();
-    }
+    stopUploadTimer();
     if (lastingTimer != null) {
       lastingTimer.cancel();
     }

@@ -25,11 +25,16 @@ final class Http1ClientStream extends Http1Stream<RequestHead> {
   private Fields headFields = Fields.NONE;
   private boolean last;
   private boolean requestEnded;
-  private boolean heard;
-  private boolean responseEnded;
+  private ResponseState responseState = ResponseState.AWAITED;
 
   /** Whether the server is going to read the rest of the request, should its response end first. */
   private boolean readsOn;
+
+  private enum ResponseState {
+    AWAITED,
+    ARRIVING,
+    WHOLE
+  }
 
   Http1ClientStream(
       Http1ClientConnection owner,
@@ -88,7 +93,7 @@ final class Http1ClientStream extends Http1Stream<RequestHead> {
   @Override
   void onOutputEnded() {
     requestEnded = true;
-    if (responseEnded) {
+    if (responseState == ResponseState.WHOLE) {
       finishAfterFlush();
     }
   }
@@ -96,10 +101,10 @@ final class Http1ClientStream extends Http1Stream<RequestHead> {
   // The response
 
   void onData(Input input) throws BadMessage {
-    heard = true;
-    if (responseEnded) {
+    if (responseState == ResponseState.WHOLE) {
       throw new BadMessage("the server sent more than its response");
     }
+    responseState = ResponseState.ARRIVING;
     if (decoder == null) {
       ResponseParser.Parsed response = owner.parser.parse(method, input);
       if (response == null) {
@@ -145,7 +150,7 @@ final class Http1ClientStream extends Http1Stream<RequestHead> {
     BodyDecoder body = decoder;
     if (body == null) {
       throw new EOFException(
-          heard && !responseEnded
+          responseState == ResponseState.ARRIVING
               ? "the connection ended before the head of a response had come"
               : "the peer closed the connection");
     }
@@ -156,7 +161,7 @@ final class Http1ClientStream extends Http1Stream<RequestHead> {
 
   @Override
   void onInputEnded(Fields trailers, boolean more) {
-    responseEnded = true;
+    responseState = ResponseState.WHOLE;
     boolean through = requestEnded && connection.queuedBytes() == 0;
     if (!through && readsOn && !more) {
       if (requestEnded) {
@@ -201,6 +206,6 @@ final class Http1ClientStream extends Http1Stream<RequestHead> {
     decoder = null;
     owner.stream = null;
     listener.onClose(pooled.cause());
-    pooled.lose(request, repeatable && !heard);
+    pooled.lose(request, repeatable && responseState == ResponseState.AWAITED);
   }
 }

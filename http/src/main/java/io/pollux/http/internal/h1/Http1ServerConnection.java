@@ -47,15 +47,24 @@ public final class Http1ServerConnection extends ServerConnection<Void> {
   /** Whether a response has been written since it was last listed as spare. */
   private boolean answered = true;
 
-  /** Whether the client's FIN has come, though perhaps behind unread input. */
-  private boolean peerEnded;
+  private InputState inputState = InputState.OPEN;
+  private volatile State state = State.OPEN;
 
-  private boolean inputEnded;
-  private volatile boolean closesAfterResponse;
-  private boolean handedOver;
+  private enum State {
+    OPEN,
+    /** It closes after the response that is due. */
+    CLOSING,
+    CLOSED,
+    /** Another protocol has the connection. */
+    HANDED_OVER
+  }
 
-  /** It has been closed or handed over: nothing more is written here. */
-  private volatile boolean done;
+  private enum InputState {
+    OPEN,
+    /** The client's FIN has come, behind input that is unread. */
+    FIN_SEEN,
+    ENDED
+  }
 
   public Http1ServerConnection(
       Server server,
@@ -192,7 +201,7 @@ public final class Http1ServerConnection extends ServerConnection<Void> {
 
   /** Any thread. */
   boolean takesMore() {
-    return !closesAfterResponse && !server.isDraining() && connection.isWritable();
+    return state == State.OPEN && !server.isDraining() && connection.isWritable();
   }
 
   private boolean hasBegunNext() {
@@ -207,7 +216,7 @@ public final class Http1ServerConnection extends ServerConnection<Void> {
   }
 
   private void pause() {
-    if (!done) {
+    if (!isDone()) {
       paused = true;
       connection.pause();
     }
@@ -226,7 +235,7 @@ public final class Http1ServerConnection extends ServerConnection<Void> {
     stream = null;
     answered = true;
     deadlines.setInMessage(false);
-    if (!reusable || (closesAfterResponse && !hasBegunNext()) || inputEnded) {
+    if (!reusable || (state != State.OPEN && !hasBegunNext()) || inputState == InputState.ENDED) {
       closeNow();
     } else if (deadlines.isDraining()) {
       // The response said that the connection stays, so the next request may be on its way.
@@ -240,7 +249,7 @@ public final class Http1ServerConnection extends ServerConnection<Void> {
 
   /** Does whatever the state now allows: closes, reads on, or offers itself for eviction. */
   private void proceed() {
-    if (done) {
+    if (isDone()) {
       return;
     }
     deadlines.setSuspended(!connection.isWritable());
@@ -272,10 +281,10 @@ public final class Http1ServerConnection extends ServerConnection<Void> {
 
   void handOver(HandlerFactory next) {
     leave();
-    handedOver = true;
+    advanceTo(State.HANDED_OVER);
     detach();
     Takeover takeover = new Takeover(connection);
-    if (inputEnded) {
+    if (inputState == InputState.ENDED) {
       takeover.noteEnd();
     }
     try {
@@ -294,12 +303,12 @@ public final class Http1ServerConnection extends ServerConnection<Void> {
   }
 
   boolean hasPeerEnded() {
-    return peerEnded;
+    return inputState != InputState.OPEN;
   }
 
   @Override
   public void onHalfClose() {
-    peerEnded = true;
+    inputState = inputState == InputState.OPEN ? InputState.FIN_SEEN : inputState;
     if (stream != null) {
       stream.onHalfClose();
     }
@@ -307,8 +316,7 @@ public final class Http1ServerConnection extends ServerConnection<Void> {
 
   @Override
   public void onEnd(Connection ended, Input unread) {
-    peerEnded = true;
-    inputEnded = true;
+    inputState = InputState.ENDED;
     if (stream != null) {
       stream.onEnd();
     } else if (parser.hasBegun() || (http2 != null && unread.available() > 0)) {
@@ -342,14 +350,14 @@ public final class Http1ServerConnection extends ServerConnection<Void> {
 
   @Override
   public void onOutOfMemory(IOException cause) {
-    if (!done) {
+    if (!isDone()) {
       fail(BadMessage.shortOfMemory());
     }
   }
 
   @Override
   protected void onEvicted() {
-    if (handedOver) {
+    if (state == State.HANDED_OVER) {
       connection.drain();
     } else if (deadlines.isInMessage()) {
       connection.abort(); // a graceful close would wait for a peer that is stalling
@@ -362,12 +370,13 @@ public final class Http1ServerConnection extends ServerConnection<Void> {
 
   /** Returns whether a response that begins now is to be the last. */
   boolean isClosing() {
-    return (closesAfterResponse || inputEnded || deadlines.isDraining()) && !hasBegunNext();
+    return (state != State.OPEN || inputState == InputState.ENDED || deadlines.isDraining())
+        && !hasBegunNext();
   }
 
   @Override
   public void onShutdown(Connection draining) {
-    if (!done && !deadlines.isDraining()) {
+    if (!isDone() && !deadlines.isDraining()) {
       deadlines.beginGrace();
       if (stream != null) {
         stream.listener().onDrain();
@@ -378,7 +387,7 @@ public final class Http1ServerConnection extends ServerConnection<Void> {
 
   @Override
   public void close() {
-    closesAfterResponse = true;
+    advanceTo(State.CLOSING);
     context.run(
         () -> {
           if (stream == null) {
@@ -405,14 +414,26 @@ public final class Http1ServerConnection extends ServerConnection<Void> {
   }
 
   private void closeNow() {
-    if (!done) {
+    if (!isDone()) {
       leave();
       connection.close();
     }
   }
 
+  /** Any thread. */
+  private synchronized void advanceTo(State next) {
+    if (state.compareTo(next) < 0) {
+      state = next;
+    }
+  }
+
+  /** Returns whether nothing more is written here. */
+  private boolean isDone() {
+    return state.compareTo(State.CLOSED) >= 0;
+  }
+
   private void leave() {
-    done = true;
+    advanceTo(State.CLOSED);
     deadlines.cancel();
     markBusy();
   }
@@ -426,18 +447,5 @@ public final class Http1ServerConnection extends ServerConnection<Void> {
     if (pipeline != null) {
       pipeline.close(new ConnectionLost(closed, reason, cause));
     }
-  }
-
-  // Pushes, of which HTTP has none but those that a handler has encoded itself
-
-  @Override
-  protected boolean takesPushes() {
-    Http1ServerStream current = stream;
-    return !done && (current == null || !current.hasResponded());
-  }
-
-  @Override
-  protected int sendPush(Void message) {
-    return 0;
   }
 }

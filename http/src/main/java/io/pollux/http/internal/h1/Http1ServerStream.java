@@ -5,16 +5,15 @@ import static java.util.Objects.requireNonNull;
 import io.pollux.core.HandlerFactory;
 import io.pollux.core.Input;
 import io.pollux.core.Output;
-import io.pollux.core.Timer;
 import io.pollux.http.internal.BadMessage;
 import io.pollux.http.internal.Field;
 import io.pollux.http.internal.Fields;
 import io.pollux.http.internal.ResponseHead;
+import io.pollux.http.internal.stream.ProgressTimer;
 import io.pollux.http.internal.stream.ServerStream;
 import io.pollux.scheduler.internal.server.PeerEndpoint;
 import java.io.EOFException;
 import java.io.IOException;
-import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** One request on an HTTP/1 connection of a server, until its response has been written. */
@@ -31,19 +30,34 @@ final class Http1ServerStream extends Http1Stream<ResponseHead> implements Serve
   /** Null if the request's head could not be read. */
   private final RequestParser.@Nullable Parsed request;
 
-  private @Nullable Timer halfCloseTimer;
-  private boolean requestEnded;
-  private boolean halfClosed;
-  private boolean owesContinue;
-  private boolean hasResponded;
+  private @Nullable ProgressTimer halfCloseTimer;
+  private RequestState requestState = RequestState.ARRIVING;
+  private ResponseState responseState = ResponseState.AWAITED;
+
+  /** Whether the connection closes after it. */
   private boolean last;
-  private boolean completed;
-  private boolean responseEnded;
 
   /** How many bytes of the next head a probe has sent ahead. */
   private int earlyBytes;
 
   private boolean probed;
+
+  private enum RequestState {
+    /** Its client waits for {@code 100 Continue}. */
+    EXPECTS_CONTINUE,
+    ARRIVING,
+    WHOLE,
+    /** It is whole, and its client has ended its output. */
+    HALF_CLOSED
+  }
+
+  private enum ResponseState {
+    AWAITED,
+    SENDING,
+    /** All of it has been written, and some may be queued. */
+    WRITTEN,
+    SENT
+  }
 
   Http1ServerStream(Http1ServerConnection owner, RequestParser.@Nullable Parsed request) {
     super(owner.context, owner.connection);
@@ -69,8 +83,12 @@ final class Http1ServerStream extends Http1Stream<ResponseHead> implements Serve
   boolean isFollowable() {
     return request != null
         && !last
-        && (requestEnded || request.body() == null)
+        && (isRequestWhole() || request.body() == null)
         && !request.head().fields().has(Field.UPGRADE);
+  }
+
+  private boolean isRequestWhole() {
+    return requestState.compareTo(RequestState.WHOLE) >= 0;
   }
 
   @Override
@@ -83,7 +101,9 @@ final class Http1ServerStream extends Http1Stream<ResponseHead> implements Serve
     RequestParser.Parsed parsed = requireNonNull(request);
     decoder = parsed.body();
     boolean arrived = decoder == null || (input != null && decoder.isAllIn(input));
-    owesContinue = parsed.expectsContinue() && !arrived;
+    if (parsed.expectsContinue() && !arrived) {
+      requestState = RequestState.EXPECTS_CONTINUE;
+    }
     listener.onHead(parsed.head(), arrived);
     if (parsed.body() != null && input != null) {
       onData(input);
@@ -102,8 +122,7 @@ final class Http1ServerStream extends Http1Stream<ResponseHead> implements Serve
 
   @Override
   void onInputEnded(Fields trailers, boolean more) {
-    requestEnded = true;
-    owesContinue = false;
+    requestState = RequestState.WHOLE;
     listener.onEnd(trailers.fromClient());
     if (owner.hasPeerEnded()) {
       onHalfClose();
@@ -123,12 +142,12 @@ final class Http1ServerStream extends Http1Stream<ResponseHead> implements Serve
   }
 
   void onHalfClose() {
-    if (halfClosed || closed) {
+    if (requestState == RequestState.HALF_CLOSED || closed) {
       return;
     }
     requireProgress(); // also behind a body that nobody reads
-    if (requestEnded) {
-      halfClosed = true;
+    if (isRequestWhole()) {
+      requestState = RequestState.HALF_CLOSED;
       listener.onHalfClose();
     }
   }
@@ -139,10 +158,12 @@ final class Http1ServerStream extends Http1Stream<ResponseHead> implements Serve
    */
   @Override
   public void probe() {
-    if (!probed && !closed && !responseEnded && (!hasResponded || chunked)) {
+    if (!probed
+        && !closed
+        && (!hasResponded() || (responseState == ResponseState.SENDING && chunked))) {
       probed = true;
-      earlyBytes = hasResponded ? 0 : 1;
-      connection.write(hasResponded ? "0" : "H");
+      earlyBytes = hasResponded() ? 0 : 1;
+      connection.write(hasResponded() ? "0" : "H");
     }
   }
 
@@ -151,22 +172,24 @@ final class Http1ServerStream extends Http1Stream<ResponseHead> implements Serve
     if (halfCloseTimer != null) {
       halfCloseTimer.cancel();
     }
-    long movedBefore = writtenBytes + consumedBytes;
     halfCloseTimer =
-        context.loop.schedule(
-            Duration.ofNanos(hasResponded ? owner.progressNanos : owner.server.idleNanos),
-            () -> {
-              EOFException left =
-                  new EOFException("the client has ended its output, and is taken to have left");
-              if (writtenBytes + consumedBytes != movedBefore || connection.queuedBytes() > 0) {
-                requireProgress();
-              } else if (hasResponded) {
-                reset(left);
-              } else {
-                last = true;
-                close(left);
-              }
-            });
+        new ProgressTimer(
+                context.loop,
+                () -> writtenBytes + consumedBytes,
+                () -> connection.queuedBytes() > 0,
+                this::onLeft)
+            .start(hasResponded() ? owner.progressNanos : owner.server.idleNanos);
+  }
+
+  private void onLeft() {
+    EOFException left =
+        new EOFException("the client has ended its output, and is taken to have left");
+    if (hasResponded()) {
+      reset(left);
+    } else {
+      last = true;
+      close(left);
+    }
   }
 
   void fail(IOException cause) {
@@ -189,15 +212,15 @@ final class Http1ServerStream extends Http1Stream<ResponseHead> implements Serve
 
   @Override
   public void sendContinue() {
-    if (owesContinue && !hasResponded && !closed) {
-      owesContinue = false;
+    if (requestState == RequestState.EXPECTS_CONTINUE && !hasResponded() && !closed) {
+      requestState = RequestState.ARRIVING;
       writeBareHead(CONTINUE);
     }
   }
 
   @Override
   public void writeInterim(ResponseHead head) {
-    if (!hasResponded && !closed && !isHttp10() && connection.isWritable()) {
+    if (!hasResponded() && !closed && !isHttp10() && connection.isWritable()) {
       writeBareHead(head);
     }
   }
@@ -224,8 +247,8 @@ final class Http1ServerStream extends Http1Stream<ResponseHead> implements Serve
 
   // The response
 
-  boolean hasResponded() {
-    return hasResponded;
+  private boolean hasResponded() {
+    return responseState != ResponseState.AWAITED;
   }
 
   @Override
@@ -233,7 +256,7 @@ final class Http1ServerStream extends Http1Stream<ResponseHead> implements Serve
     if (closed) {
       return;
     }
-    last |= !requestEnded; // the next request could not be found
+    last |= !isRequestWhole(); // the next request could not be found
     Output output = encode(head, false);
     if (body != null) {
       output.write(body);
@@ -263,7 +286,7 @@ final class Http1ServerStream extends Http1Stream<ResponseHead> implements Serve
   }
 
   private Output encode(ResponseHead head, boolean mayChunk) {
-    hasResponded = true;
+    responseState = ResponseState.SENDING;
     last |= owner.isClosing() || head.fields().saysClose();
     Http1Encoder.Persistence persistence =
         last
@@ -281,7 +304,7 @@ final class Http1ServerStream extends Http1Stream<ResponseHead> implements Serve
   /** Waiting keeps a client that asks for many files and reads none to one descriptor. */
   @Override
   void onOutputEnded() {
-    responseEnded = true;
+    responseState = ResponseState.WRITTEN;
     afterFlush(
         () -> {
           if (isHttp10()) {
@@ -293,7 +316,7 @@ final class Http1ServerStream extends Http1Stream<ResponseHead> implements Serve
 
   @Override
   public long sentBytes() {
-    return completed ? writtenBytes : super.sentBytes();
+    return responseState == ResponseState.SENT ? writtenBytes : super.sentBytes();
   }
 
   @Override
@@ -327,12 +350,14 @@ final class Http1ServerStream extends Http1Stream<ResponseHead> implements Serve
       return;
     }
     closed = true;
-    completed = cause == null;
+    if (cause == null) {
+      responseState = ResponseState.SENT;
+    }
     decoder = null;
     if (halfCloseTimer != null) {
       halfCloseTimer.cancel();
     }
-    owner.onStreamClosed(completed && requestEnded && !last);
+    owner.onStreamClosed(cause == null && isRequestWhole() && !last);
     listener.onClose(cause);
   }
 }

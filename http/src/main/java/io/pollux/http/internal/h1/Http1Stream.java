@@ -35,10 +35,17 @@ abstract class Http1Stream<Out> implements HttpStream<Out> {
   long consumedBytes;
 
   private int unconsumedBytes;
-  private boolean outOfCredit;
-  private boolean heldBack;
+  private Reading reading = Reading.FREE;
   private long memoryWaitNanos;
   private boolean awaitsFlush;
+
+  private enum Reading {
+    FREE,
+    /** The reader is a window behind, and the connection is paused. */
+    PAUSED,
+    /** It is free, but was paused since {@link #wasHeldBack} last asked. */
+    RESUMED
+  }
 
   Http1Stream(LoopContext context, Connection connection) {
     this.context = context;
@@ -78,8 +85,7 @@ abstract class Http1Stream<Out> implements HttpStream<Out> {
       } else if (length == 0) {
         return;
       } else if (unconsumedBytes > 0 && !hasCredit()) {
-        outOfCredit = true;
-        heldBack = true;
+        reading = Reading.PAUSED;
         connection.pause();
         return;
       } else {
@@ -105,8 +111,8 @@ abstract class Http1Stream<Out> implements HttpStream<Out> {
   public final void consumed(int bytes) {
     unconsumedBytes -= bytes;
     consumedBytes += bytes;
-    if (outOfCredit && decoder != null && hasCredit()) {
-      outOfCredit = false;
+    if (reading == Reading.PAUSED && decoder != null && hasCredit()) {
+      reading = Reading.RESUMED;
       connection.resume();
     }
   }
@@ -114,8 +120,8 @@ abstract class Http1Stream<Out> implements HttpStream<Out> {
   @Override
   public final boolean wasHeldBack() {
     long waited = connection.control().memoryWaitNanos();
-    boolean was = heldBack || waited != memoryWaitNanos || !connection.isWritable();
-    heldBack = outOfCredit;
+    boolean was = reading != Reading.FREE || waited != memoryWaitNanos || !connection.isWritable();
+    reading = reading == Reading.RESUMED ? Reading.FREE : reading;
     memoryWaitNanos = waited;
     return was;
   }

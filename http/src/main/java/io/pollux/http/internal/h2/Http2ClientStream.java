@@ -70,7 +70,7 @@ final class Http2ClientStream extends Http2Stream<RequestHead> {
 
   @Override
   public void writeHead(RequestHead head) {
-    if (!closed) {
+    if (!isClosed()) {
       headFields = head.fields();
       session.writer.endHeaders(encode(head, head.length(), false), id, null);
     }
@@ -93,7 +93,7 @@ final class Http2ClientStream extends Http2Stream<RequestHead> {
 
   @Override
   void onOutputEnded(boolean mayCall) {
-    if (inputEnded) {
+    if (hasInputEnded()) {
       release(null);
       if (mayCall || !session.context.post(() -> listener.onClose(null))) {
         listener.onClose(null);
@@ -153,7 +153,7 @@ final class Http2ClientStream extends Http2Stream<RequestHead> {
 
   @Override
   void onInputEnded(Fields trailers) {
-    if (outputEnded) {
+    if (hasOutputEnded()) {
       release(null);
       listener.onEnd(trailers);
       listener.onClose(null);
@@ -169,7 +169,7 @@ final class Http2ClientStream extends Http2Stream<RequestHead> {
   /** The connection's {@link Pings} find a server that has gone. */
   @Override
   public boolean mayStayQuiet() {
-    return isCall(!outputEnded) || asksForGrpc;
+    return isCall(!hasOutputEnded()) || asksForGrpc;
   }
 
   @Override
@@ -206,7 +206,7 @@ final class Http2ClientStream extends Http2Stream<RequestHead> {
     StreamReset refusal = new StreamReset(ErrorCode.REFUSED_STREAM);
     if (heard) {
       close(refusal);
-    } else if (!closed) {
+    } else if (!isClosed()) {
       boolean resendable = leaveUnprocessed(refusal);
       pooled.refuse(request, refusal, resendable, servesOthers);
     }
@@ -217,7 +217,7 @@ final class Http2ClientStream extends Http2Stream<RequestHead> {
     StreamReset refusal = new StreamReset(ErrorCode.HTTP_1_1_REQUIRED);
     if (heard) {
       close(refusal);
-    } else if (!closed) {
+    } else if (!isClosed()) {
       boolean resendable = leaveUnprocessed(refusal);
       pooled.release(request);
       if (!resendable || !request.divert(refusal)) {
@@ -241,7 +241,7 @@ final class Http2ClientStream extends Http2Stream<RequestHead> {
 
   @Override
   void close(@Nullable Throwable cause) {
-    if (!closed) {
+    if (!isClosed()) {
       Throwable why = cause instanceof BadMessage bad ? bad.fromServer() : requireNonNull(cause);
       release(why);
       listener.onClose(why);
@@ -261,7 +261,7 @@ final class Http2ClientStream extends Http2Stream<RequestHead> {
 
   /** One lost connection counts against its server once, which {@code counts} says this is. */
   void onLost(boolean counts) {
-    if (closed) {
+    if (isClosed()) {
       return;
     }
     leave(pooled.cause());

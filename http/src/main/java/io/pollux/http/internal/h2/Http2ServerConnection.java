@@ -395,16 +395,4 @@ public final class Http2ServerConnection extends ServerConnection<Void>
   public void onClose(Connection closed, CloseReason reason, @Nullable Throwable cause) {
     leave(isBusy() ? new ConnectionLost(closed, reason, cause) : null);
   }
-
-  // Pushes, for which there is no place between frames
-
-  @Override
-  protected boolean takesPushes() {
-    return false;
-  }
-
-  @Override
-  protected int sendPush(Void message) {
-    return 0;
-  }
 }

@@ -71,7 +71,9 @@ final class Http2ServerStream extends Http2Stream<ResponseHead> implements Serve
 
   void begin(FieldList fields, boolean last, Input next) throws ConnectionError {
     isHead = fields.isHead();
-    inputEnded = last;
+    if (last) {
+      noteInputEnded();
+    }
     RequestHead head;
     try {
       head = fields.asRequest(last, session.limits.maxLineBytes());
@@ -96,7 +98,7 @@ final class Http2ServerStream extends Http2Stream<ResponseHead> implements Serve
         arrived);
     if (last) {
       endInput(Fields.NONE);
-    } else if (!head.hasBody() && !closed) {
+    } else if (!head.hasBody() && !isClosed()) {
       setReceiveTimeout(owner.server.receiveNanos);
     }
   }
@@ -121,7 +123,7 @@ final class Http2ServerStream extends Http2Stream<ResponseHead> implements Serve
   }
 
   private void fail(IOException cause) {
-    if (!closed && !discards) {
+    if (!isClosed() && !discards) {
       stopReading();
       listener.onFailure(cause);
     }
@@ -199,14 +201,14 @@ final class Http2ServerStream extends Http2Stream<ResponseHead> implements Serve
   }
 
   private void writeBareHead(ResponseHead head) {
-    if (!hasResponded && !closed) {
+    if (!hasResponded && !isClosed()) {
       session.writer.endHeaders(encode(head, head.length(), false), id, null);
     }
   }
 
   @Override
   public void writeWhole(ResponseHead head, byte @Nullable [] given) {
-    if (!closed) {
+    if (!isClosed()) {
       byte[] body = isHead ? null : given;
       noteResponse(head);
       // gRPC's "trailers-only" is a head that ends its stream, and nothing is added to that.
@@ -220,7 +222,7 @@ final class Http2ServerStream extends Http2Stream<ResponseHead> implements Serve
 
   @Override
   public void writeHead(ResponseHead head) {
-    if (!closed) {
+    if (!isClosed()) {
       noteResponse(head);
       session.writer.endHeaders(encode(head, head.length(), false), id, null);
     }
@@ -241,7 +243,7 @@ final class Http2ServerStream extends Http2Stream<ResponseHead> implements Serve
 
   @Override
   void onOutputEnded(boolean mayCall) {
-    if (!inputEnded) {
+    if (!hasInputEnded()) {
       session.sendReset(id, ErrorCode.NO_ERROR); // the answer stands: RFC 9113, section 8.1
     }
     release(null);
@@ -279,7 +281,7 @@ final class Http2ServerStream extends Http2Stream<ResponseHead> implements Serve
 
   @Override
   void onEvicted() {
-    if (closed) {
+    if (isClosed()) {
       return;
     }
     if (!hasResponded && !listener.isHandling()) {
@@ -292,7 +294,7 @@ final class Http2ServerStream extends Http2Stream<ResponseHead> implements Serve
 
   @Override
   void close(@Nullable Throwable cause) {
-    if (!closed) {
+    if (!isClosed()) {
       if (cause instanceof BadMessage) {
         owner.server.countBadRequest(cause);
       }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.Input;
 import io.pollux.core.Output;
-import io.pollux.core.Timer;
 import io.pollux.core.internal.control.Budget;
 import io.pollux.core.internal.control.MemoryAccount;
 import io.pollux.core.internal.control.StreamAccount;
@@ -16,10 +15,10 @@ import io.pollux.http.internal.stream.BlockedThread;
 import io.pollux.http.internal.stream.FileRegion;
 import io.pollux.http.internal.stream.HttpStream;
 import io.pollux.http.internal.stream.OutOfBudget;
+import io.pollux.http.internal.stream.ProgressTimer;
 import io.pollux.scheduler.internal.Durations;
 import io.pollux.scheduler.internal.LoopContext;
 import java.net.SocketTimeoutException;
-import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** The bodies of one HTTP/2 stream, which are framed and paced alike at both ends. */
@@ -37,9 +36,7 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
   /** Zero until it is open on the wire. */
   int id;
 
-  boolean inputEnded;
-  boolean outputEnded;
-  boolean closed;
+  private State state = State.OPEN;
 
   /** Whether the rest of the peer's message is dropped. */
   boolean discards;
@@ -55,9 +52,7 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
   private long maxBytes = Long.MAX_VALUE;
   private @Nullable ReceiveWindow receiveWindow;
   private boolean isGrpc;
-  private boolean heldBack;
-  private boolean withheld;
-  private boolean wasWithheld;
+
   private long memoryWaitNanos;
 
   private int sendWindowBytes;
@@ -69,15 +64,60 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
   /** A whole body that there was no credit for. */
   private byte @Nullable [] unsent;
 
-  private boolean awaitsCredit;
-  private boolean stalled;
-  private long stalledNanos;
-  private long receivedBefore;
-  private @Nullable Timer creditTimer;
+  private Sending sending = Sending.FREE;
+  private @Nullable ProgressTimer creditTimer;
   private @Nullable StreamEvent event;
+
+  /** RFC 9113, section 5.1. It is open from the start, since an idle stream has no object. */
+  private enum State {
+    OPEN,
+    HALF_CLOSED_LOCAL,
+    HALF_CLOSED_REMOTE,
+    /** Both messages have ended, and it has yet to leave its connection. */
+    ENDED,
+    CLOSED
+  }
+
+  private enum Sending {
+    FREE,
+    /** It waits for its turn at the connection's window or socket. */
+    QUEUED,
+    /** It waits for the peer to give it credit of its own. */
+    STALLED
+  }
 
   Http2Stream(Http2Session session) {
     this.session = session;
+  }
+
+  final boolean isClosed() {
+    return state == State.CLOSED;
+  }
+
+  final boolean hasInputEnded() {
+    return state != State.OPEN && state != State.HALF_CLOSED_LOCAL;
+  }
+
+  final boolean hasOutputEnded() {
+    return state != State.OPEN && state != State.HALF_CLOSED_REMOTE;
+  }
+
+  final void noteInputEnded() {
+    state =
+        switch (state) {
+          case OPEN -> State.HALF_CLOSED_REMOTE;
+          case HALF_CLOSED_LOCAL -> State.ENDED;
+          default -> state;
+        };
+  }
+
+  private void noteOutputEnded() {
+    state =
+        switch (state) {
+          case OPEN -> State.HALF_CLOSED_LOCAL;
+          case HALF_CLOSED_REMOTE -> State.ENDED;
+          default -> state;
+        };
   }
 
   abstract Listener<?> listener();
@@ -119,7 +159,7 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
   public final StreamAccount account() {
     if (account == null) {
       account = session.connection.control().openAccount(_ -> onEvicted());
-      if (closed) {
+      if (isClosed()) {
         account.close();
       }
       account.add(STATE_BYTES + Math.min(headBytes, STATE_BYTES * 2));
@@ -147,10 +187,12 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
   }
 
   private StreamAccount.Awaits awaits() {
-    if (awaitsCredit) {
-      return stalled ? StreamAccount.Awaits.READER : StreamAccount.Awaits.CONNECTION;
+    if (sending != Sending.FREE) {
+      return sending == Sending.STALLED
+          ? StreamAccount.Awaits.READER
+          : StreamAccount.Awaits.CONNECTION;
     }
-    return !inputEnded && (receiveWindow == null || receiveWindow.hasCredit())
+    return !hasInputEnded() && (receiveWindow == null || receiveWindow.hasCredit())
         ? StreamAccount.Awaits.SENDER
         : StreamAccount.Awaits.NOBODY;
   }
@@ -184,7 +226,7 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
   /** The head has come. A small first window would cost a longer body a round trip. */
   final void widenEarly() {
     if (receiveWindow == null
-        && !inputEnded
+        && !hasInputEnded()
         && !session.awaitsBody()
         && !session.budget.isPast(Budget.Mark.BUSY)
         && (declaredBytes == Fields.UNKNOWN_LENGTH || declaredBytes > session.initialWindowBytes)) {
@@ -198,7 +240,7 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
       receiveWindow = new ReceiveWindow(session);
     }
     receivedBytes += dataBytes;
-    if (inputEnded) {
+    if (hasInputEnded()) {
       refuse(ErrorCode.STREAM_CLOSED, "a body goes on after its end");
     } else if (!receiveWindow.onFrame(frameBytes, dataBytes)) {
       refuse(ErrorCode.FLOW_CONTROL_ERROR, "a body is sent without credit");
@@ -207,7 +249,7 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
         && Math.max(receivedBytes, declaredBytes) > maxBytes) {
       onTooLarge(BadMessage.tooLarge(maxBytes));
     }
-    heldBack |= isHoldingBack();
+    receiveWindow.noteIfHeldBack(receivedBytes != declaredBytes);
     noteMoved(dataBytes);
   }
 
@@ -216,16 +258,16 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
         && (last ? receivedBytes != declaredBytes : receivedBytes > declaredBytes)) {
       refuse(ErrorCode.PROTOCOL_ERROR, "a body is not as long as its head says");
     }
-    return !closed;
+    return !isClosed();
   }
 
   final void onTrailers(FieldList fields, boolean last) throws ConnectionError {
-    if (inputEnded) {
+    if (hasInputEnded()) {
       refuse(ErrorCode.STREAM_CLOSED, "a message goes on after its end");
     } else if (!last) {
       refuse(ErrorCode.PROTOCOL_ERROR, "trailers do not end their stream");
     } else if (checkLength(true)) {
-      inputEnded = true;
+      noteInputEnded();
       try {
         endInput(fields.asTrailers());
       } catch (BadMessage bad) {
@@ -243,9 +285,9 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
   }
 
   final void endInput(Fields trailers) {
-    inputEnded = true;
+    noteInputEnded();
     noteMoved(0);
-    if (!closed) {
+    if (!isClosed()) {
       onInputEnded(trailers);
     }
   }
@@ -265,10 +307,10 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
 
   final void grantCredit() {
     if (receiveWindow == null
-        || inputEnded
-        || closed
+        || hasInputEnded()
+        || isClosed()
         || discards
-        || withheld
+        || receiveWindow.awaitsMemory()
         || receivedBytes == declaredBytes) {
       return;
     }
@@ -293,33 +335,28 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
       boolean widens = !session.budget.isPast(Budget.Mark.SHORT) && account().tryReserve(bytes);
       return widens ? wanted : session.initialWindowBytes;
     }
-    withheld =
-        !account().reserveToGrow(MemoryAccount.Use.INPUT, bytes, restBytes, this::onReserved);
-    wasWithheld |= withheld;
-    return withheld ? 0 : wanted;
-  }
-
-  private void onReserved() {
-    withheld = false;
-    grantCredit();
-  }
-
-  private boolean isHoldingBack() {
-    return receiveWindow != null && receivedBytes != declaredBytes && receiveWindow.isFull();
+    Runnable retry =
+        () -> {
+          window.setAwaitsMemory(false);
+          grantCredit();
+        };
+    window.setAwaitsMemory(
+        !account().reserveToGrow(MemoryAccount.Use.INPUT, bytes, restBytes, retry));
+    return window.awaitsMemory() ? 0 : wanted;
   }
 
   @Override
   public final boolean wasHeldBack() {
-    boolean was = wasShortOfMemory() || heldBack || !session.connection.isWritable();
-    heldBack = isHoldingBack();
-    return was;
+    boolean wasFull =
+        receiveWindow != null && receiveWindow.wasHeldBack(receivedBytes != declaredBytes);
+    return wasShortOfMemory() || wasFull || !session.connection.isWritable();
   }
 
   /** Returns whether it has waited for memory since it was last asked. */
   final boolean wasShortOfMemory() {
     long waited = session.connection.control().memoryWaitNanos();
-    boolean was = wasWithheld || waited != memoryWaitNanos;
-    wasWithheld = withheld;
+    boolean was =
+        (receiveWindow != null && receiveWindow.hasAwaitedMemory()) || waited != memoryWaitNanos;
     memoryWaitNanos = waited;
     return was;
   }
@@ -364,31 +401,30 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
 
   @Override
   public final int writableBytes() {
-    if (closed) {
+    if (isClosed()) {
       return 0;
     }
     int credit = Math.min(sendWindowBytes, session.queue.creditOf(this));
     if (credit > 0) {
       return credit;
     }
-    awaitsCredit = true;
-    if (sendWindowBytes > 0) {
+    sending = sendWindowBytes > 0 ? Sending.QUEUED : Sending.STALLED;
+    if (sending == Sending.QUEUED) {
       session.queue.add(this);
-    } else {
-      setStalled(true);
     }
     noteMoved(0);
     if (creditTimer == null) {
-      receivedBefore = receivedBytes;
       creditTimer =
-          session.context.loop.schedule(session.limits.progressTimeout(), this::checkProgress);
+          new ProgressTimer(
+                  session.context.loop, this::movedBytes, this::isExcused, this::onStalled)
+              .start(session.limits.progressNanos());
     }
     return 0;
   }
 
   @Override
   public final void write(byte[] bytes, int offset, int length) {
-    if (!closed) {
+    if (!isClosed()) {
       session.writer.data(id, bytes, offset, length, false);
       onSent(length);
     }
@@ -417,7 +453,7 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
 
   @Override
   public final void writeEnd(Fields trailers) {
-    if (closed) {
+    if (isClosed()) {
       return;
     }
     Fields allowed = sendable(trailers);
@@ -432,7 +468,7 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
   }
 
   private void endOutput(boolean mayCall) {
-    outputEnded = true;
+    noteOutputEnded();
     stopWaiting();
     onOutputEnded(mayCall);
   }
@@ -448,8 +484,8 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
       return false;
     }
     sendWindowBytes += bytes;
-    if (stalled && sendWindowBytes > 0) {
-      setStalled(false);
+    if (sending == Sending.STALLED && sendWindowBytes > 0) {
+      sending = Sending.QUEUED;
       session.queue.add(this);
       noteMoved(0);
     }
@@ -457,7 +493,7 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
   }
 
   final void onTurn() {
-    awaitsCredit = false;
+    sending = Sending.FREE;
     if (unsent != null) {
       sendUnsent(unsent);
     } else {
@@ -466,36 +502,30 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
     noteMoved(0);
   }
 
-  private void setStalled(boolean now) {
-    if (now != stalled) {
-      stalled = now;
-      stalledNanos = System.nanoTime();
-    }
+  private long movedBytes() {
+    return writtenBytes
+        + receivedBytes
+        + (sending == Sending.QUEUED ? session.queue.sentBytes() : 0);
   }
 
   /** A wait for the socket is not this stream's fault, and the connection has a limit on that. */
-  private void checkProgress() {
-    long waited = stalled ? System.nanoTime() - stalledNanos : session.queue.shutNanos();
-    long left = session.limits.progressNanos() - (receivedBytes == receivedBefore ? waited : 0);
-    receivedBefore = receivedBytes;
-    if (!awaitsCredit) {
-      creditTimer = null;
-    } else if (left > 0) {
-      requireNonNull(creditTimer).reset(Duration.ofNanos(left));
-    } else {
-      reset(
-          ErrorCode.CANCEL,
-          new SocketTimeoutException(
-              "the peer gave no credit within progressTimeout ("
-                  + Durations.describe(session.limits.progressNanos())
-                  + ")"));
-    }
+  private boolean isExcused() {
+    return sending == Sending.FREE || (sending == Sending.QUEUED && !session.queue.isShut());
+  }
+
+  private void onStalled() {
+    reset(
+        ErrorCode.CANCEL,
+        new SocketTimeoutException(
+            "the peer gave no credit within progressTimeout ("
+                + Durations.describe(session.limits.progressNanos())
+                + ")"));
   }
 
   private void stopWaiting() {
     if (creditTimer != null) {
       creditTimer.cancel();
-      setStalled(false);
+      sending = Sending.FREE;
       session.queue.remove(this);
     }
   }
@@ -503,7 +533,7 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
   // Ending
 
   final void reset(int code, Throwable cause) {
-    if (!closed) {
+    if (!isClosed()) {
       if (id != 0) {
         session.sendReset(id, code);
       }
@@ -525,7 +555,7 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
 
   /** Frees what it has of the connection. It runs no callback. */
   final void leave(@Nullable Throwable cause) {
-    closed = true;
+    state = State.CLOSED;
     stopWaiting();
     dropUnsent();
     if (account != null) {

@@ -17,6 +17,9 @@ final class ReceiveWindow {
   private int size = USUAL_BYTES;
   private int credit;
   private int unconsumedBytes;
+  private boolean heldBack;
+  private boolean awaitsMemory;
+  private boolean hasAwaitedMemory;
   private long grantedNanos = System.nanoTime();
 
   ReceiveWindow(Http2Session session) {
@@ -47,9 +50,33 @@ final class ReceiveWindow {
     unconsumedBytes -= bytes;
   }
 
-  /** Returns whether the peer is short of credit because the reader is behind. */
-  boolean isFull() {
-    return unconsumedBytes > 0 && credit < Frames.PAYLOAD_BYTES_MAX;
+  /** Notes whether a peer that {@code hasMore} is short of credit because the reader is behind. */
+  void noteIfHeldBack(boolean hasMore) {
+    heldBack |= hasMore && unconsumedBytes > 0 && credit < Frames.PAYLOAD_BYTES_MAX;
+  }
+
+  /** Returns whether that has been so since it was last asked. */
+  boolean wasHeldBack(boolean hasMore) {
+    boolean was = heldBack;
+    heldBack = false;
+    noteIfHeldBack(hasMore);
+    return was;
+  }
+
+  boolean awaitsMemory() {
+    return awaitsMemory;
+  }
+
+  void setAwaitsMemory(boolean now) {
+    awaitsMemory = now;
+    hasAwaitedMemory |= now;
+  }
+
+  /** Returns whether it has waited for memory since it was last asked. */
+  boolean hasAwaitedMemory() {
+    boolean was = hasAwaitedMemory;
+    hasAwaitedMemory = awaitsMemory;
+    return was;
   }
 
   boolean hasCredit() {

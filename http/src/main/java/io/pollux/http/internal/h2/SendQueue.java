@@ -21,7 +21,7 @@ final class SendQueue {
   private final Budget budget;
   private final SequencedSet<Http2Stream<?>> waiting = new LinkedHashSet<>();
   private int windowBytes = Frames.DEFAULT_WINDOW_BYTES;
-  private long windowShutNanos;
+
   private @Nullable Http2Stream<?> turn;
   private int turnBytes;
   private long sentBytes;
@@ -57,9 +57,6 @@ final class SendQueue {
     sentBytes += bytes;
     windowBytes -= bytes;
     turnBytes -= bytes;
-    if (windowBytes == 0) {
-      windowShutNanos = System.nanoTime();
-    }
   }
 
   /** Call {@link #serve} after this. */
@@ -71,9 +68,13 @@ final class SendQueue {
     windowBytes += bytes;
   }
 
-  /** Returns for how long the peer has given the connection no credit. */
-  long shutNanos() {
-    return windowBytes == 0 ? System.nanoTime() - windowShutNanos : 0;
+  /** Returns whether the peer has left the connection no credit. */
+  boolean isShut() {
+    return windowBytes == 0;
+  }
+
+  long sentBytes() {
+    return sentBytes;
   }
 
   /** Gives the stream a turn later. */

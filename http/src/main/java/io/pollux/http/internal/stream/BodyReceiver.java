@@ -1,17 +1,14 @@
 package io.pollux.http.internal.stream;
 
 import io.pollux.core.Input;
-import io.pollux.core.Timer;
 import io.pollux.core.internal.control.MemoryAccount;
 import io.pollux.http.internal.Fields;
 import io.pollux.scheduler.internal.Durations;
 import io.pollux.scheduler.internal.LoopContext;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
-import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Moves the body that a stream receives into a buffer, and gives credit as that is emptied. It
@@ -25,13 +22,8 @@ public final class BodyReceiver {
 
   private final AtomicInteger takenBytes = new AtomicInteger();
   private long timeoutNanos;
-  private @Nullable Timer timer;
-  private long movedNanos = System.nanoTime();
-
-  /** The movement from which the timer counts. */
-  private long watchedNanos;
-
-  private long sentBytes;
+  private final ProgressTimer timer;
+  private long receivedBytes;
   private boolean wanted;
   private boolean over;
 
@@ -51,6 +43,13 @@ public final class BodyReceiver {
     this.timeoutNanos = timeoutNanos;
     LoopContext context = stream.context();
     account = stream.account();
+    // An exchange that moves in either direction has not stalled.
+    timer =
+        new ProgressTimer(
+            context.loop,
+            () -> wanted ? receivedBytes + stream.sentBytes() : 0,
+            () -> wanted && stream.wasHeldBack(),
+            this::onStalled);
     buffer = new BodyBuffer(length, context.loop);
     buffer.chargeToSender(account);
     buffer.whenWanted(
@@ -58,7 +57,6 @@ public final class BodyReceiver {
             context.run(
                 () -> {
                   wanted = true;
-                  noteProgress();
                   watch();
                   onWanted.run();
                 }));
@@ -74,25 +72,19 @@ public final class BodyReceiver {
   /** Starts the clock. A body that nobody wants by the time it runs out is given up. */
   public void watch() {
     if (!over) {
-      watchedNanos = movedNanos;
-      sentBytes = stream.sentBytes();
-      setTimer(timeoutNanos);
+      timer.start(timeoutNanos);
     }
   }
 
   public void setTimeout(long nanos) {
     timeoutNanos = nanos;
-    if (timer != null) {
+    if (timer.isRunning()) {
       watch();
     }
   }
 
-  public void noteProgress() {
-    movedNanos = System.nanoTime();
-  }
-
   public void onData(Input input, int length) {
-    noteProgress();
+    receivedBytes += length;
     buffer.add(input.readBytes(length));
   }
 
@@ -120,33 +112,12 @@ public final class BodyReceiver {
 
   private void stop() {
     over = true;
-    if (timer != null) {
-      timer.cancel();
-    }
+    timer.cancel();
   }
 
-  private void setTimer(long nanos) {
-    if (timer == null) {
-      timer = stream.context().loop.schedule(Duration.ofNanos(nanos), this::checkProgress);
-    } else {
-      timer.reset(Duration.ofNanos(nanos));
-    }
-  }
-
-  private void checkProgress() {
-    long sentBefore = sentBytes;
-    sentBytes = stream.sentBytes();
-    // An exchange that moves in either direction has not stalled.
-    if (wanted
-        && (stream.wasHeldBack()
-            || sentBytes != sentBefore
-            || (movedNanos == watchedNanos && stream.mayStayQuiet()))) {
-      noteProgress();
-    }
-    // Even with no time left: the loop looks for input before the timer fires again.
-    if (wanted && movedNanos != watchedNanos) {
-      watchedNanos = movedNanos;
-      setTimer(timeoutNanos - (System.nanoTime() - movedNanos));
+  private void onStalled() {
+    if (wanted && stream.mayStayQuiet()) {
+      watch();
     } else {
       fail(
           new SocketTimeoutException(

@@ -80,10 +80,14 @@ public abstract class ServerConnection<Out>
   protected void onGone() {}
 
   /** Any thread. Returns false while a push would not arrive as a message of its own. */
-  protected abstract boolean takesPushes();
+  protected boolean takesPushes() {
+    return false;
+  }
 
-  /** Returns the size of the message on the wire. */
-  protected abstract int sendPush(Out message);
+  /** Returns the size of the message on the wire. Only for one that takes pushes. */
+  protected int sendPush(Out message) {
+    throw new UnsupportedOperationException("this protocol has no pushes");
+  }
 
   protected void onPushed() {
     deadlines.noteActivity();
