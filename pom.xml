@@ -18,16 +18,16 @@
 
   <modules>
     <module>bom</module>
-    <module>testing</module>
+    <module>tests/support</module>
     <module>ffi-linux</module>
     <module>core</module>
     <module>scheduler</module>
     <module>http</module>
     <module>web</module>
-    <module>jdk-httpserver</module>
+    <module>integrations/jdk-httpserver</module>
     <module>samples</module>
-    <module>trials</module>
-    <module>jcstress</module>
+    <module>tests/system</module>
+    <module>tests/stress</module>
     <module>bench</module>
   </modules>
 

@@ -40,7 +40,7 @@ public final class Program implements AutoCloseable {
     command.addAll(
         sample,
         List.of(
-            "-jar", Path.of("../samples/target/pollux-samples.jar").toAbsolutePath().toString()));
+            "-jar", Checkout.file("samples/target/pollux-samples.jar").toString()));
     command.addFirst(System.getProperty("java.home") + "/bin/java");
     return command;
   }

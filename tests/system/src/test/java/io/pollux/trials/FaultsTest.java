@@ -80,7 +80,7 @@ class FaultsTest {
         assertThat(Ssl.openCount()).as("engines of OpenSSL").isZero();
       } catch (Throwable failure) {
         throw new AssertionError(
-            "seed " + seed + " failed; trials/faults 1 " + seed + " runs it again", failure);
+            "seed " + seed + " failed; tests/system/faults 1 " + seed + " runs it again", failure);
       }
     }
     assertThat(injected).as("faults injected").isPositive();

@@ -5,6 +5,7 @@
     <groupId>io.pollux</groupId>
     <artifactId>pollux-parent</artifactId>
     <version>0.2.0</version>
+    <relativePath>../..</relativePath>
   </parent>
 
   <artifactId>pollux-jdk-httpserver</artifactId>

@@ -30,7 +30,7 @@ class LibsslTest {
                 "-Dpollux.tls=openssl",
                 "-Dpollux.libssl=" + library,
                 "-jar",
-                Path.of("../samples/target/pollux-samples.jar").toAbsolutePath().toString(),
+                Checkout.file("samples/target/pollux-samples.jar").toString(),
                 "http",
                 "--port",
                 "0",
