@@ -2,6 +2,7 @@ package io.pollux.core;
 
 import static io.pollux.core.Loops.letPass;
 import static io.pollux.core.Peer.randomBytes;
+import static io.pollux.testing.Waits.get;
 import static io.pollux.testing.Waits.on;
 import static io.pollux.testing.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -202,14 +203,23 @@ class MemoryBudgetTest extends SocketSuite {
                   return _ -> {};
                 });
 
+    Future<Void> crowd =
+        loops.inBackground(
+            () -> {
+              for (int i = 0; i < 32; i++) {
+                connect(crowded);
+              }
+            });
     for (int i = 0; i < 32; i++) {
-      connect(crowded);
       steady.expect(new byte[128 * KIB]);
       letPass(loop(), Duration.ofMillis(20));
     }
 
+    get(crowd);
     assertReported();
-    assertThat(crowded.loop().stats().closes().get(CloseReason.MEMORY_BUDGET)).isGreaterThan(20);
+    until(
+        "most of the crowd has been ended",
+        () -> crowded.loop().stats().closes().get(CloseReason.MEMORY_BUDGET) > 20);
     assertThat(loop().stats().closes()).containsEntry(CloseReason.MEMORY_BUDGET, 0L);
   }
 }

@@ -35,7 +35,7 @@ final class ServedHandler {
   @Nullable ReplyMemory measure(Budget budget, RequestHead head, Response response) {
     ReplyMemory memory = ReplyMemory.of(response.body(), budget);
     if (memory != null || server.replySizes.isInUse(budget)) {
-      server.replySizes.record(budget, kindOf(head), memory == null ? 0 : memory.expectedBytes);
+      server.replySizes.record(kindOf(head), memory == null ? 0 : memory.expectedBytes);
     }
     return memory;
   }

@@ -385,7 +385,7 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
 
   private void awaitRoom(long bytes) {
     releaseRoom();
-    room = new ReplyRoom(stream.account(), bytes);
+    room = new ReplyRoom(stream.context().loop, stream.account(), bytes);
     room.await(
         () -> {
           if (closed) {
@@ -412,7 +412,7 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
       memory.count();
       if (refused) {
         memory.release();
-        context.run(this::onResponseDropped);
+        context.run(() -> onResponseDropped(memory.expectedBytes));
         return;
       }
     }
@@ -447,11 +447,13 @@ final class ServerExchange implements ServerStream.Listener, BodyPump.Listener {
   }
 
   /** The handler's response was too large for the memory that there is. */
-  private void onResponseDropped() {
-    if (!responder.hasBegun() && !closed) {
-      stream.account().evict();
-    }
-    onReturned(null, null, null);
+  private void onResponseDropped(long bytes) {
+    OutOfBudget cause =
+        new OutOfBudget("bufferBudgetBytes has no room for a response of " + bytes + " bytes");
+    stream.peer().report("the response to " + this + " was dropped", cause);
+    server.counters.countFailure(RequestCounters.EVICTED);
+    noteFailure(Outcome.Reason.MEMORY_BUDGET, cause);
+    onReturned(Response.error(Status.UNAVAILABLE, "the server is short of memory"), null, null);
   }
 
   /** With no argument, no response is going to come. */

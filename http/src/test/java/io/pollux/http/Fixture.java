@@ -179,7 +179,7 @@ public abstract class Fixture {
   }
 
   /** No server's clock can start while {@code action} runs. */
-  <T> T whileLoopsAreHeld(Callable<T> action) throws Exception {
+  protected <T> T whileLoopsAreHeld(Callable<T> action) throws Exception {
     CountDownLatch held = new CountDownLatch(scheduler().loops().size());
     CompletableFuture<Void> release = new CompletableFuture<>();
     try {

@@ -76,7 +76,7 @@ final class ServiceRequest<In, Out> extends Session<Out> implements HandlerJob {
             .post(
                 () -> {
                   releaseRoom();
-                  room = new ReplyRoom(memory.account(), bytes);
+                  room = new ReplyRoom(from.context().loop, memory.account(), bytes);
                   room.await(retry);
                 });
   }
@@ -181,7 +181,7 @@ final class ServiceRequest<In, Out> extends Session<Out> implements HandlerJob {
     ReplySizes sizes = from.service().server.replySizes;
     long bytes = Budget.heapBytesOf(Messages.sizeOf(reply, from.service().lastReplyBytes));
     if (bytes > Budget.FREE_BYTES || sizes.isInUse(budget)) {
-      sizes.record(budget, 0, bytes);
+      sizes.record(0, bytes);
     }
     if (successor == null && ReplyRoom.refuses(room, budget, bytes)) {
       reply = null;

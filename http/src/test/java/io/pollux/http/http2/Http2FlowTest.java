@@ -38,6 +38,7 @@ import io.pollux.http.HttpServer;
 import io.pollux.http.Outcome;
 import io.pollux.http.Request;
 import io.pollux.http.Response;
+import io.pollux.http.Router;
 import io.pollux.http.http2.FrameWire.Frame;
 import io.pollux.scheduler.Scheduler;
 import java.io.IOException;
@@ -329,6 +330,32 @@ class Http2FlowTest extends Http2Fixture {
     for (FrameWire wire : wires) {
       assertThat(wire.send(frame(PING, 0, 0, "01234567")).skipTo(PING).flags()).isEqualTo(ACK);
     }
+  }
+
+  @Test
+  void repliesThatOverrunTheBudgetStillGetTheirCreditAndTheRestGet503() throws Exception {
+    start(1, options -> options.bufferBudgetBytes(2 * MIB));
+    HttpServer server = serve(new Router().get("/small", TARGET).get("/large", handingTo(pending)));
+    HttpClient client =
+        HttpClient.builder(leaks.closeLater(Scheduler.builder().loops(1).start())).build();
+    var calls =
+        Stream.generate(() -> client.send(Request.get(h2c(server) + "/large"))).limit(12).toList();
+    until("all are being handled", () -> pending.size() == calls.size());
+
+    whileLoopsAreHeld(
+        () -> {
+          pending.forEach(it -> it.answer("x".repeat(500_000)));
+          return null;
+        });
+
+    List<Integer> lengths = new ArrayList<>();
+    for (var call : calls) {
+      lengths.add(get(call).status() == 503 ? 0 : get(call).body().bytes().length);
+    }
+    assertThat(lengths).containsOnly(0, 500_000).filteredOn(it -> it > 0).hasSizeGreaterThan(5);
+    assertThat(get(client.send(Request.get(h2c(server) + "/small"))).status()).isEqualTo(200);
+    assertThat(leaks.nextError()).hasMessageContaining("bufferBudgetBytes");
+    leaks.errors.clear();
   }
 
   @Test

@@ -1,5 +1,8 @@
 package io.pollux.testing;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
+
 /** The project's own files, as a test in any of its modules finds them. */
 public final class Checkout {
   private Checkout() {}

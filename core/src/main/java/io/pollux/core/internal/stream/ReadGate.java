@@ -27,7 +27,7 @@ final class ReadGate {
       return socket.holder().reserveToRead(Budget.STEP_BYTES + 1, Long.MAX_VALUE);
     }
     // Its streams reserve for themselves, and the frames that free memory must be heard.
-    if (socket.isMultiplexed() && !budget.isPast(Mark.OVERRUN)) {
+    if (socket.isMultiplexed()) {
       return true;
     }
     int unread = Sockets.unreadBytes(socket.fd);
@@ -45,7 +45,7 @@ final class ReadGate {
     if (!budget.isPast(Mark.FULL)) {
       return budget.isPast(Mark.TIGHT) ? Budget.FREE_BYTES : Budget.STEP_BYTES;
     }
-    return budget.isPast(Mark.OVERRUN) ? 0 : PACKET_BYTES;
+    return PACKET_BYTES;
   }
 
   /**

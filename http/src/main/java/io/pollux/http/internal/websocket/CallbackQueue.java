@@ -56,7 +56,9 @@ final class CallbackQueue {
             }
             hasWaited = true;
             return !owner.context.post(
-                () -> new ReplyRoom(owner.account(), Budget.STREAM_BYTES).await(retry));
+                () ->
+                    new ReplyRoom(owner.context.loop, owner.account(), Budget.STREAM_BYTES)
+                        .await(retry));
           }
 
           @Override

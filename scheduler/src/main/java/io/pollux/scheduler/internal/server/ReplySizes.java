@@ -6,7 +6,7 @@ import java.util.concurrent.atomic.AtomicLongArray;
 
 /**
  * The sizes of a server's latest replies, by the kind of their request. A reply cannot be reserved
- * before it exists, so a handler waits for the room that the last one of its kind took. Small
+ * before it exists, so a handler waits for the room that the last ones of its kind took. Small
  * requests then pass while large ones are held back. Every method is for any thread.
  */
 public final class ReplySizes {
@@ -18,11 +18,11 @@ public final class ReplySizes {
   // The last two replies of kinds that were new. If both were large, the next new kind may be too.
   private volatile int lastNewBytes;
   private volatile int newBytesBefore;
-  private volatile boolean hasSeenHuge;
+  private volatile boolean hasSeenLarge;
 
   /** Returns false if no handler has to wait, and small replies need not be recorded. */
   public boolean isInUse(Budget budget) {
-    return hasSeenHuge || budget.isPast(Mark.SHORT);
+    return hasSeenLarge || budget.isPast(Mark.SHORT);
   }
 
   /**
@@ -30,21 +30,19 @@ public final class ReplySizes {
    */
   public long bytesToReserve(Budget budget, int kind, int leastBytes) {
     int known = sizeIn(slots.get(indexOf(kind)), kind);
-    if (known >= 0 && isHuge(budget, known)) {
-      return known;
+    int expected = known < 0 ? Math.min(lastNewBytes, newBytesBefore) : known;
+    if (expected > Budget.STREAM_BYTES) {
+      return expected; // or a burst of slow handlers would all count on the same room
     }
-    long expected =
-        Math.max(leastBytes, known < 0 ? Math.min(lastNewBytes, newBytesBefore) : known);
-    if (expected <= Budget.FREE_BYTES) {
-      return budget.isPast(Mark.STRAINED) ? Budget.FREE_BYTES : 0;
-    }
-    return budget.hasRoomFor(expected) ? 0 : expected;
+    int bytes = Math.max(leastBytes, expected);
+    return bytes <= Budget.FREE_BYTES || budget.hasRoomFor(bytes) ? 0 : bytes;
   }
 
-  public void record(Budget budget, int kind, long bytes) {
-    int size = (int) Math.min(bytes, Integer.MAX_VALUE - 1);
-    long slot = (long) kind << Integer.SIZE | (size + 1);
+  public void record(int kind, long bytes) {
     long before = slots.get(indexOf(kind));
+    // One path can have replies of all sizes, so a large one is forgotten only bit by bit.
+    int size = Math.clamp(bytes, Math.max(0, sizeIn(before, kind)) / 4 * 3, Integer.MAX_VALUE - 1);
+    long slot = (long) kind << Integer.SIZE | (size + 1);
     // Handlers on all cores read these, so what has not changed is not written.
     if (before != slot) {
       slots.set(indexOf(kind), slot);
@@ -53,14 +51,9 @@ public final class ReplySizes {
       newBytesBefore = lastNewBytes;
       lastNewBytes = size;
     }
-    if (!hasSeenHuge && isHuge(budget, size)) {
-      hasSeenHuge = true;
+    if (!hasSeenLarge && size > Budget.STREAM_BYTES) {
+      hasSeenLarge = true;
     }
-  }
-
-  /** A few of these, from handlers that wake together, would fill the budget. */
-  private static boolean isHuge(Budget budget, int bytes) {
-    return bytes > Math.max(Budget.STREAM_BYTES, budget.limitBytes() / 32);
   }
 
   /** Returns -1 if the slot has no size for this kind. */

@@ -132,6 +132,11 @@ final class HeapServer {
         HttpHandler.streaming(request -> Response.text(sumOf(request.body().stream())));
     return switch (way) {
       case WHOLE, HUGE -> whole;
+      case SLOW_HANDLER ->
+          request -> {
+            Thread.sleep(50); // as for a query
+            return whole.handle(request);
+          };
       case SHARED -> _ -> shared;
       case WRITTEN -> _ -> text(Body.writtenBy(this::write));
       case FED -> _ -> text(Body.fedBy(feed -> feed(feed, 0)));

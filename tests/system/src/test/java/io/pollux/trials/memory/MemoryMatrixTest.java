@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 class MemoryMatrixTest {
   private static final String QUICK =
-      "GZIP_WHOLE HTTP1|EVENTS HTTP2|GATHERED HTTP2|WEBSOCKET_DEFLATE HTTP1|CODEC_REPLIES TLS";
+      "GZIP_WHOLE HTTP1|SLOW_HANDLER HTTP2|GATHERED HTTP2|WEBSOCKET_DEFLATE HTTP1|CODEC_REPLIES TLS";
 
   @RegisterExtension final LeakCheck leaks = new LeakCheck();
   @TempDir Path directory;

@@ -6,6 +6,7 @@ import java.util.zip.CRC32;
 /** A way in which Pollux holds bytes for a peer. A new feature adds one, and a route for it. */
 enum Way {
   WHOLE(Kind.DOWNLOAD, 1_000_000, 300, 1500),
+  SLOW_HANDLER(Kind.DOWNLOAD, 900_000, 200, 200),
   HUGE(Kind.DOWNLOAD, 10_000_000, 24, 300),
   SHARED(Kind.DOWNLOAD, 1_000_000, 300, 1500),
   WRITTEN(Kind.DOWNLOAD, 500_000, 600, 1500),
