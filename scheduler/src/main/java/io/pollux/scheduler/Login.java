@@ -40,13 +40,9 @@ public interface Login<In, Out> {
      * the last message that was received fails that, so nothing in the clear can pass for
      * encrypted.
      */
-    default SSLSession startTls(ClientTls tls) throws IOException, InterruptedException {
-      throw new UnsupportedOperationException("this conversation has no connection");
-    }
+    SSLSession startTls(ClientTls tls) throws IOException, InterruptedException;
 
     /** Leaves a value on the connection, for {@link PinnedConnection#state}. */
-    default <T> void remember(Class<T> type, T value) {
-      throw new UnsupportedOperationException("this conversation has no connection");
-    }
+    <T> void remember(Class<T> type, T value);
   }
 }

@@ -108,7 +108,7 @@ final class ServiceRequest<In, Out> extends Session<Out> implements HandlerJob {
 
   @Override
   public void failInstead(Throwable cause) {
-    report("a handler failed", cause);
+    reportFailure(cause);
     end(null, cause, null);
     advance(RETURNED);
   }
@@ -125,13 +125,12 @@ final class ServiceRequest<In, Out> extends Session<Out> implements HandlerJob {
 
   @Override
   public boolean fail(Throwable cause) {
-    report("a handler failed", cause);
+    reportFailure(cause);
     return end(null, cause, null);
   }
 
-  @Override
-  public void report(String what, Throwable cause) {
-    from.service().server.reportHandler(from, what, requireNonNull(cause, "cause"));
+  private void reportFailure(Throwable cause) {
+    from.service().server.reportHandler(from, "a handler failed", requireNonNull(cause, "cause"));
   }
 
   @Override

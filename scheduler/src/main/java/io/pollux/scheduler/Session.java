@@ -22,11 +22,6 @@ public abstract class Session<Out> {
   public abstract boolean fail(Throwable cause);
 
   /**
-   * Reports and counts a failure as {@link #fail} does, for a handler that goes on to reply itself.
-   */
-  public abstract void report(String what, Throwable cause);
-
-  /**
    * Ends the request, and gives the connection and its unread bytes to a handler of its own, on its
    * loop. Earlier replies leave first. The connection stays under the service's limit and drain. If
    * this returns true, {@code next} is opened and its handler hears {@code onClose}, even if the
