@@ -6,7 +6,6 @@ import io.pollux.core.Input;
 import io.pollux.core.Output;
 import io.pollux.core.Timer;
 import io.pollux.scheduler.internal.CallFuture;
-import io.pollux.scheduler.internal.RequestPhase;
 import io.pollux.scheduler.internal.pool.PoolRequest;
 import io.pollux.scheduler.internal.pool.PooledConnection;
 import io.pollux.scheduler.internal.pool.PooledHandler;
@@ -151,7 +150,7 @@ final class CodecClientHandler<In, Out> implements PooledHandler {
         call.id = write(protocol, codec, call.message);
       } catch (Throwable thrown) {
         pooled.release(call);
-        call.fail(RequestPhase.SEND, "it could not be encoded: " + thrown.getMessage(), thrown);
+        call.fail(Phase.SEND, "it could not be encoded: " + thrown.getMessage(), thrown);
         return;
       }
       if (connection.isOpen()) {
@@ -181,7 +180,7 @@ final class CodecClientHandler<In, Out> implements PooledHandler {
                   if (failure == null) {
                     call.answer(null);
                   } else {
-                    call.onLost(RequestPhase.SEND, failure, false, false);
+                    call.onLost(Phase.SEND, failure, false, false);
                   }
                 });
   }
@@ -209,7 +208,7 @@ final class CodecClientHandler<In, Out> implements PooledHandler {
     Throwable why = CallFuture.unwrap(thrown);
     if (call.equals(written.get(call.id))) {
       pooled.retire();
-      call.fail(RequestPhase.SEND, "the rest of it could not be written: " + why.getMessage(), why);
+      call.fail(Phase.SEND, "the rest of it could not be written: " + why.getMessage(), why);
       pooled.fail(why);
     }
   }
@@ -304,7 +303,7 @@ final class CodecClientHandler<In, Out> implements PooledHandler {
       pooled.fail(
           new ProtocolException(
               "a reply that goes on as a stream needs a connection that is not pinned"));
-      call.onLost(RequestPhase.REPLY, pooled.cause(), false, false);
+      call.onLost(Phase.REPLY, pooled.cause(), false, false);
     } else if (call != null && rest != null) {
       pooled.noteWorked();
       Lease lease = lender.lendTo(call, lent -> _ -> rest.apply(lent));

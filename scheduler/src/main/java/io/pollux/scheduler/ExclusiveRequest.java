@@ -1,6 +1,5 @@
 package io.pollux.scheduler;
 
-import io.pollux.scheduler.internal.RequestPhase;
 import io.pollux.scheduler.internal.pool.Pool;
 import io.pollux.scheduler.internal.pool.PooledConnection;
 import java.net.SocketException;
@@ -28,7 +27,7 @@ abstract class ExclusiveRequest<In, Out, R> extends TargetRequest<In, Out, R> {
       on.retire();
       on.release(this);
       onLost(
-          RequestPhase.QUEUE,
+          Phase.QUEUE,
           new SocketException("the connection was not quiet enough to lend"),
           true,
           true);

@@ -3,7 +3,6 @@ package io.pollux.scheduler;
 import io.pollux.core.Connection;
 import io.pollux.core.ConnectionHandler;
 import io.pollux.core.HandlerFactory;
-import io.pollux.scheduler.internal.RequestPhase;
 import io.pollux.scheduler.internal.pool.PooledConnection;
 import java.net.SocketException;
 import java.util.function.Consumer;
@@ -37,7 +36,7 @@ final class Lender<In, Out> {
       return lease;
     } catch (Throwable thrown) {
       lent.abort();
-      request.fail(RequestPhase.SEND, "the lease's handler could not be made", thrown);
+      request.fail(Phase.SEND, "the lease's handler could not be made", thrown);
       return null;
     }
   }

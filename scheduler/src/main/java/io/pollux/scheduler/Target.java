@@ -2,7 +2,6 @@ package io.pollux.scheduler;
 
 import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.pool.Pool;
-import io.pollux.scheduler.internal.pool.RequestFailure;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -60,10 +59,10 @@ public final class Target<In, Out> extends Requester<In, Out> implements AutoClo
                 .toArray(CompletableFuture<?>[]::new)));
   }
 
-  private static CompletableFuture<Void> failIfAny(@Nullable RequestFailure failure) {
+  private static CompletableFuture<Void> failIfAny(@Nullable RequestException failure) {
     return failure == null
         ? CompletableFuture.completedFuture(null)
-        : CompletableFuture.failedFuture(TargetRequest.exceptionOf(failure));
+        : CompletableFuture.failedFuture(failure);
   }
 
   /** Returns what this target is doing. */

@@ -7,7 +7,7 @@ import io.pollux.scheduler.internal.balance.Attempts;
 import io.pollux.scheduler.internal.balance.Balancer;
 import io.pollux.scheduler.internal.balance.Strategy;
 import io.pollux.scheduler.internal.pool.Pool;
-import io.pollux.scheduler.internal.pool.Route;
+import io.pollux.scheduler.internal.pool.PoolChooser;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -52,10 +52,10 @@ public final class TargetGroup<In, Out> extends Requester<In, Out> implements Au
   <R> CompletableFuture<R> start(
       @Nullable Out message,
       Function<Pool<CodecClientHandler<In, Out>>, TargetRequest<In, Out, R>> requests) {
-    Route<CodecClientHandler<In, Out>> route = balancer.newRoute(message, false);
+    PoolChooser<CodecClientHandler<In, Out>> route = balancer.newRoute(message, false);
     Pool<CodecClientHandler<In, Out>> first = route.next();
     return first == null
-        ? CompletableFuture.failedFuture(TargetRequest.exceptionOf(balancer.whyNoMember()))
+        ? CompletableFuture.failedFuture(balancer.whyNoMember())
         : requests.apply(first).start(route);
   }
 
@@ -64,7 +64,7 @@ public final class TargetGroup<In, Out> extends Requester<In, Out> implements Au
     var route = balancer.newRoute(request, true);
     Pool<CodecClientHandler<In, Out>> first = route.next();
     if (first == null) {
-      return CompletableFuture.failedFuture(TargetRequest.exceptionOf(balancer.whyNoMember()));
+      return CompletableFuture.failedFuture(balancer.whyNoMember());
     }
     return route.send(
         first,

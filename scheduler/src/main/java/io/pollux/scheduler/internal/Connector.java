@@ -6,6 +6,7 @@ import io.pollux.core.Connection;
 import io.pollux.core.ConnectionOptions;
 import io.pollux.core.HandlerFactory;
 import io.pollux.core.Timer;
+import io.pollux.scheduler.Phase;
 import java.net.ConnectException;
 import java.net.Inet6Address;
 import java.net.InetAddress;
@@ -39,7 +40,7 @@ public final class Connector {
   private final Queue<SocketAddress> untried = new ArrayDeque<>();
   private final List<Attempt> underWay = new ArrayList<>();
   private @Nullable Timer headStart;
-  private volatile RequestPhase phase = RequestPhase.NAME;
+  private volatile Phase phase = Phase.NAME;
   private boolean reached;
 
   private static final class Attempt {
@@ -74,7 +75,7 @@ public final class Connector {
   }
 
   /** Any thread. */
-  public RequestPhase phase() {
+  public Phase phase() {
     return phase;
   }
 
@@ -122,7 +123,7 @@ public final class Connector {
     if (result.isDone()) {
       return;
     }
-    phase = RequestPhase.CONNECT;
+    phase = Phase.CONNECT;
     Attempt entry = new Attempt();
     CompletableFuture<Connection> attempt;
     try {

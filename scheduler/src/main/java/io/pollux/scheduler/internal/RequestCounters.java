@@ -1,5 +1,6 @@
 package io.pollux.scheduler.internal;
 
+import io.pollux.scheduler.Phase;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -40,14 +41,14 @@ public final class RequestCounters {
 
   public static RequestCounters ofPool() {
     List<String> reasons = new ArrayList<>(List.of(CANCELLED));
-    for (RequestPhase phase : RequestPhase.values()) {
+    for (Phase phase : Phase.values()) {
       reasons.add(reason(phase, false));
       reasons.add(reason(phase, true));
     }
     return new RequestCounters(reasons);
   }
 
-  public static String reason(RequestPhase phase, boolean timeout) {
+  public static String reason(Phase phase, boolean timeout) {
     String name = phase.name().toLowerCase(Locale.ROOT);
     return timeout ? name.concat("-timeout") : name;
   }

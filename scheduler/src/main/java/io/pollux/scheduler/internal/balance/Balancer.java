@@ -3,15 +3,15 @@ package io.pollux.scheduler.internal.balance;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.pollux.scheduler.Phase;
+import io.pollux.scheduler.RequestException;
 import io.pollux.scheduler.internal.Checks;
 import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.Durations;
-import io.pollux.scheduler.internal.RequestPhase;
 import io.pollux.scheduler.internal.pool.Pool;
+import io.pollux.scheduler.internal.pool.PoolChooser;
 import io.pollux.scheduler.internal.pool.PoolRequest;
 import io.pollux.scheduler.internal.pool.PooledHandler;
-import io.pollux.scheduler.internal.pool.RequestFailure;
-import io.pollux.scheduler.internal.pool.Route;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -77,13 +77,9 @@ public final class Balancer<K, H extends PooledHandler, Q, A> {
   }
 
   /** Returns what a request fails with if its route has no pool at all. */
-  public RequestFailure whyNoMember() {
-    return new RequestFailure(
-        "a group",
-        RequestPhase.QUEUE,
-        false,
-        isClosed() ? "it is closed" : "it has no members",
-        null);
+  public RequestException whyNoMember() {
+    return new RequestException(
+        "a group", Phase.QUEUE, false, isClosed() ? "it is closed" : "it has no members", null);
   }
 
   View<K, H> view() {
@@ -215,7 +211,7 @@ public final class Balancer<K, H extends PooledHandler, Q, A> {
   private void check(Member<K, H> member, PoolRequest<H, A> request, Predicate<A> alsoFails) {
     var _ =
         request.start(
-            new Route<>() {
+            new PoolChooser<>() {
               @Override
               public @Nullable Pool<H> next() {
                 return null;

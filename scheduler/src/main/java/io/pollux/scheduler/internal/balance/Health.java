@@ -1,6 +1,6 @@
 package io.pollux.scheduler.internal.balance;
 
-import io.pollux.scheduler.internal.pool.Route;
+import io.pollux.scheduler.internal.pool.PoolChooser;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,19 +51,19 @@ final class Health {
   }
 
   /** Returns whether that has set it aside, or brought it back. */
-  boolean judge(Object request, Route.Verdict verdict, Policy policy) {
-    return (failures > 0 || trial != null || verdict == Route.Verdict.FAILS)
+  boolean judge(Object request, PoolChooser.Verdict verdict, Policy policy) {
+    return (failures > 0 || trial != null || verdict == PoolChooser.Verdict.FAILS)
         && record(request, verdict, policy);
   }
 
-  private synchronized boolean record(Object request, Route.Verdict verdict, Policy policy) {
+  private synchronized boolean record(Object request, PoolChooser.Verdict verdict, Policy policy) {
     boolean wasAside = isAside(policy);
     if (request.equals(trial)) {
       trial = null;
     }
-    if (verdict == Route.Verdict.WORKS) {
+    if (verdict == PoolChooser.Verdict.WORKS) {
       failures = 0;
-    } else if (verdict == Route.Verdict.FAILS) {
+    } else if (verdict == PoolChooser.Verdict.FAILS) {
       asideUntilNanos = System.nanoTime() + policy.coolDownNanos;
       failures = Math.min(failures, Integer.MAX_VALUE - 1) + 1;
     }

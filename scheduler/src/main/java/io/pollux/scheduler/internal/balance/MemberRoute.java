@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.pollux.scheduler.internal.CallFuture;
 import io.pollux.scheduler.internal.pool.Pool;
+import io.pollux.scheduler.internal.pool.PoolChooser;
 import io.pollux.scheduler.internal.pool.PooledHandler;
-import io.pollux.scheduler.internal.pool.Route;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One request's way through a group's members, none of which it visits twice. For any thread. */
-public final class MemberRoute<K, H extends PooledHandler, Q, A> implements Route<H> {
+public final class MemberRoute<K, H extends PooledHandler, Q, A> implements PoolChooser<H> {
   /** How often a strategy is asked again, before the least load decides. */
   private static final int TRIES_MAX = 16;
 

@@ -1,10 +1,11 @@
 package io.pollux.scheduler.internal.pool;
 
+import io.pollux.scheduler.Phase;
+import io.pollux.scheduler.RequestException;
 import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.Drainable;
 import io.pollux.scheduler.internal.LoopContext;
 import io.pollux.scheduler.internal.RequestCounters;
-import io.pollux.scheduler.internal.RequestPhase;
 import io.pollux.scheduler.internal.StatsSnapshot;
 import java.net.SocketAddress;
 import java.net.SocketException;
@@ -234,11 +235,11 @@ public final class Pool<H extends PooledHandler> implements Drainable {
    * Opens connections until there are {@code count}. Returns a future for each that is not ready
    * yet, which gives its failure if it has one.
    */
-  public synchronized List<CompletableFuture<@Nullable RequestFailure>> warmUp(int count) {
+  public synchronized List<CompletableFuture<@Nullable RequestException>> warmUp(int count) {
     if (closed) {
       return List.of(
           CompletableFuture.completedFuture(
-              new RequestFailure(name, RequestPhase.QUEUE, false, "the target is closed", null)));
+              new RequestException(name, Phase.QUEUE, false, "the target is closed", null)));
     }
     while (connections.size() < Math.min(count, settings.maxConnections())) {
       open(communicator.contexts.next());
@@ -270,7 +271,7 @@ public final class Pool<H extends PooledHandler> implements Drainable {
    * Fails as many waiters as the connection would have served, so that a dead target cannot cause a
    * spin.
    */
-  void onFailedToOpen(PooledConnection<H> connection, RequestPhase phase, Throwable cause) {
+  void onFailedToOpen(PooledConnection<H> connection, Phase phase, Throwable cause) {
     List<PoolRequest<H, ?>> failed;
     synchronized (this) {
       opening.remove(connection);
@@ -365,10 +366,10 @@ public final class Pool<H extends PooledHandler> implements Drainable {
     return counters.snapshot(name, connections.size(), placed(), waiters.size());
   }
 
-  synchronized RequestPhase phaseOf(PoolRequest<H, ?> request) {
+  synchronized Phase phaseOf(PoolRequest<H, ?> request) {
     PooledConnection<H> connection = request.connection;
     if (connection != null) {
-      return request.isWritten(connection) ? RequestPhase.REPLY : RequestPhase.SEND;
+      return request.isWritten(connection) ? Phase.REPLY : Phase.SEND;
     }
     Iterator<PoolRequest<H, ?>> inTurn = waiters.inTurn();
     for (PooledConnection<H> coming : opening) {
@@ -378,7 +379,7 @@ public final class Pool<H extends PooledHandler> implements Drainable {
         }
       }
     }
-    return RequestPhase.QUEUE;
+    return Phase.QUEUE;
   }
 
   String describeFullness() {
@@ -412,7 +413,7 @@ public final class Pool<H extends PooledHandler> implements Drainable {
       Stream.concat(connections.stream(), leaving.stream())
           .forEach(connection -> connection.context.post(connection::abort));
     }
-    failed.forEach(request -> request.fail(RequestPhase.QUEUE, "the scheduler has closed", null));
+    failed.forEach(request -> request.fail(Phase.QUEUE, "the scheduler has closed", null));
     endIfEmpty();
   }
 

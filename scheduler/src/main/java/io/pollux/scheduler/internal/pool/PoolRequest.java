@@ -5,12 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.pollux.core.Timer;
 import io.pollux.core.internal.jfr.FlightRecording;
+import io.pollux.scheduler.Phase;
+import io.pollux.scheduler.RequestException;
 import io.pollux.scheduler.internal.CallFuture;
 import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.Durations;
 import io.pollux.scheduler.internal.LoopContext;
 import io.pollux.scheduler.internal.RequestCounters;
-import io.pollux.scheduler.internal.RequestPhase;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -20,8 +21,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A wish for a place on a connection. It ends once, by its result, a failure, its deadline, or its
- * future being completed from outside. Running it uses its place, on the connection's loop.
+ * A request that needs a place on a pooled connection. It ends once, by its result, a failure, its
+ * deadline, or its future being completed from outside. Running it uses its place, on the
+ * connection's loop.
  *
  * @param <H> the handlers of its pool's connections
  * @param <R> its result
@@ -46,7 +48,7 @@ public abstract class PoolRequest<H extends PooledHandler, R extends @Nullable O
   private final AtomicBoolean ended = new AtomicBoolean();
   private volatile Pool<H> pool;
   private volatile @Nullable Timer deadline;
-  private @Nullable Route<H> route;
+  private @Nullable PoolChooser<H> chooser;
   private boolean resent;
   private boolean replaced;
   private @Nullable PoolWaitEvent wait;
@@ -72,7 +74,10 @@ public abstract class PoolRequest<H extends PooledHandler, R extends @Nullable O
    */
   protected abstract void abandon(PooledConnection<H> on, boolean late);
 
-  protected abstract Throwable toException(RequestFailure failure);
+  /** Returns a failure's cause as users should see it. */
+  protected Throwable publicCause(Throwable cause) {
+    return cause;
+  }
 
   /** Returns whether it needs a connection to itself. */
   protected boolean isExclusive() {
@@ -101,9 +106,9 @@ public abstract class PoolRequest<H extends PooledHandler, R extends @Nullable O
     return isExclusive() ? depth : 1;
   }
 
-  /** With a route, it goes on to other members of a group when one fails it. */
-  public final CompletableFuture<R> start(@Nullable Route<H> through) {
-    route = through;
+  /** With a chooser, it goes on to other members of a group when one fails it. */
+  public final CompletableFuture<R> start(@Nullable PoolChooser<H> through) {
+    chooser = through;
     future.whenDone(this::giveUp);
     try {
       String refusal;
@@ -113,7 +118,7 @@ public abstract class PoolRequest<H extends PooledHandler, R extends @Nullable O
       }
       onOffered(refusal);
     } catch (RejectedExecutionException stopped) {
-      fail(RequestPhase.QUEUE, "its loop has stopped", stopped);
+      fail(Phase.QUEUE, "its loop has stopped", stopped);
     }
     return future;
   }
@@ -130,7 +135,7 @@ public abstract class PoolRequest<H extends PooledHandler, R extends @Nullable O
       deadline = home.loop.schedule(Duration.ofNanos(timeoutNanos), this::expire);
       assignTo(own);
     } catch (RejectedExecutionException stopped) {
-      fail(RequestPhase.SEND, "its loop has stopped", stopped);
+      fail(Phase.SEND, "its loop has stopped", stopped);
     }
     return future;
   }
@@ -147,7 +152,7 @@ public abstract class PoolRequest<H extends PooledHandler, R extends @Nullable O
       Thread.startVirtualThread(
           () -> {
             chosen.release(this);
-            fail(RequestPhase.SEND, "its loop has stopped", null);
+            fail(Phase.SEND, "its loop has stopped", null);
           });
     }
   }
@@ -159,9 +164,9 @@ public abstract class PoolRequest<H extends PooledHandler, R extends @Nullable O
 
   private void onOffered(@Nullable String refusal) {
     if (refusal != null) {
-      count(RequestPhase.QUEUE);
+      count(Phase.QUEUE);
       if (!moveOn(false)) {
-        endWith(RequestPhase.QUEUE, refusal, null);
+        endWith(Phase.QUEUE, refusal, null);
       }
     }
   }
@@ -194,7 +199,8 @@ public abstract class PoolRequest<H extends PooledHandler, R extends @Nullable O
 
   /** With {@code ifUnwanted}, for a result that must be given back should nobody take it. */
   public final boolean succeed(R result, Runnable ifUnwanted) {
-    if (hasEnded() || !end(route == null ? Route.Verdict.WORKS : route.verdictOn(result))) {
+    if (hasEnded()
+        || !end(chooser == null ? PoolChooser.Verdict.WORKS : chooser.verdictOn(result))) {
       cancelDeadline();
       return false;
     }
@@ -208,31 +214,34 @@ public abstract class PoolRequest<H extends PooledHandler, R extends @Nullable O
     return true;
   }
 
-  public final void fail(RequestPhase phase, String why, @Nullable Throwable cause) {
+  public final void fail(Phase phase, String why, @Nullable Throwable cause) {
     count(phase);
     endWith(phase, why, cause);
   }
 
   /** It has failed in a way that says nothing of its server's health. */
   public final void failBlamelessly(Throwable cause) {
-    fail(RequestPhase.REPLY, describe(cause), cause);
+    fail(Phase.REPLY, describe(cause), cause);
   }
 
-  private void count(RequestPhase failedIn) {
+  private void count(Phase failedIn) {
     if (!hasEnded()) {
       pool.counters.countFailure(RequestCounters.reason(failedIn, false));
     }
   }
 
-  private void endWith(RequestPhase phase, String why, @Nullable Throwable cause) {
-    if (end(Route.Verdict.NONE)) {
+  private void endWith(Phase phase, String why, @Nullable Throwable cause) {
+    if (end(PoolChooser.Verdict.NONE)) {
       communicator.complete(
-          future, null, toException(new RequestFailure(pool.name, phase, false, why, cause)));
+          future,
+          null,
+          new RequestException(
+              pool.name, phase, false, why, cause == null ? null : publicCause(cause)));
     }
   }
 
   /** No connection could be made for it. */
-  final void onUnreachable(RequestPhase phase, Throwable cause) {
+  final void onUnreachable(Phase phase, Throwable cause) {
     if (divert(cause)) {
       return;
     }
@@ -248,12 +257,12 @@ public abstract class PoolRequest<H extends PooledHandler, R extends @Nullable O
    * @param repeatable whether it is unsent, or safe to send again
    * @param stale whether the connection had worked before, so that a new one may well work now
    */
-  public final void onLost(RequestPhase phase, Throwable cause, boolean repeatable, boolean stale) {
+  public final void onLost(Phase phase, Throwable cause, boolean repeatable, boolean stale) {
     if (repeatable && divert(cause)) {
       return;
     }
-    boolean unsent = phase == RequestPhase.QUEUE;
-    count(unsent ? RequestPhase.SEND : phase);
+    boolean unsent = phase == Phase.QUEUE;
+    count(unsent ? Phase.SEND : phase);
     if (repeatable && !pinned && (unsent || !resent) && !hasEnded()) {
       resent |= !unsent;
       if (moveOn(!unsent && !stale)) {
@@ -264,25 +273,25 @@ public abstract class PoolRequest<H extends PooledHandler, R extends @Nullable O
         submit(pool, true);
         return;
       }
-    } else if (route != null) {
-      route.leave(Route.Verdict.FAILS);
+    } else if (chooser != null) {
+      chooser.leave(PoolChooser.Verdict.FAILS);
     }
-    endWith(unsent ? RequestPhase.SEND : phase, describe(cause), cause);
+    endWith(unsent ? Phase.SEND : phase, describe(cause), cause);
   }
 
   /** The server has not begun it, and unless {@code atFault} is only closing that connection. */
   final void onRefused(Throwable cause, boolean resendable, boolean atFault) {
-    count(RequestPhase.SEND);
+    count(Phase.SEND);
     if (resendable && !hasEnded()) {
       if (!moveOn(atFault)) {
         submit(pool, true);
       }
       return;
     }
-    if (route != null && atFault) {
-      route.leave(Route.Verdict.FAILS);
+    if (chooser != null && atFault) {
+      chooser.leave(PoolChooser.Verdict.FAILS);
     }
-    endWith(RequestPhase.SEND, describe(cause), cause);
+    endWith(Phase.SEND, describe(cause), cause);
   }
 
   /**
@@ -298,31 +307,31 @@ public abstract class PoolRequest<H extends PooledHandler, R extends @Nullable O
 
   /** Returns whether another member of its group has it now. */
   private boolean moveOn(boolean memberFailed) {
-    if (route == null || hasEnded()) {
+    if (chooser == null || hasEnded()) {
       return false;
     }
-    route.leave(memberFailed ? Route.Verdict.FAILS : Route.Verdict.NONE);
-    Pool<H> next = route.next();
+    chooser.leave(memberFailed ? PoolChooser.Verdict.FAILS : PoolChooser.Verdict.NONE);
+    Pool<H> next = chooser.next();
     if (next != null) {
       submit(next, false);
     }
     if (next != null && hasEnded()) {
-      route.leave(Route.Verdict.NONE); // it ended between two members
+      chooser.leave(PoolChooser.Verdict.NONE); // it ended between two members
     }
     return next != null;
   }
 
-  private boolean end(Route.Verdict verdict) {
+  private boolean end(PoolChooser.Verdict verdict) {
     cancelDeadline();
     return endOnly(verdict);
   }
 
-  private boolean endOnly(Route.Verdict verdict) {
+  private boolean endOnly(PoolChooser.Verdict verdict) {
     if (!ended.compareAndSet(false, true)) {
       return false;
     }
-    if (route != null) {
-      route.leave(verdict);
+    if (chooser != null) {
+      chooser.leave(verdict);
     }
     return true;
   }
@@ -352,7 +361,7 @@ public abstract class PoolRequest<H extends PooledHandler, R extends @Nullable O
         why instanceof TimeoutException
             && connection != null
             && !awaitsCaller(); // as from orTimeout
-    if (!hasEnded() && endOnly(late ? Route.Verdict.FAILS : Route.Verdict.NONE)) {
+    if (!hasEnded() && endOnly(late ? PoolChooser.Verdict.FAILS : PoolChooser.Verdict.NONE)) {
       pool.counters.countFailure(RequestCounters.CANCELLED);
       pool.withdraw(this, false, () -> {});
     }
@@ -360,10 +369,10 @@ public abstract class PoolRequest<H extends PooledHandler, R extends @Nullable O
 
   private void expire() {
     Pool<H> at = currentPool();
-    RequestPhase phase = at.phaseOf(this);
+    Phase phase = at.phaseOf(this);
     boolean starved = awaitsCaller();
     if (!endOnly(
-        phase == RequestPhase.QUEUE || starved ? Route.Verdict.NONE : Route.Verdict.FAILS)) {
+        phase == Phase.QUEUE || starved ? PoolChooser.Verdict.NONE : PoolChooser.Verdict.FAILS)) {
       pool.withdraw(this, true, () -> {});
       return;
     }
@@ -372,10 +381,10 @@ public abstract class PoolRequest<H extends PooledHandler, R extends @Nullable O
         "its deadline of "
             + Durations.describe(timeoutNanos)
             + " passed"
-            + (phase == RequestPhase.QUEUE ? ", with " + at.describeFullness() : "");
+            + (phase == Phase.QUEUE ? ", with " + at.describeFullness() : "");
     Throwable cause =
         starved ? new SocketTimeoutException("the request was waiting for its own body") : null;
-    Throwable timeout = toException(new RequestFailure(at.name, phase, true, why, cause));
+    Throwable timeout = new RequestException(at.name, phase, true, why, cause);
     pool.withdraw(this, true, () -> communicator.complete(future, null, timeout));
   }
 

@@ -7,9 +7,10 @@ import io.pollux.core.Connection;
 import io.pollux.core.ConnectionHandler;
 import io.pollux.core.Timer;
 import io.pollux.core.internal.control.Alpn;
+import io.pollux.scheduler.Phase;
+import io.pollux.scheduler.RequestException;
 import io.pollux.scheduler.internal.Connector;
 import io.pollux.scheduler.internal.LoopContext;
-import io.pollux.scheduler.internal.RequestPhase;
 import java.io.EOFException;
 import java.net.SocketException;
 import java.time.Duration;
@@ -31,7 +32,7 @@ public final class PooledConnection<H extends PooledHandler> {
   final LoopPool<H> home;
 
   /** Gives null once it is ready, or else why it never will be. */
-  final CompletableFuture<@Nullable RequestFailure> opened = new CompletableFuture<>();
+  final CompletableFuture<@Nullable RequestException> opened = new CompletableFuture<>();
 
   // Guarded by its home.
   int depth;
@@ -175,15 +176,15 @@ public final class PooledConnection<H extends PooledHandler> {
   }
 
   void failToOpen(Throwable why) {
-    RequestPhase phase = openingPhase();
+    Phase phase = openingPhase();
     pool.onFailedToOpen(this, phase, why);
     pool.onGone(this);
-    opened.complete(new RequestFailure(pool.name, phase, false, PoolRequest.describe(why), why));
+    opened.complete(new RequestException(pool.name, phase, false, PoolRequest.describe(why), why));
   }
 
   /** Any thread. */
-  RequestPhase openingPhase() {
-    return handler != null ? RequestPhase.HANDSHAKE : connector.phase();
+  Phase openingPhase() {
+    return handler != null ? Phase.HANDSHAKE : connector.phase();
   }
 
   private void checkAge() {
@@ -271,7 +272,7 @@ public final class PooledConnection<H extends PooledHandler> {
       retire();
     }
     release(request);
-    request.onLost(RequestPhase.QUEUE, cause(), !forGood, isStale());
+    request.onLost(Phase.QUEUE, cause(), !forGood, isStale());
   }
 
   /** Frees the place of a request that was written, and sends it again if it is safe to repeat. */
@@ -281,7 +282,7 @@ public final class PooledConnection<H extends PooledHandler> {
       pool.retireIdle();
     }
     release(request);
-    request.onLost(RequestPhase.REPLY, cause(), repeatable && !forGood, isStale());
+    request.onLost(Phase.REPLY, cause(), repeatable && !forGood, isStale());
   }
 
   /**

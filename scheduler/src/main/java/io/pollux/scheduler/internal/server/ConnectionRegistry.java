@@ -14,23 +14,23 @@ import org.jspecify.annotations.Nullable;
  */
 final class ConnectionRegistry {
   private final int limit;
-  private final Set<Member> all = ConcurrentHashMap.newKeySet();
+  private final Set<AcceptedConnection> all = ConcurrentHashMap.newKeySet();
   private int counted;
 
   /**
    * For each loop, so that they share no lock while they work: the time since which each is spare.
    */
-  private final List<LinkedHashMap<Member, Long>> spare;
+  private final List<LinkedHashMap<AcceptedConnection, Long>> spare;
 
   ConnectionRegistry(int limit, int contexts) {
     this.limit = limit;
-    spare = Stream.generate(LinkedHashMap<Member, Long>::new).limit(contexts).toList();
+    spare = Stream.generate(LinkedHashMap<AcceptedConnection, Long>::new).limit(contexts).toList();
   }
 
   /** Returns false if it is full of busy connections. */
-  synchronized boolean admit(Member newcomer) {
+  synchronized boolean admit(AcceptedConnection newcomer) {
     if (counted >= limit) {
-      Member victim = takeLongestSpare();
+      AcceptedConnection victim = takeLongestSpare();
       if (victim == null) {
         return false;
       }
@@ -43,43 +43,43 @@ final class ConnectionRegistry {
     return true;
   }
 
-  private void uncount(Member member) {
-    counted -= member.counted ? 1 : 0;
-    member.counted = false;
+  private void uncount(AcceptedConnection accepted) {
+    counted -= accepted.counted ? 1 : 0;
+    accepted.counted = false;
   }
 
-  void markSpare(Member member, long nowNanos) {
-    LinkedHashMap<Member, Long> shard = spare.get(member.context.index);
+  void markSpare(AcceptedConnection accepted, long nowNanos) {
+    LinkedHashMap<AcceptedConnection, Long> shard = spare.get(accepted.context.index);
     synchronized (shard) {
-      shard.putLast(member, nowNanos);
+      shard.putLast(accepted, nowNanos);
     }
   }
 
-  void markBusy(Member member) {
-    LinkedHashMap<Member, Long> shard = spare.get(member.context.index);
+  void markBusy(AcceptedConnection accepted) {
+    LinkedHashMap<AcceptedConnection, Long> shard = spare.get(accepted.context.index);
     synchronized (shard) {
-      shard.remove(member);
+      shard.remove(accepted);
     }
   }
 
-  synchronized void remove(Member member) {
-    markBusy(member);
-    uncount(member);
-    all.remove(member);
+  synchronized void remove(AcceptedConnection accepted) {
+    markBusy(accepted);
+    uncount(accepted);
+    all.remove(accepted);
   }
 
   /** Includes those that have been evicted and are still closing. */
-  Set<Member> members() {
+  Set<AcceptedConnection> connections() {
     return all;
   }
 
-  private @Nullable Member takeLongestSpare() {
+  private @Nullable AcceptedConnection takeLongestSpare() {
     while (true) {
-      Map.Entry<Member, Long> oldest = null;
-      Map<Member, Long> home = null;
-      for (LinkedHashMap<Member, Long> shard : spare) {
+      Map.Entry<AcceptedConnection, Long> oldest = null;
+      Map<AcceptedConnection, Long> home = null;
+      for (LinkedHashMap<AcceptedConnection, Long> shard : spare) {
         synchronized (shard) {
-          Map.Entry<Member, Long> first = shard.firstEntry();
+          Map.Entry<AcceptedConnection, Long> first = shard.firstEntry();
           if (first != null && (oldest == null || first.getValue() - oldest.getValue() < 0)) {
             oldest = first;
             home = shard;

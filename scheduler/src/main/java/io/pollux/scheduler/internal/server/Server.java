@@ -91,7 +91,7 @@ public final class Server implements Drainable {
   private ConnectionHandler open(Connections connections, Connection connection) {
     ServerConnection<?> opened =
         connections.open(requireNonNull(communicator.contexts.current()), connection);
-    if (!registry.admit(opened.member) || forced) {
+    if (!registry.admit(opened.accepted) || forced) {
       counters.countFailure(RequestCounters.REFUSED);
       connection.abort();
       return opened;
@@ -119,7 +119,7 @@ public final class Server implements Drainable {
   public StatsSnapshot stats() {
     return counters.snapshot(
         AddressNames.nameOf(address()),
-        registry.members().size(),
+        registry.connections().size(),
         admission.unfinished(),
         admission.waiting());
   }
@@ -184,7 +184,7 @@ public final class Server implements Drainable {
       if (endpoint instanceof Listener listener) {
         listener.close();
       }
-      registry.members().forEach(member -> member.connection.drain());
+      registry.connections().forEach(accepted -> accepted.connection.drain());
       awaitArrivals(System.nanoTime() + ARRIVALS_NANOS);
     }
   }
@@ -209,18 +209,18 @@ public final class Server implements Drainable {
   public void force() {
     forced = true;
     drain();
-    registry.members().forEach(member -> member.connection.abort());
+    registry.connections().forEach(accepted -> accepted.connection.abort());
     endIfDrained();
   }
 
-  void onGone(Member member) {
-    registry.remove(member);
+  void onGone(AcceptedConnection accepted) {
+    registry.remove(accepted);
     endIfDrained();
   }
 
   private void endIfDrained() {
     if (draining
-        && registry.members().isEmpty()
+        && registry.connections().isEmpty()
         && (forced || (!awaitsArrivals && admission.unfinished() == 0))) {
       requireNonNull(endpoint).close();
       ended.complete(null);

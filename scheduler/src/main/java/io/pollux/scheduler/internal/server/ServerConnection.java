@@ -29,7 +29,7 @@ public abstract class ServerConnection<Out>
 
   protected final Deadlines deadlines;
 
-  final Member member;
+  final AcceptedConnection accepted;
   private final Pushes pushes;
   private @Nullable Latch<Void> end;
 
@@ -43,8 +43,8 @@ public abstract class ServerConnection<Out>
     this.connection = connection;
     pushes = new Pushes(context);
     deadlines = new Deadlines(connection, server.idleNanos, server.receiveNanos, this);
-    member = new Member(server, context, connection, this);
-    connection.control().whenClosed(member);
+    accepted = new AcceptedConnection(server, context, connection, this);
+    connection.control().whenClosed(accepted);
   }
 
   /** Takes the place of {@code before}, whose client has turned out to speak another protocol. */
@@ -55,8 +55,8 @@ public abstract class ServerConnection<Out>
     connection = before.connection;
     pushes = before.pushes;
     deadlines = new Deadlines(connection, server.idleNanos, server.receiveNanos, this);
-    member = before.member;
-    member.protocol = this;
+    accepted = before.accepted;
+    accepted.protocol = this;
   }
 
   /** Gives the connection and its unread input to one that was made to take this one's place. */
@@ -95,7 +95,7 @@ public abstract class ServerConnection<Out>
   protected final void markBusy() {
     if (listedAsSpare) {
       listedAsSpare = false;
-      server.registry.markBusy(member);
+      server.registry.markBusy(accepted);
     }
   }
 
@@ -103,7 +103,7 @@ public abstract class ServerConnection<Out>
   protected final void markSpare(boolean afresh) {
     if (afresh || !listedAsSpare) {
       listedAsSpare = true;
-      server.registry.markSpare(member, deadlines.noteActivity());
+      server.registry.markSpare(accepted, deadlines.noteActivity());
     }
   }
 
@@ -116,7 +116,7 @@ public abstract class ServerConnection<Out>
   /** Another handler has the connection for good, so this need not be kept while that lasts. */
   protected final synchronized void detach() {
     if (end == null) {
-      member.protocol = null;
+      accepted.protocol = null;
     }
   }
 
@@ -147,7 +147,7 @@ public abstract class ServerConnection<Out>
 
   @Override
   public final @Nullable PeerCredentials credentials() {
-    return member.credentials;
+    return accepted.credentials;
   }
 
   @Override
@@ -228,7 +228,7 @@ public abstract class ServerConnection<Out>
       end = new Latch<>(server.communicator);
       if (gone) {
         end.raise(null);
-      } else if (member.protocol == null) {
+      } else if (accepted.protocol == null) {
         Latch<Void> latch = end;
         var _ = connection.closed().whenComplete((_, _) -> latch.raise(null));
       }

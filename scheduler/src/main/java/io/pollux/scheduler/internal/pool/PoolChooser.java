@@ -2,8 +2,8 @@ package io.pollux.scheduler.internal.pool;
 
 import org.jspecify.annotations.Nullable;
 
-/** One request's way through several pools. Every method is for any thread. */
-public interface Route<H extends PooledHandler> {
+/** A chooser of the pools that one request tries in turn. Every method is for any thread. */
+public interface PoolChooser<H extends PooledHandler> {
   /** What a request has shown about the pool that had it. */
   enum Verdict {
     WORKS,

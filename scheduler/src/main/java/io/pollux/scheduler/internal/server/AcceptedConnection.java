@@ -6,8 +6,11 @@ import io.pollux.scheduler.internal.LoopContext;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** A connection as its server counts and drains it, which goes on after its protocol has left. */
-final class Member implements Runnable {
+/**
+ * An accepted connection, which its server counts and drains even after another handler has taken
+ * it over.
+ */
+final class AcceptedConnection implements Runnable {
   final LoopContext context;
   final Connection connection;
 
@@ -17,12 +20,13 @@ final class Member implements Runnable {
   /** Whether it takes up a place. The registry's lock guards it. */
   boolean counted;
 
-  /** They can be read only on the loop and while it is open, so they are read at once. */
+  /** The peer's credentials, read at once: that works only on the loop, and while it is open. */
   final @Nullable PeerCredentials credentials;
 
   private final Server server;
 
-  Member(Server server, LoopContext context, Connection connection, ServerConnection<?> protocol) {
+  AcceptedConnection(
+      Server server, LoopContext context, Connection connection, ServerConnection<?> protocol) {
     this.server = server;
     this.context = context;
     this.connection = connection;
