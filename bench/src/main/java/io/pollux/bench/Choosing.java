@@ -7,9 +7,9 @@ import io.pollux.scheduler.Scheduler;
 import io.pollux.scheduler.internal.balance.Balancer;
 import io.pollux.scheduler.internal.balance.Strategy;
 import io.pollux.scheduler.internal.pool.Pool;
+import io.pollux.scheduler.internal.pool.PoolChooser;
 import io.pollux.scheduler.internal.pool.PoolSettings;
 import io.pollux.scheduler.internal.pool.PooledHandler;
-import io.pollux.scheduler.internal.pool.Route;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -81,7 +81,7 @@ record Choosing() implements Scenario.Measurement {
   private static double nanosEach(Balancer<Integer, PooledHandler, String, String> group) {
     long start = System.nanoTime();
     for (int i = 0; i < CHOICES; i++) {
-      Route<PooledHandler> route = group.newRoute(KEYS.get(i & (KEYS.size() - 1)), true);
+      PoolChooser<PooledHandler> route = group.newRoute(KEYS.get(i & (KEYS.size() - 1)), true);
       requireNonNull(route.next());
       route.leave(route.verdictOn("an answer"));
     }

@@ -11,7 +11,7 @@ import io.pollux.scheduler.internal.balance.Attempts;
 import io.pollux.scheduler.internal.balance.Balancer;
 import io.pollux.scheduler.internal.balance.Strategy;
 import io.pollux.scheduler.internal.pool.Pool;
-import io.pollux.scheduler.internal.pool.Route;
+import io.pollux.scheduler.internal.pool.PoolChooser;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Collection;
@@ -223,10 +223,10 @@ public final class Backends extends HttpRequester {
     requireOpen();
     var members = balancer.newRoute(requirePath(request), true);
     boolean upgrades = request.extras.upgrade() != null;
-    Route<ClientConnection> route = upgrades ? forUpgrade(members) : members;
+    PoolChooser<ClientConnection> route = upgrades ? forUpgrade(members) : members;
     Pool<ClientConnection> first = route.next();
     if (first == null) {
-      return CompletableFuture.failedFuture(ClientExchange.exceptionOf(balancer.whyNoMember()));
+      return CompletableFuture.failedFuture(balancer.whyNoMember());
     }
     return members.send(
         first,
@@ -260,8 +260,8 @@ public final class Backends extends HttpRequester {
     return request;
   }
 
-  private Route<ClientConnection> forUpgrade(Route<ClientConnection> members) {
-    return new Route<>() {
+  private PoolChooser<ClientConnection> forUpgrade(PoolChooser<ClientConnection> members) {
+    return new PoolChooser<>() {
       @Override
       public @Nullable Pool<ClientConnection> next() {
         Pool<ClientConnection> member = members.next();

@@ -21,12 +21,9 @@ import io.pollux.http.internal.stream.ClientConnection;
 import io.pollux.http.internal.stream.FileRegion;
 import io.pollux.http.internal.stream.HttpStream;
 import io.pollux.scheduler.Phase;
-import io.pollux.scheduler.RequestException;
-import io.pollux.scheduler.internal.RequestPhase;
 import io.pollux.scheduler.internal.pool.Pool;
 import io.pollux.scheduler.internal.pool.PoolRequest;
 import io.pollux.scheduler.internal.pool.PooledConnection;
-import io.pollux.scheduler.internal.pool.RequestFailure;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.ProtocolException;
@@ -99,19 +96,9 @@ final class ClientExchange extends PoolRequest<ClientConnection, Response>
     this.limits = limits;
   }
 
-  static RequestException exceptionOf(RequestFailure failure) {
-    Throwable cause = failure.cause();
-    return new RequestException(
-        failure.target(),
-        Phase.valueOf(failure.phase().name()),
-        failure.timeout(),
-        failure.why(),
-        cause == null ? null : StreamResetException.fromStream(cause));
-  }
-
   @Override
-  protected Throwable toException(RequestFailure failure) {
-    return exceptionOf(failure);
+  protected Throwable publicCause(Throwable cause) {
+    return StreamResetException.fromStream(cause);
   }
 
   // The request
@@ -279,7 +266,7 @@ final class ClientExchange extends PoolRequest<ClientConnection, Response>
 
   @Override
   public void onBodyFailed(Throwable cause) {
-    fail(RequestPhase.SEND, "the rest of it could not be written: " + cause.getMessage(), cause);
+    fail(Phase.SEND, "the rest of it could not be written: " + cause.getMessage(), cause);
     reset(cause);
   }
 
@@ -331,7 +318,7 @@ final class ClientExchange extends PoolRequest<ClientConnection, Response>
         connection.setHandler(requireNonNull(request.extras.upgrade()).open(response, connection));
       }
     } catch (Exception refused) {
-      fail(RequestPhase.REPLY, String.valueOf(refused.getMessage()), refused);
+      fail(Phase.REPLY, String.valueOf(refused.getMessage()), refused);
     }
     if (!succeed(response, connection::abort)) {
       connection.abort();

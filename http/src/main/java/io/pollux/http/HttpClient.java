@@ -17,8 +17,8 @@ import io.pollux.scheduler.Scheduler;
 import io.pollux.scheduler.TargetBuilder;
 import io.pollux.scheduler.internal.Checks;
 import io.pollux.scheduler.internal.Durations;
+import io.pollux.scheduler.internal.pool.PoolChooser;
 import io.pollux.scheduler.internal.pool.PoolSettings;
-import io.pollux.scheduler.internal.pool.Route;
 import java.net.ProxySelector;
 import java.time.Duration;
 import java.util.Collection;
@@ -65,7 +65,7 @@ public final class HttpClient extends HttpRequester {
       throw new IllegalArgumentException("an HttpClient needs a whole URL, unlike " + request);
     }
     ForwardProxy proxy = settings.proxies().proxyFor(origin, request.target());
-    Route<ClientConnection> route =
+    PoolChooser<ClientConnection> route =
         pools.routeTo(
             settings.destinationOf(origin, null, proxy, request.extras.upgrade() != null));
     return new ClientExchange(

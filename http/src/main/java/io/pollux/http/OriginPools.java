@@ -2,7 +2,7 @@ package io.pollux.http;
 
 import io.pollux.http.internal.stream.ClientConnection;
 import io.pollux.scheduler.internal.pool.Pool;
-import io.pollux.scheduler.internal.pool.Route;
+import io.pollux.scheduler.internal.pool.PoolChooser;
 import java.util.Collection;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -26,13 +26,13 @@ final class OriginPools {
   }
 
   /** Returns a route that goes on to a second pool only if the first has been swept away. */
-  Route<ClientConnection> routeTo(ClientSettings.Destination to) {
+  PoolChooser<ClientConnection> routeTo(ClientSettings.Destination to) {
     if (closed) {
       throw new RejectedExecutionException("the client is closed");
     }
     Pool<ClientConnection> known = pools.get(to);
     Pool<ClientConnection> first = known == null ? open(to) : known;
-    return new Route<>() {
+    return new PoolChooser<>() {
       private volatile @Nullable Pool<ClientConnection> last;
 
       @Override

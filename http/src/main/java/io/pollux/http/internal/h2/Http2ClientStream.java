@@ -11,7 +11,7 @@ import io.pollux.http.internal.ResponseHead;
 import io.pollux.http.internal.Status;
 import io.pollux.http.internal.hpack.FieldList;
 import io.pollux.http.internal.stream.ClientConnection;
-import io.pollux.scheduler.internal.RequestPhase;
+import io.pollux.scheduler.Phase;
 import io.pollux.scheduler.internal.pool.PoolRequest;
 import io.pollux.scheduler.internal.pool.PooledConnection;
 import java.io.IOException;
@@ -249,7 +249,7 @@ final class Http2ClientStream extends Http2Stream<RequestHead> {
       if (why instanceof StreamReset reset && reset.code == ErrorCode.CANCEL) {
         request.failBlamelessly(why);
       } else {
-        request.onLost(RequestPhase.REPLY, why, false, false);
+        request.onLost(Phase.REPLY, why, false, false);
       }
     }
   }
