@@ -1,7 +1,7 @@
 package io.pollux.scheduler;
 
 import io.pollux.core.Connection;
-import java.util.concurrent.atomic.AtomicBoolean;
+import io.pollux.scheduler.internal.target.PoolLease;
 
 /**
  * One of a target's connections, lent whole: for a stream, a transaction or a subscription. It
@@ -9,33 +9,17 @@ import java.util.concurrent.atomic.AtomicBoolean;
  *
  * @see Target#lease
  */
-public final class Lease implements AutoCloseable {
-  private final Connection connection;
-  private final Runnable giveBack;
-  private final AtomicBoolean over = new AtomicBoolean();
-
-  Lease(Connection connection, Runnable giveBack) {
-    this.connection = connection;
-    this.giveBack = giveBack;
-  }
+public abstract sealed class Lease implements AutoCloseable permits PoolLease {
+  /** For Pollux's own subclass. */
+  protected Lease() {}
 
   /** Returns the connection, which must not be used once this lease is over. */
-  public Connection connection() {
-    return connection;
-  }
+  public abstract Connection connection();
 
   /** Gives the connection back for other requests. No reply may be outstanding on it. */
-  public void release() {
-    if (over.compareAndSet(false, true)) {
-      giveBack.run();
-    }
-  }
+  public abstract void release();
 
   /** Closes the connection, unless it has been {@linkplain #release released}. */
   @Override
-  public void close() {
-    if (over.compareAndSet(false, true)) {
-      connection.close();
-    }
-  }
+  public abstract void close();
 }

@@ -7,7 +7,7 @@ import io.pollux.core.CloseReason;
 import io.pollux.core.EventLoop;
 import io.pollux.core.Payload;
 import io.pollux.core.PeerCredentials;
-import io.pollux.scheduler.internal.server.PeerEndpoint;
+import io.pollux.scheduler.internal.server.ServedPeer;
 import java.net.SocketAddress;
 import java.util.HashMap;
 import java.util.Map;
@@ -22,58 +22,38 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <Out> the messages that it can be sent
  */
-public class Peer<Out> {
-  private final PeerEndpoint<Out> endpoint;
+public abstract sealed class Peer<Out> permits ServedPeer {
   private @Nullable Map<Class<?>, Object> states;
 
-  /**
-   * Not part of the API: Pollux's own protocols use it.
-   *
-   * @hidden
-   */
-  @SuppressWarnings("InvalidBlockTag") // Javadoc allows it here
-  public Peer(PeerEndpoint<Out> endpoint) {
-    this.endpoint = endpoint;
-  }
+  /** For Pollux's own subclass. */
+  protected Peer() {}
 
   /** Returns where the client is. */
-  public SocketAddress remoteAddress() {
-    return endpoint.remoteAddress();
-  }
+  public abstract SocketAddress remoteAddress();
 
   /** Returns the address that the client has reached. */
-  public SocketAddress localAddress() {
-    return endpoint.localAddress();
-  }
+  public abstract SocketAddress localAddress();
 
   /** Returns the host name that the client has asked for under TLS (SNI), or the empty string. */
   public String serverName() {
-    SSLSession session = endpoint.tlsSession();
+    SSLSession session = tlsSession();
     return session == null ? "" : requireNonNullElse(session.getPeerHost(), "");
   }
 
   /** Returns who is at the other end of a Unix socket; null for any other. */
-  public @Nullable PeerCredentials credentials() {
-    return endpoint.credentials();
-  }
+  public abstract @Nullable PeerCredentials credentials();
 
   /**
    * Returns why the connection has ended, as it has once {@link #closed} completes. It is null
    * until then, and over UDP.
    */
-  public @Nullable CloseReason closeReason() {
-    return endpoint.closeReason();
-  }
+  public abstract @Nullable CloseReason closeReason();
 
   /** Returns the client's certificates and the like; null without TLS. */
-  public @Nullable SSLSession tlsSession() {
-    return endpoint.tlsSession();
-  }
+  public abstract @Nullable SSLSession tlsSession();
 
   /** Returns the loop that its connection belongs to. */
-  public EventLoop loop() {
-    return endpoint.loop();
-  }
+  public abstract EventLoop loop();
 
   /** Returns this peer's one value of a type, which {@code initial} makes on first use. */
   public final synchronized <T> T state(Class<T> type, Supplier<? extends T> initial) {
@@ -92,49 +72,35 @@ public class Peer<Out> {
    * Sends a message that answers no request. It is {@linkplain Protocol encoded later}, and one
    * that cannot be is reported on the loop. Returns false if the peer is known to have gone.
    */
-  public boolean push(Out message) {
-    return endpoint.push(Messages.take(message));
-  }
+  public abstract boolean push(Out message);
 
   /**
    * Like {@link #push}, for a message from {@link Protocol#encodePush}, which any number of peers
    * can share.
    */
-  public boolean pushEncoded(Payload message) {
-    return endpoint.pushEncoded(requireNonNull(message, "message"));
-  }
+  public abstract boolean pushEncoded(Payload message);
 
   /**
    * Returns false while pushes are piling up, or the peer has gone. Pushing on regardless ends its
    * connection.
    */
-  public boolean isWritable() {
-    return endpoint.isWritable();
-  }
+  public abstract boolean isWritable();
 
   /**
    * Returns a future that completes when all that was pushed so far has left, and fails if it never
    * will.
    */
-  public CompletableFuture<Void> flushed() {
-    return endpoint.flushed();
-  }
+  public abstract CompletableFuture<Void> flushed();
 
   /** Drops whatever is unsent, and resets the connection. */
-  public void abort() {
-    endpoint.abort();
-  }
+  public abstract void abort();
 
   /** Takes no more requests, and closes the connection after the replies to those it has. */
-  public void close() {
-    endpoint.close();
-  }
+  public abstract void close();
 
   /**
    * Returns a future that completes when the peer has gone, for whatever reason. Its stages are
    * kept until then, unless it is cancelled.
    */
-  public CompletableFuture<Void> closed() {
-    return endpoint.closed();
-  }
+  public abstract CompletableFuture<Void> closed();
 }

@@ -1,11 +1,8 @@
 package io.pollux.scheduler;
 
-import io.pollux.scheduler.internal.Durations;
-import io.pollux.scheduler.internal.pool.PooledConnection;
+import io.pollux.scheduler.internal.target.Pin;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,86 +22,35 @@ import org.jspecify.annotations.Nullable;
  * @param <Out> the requests
  * @see Requester#pin
  */
-public final class PinnedConnection<In, Out> implements AutoCloseable {
-  final PooledConnection<CodecClientHandler<In, Out>> pooled;
-
-  /** Who hears pushes in place of the target's listener, for a subscription. */
-  final @Nullable Consumer<? super In> onPush;
-
-  /** Gives the reason when the connection is lost. */
-  final CompletableFuture<Throwable> lost = new CompletableFuture<>();
-
-  volatile long heardNanos = System.nanoTime();
-
-  /**
-   * How many requests have been made and have not had their reply, which a failed one never has.
-   */
-  final AtomicInteger unanswered = new AtomicInteger();
-
-  private boolean over;
-
-  PinnedConnection(
-      PooledConnection<CodecClientHandler<In, Out>> pooled, @Nullable Consumer<? super In> onPush) {
-    this.pooled = pooled;
-    this.onPush = onPush;
-  }
+public abstract sealed class PinnedConnection<In, Out> implements AutoCloseable permits Pin {
+  /** For Pollux's own subclass. */
+  protected PinnedConnection() {}
 
   /** Sends a request, with the target's {@linkplain TargetBuilder#requestTimeout deadline}. */
-  public CompletableFuture<In> request(Out request) {
-    return start(request, pooled.pool.settings.requestNanos(), false);
-  }
+  public abstract CompletableFuture<In> request(Out request);
 
   /** Sends a request, with a deadline of its own. */
-  public CompletableFuture<In> request(Out request, Duration timeout) {
-    return start(request, Math.max(1, Durations.nanos(timeout)), false);
-  }
+  public abstract CompletableFuture<In> request(Out request, Duration timeout);
 
   /** See {@link Requester#send}. */
-  public CompletableFuture<Void> send(Out message) {
-    return start(message, pooled.pool.settings.requestNanos(), true).thenAccept(_ -> {});
-  }
-
-  private synchronized CompletableFuture<In> start(Out request, long nanos, boolean oneWay) {
-    if (over) {
-      throw new IllegalStateException("the connection has been released or closed");
-    }
-    CodecRequest<In, Out> call =
-        new CodecRequest<>(pooled.pool, Messages.take(request), nanos, oneWay, this);
-    unanswered.incrementAndGet();
-    return call.startOn(pooled);
-  }
+  public abstract CompletableFuture<Void> send(Out message);
 
   /**
    * Returns what the login has {@linkplain Login.Conversation#remember remembered} of this type, or
    * null.
    */
-  public <T> @Nullable T state(Class<T> type) {
-    return type.cast(pooled.handler().states.get(type));
-  }
+  public abstract <T> @Nullable T state(Class<T> type);
 
   /**
    * Gives the connection back for other requests. If one of its own has failed or still awaits its
    * reply, nobody knows what state the server is in, so it is closed instead.
    */
-  public void release() {
-    if (onPush == null) { // a subscription keeps its own
-      end(unanswered.get() == 0);
-    }
-  }
+  public abstract void release();
 
   /**
    * Closes the connection, unless it has been {@linkplain #release released}. Requests that await a
    * reply fail.
    */
   @Override
-  public void close() {
-    end(false);
-  }
-
-  private synchronized void end(boolean clean) {
-    if (!over) {
-      over = true;
-      pooled.context.post(() -> pooled.handler().lender.unpin(this, clean));
-    }
-  }
+  public abstract void close();
 }

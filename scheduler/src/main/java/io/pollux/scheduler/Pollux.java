@@ -1,5 +1,6 @@
 package io.pollux.scheduler;
 
+import io.pollux.scheduler.internal.Global;
 import java.util.function.Consumer;
 
 /**
@@ -8,7 +9,7 @@ import java.util.function.Consumer;
  * {@linkplain Scheduler.Builder#shutdownTimeout timeout}. Other schedulers can live beside it.
  */
 public final class Pollux {
-  private static final Global GLOBAL = new Global();
+  private static final Global GLOBAL = new Global(builder -> builder.start(true));
 
   private Pollux() {}
 

@@ -2,7 +2,10 @@ package io.pollux.scheduler;
 
 import io.pollux.core.ConnectionOptions;
 import io.pollux.scheduler.internal.Checks;
-import java.net.ProtocolException;
+import io.pollux.scheduler.internal.codec.DelimiterCodec;
+import io.pollux.scheduler.internal.codec.LengthCodec;
+import io.pollux.scheduler.internal.codec.LineCodec;
+import io.pollux.scheduler.internal.codec.ProtocolRules;
 
 /**
  * The common framings, each one request at a time. A message over the limit, 16 MiB unless another
@@ -54,20 +57,6 @@ public final class Protocols {
 
   /** Makes a protocol multiplexed, by an id of four bytes, big-endian, before each message. */
   public static <In, Out> Protocol<In, Out> withIds(Protocol<In, Out> protocol) {
-    if (protocol.base != null) {
-      throw new IllegalArgumentException("give a protocol its ids before it is mapped or gathered");
-    }
-    return protocol.with(
-        copy -> {
-          copy.codecs = () -> new IdCodec<>(protocol.newCodec());
-          copy.order = Protocol.Order.MULTIPLEXED;
-        });
-  }
-
-  static void requireWithin(long size, int maxBytes) throws ProtocolException {
-    if (size > maxBytes) {
-      throw new ProtocolException(
-          "a message of " + size + " bytes or more is over the limit of " + maxBytes);
-    }
+    return ProtocolRules.from(protocol).withIds();
   }
 }

@@ -1,6 +1,6 @@
 package io.pollux.scheduler;
 
-import io.pollux.scheduler.internal.StatsSnapshot;
+import io.pollux.scheduler.internal.CountedStats;
 import java.util.Map;
 
 /**
@@ -10,62 +10,39 @@ import java.util.Map;
  * @see Service#stats
  * @see Target#stats
  */
-public final class RequestStats {
-  private final StatsSnapshot snapshot;
-
-  /**
-   * Not part of the API: Pollux's own protocols use it.
-   *
-   * @hidden
-   */
-  @SuppressWarnings("InvalidBlockTag") // Javadoc allows it here
-  public RequestStats(StatsSnapshot snapshot) {
-    this.snapshot = snapshot;
-  }
+public abstract sealed class RequestStats permits CountedStats {
+  /** For Pollux's own subclass. */
+  protected RequestStats() {}
 
   /** Returns the address that is served, or that requests go to. */
-  public String name() {
-    return snapshot.name();
-  }
+  public abstract String name();
 
   /** Returns how many connections are open, and at a target those being opened as well. */
-  public int connections() {
-    return snapshot.connections();
-  }
+  public abstract int connections();
 
   /**
    * Returns how many requests are unfinished at a service, or how many requests and leases have
    * their place on a target's connections.
    */
-  public int inFlight() {
-    return snapshot.inFlight();
-  }
+  public abstract int inFlight();
 
   /**
    * Returns how many connections a full service has paused, or how many requests wait for a
    * target's.
    */
-  public int waiting() {
-    return snapshot.waiting();
-  }
+  public abstract int waiting();
 
   /**
    * Returns how many requests a service has ended, failed or not, or how many a target has got
    * through.
    */
-  public long replies() {
-    return snapshot.replies();
-  }
+  public abstract long replies();
 
   /** Returns how many HTTP/2 streams there have been. */
-  public long streams() {
-    return snapshot.streams();
-  }
+  public abstract long streams();
 
   /** Returns how many HTTP/2 streams are open. */
-  public int openStreams() {
-    return snapshot.openStreams();
-  }
+  public abstract int openStreams();
 
   /**
    * Returns how often each reason for failure has come about. Later versions may add reasons.
@@ -76,9 +53,7 @@ public final class RequestStats {
    * {@link Phase} in lower case, alone and followed by {@code -timeout}. It counts an attempt that
    * is then made again, too.
    */
-  public Map<String, Long> failures() {
-    return snapshot.failures();
-  }
+  public abstract Map<String, Long> failures();
 
   /** Returns a line for a log. */
   @Override

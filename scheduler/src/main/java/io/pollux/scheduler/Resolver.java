@@ -1,5 +1,6 @@
 package io.pollux.scheduler;
 
+import io.pollux.scheduler.internal.SystemResolver;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.util.List;

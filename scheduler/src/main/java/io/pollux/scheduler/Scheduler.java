@@ -1,5 +1,6 @@
 package io.pollux.scheduler;
 
+
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -9,19 +10,15 @@ import io.pollux.core.EventLoop;
 import io.pollux.core.HandlerFactory;
 import io.pollux.core.LoopGroup;
 import io.pollux.core.LoopOptions;
-import io.pollux.core.Timer;
 import io.pollux.core.internal.control.UncachedNames;
 import io.pollux.scheduler.internal.Checks;
 import io.pollux.scheduler.internal.Closer;
 import io.pollux.scheduler.internal.Communicator;
-import io.pollux.scheduler.internal.Connector;
 import io.pollux.scheduler.internal.Durations;
-import io.pollux.scheduler.internal.FanOut;
-import io.pollux.scheduler.internal.IsolatingFuture;
-import io.pollux.scheduler.internal.LoopContext;
 import io.pollux.scheduler.internal.NameResolver;
+import io.pollux.scheduler.internal.RunningScheduler;
+import io.pollux.scheduler.internal.SystemResolver;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.time.Duration;
 import java.util.Collection;
@@ -49,17 +46,11 @@ import org.jspecify.annotations.Nullable;
  * {@linkplain Handlers#onLoop on the loops}. Once it has closed, making anything on it throws
  * {@link RejectedExecutionException}, and the futures of requests and file operations fail.
  */
-public final class Scheduler implements AutoCloseable {
-  final Closer closer;
-  private final Communicator communicator;
-  private final boolean global;
+public abstract sealed class Scheduler implements AutoCloseable permits RunningScheduler {
   private @Nullable FileService files;
 
-  private Scheduler(Communicator communicator, Closer closer, boolean global) {
-    this.communicator = communicator;
-    this.closer = closer;
-    this.global = global;
-  }
+  /** For Pollux's own subclass. */
+  protected Scheduler() {}
 
   /** Starts a scheduler with a loop per processor, and handlers on virtual threads. */
   public static Scheduler start() {
@@ -74,19 +65,7 @@ public final class Scheduler implements AutoCloseable {
   /**
    * Returns its loops, as for their {@linkplain EventLoop#stats stats}. The list cannot be changed.
    */
-  public List<EventLoop> loops() {
-    return communicator.loops.all();
-  }
-
-  /**
-   * Not part of the API: Pollux's own protocols use it.
-   *
-   * @hidden
-   */
-  @SuppressWarnings("InvalidBlockTag") // Javadoc allows it here
-  public Communicator communicator() {
-    return communicator;
-  }
+  public abstract List<EventLoop> loops();
 
   // Services
 
@@ -106,7 +85,7 @@ public final class Scheduler implements AutoCloseable {
 
   /** Returns the settings from which to serve {@code protocol}. */
   public <In, Out> ServiceBuilder<In, Out> service(Protocol<In, Out> protocol) {
-    return new ServiceBuilder<>(communicator, protocol);
+    return new ServiceBuilder<>(Communicator.of(this), protocol);
   }
 
   // Clients
@@ -118,12 +97,12 @@ public final class Scheduler implements AutoCloseable {
 
   /** Returns the settings from which to make targets that speak {@code protocol}. */
   public <In, Out> TargetBuilder<In, Out> client(Protocol<In, Out> protocol) {
-    return new TargetBuilder<>(communicator, protocol);
+    return new TargetBuilder<>(Communicator.of(this), protocol);
   }
 
   /** Returns a group with these members to begin with. */
   public <In, Out> TargetGroup<In, Out> group(Collection<Target<In, Out>> members) {
-    TargetGroup<In, Out> group = new TargetGroup<>(communicator);
+    TargetGroup<In, Out> group = new TargetGroup<>(Communicator.of(this));
     members.forEach(group::add);
     return group;
   }
@@ -132,63 +111,32 @@ public final class Scheduler implements AutoCloseable {
    * Looks {@code host} up, and connects to the first of its addresses that answers. If none does,
    * the error lists each. Completing the future by any other means gives the attempt up.
    */
-  public CompletableFuture<Connection> connect(
-      String host, int port, ConnectionOptions options, HandlerFactory handlers) {
-    InetSocketAddress address = InetSocketAddress.createUnresolved(host, port);
-    LoopContext context = communicator.contexts.nearest();
-    Connector connector =
-        new Connector(
-            context, requireNonNull(options, "options"), requireNonNull(handlers, "handlers"));
-    IsolatingFuture<Connection> result = communicator.newPending(context);
-    result.whenDone(_ -> connector.result.cancel(false));
-    var _ =
-        connector.result.whenComplete(
-            (connection, failure) ->
-                communicator.deliver(
-                    () -> {
-                      if (failure != null) {
-                        result.completeExceptionally(failure);
-                      } else if (!result.complete(connection)) {
-                        connection.abort();
-                      }
-                    }));
-    connector.start(address, communicator.names);
-    return result;
-  }
+  public abstract CompletableFuture<Connection> connect(
+      String host, int port, ConnectionOptions options, HandlerFactory handlers);
 
   /**
    * Returns a future for the results of all the calls, in their order. The first failure fails it,
    * as does the timeout, with a {@link TimeoutException}. However it ends, the calls that are left
    * are cancelled.
    */
-  public <T extends @Nullable Object> CompletableFuture<List<T>> all(
-      Duration timeout, Collection<? extends CompletableFuture<? extends T>> calls) {
-    return FanOut.all(communicator, timeout, List.copyOf(calls));
-  }
+  public abstract <T extends @Nullable Object> CompletableFuture<List<T>> all(
+      Duration timeout, Collection<? extends CompletableFuture<? extends T>> calls);
 
   /**
    * Like {@link #all}, for the result of the first call that succeeds. It fails once they all have,
    * with each one's cause.
    */
-  public <T extends @Nullable Object> CompletableFuture<T> firstToSucceed(
-      Duration timeout, Collection<? extends CompletableFuture<? extends T>> calls) {
-    return FanOut.first(communicator, timeout, List.copyOf(calls));
-  }
+  public abstract <T extends @Nullable Object> CompletableFuture<T> firstToSucceed(
+      Duration timeout, Collection<? extends CompletableFuture<? extends T>> calls);
 
   // Time and files
 
   /** Returns a future that completes after {@code time}. Cancelling it removes its timer. */
-  public CompletableFuture<Void> sleep(Duration time) {
-    requireNonNull(time, "time");
-    LoopContext context = communicator.contexts.nearest();
-    IsolatingFuture<Void> woken = communicator.newPending(context);
-    Timer timer = context.loop.schedule(time, () -> communicator.complete(woken, null, null));
-    woken.whenDone(_ -> timer.cancel());
-    return woken;
-  }
+  public abstract CompletableFuture<Void> sleep(Duration time);
 
   /** Returns the file service, which is made on first use. */
   public FileService files() {
+    Communicator communicator = Communicator.of(this);
     synchronized (communicator) {
       if (files == null) {
         files = new FileService(communicator);
@@ -207,19 +155,10 @@ public final class Scheduler implements AutoCloseable {
    * @return the {@link #termination} future
    * @throws IllegalStateException if this is the global scheduler
    */
-  public CompletableFuture<Void> shutdown(Duration timeout) {
-    if (global) {
-      throw new IllegalStateException(
-          "the global scheduler is shared, and cannot be closed: close its services and targets");
-    }
-    closer.begin(timeout);
-    return termination();
-  }
+  public abstract CompletableFuture<Void> shutdown(Duration timeout);
 
   /** Returns a future that completes when this scheduler has ended. It fails if a loop did. */
-  public CompletableFuture<Void> termination() {
-    return communicator.following(closer.ended);
-  }
+  public abstract CompletableFuture<Void> termination();
 
   /**
    * Waits until another thread has closed this scheduler, and it has ended.
@@ -239,10 +178,7 @@ public final class Scheduler implements AutoCloseable {
    * handler.
    */
   @Override
-  public void close() {
-    var _ = shutdown(communicator.shutdownTimeout);
-    communicator.awaitIfSafe(closer.ended);
-  }
+  public abstract void close();
 
   /** Builds a {@link Scheduler}. */
   public static final class Builder {
@@ -313,7 +249,7 @@ public final class Scheduler implements AutoCloseable {
       return start(false);
     }
 
-    Scheduler start(boolean global) {
+    RunningScheduler start(boolean global) {
       // Only loops can fail to start, and their group undoes that. Every other thread starts on
       // demand.
       LoopGroup owned = borrowed == null ? LoopGroup.start(loopCount, loopOptions.build()) : null;
@@ -334,7 +270,7 @@ public final class Scheduler implements AutoCloseable {
       for (EventLoop loop : loops.all()) {
         var _ = loop.termination().whenComplete((_, fault) -> closer.onLoopEnded(fault));
       }
-      return new Scheduler(communicator, closer, global);
+      return new RunningScheduler(communicator, closer, global);
     }
   }
 }

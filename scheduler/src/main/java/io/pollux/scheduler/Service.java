@@ -30,7 +30,7 @@ public final class Service implements AutoCloseable {
 
   /** Returns what this service is doing. */
   public RequestStats stats() {
-    return new RequestStats(server.stats());
+    return server.stats();
   }
 
   /**

@@ -10,8 +10,12 @@ import io.pollux.scheduler.internal.Checks;
 import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.LoopContext;
 import io.pollux.scheduler.internal.RequestCounters;
+import io.pollux.scheduler.internal.codec.ProtocolRules;
 import io.pollux.scheduler.internal.server.Server;
 import io.pollux.scheduler.internal.server.ServerSettings;
+import io.pollux.scheduler.internal.service.CodecServerHandler;
+import io.pollux.scheduler.internal.service.CodecService;
+import io.pollux.scheduler.internal.service.DatagramPeer;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
@@ -30,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 public final class ServiceBuilder<In, Out> {
 
   private final Communicator communicator;
-  private final Protocol<In, Out> protocol;
+  private final ProtocolRules<In, Out> protocol;
   private final ServerSettings settings = new ServerSettings();
   private @Nullable UdpOptions udp;
 
@@ -42,7 +46,7 @@ public final class ServiceBuilder<In, Out> {
 
   ServiceBuilder(Communicator communicator, Protocol<In, Out> protocol) {
     this.communicator = communicator;
-    this.protocol = requireNonNull(protocol, "protocol");
+    this.protocol = ProtocolRules.from(protocol);
   }
 
   /** Sets the options of the listener and its connections, TLS among them. */

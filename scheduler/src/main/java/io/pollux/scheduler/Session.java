@@ -1,6 +1,7 @@
 package io.pollux.scheduler;
 
 import io.pollux.core.HandlerFactory;
+import io.pollux.scheduler.internal.service.ServiceRequest;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,8 +10,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <Out> the replies
  */
-public abstract class Session<Out> {
-  Session() {}
+public abstract sealed class Session<Out> permits ServiceRequest {
+  /** For Pollux's own subclass. */
+  protected Session() {}
 
   /** Returns who sent the request. */
   public abstract Peer<Out> peer();

@@ -10,6 +10,8 @@ import io.pollux.scheduler.internal.CallFuture;
 import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.Durations;
 import io.pollux.scheduler.internal.IsolatingFuture;
+import io.pollux.scheduler.internal.Messages;
+import io.pollux.scheduler.internal.target.Pin;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -118,7 +120,7 @@ public final class Subscription<In, Out> implements AutoCloseable {
       settings.setup.run(connection);
       lastLoss = null;
       ready.complete(null);
-      tellLoss(awaitLoss(connection));
+      tellLoss(awaitLoss((Pin<In, Out>) connection));
     } catch (InterruptedException closing) {
       throw closing;
     } catch (Throwable thrown) {
@@ -131,7 +133,7 @@ public final class Subscription<In, Out> implements AutoCloseable {
     return sinceNanos == 0 ? 0 : System.nanoTime() - sinceNanos;
   }
 
-  private Throwable awaitLoss(PinnedConnection<In, Out> connection)
+  private Throwable awaitLoss(Pin<In, Out> connection)
       throws InterruptedException, ExecutionException {
     Out heartbeat = settings.heartbeat;
     while (heartbeat != null) {

@@ -1,7 +1,11 @@
 package io.pollux.scheduler;
 
 import io.pollux.scheduler.internal.Communicator;
+import io.pollux.scheduler.internal.codec.ProtocolRules;
 import io.pollux.scheduler.internal.pool.Pool;
+import io.pollux.scheduler.internal.target.CodecClientHandler;
+import io.pollux.scheduler.internal.target.CodecRequest;
+import io.pollux.scheduler.internal.target.TargetRequest;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -18,9 +22,9 @@ import org.jspecify.annotations.Nullable;
 public final class Target<In, Out> extends Requester<In, Out> implements AutoCloseable {
   final Pool<CodecClientHandler<In, Out>> pool;
 
-  final Protocol<In, Out> protocol;
+  final ProtocolRules<In, Out> protocol;
 
-  Target(Pool<CodecClientHandler<In, Out>> pool, Protocol<In, Out> protocol) {
+  Target(Pool<CodecClientHandler<In, Out>> pool, ProtocolRules<In, Out> protocol) {
     this.pool = pool;
     this.protocol = protocol;
   }
@@ -67,7 +71,7 @@ public final class Target<In, Out> extends Requester<In, Out> implements AutoClo
 
   /** Returns what this target is doing. */
   public RequestStats stats() {
-    return new RequestStats(pool.stats());
+    return pool.stats();
   }
 
   /**

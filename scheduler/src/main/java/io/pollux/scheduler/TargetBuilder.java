@@ -9,8 +9,10 @@ import io.pollux.scheduler.internal.AddressNames;
 import io.pollux.scheduler.internal.Checks;
 import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.Durations;
+import io.pollux.scheduler.internal.codec.ProtocolRules;
 import io.pollux.scheduler.internal.pool.Pool;
 import io.pollux.scheduler.internal.pool.PoolSettings;
+import io.pollux.scheduler.internal.target.CodecClientHandler;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.time.Duration;
@@ -27,7 +29,7 @@ import java.util.function.Consumer;
  */
 public final class TargetBuilder<In, Out> {
   private final Communicator communicator;
-  private final Protocol<In, Out> protocol;
+  private final ProtocolRules<In, Out> protocol;
   private final PoolSettings.Builder settings = new PoolSettings.Builder();
   private int maxPerConnection = 128;
 
@@ -37,7 +39,7 @@ public final class TargetBuilder<In, Out> {
 
   TargetBuilder(Communicator communicator, Protocol<In, Out> protocol) {
     this.communicator = communicator;
-    this.protocol = requireNonNull(protocol, "protocol");
+    this.protocol = ProtocolRules.from(protocol);
   }
 
   /** Sets the options of the connections. Their connect timeout is for each address of a name. */

@@ -3,11 +3,15 @@ package io.pollux.scheduler;
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.scheduler.internal.Communicator;
+import io.pollux.scheduler.internal.Messages;
 import io.pollux.scheduler.internal.balance.Attempts;
 import io.pollux.scheduler.internal.balance.Balancer;
 import io.pollux.scheduler.internal.balance.Strategy;
 import io.pollux.scheduler.internal.pool.Pool;
 import io.pollux.scheduler.internal.pool.PoolChooser;
+import io.pollux.scheduler.internal.target.CodecClientHandler;
+import io.pollux.scheduler.internal.target.CodecRequest;
+import io.pollux.scheduler.internal.target.TargetRequest;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -78,7 +82,7 @@ public final class TargetGroup<In, Out> extends Requester<In, Out> implements Au
 
           @Override
           public boolean mayRepeat() {
-            return route.member().protocol.idempotent.test(request);
+            return route.member().protocol.isIdempotent(request);
           }
         });
   }

@@ -12,6 +12,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.pollux.core.EventLoop;
 import io.pollux.core.LoopGroup;
 import io.pollux.core.Timer;
+import io.pollux.scheduler.internal.Global;
+import io.pollux.scheduler.internal.RunningScheduler;
 import io.pollux.testing.LineSocket;
 import io.pollux.testing.Program;
 import io.pollux.testing.Tool;
@@ -173,7 +175,7 @@ class SchedulerTest extends Fixture {
 
   @Test
   void globalStartsOnFirstUseAndAgainAfterAStartThatFailedHalfway() throws Exception {
-    Global global = new Global();
+    Global global = new Global(builder -> builder.start(true));
     AtomicInteger threads = new AtomicInteger();
     global.configure(
         builder ->
@@ -193,7 +195,7 @@ class SchedulerTest extends Fixture {
     assertThat(global.get()).isSameAs(started);
     assertThatThrownBy(() -> global.configure(_ -> {})).hasMessageContaining("has started");
     assertThatThrownBy(started::close).hasMessageContaining("cannot be closed");
-    started.closer.begin(Duration.ZERO);
+    ((RunningScheduler) started).closer.begin(Duration.ZERO);
     get(started.termination());
   }
 

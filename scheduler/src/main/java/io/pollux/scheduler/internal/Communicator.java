@@ -6,6 +6,7 @@ import io.pollux.core.Listener;
 import io.pollux.core.ListenerOptions;
 import io.pollux.core.LoopGroup;
 import io.pollux.core.internal.control.Threads;
+import io.pollux.scheduler.Scheduler;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.time.Duration;
@@ -71,6 +72,10 @@ public final class Communicator {
       handlers = borrowed == null ? Runnable::run : marking(borrowed);
     }
     completions = new HandlerQueue(contexts, job -> COMPLETERS.newThread(job).start());
+  }
+
+  public static Communicator of(Scheduler scheduler) {
+    return ((RunningScheduler) scheduler).communicator;
   }
 
   private Executor marking(Executor threads) {

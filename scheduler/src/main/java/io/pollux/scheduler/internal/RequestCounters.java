@@ -1,6 +1,7 @@
 package io.pollux.scheduler.internal;
 
 import io.pollux.scheduler.Phase;
+import io.pollux.scheduler.RequestStats;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -69,11 +70,11 @@ public final class RequestCounters {
     failures.merge(reason, 1L, Long::sum);
   }
 
-  public synchronized StatsSnapshot snapshot(
+  public synchronized RequestStats snapshot(
       String name, int connections, int inFlight, int waiting) {
     long closed = closedStreams.sum(); // first, or it could pass the other
     long opened = openedStreams.sum();
-    return new StatsSnapshot(
+    return new CountedStats(
         name,
         connections,
         inFlight,

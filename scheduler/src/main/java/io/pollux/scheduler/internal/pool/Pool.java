@@ -2,11 +2,11 @@ package io.pollux.scheduler.internal.pool;
 
 import io.pollux.scheduler.Phase;
 import io.pollux.scheduler.RequestException;
+import io.pollux.scheduler.RequestStats;
 import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.Drainable;
 import io.pollux.scheduler.internal.LoopContext;
 import io.pollux.scheduler.internal.RequestCounters;
-import io.pollux.scheduler.internal.StatsSnapshot;
 import java.net.SocketAddress;
 import java.net.SocketException;
 import java.util.HashMap;
@@ -362,7 +362,7 @@ public final class Pool<H extends PooledHandler> implements Drainable {
     return false;
   }
 
-  public synchronized StatsSnapshot stats() {
+  public synchronized RequestStats stats() {
     return counters.snapshot(name, connections.size(), placed(), waiters.size());
   }
 

@@ -9,12 +9,12 @@ import io.pollux.core.Handle;
 import io.pollux.core.Listener;
 import io.pollux.core.ListenerOptions;
 import io.pollux.core.Timer;
+import io.pollux.scheduler.RequestStats;
 import io.pollux.scheduler.internal.AddressNames;
 import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.Drainable;
 import io.pollux.scheduler.internal.LoopContext;
 import io.pollux.scheduler.internal.RequestCounters;
-import io.pollux.scheduler.internal.StatsSnapshot;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
@@ -116,7 +116,7 @@ public final class Server implements Drainable {
     return address instanceof InetSocketAddress inet ? inet.getPort() : 0;
   }
 
-  public StatsSnapshot stats() {
+  public RequestStats stats() {
     return counters.snapshot(
         AddressNames.nameOf(address()),
         registry.connections().size(),
@@ -125,7 +125,7 @@ public final class Server implements Drainable {
   }
 
   /** Reports and counts a handler's failure, unless a shutdown has caused it. */
-  public void reportHandler(PeerEndpoint<?> peer, String what, Throwable cause) {
+  public void reportHandler(ServedPeer<?> peer, String what, Throwable cause) {
     if (!forced && !ended.isDone()) {
       peer.report(what, cause);
       counters.countFailure(RequestCounters.HANDLER);

@@ -1,5 +1,7 @@
 package io.pollux.scheduler.internal.server;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pollux.core.CloseReason;
 import io.pollux.core.Connection;
 import io.pollux.core.ConnectionHandler;
@@ -9,6 +11,7 @@ import io.pollux.core.PeerCredentials;
 import io.pollux.core.internal.control.ControlHandler;
 import io.pollux.scheduler.internal.Latch;
 import io.pollux.scheduler.internal.LoopContext;
+import io.pollux.scheduler.internal.Messages;
 import io.pollux.scheduler.internal.RequestCounters;
 import java.net.SocketAddress;
 import java.util.concurrent.CompletableFuture;
@@ -21,8 +24,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <Out> the messages that can be pushed
  */
-public abstract class ServerConnection<Out>
-    implements ConnectionHandler, ControlHandler, PeerEndpoint<Out>, Deadlines.Owner {
+public abstract class ServerConnection<Out> extends ServedPeer<Out>
+    implements ConnectionHandler, ControlHandler, Deadlines.Owner {
   public final Server server;
   public final LoopContext context;
   public final Connection connection;
@@ -31,9 +34,11 @@ public abstract class ServerConnection<Out>
 
   final AcceptedConnection accepted;
   private final Pushes pushes;
-  private @Nullable Latch<Void> end;
 
+  // Guarded by accepted, since users can lock this.
+  private @Nullable Latch<Void> end;
   private boolean gone;
+
   private boolean listedAsSpare;
 
   @SuppressWarnings("this-escape") // both callbacks come in later phases of the loop
@@ -114,9 +119,11 @@ public abstract class ServerConnection<Out>
   }
 
   /** Another handler has the connection for good, so this need not be kept while that lasts. */
-  protected final synchronized void detach() {
-    if (end == null) {
-      accepted.protocol = null;
+  protected final void detach() {
+    synchronized (accepted) {
+      if (end == null) {
+        accepted.protocol = null;
+      }
     }
   }
 
@@ -124,7 +131,7 @@ public abstract class ServerConnection<Out>
     deadlines.cancel();
     onGone();
     Latch<Void> latch;
-    synchronized (this) {
+    synchronized (accepted) {
       gone = true;
       latch = end;
     }
@@ -167,12 +174,13 @@ public abstract class ServerConnection<Out>
 
   @Override
   public final boolean push(Out message) {
-    return offer(pushes.lastBytes, () -> pushes.lastBytes = sendPush(message));
+    Out taken = Messages.take(message);
+    return offer(pushes.lastBytes, () -> pushes.lastBytes = sendPush(taken));
   }
 
   @Override
   public final boolean pushEncoded(Payload message) {
-    return offer(message.size(), () -> connection.write(message));
+    return offer(requireNonNull(message, "message").size(), () -> connection.write(message));
   }
 
   private boolean offer(int bytes, Runnable write) {
@@ -223,16 +231,18 @@ public abstract class ServerConnection<Out>
     return endLatch().newFuture(context.loop);
   }
 
-  private synchronized Latch<Void> endLatch() {
-    if (end == null) {
-      end = new Latch<>(server.communicator);
-      if (gone) {
-        end.raise(null);
-      } else if (accepted.protocol == null) {
-        Latch<Void> latch = end;
-        var _ = connection.closed().whenComplete((_, _) -> latch.raise(null));
+  private Latch<Void> endLatch() {
+    synchronized (accepted) {
+      if (end == null) {
+        end = new Latch<>(server.communicator);
+        if (gone) {
+          end.raise(null);
+        } else if (accepted.protocol == null) {
+          Latch<Void> latch = end;
+          var _ = connection.closed().whenComplete((_, _) -> latch.raise(null));
+        }
       }
+      return end;
     }
-    return end;
   }
 }

@@ -1,18 +1,18 @@
-package io.pollux.scheduler;
+package io.pollux.scheduler.internal.service;
 
 import io.pollux.core.internal.control.ConnectionControl;
 import io.pollux.scheduler.internal.LoopContext;
-import io.pollux.scheduler.internal.server.PeerEndpoint;
+import io.pollux.scheduler.internal.server.ServedPeer;
 import org.jspecify.annotations.Nullable;
 
-/** A connection or a datagram, as the requests that came by it see it. */
-interface ServicePeer<In, Out> extends PeerEndpoint<Out> {
+/** The source of a request: a connection or a datagram. */
+interface ServicePeer<In, Out> {
   CodecService<In, Out> service();
 
   LoopContext context();
 
   /** Returns what handlers get. */
-  Peer<Out> peer();
+  ServedPeer<Out> peer();
 
   /** On the loop: the request has its reply or its failure. */
   void onEnded(ServiceRequest<In, Out> request);

@@ -1,10 +1,13 @@
-package io.pollux.scheduler;
+package io.pollux.scheduler.internal.codec;
 
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.Input;
 import io.pollux.core.Output;
-import io.pollux.scheduler.internal.pool.PooledConnection;
+import io.pollux.scheduler.Codec;
+import io.pollux.scheduler.MultiplexedCodec;
+import io.pollux.scheduler.Protocol;
+import io.pollux.scheduler.StreamingCodec;
 import java.net.ProtocolException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -16,17 +19,17 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A codec whose messages are made from those of another protocol. That one's rules go on holding
- * for its own messages, so this notes what they have said of the last.
+ * A codec whose messages are made from those of another protocol. The base protocol's rules still
+ * apply to the inner messages, so this keeps their results for the last one.
  */
 abstract class AdaptedCodec<I, O, In, Out> implements MultiplexedCodec<In, Out> {
-  final Protocol<I, O> base;
+  final ProtocolRules<I, O> base;
   final Codec<I, O> inner;
   boolean pushed;
   boolean last;
   boolean mayTakeOver;
 
-  AdaptedCodec(Protocol<I, O> base) {
+  AdaptedCodec(ProtocolRules<I, O> base) {
     this.base = base;
     inner = base.newCodec();
     if (inner instanceof StreamingCodec) {
@@ -53,9 +56,8 @@ abstract class AdaptedCodec<I, O, In, Out> implements MultiplexedCodec<In, Out> 
     return base.writePrompt(inner, output);
   }
 
-  final @Nullable LoginRun<?, ?> newLogin(
-      PooledConnection<? extends CodecClientHandler<?, ?>> pooled) {
-    return base.newLogin(inner, pooled);
+  final ProtocolRules.@Nullable BoundLogin<?, ?> login() {
+    return base.loginFor(inner);
   }
 
   @Override
@@ -75,13 +77,13 @@ abstract class AdaptedCodec<I, O, In, Out> implements MultiplexedCodec<In, Out> 
         : 0;
   }
 
-  /** See {@link Protocol#map}. */
+  /** The codec of {@link Protocol#map}. */
   static final class Mapped<I, O, In, Out> extends AdaptedCodec<I, O, In, Out> {
     private final Function<? super I, ? extends In> arriving;
     private final Function<? super Out, ? extends O> leaving;
 
     Mapped(
-        Protocol<I, O> base,
+        ProtocolRules<I, O> base,
         Function<? super I, ? extends In> arriving,
         Function<? super Out, ? extends O> leaving) {
       super(base);
@@ -111,7 +113,7 @@ abstract class AdaptedCodec<I, O, In, Out> implements MultiplexedCodec<In, Out> 
     }
   }
 
-  /** See {@link Protocol#gatheredUntil}. */
+  /** The codec of {@link Protocol#gatheredUntil}. */
   static final class Gathered<I, O> extends AdaptedCodec<I, O, List<I>, O> {
     /** What a message takes in a list, however short it is. */
     private static final int PART_BYTES = 32;
@@ -134,7 +136,7 @@ abstract class AdaptedCodec<I, O, In, Out> implements MultiplexedCodec<In, Out> 
       long heapBytes;
     }
 
-    Gathered(Protocol<I, O> base, Predicate<? super I> ends, int maxBytes) {
+    Gathered(ProtocolRules<I, O> base, Predicate<? super I> ends, int maxBytes) {
       super(base);
       this.ends = ends;
       this.maxBytes = maxBytes;
@@ -167,7 +169,7 @@ abstract class AdaptedCodec<I, O, In, Out> implements MultiplexedCodec<In, Out> 
       parts.heapBytes += heapBytes;
       keptBytes += heapBytes;
       wireBytes = 0;
-      Protocols.requireWithin(parts.wireBytes, maxBytes);
+      MessageLimit.requireWithin(parts.wireBytes, maxBytes);
       if (!pushed && !ends.test(message)) {
         return null;
       }

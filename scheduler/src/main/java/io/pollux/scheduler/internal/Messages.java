@@ -1,16 +1,16 @@
-package io.pollux.scheduler;
+package io.pollux.scheduler.internal;
 
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.Output;
 import java.nio.ByteBuffer;
 
-/** Takes a message from a caller. It is encoded later, on a loop, and again if it is retried. */
-final class Messages {
+/** Copies and sizes of callers' messages, which are encoded later, and again if retried. */
+public final class Messages {
   private Messages() {}
 
   /** Returns about what a message takes, or {@code otherwise} if its type does not show that. */
-  static int sizeOf(Object message, int otherwise) {
+  public static int sizeOf(Object message, int otherwise) {
     return switch (message) {
       case byte[] bytes -> bytes.length;
       case CharSequence text -> text.length();
@@ -22,7 +22,7 @@ final class Messages {
 
   /** Returns a copy if the message is a buffer, which callers reuse as they do after a write. */
   @SuppressWarnings("unchecked") // a copy has the type of its original
-  static <T> T take(T message) {
+  public static <T> T take(T message) {
     return (T)
         switch (requireNonNull(message, "message")) {
           case byte[] bytes -> bytes.clone();

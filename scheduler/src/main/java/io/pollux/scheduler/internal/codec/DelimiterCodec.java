@@ -1,12 +1,14 @@
-package io.pollux.scheduler;
+package io.pollux.scheduler.internal.codec;
 
 import io.pollux.core.Input;
 import io.pollux.core.Output;
+import io.pollux.scheduler.Codec;
+import io.pollux.scheduler.Protocols;
 import java.net.ProtocolException;
 import org.jspecify.annotations.Nullable;
 
-/** See {@link Protocols#delimited(byte[])}. */
-final class DelimiterCodec implements Codec<byte[], byte[]> {
+/** The codec for messages that end in a delimiter: see {@link Protocols#delimited(byte[])}. */
+public final class DelimiterCodec implements Codec<byte[], byte[]> {
   private final byte[] delimiter;
   private final int maxBytes;
   private final int spareBytes;
@@ -15,7 +17,7 @@ final class DelimiterCodec implements Codec<byte[], byte[]> {
   private int searched;
 
   /** A received message may have {@code spareBytes} over the limit, which the caller strips. */
-  DelimiterCodec(byte[] delimiter, int maxBytes, int spareBytes) {
+  public DelimiterCodec(byte[] delimiter, int maxBytes, int spareBytes) {
     this.spareBytes = spareBytes;
     this.delimiter = delimiter;
     this.maxBytes = maxBytes;
@@ -28,7 +30,7 @@ final class DelimiterCodec implements Codec<byte[], byte[]> {
       at = input.indexOf(delimiter[0], at + 1);
     }
     searched = at < 0 ? input.available() : at;
-    Protocols.requireWithin(searched - spareBytes, maxBytes);
+    MessageLimit.requireWithin(searched - spareBytes, maxBytes);
     if (input.available() - searched < delimiter.length) {
       return null;
     }
@@ -55,7 +57,7 @@ final class DelimiterCodec implements Codec<byte[], byte[]> {
 
   @Override
   public void encode(byte[] message, Output output) throws ProtocolException {
-    Protocols.requireWithin(message.length, maxBytes);
+    MessageLimit.requireWithin(message.length, maxBytes);
     for (int at = 0; at < message.length; at++) {
       if (message[at] == delimiter[0] && wouldEndAt(message, at)) {
         throw new ProtocolException("a message contains its delimiter, at byte " + at);

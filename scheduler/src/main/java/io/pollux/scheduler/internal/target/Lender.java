@@ -1,22 +1,21 @@
-package io.pollux.scheduler;
+package io.pollux.scheduler.internal.target;
 
 import io.pollux.core.Connection;
 import io.pollux.core.ConnectionHandler;
 import io.pollux.core.HandlerFactory;
+import io.pollux.scheduler.Lease;
+import io.pollux.scheduler.Phase;
 import io.pollux.scheduler.internal.pool.PooledConnection;
 import java.net.SocketException;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Lends one pooled connection whole, raw or pinned, and takes it back. It lives on the connection's
- * loop.
- */
+/** The keeper of one pooled connection's lease or pin. It lives on the connection's loop. */
 final class Lender<In, Out> {
   private final PooledConnection<CodecClientHandler<In, Out>> pooled;
   private @Nullable TargetRequest<In, Out, ?> lessee;
-  private @Nullable PinnedConnection<In, Out> pinned;
+  private @Nullable Pin<In, Out> pinned;
 
   Lender(PooledConnection<CodecClientHandler<In, Out>> pooled) {
     this.pooled = pooled;
@@ -26,7 +25,7 @@ final class Lender<In, Out> {
   @Nullable Lease lendTo(
       TargetRequest<In, Out, ?> request, Function<Lease, HandlerFactory> handlers) {
     Connection lent = pooled.connection();
-    Lease lease = new Lease(lent, () -> pooled.context.run(this::takeBack));
+    Lease lease = new PoolLease(lent, () -> pooled.context.run(this::takeBack));
     lessee = request;
     try {
       ConnectionHandler handler = handlers.apply(lease).open(lent);
@@ -53,7 +52,7 @@ final class Lender<In, Out> {
   }
 
   /** The request keeps its place until the pin is over. */
-  void pin(PinRequest<In, Out> request, PinnedConnection<In, Out> pin) {
+  void pin(PinRequest<In, Out> request, Pin<In, Out> pin) {
     lessee = request;
     pinned = pin;
     if (pooled.pool.isClosed()) {
@@ -61,7 +60,7 @@ final class Lender<In, Out> {
     }
   }
 
-  void unpin(PinnedConnection<In, Out> pin, boolean clean) {
+  void unpin(Pin<In, Out> pin, boolean clean) {
     if (!pin.equals(pinned)) {
       return;
     }

@@ -1,16 +1,18 @@
-package io.pollux.scheduler;
+package io.pollux.scheduler.internal.codec;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.pollux.core.Input;
 import io.pollux.core.Output;
+import io.pollux.scheduler.Codec;
+import io.pollux.scheduler.Protocols;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import org.jspecify.annotations.Nullable;
 
-/** See {@link Protocols#lines()}. */
-final class LineCodec implements Codec<String, String> {
+/** The codec for lines of UTF-8: see {@link Protocols#lines()}. */
+public final class LineCodec implements Codec<String, String> {
   private static final byte[] LINE_FEED = {'\n'};
 
   private final DelimiterCodec frames;
@@ -19,7 +21,7 @@ final class LineCodec implements Codec<String, String> {
   /** One character outside Latin-1 doubles the size of a string. */
   private boolean wide;
 
-  LineCodec(int maxBytes) {
+  public LineCodec(int maxBytes) {
     this.maxBytes = maxBytes;
     frames = new DelimiterCodec(LINE_FEED, maxBytes, 1); // for a CR
   }
@@ -31,7 +33,7 @@ final class LineCodec implements Codec<String, String> {
       return null;
     }
     int length = line.length > 0 && line[line.length - 1] == '\r' ? line.length - 1 : line.length;
-    Protocols.requireWithin(length, maxBytes);
+    MessageLimit.requireWithin(length, maxBytes);
     ByteBuffer bytes = ByteBuffer.wrap(line, 0, length);
     try {
       String text = UTF_8.newDecoder().decode(bytes).toString();

@@ -1,4 +1,4 @@
-package io.pollux.scheduler;
+package io.pollux.scheduler.internal.service;
 
 import io.pollux.core.Datagram;
 import io.pollux.core.DatagramHandler;
@@ -7,8 +7,12 @@ import io.pollux.core.Input;
 import io.pollux.core.Output;
 import io.pollux.core.Payload;
 import io.pollux.core.UdpSocket;
+import io.pollux.scheduler.Codec;
+import io.pollux.scheduler.MultiplexedCodec;
 import io.pollux.scheduler.internal.LoopContext;
+import io.pollux.scheduler.internal.Messages;
 import io.pollux.scheduler.internal.RequestCounters;
+import io.pollux.scheduler.internal.server.ServedPeer;
 import java.net.InetSocketAddress;
 import java.net.ProtocolException;
 import java.net.SocketAddress;
@@ -17,10 +21,10 @@ import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
 /** The sender of one datagram, which holds one request. */
-final class DatagramPeer<In, Out> implements ServicePeer<In, Out> {
+public final class DatagramPeer<In, Out> extends ServedPeer<Out> implements ServicePeer<In, Out> {
   private final CodecService<In, Out> service;
   private final LoopContext context;
-  private final Peer<Out> peer = new Peer<>(this);
+
   private final UdpSocket socket;
   private final InetSocketAddress sender;
   private final InetSocketAddress local;
@@ -38,7 +42,8 @@ final class DatagramPeer<In, Out> implements ServicePeer<In, Out> {
   }
 
   /** A service that is full or draining drops datagrams, as the network would. */
-  static <In, Out> DatagramHandler handler(CodecService<In, Out> service, LoopContext context) {
+  public static <In, Out> DatagramHandler handler(
+      CodecService<In, Out> service, LoopContext context) {
     return new DatagramHandler() {
       @Override
       public void onDatagram(Datagram datagram) {
@@ -99,8 +104,8 @@ final class DatagramPeer<In, Out> implements ServicePeer<In, Out> {
   }
 
   @Override
-  public Peer<Out> peer() {
-    return peer;
+  public ServedPeer<Out> peer() {
+    return this;
   }
 
   @Override
@@ -153,10 +158,11 @@ final class DatagramPeer<In, Out> implements ServicePeer<In, Out> {
   @Override
   public boolean push(Out message) {
 
+    Out taken = Messages.take(message);
     return socket.isOpen()
         && context.run(
             () -> {
-              var _ = send(MultiplexedCodec.PUSH_ID, message);
+              var _ = send(MultiplexedCodec.PUSH_ID, taken);
             });
   }
 

@@ -1,11 +1,12 @@
-package io.pollux.scheduler;
+package io.pollux.scheduler.internal;
 
+import io.pollux.scheduler.Resolver;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.util.List;
 
 /** The JDK's resolver. It is one object, so that a scheduler can tell it from a user's. */
-enum SystemResolver implements Resolver {
+public enum SystemResolver implements Resolver {
   INSTANCE;
 
   @Override

@@ -1,15 +1,17 @@
-package io.pollux.scheduler;
+package io.pollux.scheduler.internal.codec;
 
 import io.pollux.core.Input;
 import io.pollux.core.Output;
+import io.pollux.scheduler.Codec;
+import io.pollux.scheduler.Protocols;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** See {@link Protocols#lengthPrefixed()}. */
-final class LengthCodec implements Codec<byte[], byte[]> {
+/** The codec for messages that follow their length: see {@link Protocols#lengthPrefixed()}. */
+public final class LengthCodec implements Codec<byte[], byte[]> {
   /**
    * A larger message is taken as it comes, since unread input is copied each time that it grows.
    */
@@ -18,7 +20,7 @@ final class LengthCodec implements Codec<byte[], byte[]> {
   private final int maxBytes;
   private @Nullable Arriving arriving;
 
-  LengthCodec(int maxBytes) {
+  public LengthCodec(int maxBytes) {
     this.maxBytes = maxBytes;
   }
 
@@ -29,7 +31,7 @@ final class LengthCodec implements Codec<byte[], byte[]> {
         return null;
       }
       long length = Integer.toUnsignedLong(input.peekInt(0));
-      Protocols.requireWithin(length, maxBytes);
+      MessageLimit.requireWithin(length, maxBytes);
       if (input.available() - Integer.BYTES >= length) {
         return input.readBytes(input.readInt());
       }
@@ -50,7 +52,7 @@ final class LengthCodec implements Codec<byte[], byte[]> {
 
   @Override
   public void encode(byte[] message, Output output) throws ProtocolException {
-    Protocols.requireWithin(message.length, maxBytes);
+    MessageLimit.requireWithin(message.length, maxBytes);
     output.writeInt(message.length).write(message);
   }
 

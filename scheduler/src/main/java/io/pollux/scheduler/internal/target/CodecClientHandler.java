@@ -1,11 +1,18 @@
-package io.pollux.scheduler;
+package io.pollux.scheduler.internal.target;
 
 import io.pollux.core.Connection;
 import io.pollux.core.ConnectionHandler;
 import io.pollux.core.Input;
 import io.pollux.core.Output;
 import io.pollux.core.Timer;
+import io.pollux.scheduler.Codec;
+import io.pollux.scheduler.Lease;
+import io.pollux.scheduler.MultiplexedCodec;
+import io.pollux.scheduler.Phase;
+import io.pollux.scheduler.StreamingCodec;
 import io.pollux.scheduler.internal.CallFuture;
+import io.pollux.scheduler.internal.codec.MessageReader;
+import io.pollux.scheduler.internal.codec.ProtocolRules;
 import io.pollux.scheduler.internal.pool.PoolRequest;
 import io.pollux.scheduler.internal.pool.PooledConnection;
 import io.pollux.scheduler.internal.pool.PooledHandler;
@@ -26,7 +33,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The requests and replies on one pooled connection, through its {@link Codec}. */
-final class CodecClientHandler<In, Out> implements PooledHandler {
+public final class CodecClientHandler<In, Out> implements PooledHandler {
   /** How long bytes that came unasked may take to turn out a heartbeat. */
   private static final Duration UNASKED_TIMEOUT = Duration.ofSeconds(1);
 
@@ -37,7 +44,7 @@ final class CodecClientHandler<In, Out> implements PooledHandler {
 
   private final PooledConnection<CodecClientHandler<In, Out>> pooled;
   private final Settings<In, Out> settings;
-  private final Protocol<In, Out> protocol;
+  private final ProtocolRules<In, Out> protocol;
   private final Connection connection;
   private final Codec<In, Out> codec;
   private final MessageReader<In> reader;
@@ -66,10 +73,10 @@ final class CodecClientHandler<In, Out> implements PooledHandler {
 
   private @Nullable CompletableFuture<?> sending;
 
-  record Settings<In, Out>(
-      Protocol<In, Out> protocol, long loginNanos, Consumer<? super In> onPush) {}
+  public record Settings<In, Out>(
+      ProtocolRules<In, Out> protocol, long loginNanos, Consumer<? super In> onPush) {}
 
-  CodecClientHandler(
+  public CodecClientHandler(
       PooledConnection<CodecClientHandler<In, Out>> pooled, Settings<In, Out> settings) {
     this.pooled = pooled;
     this.settings = settings;
@@ -82,10 +89,11 @@ final class CodecClientHandler<In, Out> implements PooledHandler {
 
   @Override
   public void logIn(Runnable then) {
-    login = protocol.newLogin(codec, pooled);
-    if (login == null) {
+    ProtocolRules.BoundLogin<?, ?> steps = protocol.loginFor(codec);
+    if (steps == null) {
       then.run();
     } else {
+      login = new LoginRun<>(pooled, steps);
       login.start(settings.loginNanos, then);
     }
   }
@@ -215,7 +223,7 @@ final class CodecClientHandler<In, Out> implements PooledHandler {
 
   /** Returns the message's id. */
   @SuppressWarnings("NonAtomicVolatileUpdate") // only the loop writes it
-  <I, O> int write(Protocol<I, O> as, Codec<I, O> through, O message) throws Exception {
+  <I, O> int write(ProtocolRules<I, O> as, Codec<I, O> through, O message) throws Exception {
     int maxId =
         protocol.isMultiplexed() ? ((MultiplexedCodec<In, Out>) codec).maxId() : Integer.MAX_VALUE;
     if (written.size() >= maxId) {
@@ -436,7 +444,7 @@ final class CodecClientHandler<In, Out> implements PooledHandler {
 
   private boolean isIdempotent(Out request) {
     try {
-      return protocol.idempotent.test(request);
+      return protocol.isIdempotent(request);
     } catch (Throwable thrown) {
       pooled.context.loop.report(
           "idempotentIf of " + pooled.pool.name + " threw an exception", thrown);

@@ -1,14 +1,16 @@
-package io.pollux.scheduler;
+package io.pollux.scheduler.internal.target;
 
 import io.pollux.core.HandlerFactory;
+import io.pollux.scheduler.Lease;
 import io.pollux.scheduler.internal.pool.Pool;
 import io.pollux.scheduler.internal.pool.PooledConnection;
 
-/** A wish for a {@link Lease}. */
-final class LeaseRequest<In, Out> extends ExclusiveRequest<In, Out, Lease> {
+/** A request for a {@link Lease}. */
+public final class LeaseRequest<In, Out> extends ExclusiveRequest<In, Out, Lease> {
   private final HandlerFactory handlers;
 
-  LeaseRequest(Pool<CodecClientHandler<In, Out>> pool, HandlerFactory handlers, long timeoutNanos) {
+  public LeaseRequest(
+      Pool<CodecClientHandler<In, Out>> pool, HandlerFactory handlers, long timeoutNanos) {
     super(pool, timeoutNanos);
     this.handlers = handlers;
   }

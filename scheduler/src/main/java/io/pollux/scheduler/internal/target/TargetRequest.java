@@ -1,14 +1,15 @@
-package io.pollux.scheduler;
+package io.pollux.scheduler.internal.target;
 
 import io.pollux.scheduler.internal.pool.Pool;
 import io.pollux.scheduler.internal.pool.PoolRequest;
 
 /**
- * What a {@link Target} asks of its pool: a reply, or a lease.
+ * A request to a target's pool: for a reply, a pin or a lease.
  *
  * @param <R> its result
  */
-abstract class TargetRequest<In, Out, R> extends PoolRequest<CodecClientHandler<In, Out>, R> {
+public abstract class TargetRequest<In, Out, R>
+    extends PoolRequest<CodecClientHandler<In, Out>, R> {
   TargetRequest(Pool<CodecClientHandler<In, Out>> pool, long timeoutNanos) {
     super(pool, timeoutNanos);
   }

@@ -1,37 +1,37 @@
-package io.pollux.scheduler;
+package io.pollux.scheduler.internal.target;
 
 import io.pollux.scheduler.internal.pool.Pool;
 import io.pollux.scheduler.internal.pool.PooledConnection;
 import org.jspecify.annotations.Nullable;
 
-/** A message on its way to its reply. */
-final class CodecRequest<In, Out> extends TargetRequest<In, Out, In> {
+/** A request that sends one message, and waits for its reply unless it is one-way. */
+public final class CodecRequest<In, Out> extends TargetRequest<In, Out, In> {
   final Out message;
 
-  /** Whether it has no reply, and is done once it has left. */
+  /** Whether it has no reply, and is done once the kernel has taken it. */
   final boolean oneWay;
 
   /** The connection that it must go on, if there is one. */
-  final @Nullable PinnedConnection<In, Out> pin;
+  final @Nullable Pin<In, Out> pin;
 
   /** How many bytes its connection had been given once it was written; zero until then. */
   volatile long endOffset;
 
   int id;
 
-  CodecRequest(
+  public CodecRequest(
       Pool<CodecClientHandler<In, Out>> pool,
       Out message,
       long timeoutNanos,
       boolean oneWay,
-      @Nullable PinnedConnection<In, Out> pin) {
+      @Nullable Pin<In, Out> pin) {
     super(pool, timeoutNanos);
     this.message = message;
     this.oneWay = oneWay;
     this.pin = pin;
   }
 
-  /** One that is one-way has no reply, which its caller never sees. */
+  /** Ends it with its reply. That of a one-way message is null, which its caller never sees. */
   @SuppressWarnings("NullAway") // so its result is null
   void answer(@Nullable In reply) {
     if (pin != null && !hasEnded()) {

@@ -1,10 +1,11 @@
-package io.pollux.scheduler;
+package io.pollux.scheduler.internal.target;
 
+import io.pollux.scheduler.Phase;
 import io.pollux.scheduler.internal.pool.Pool;
 import io.pollux.scheduler.internal.pool.PooledConnection;
 import java.net.SocketException;
 
-/** A wish for a whole connection, on which nothing of an earlier request can still arrive. */
+/** A request for a whole connection, on which nothing of an earlier request can still arrive. */
 abstract class ExclusiveRequest<In, Out, R> extends TargetRequest<In, Out, R> {
   ExclusiveRequest(Pool<CodecClientHandler<In, Out>> pool, long timeoutNanos) {
     super(pool, timeoutNanos);

@@ -1,11 +1,14 @@
-package io.pollux.scheduler;
+package io.pollux.scheduler.internal.service;
 
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.HandlerFactory;
 import io.pollux.core.internal.control.Budget;
 import io.pollux.core.internal.control.ConnectionControl;
+import io.pollux.scheduler.Peer;
+import io.pollux.scheduler.Session;
 import io.pollux.scheduler.internal.HandlerJob;
+import io.pollux.scheduler.internal.Messages;
 import io.pollux.scheduler.internal.server.ReplyRoom;
 import io.pollux.scheduler.internal.server.ReplySizes;
 import java.io.IOException;
@@ -13,7 +16,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** A request from its arrival until its permit is given back. Running it runs its handler. */
-final class ServiceRequest<In, Out> extends Session<Out> implements HandlerJob {
+public final class ServiceRequest<In, Out> extends Session<Out> implements HandlerJob {
   /** It has its outcome, and no other will be taken. */
   private static final int ENDED = 1;
 
@@ -130,7 +133,9 @@ final class ServiceRequest<In, Out> extends Session<Out> implements HandlerJob {
   }
 
   private void reportFailure(Throwable cause) {
-    from.service().server.reportHandler(from, "a handler failed", requireNonNull(cause, "cause"));
+    from.service()
+        .server
+        .reportHandler(from.peer(), "a handler failed", requireNonNull(cause, "cause"));
   }
 
   @Override
@@ -185,7 +190,7 @@ final class ServiceRequest<In, Out> extends Session<Out> implements HandlerJob {
     if (successor == null && ReplyRoom.refuses(room, budget, bytes)) {
       reply = null;
       failure = new IOException("bufferBudgetBytes has no room for a reply of " + bytes + " bytes");
-      from.report("a reply was dropped", failure);
+      from.peer().report("a reply was dropped", failure);
     } else if (bytes > Budget.FREE_BYTES) {
       replyBytes = bytes;
       budget.add(bytes);

@@ -1,10 +1,13 @@
-package io.pollux.scheduler;
+package io.pollux.scheduler.internal.codec;
 
 import io.pollux.core.Input;
 import io.pollux.core.Output;
+import io.pollux.scheduler.Codec;
+import io.pollux.scheduler.MultiplexedCodec;
+import io.pollux.scheduler.Protocols;
 import org.jspecify.annotations.Nullable;
 
-/** See {@link Protocols#withIds}. */
+/** The codec for an id before each of another codec's messages: see {@link Protocols#withIds}. */
 final class IdCodec<In, Out> implements MultiplexedCodec<In, Out> {
   private final Codec<In, Out> inner;
   private int id;

@@ -1,4 +1,4 @@
-package io.pollux.scheduler;
+package io.pollux.scheduler.internal.service;
 
 import io.pollux.core.CloseReason;
 import io.pollux.core.Connection;
@@ -6,9 +6,15 @@ import io.pollux.core.HandlerFactory;
 import io.pollux.core.Input;
 import io.pollux.core.Output;
 import io.pollux.core.internal.control.ConnectionControl;
+import io.pollux.scheduler.Codec;
+import io.pollux.scheduler.MultiplexedCodec;
+import io.pollux.scheduler.Session;
 import io.pollux.scheduler.internal.LoopContext;
 import io.pollux.scheduler.internal.SerialExecutor;
+import io.pollux.scheduler.internal.codec.MessageReader;
+import io.pollux.scheduler.internal.codec.ProtocolRules;
 import io.pollux.scheduler.internal.server.Permit;
+import io.pollux.scheduler.internal.server.ServedPeer;
 import io.pollux.scheduler.internal.server.ServerConnection;
 import io.pollux.scheduler.internal.server.Takeover;
 import java.io.EOFException;
@@ -21,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One connection of a service: it decodes requests as far as the limits allow, and writes replies.
  */
-final class CodecServerHandler<In, Out> extends ServerConnection<Out>
+public final class CodecServerHandler<In, Out> extends ServerConnection<Out>
     implements ServicePeer<In, Out> {
   private enum State {
     SERVING,
@@ -36,8 +42,8 @@ final class CodecServerHandler<In, Out> extends ServerConnection<Out>
   }
 
   private final CodecService<In, Out> service;
-  private final Peer<Out> peer = new Peer<>(this);
-  private final Protocol<In, Out> protocol;
+
+  private final ProtocolRules<In, Out> protocol;
   private final Codec<In, Out> codec;
 
   private final MessageReader<In> reader;
@@ -66,7 +72,8 @@ final class CodecServerHandler<In, Out> extends ServerConnection<Out>
 
   private volatile boolean closesAfterTakeover;
 
-  CodecServerHandler(CodecService<In, Out> service, LoopContext context, Connection connection) {
+  public CodecServerHandler(
+      CodecService<In, Out> service, LoopContext context, Connection connection) {
     super(service.server, context, connection);
     this.service = service;
     protocol = service.settings.protocol();
@@ -89,15 +96,15 @@ final class CodecServerHandler<In, Out> extends ServerConnection<Out>
   }
 
   @Override
-  public Peer<Out> peer() {
-    return peer;
+  public ServedPeer<Out> peer() {
+    return this;
   }
 
   @Override
   protected void start() {
     sendIfAny(protocol::writeGreeting);
     proceed();
-    service.settings.onConnect().accept(peer);
+    service.settings.onConnect().accept(this);
   }
 
   // Requests
@@ -176,7 +183,7 @@ final class CodecServerHandler<In, Out> extends ServerConnection<Out>
               message,
               protocol.decodedId(codec),
               reader.heapBytes(),
-              marked || protocol.order == Protocol.Order.ONE_AT_A_TIME);
+              marked || protocol.isOneAtATime());
       barrier = marked ? request : null;
 
       return request;

@@ -1,11 +1,12 @@
-package io.pollux.scheduler;
+package io.pollux.scheduler.internal.codec;
 
 import io.pollux.core.Connection;
 import io.pollux.core.Input;
+import io.pollux.scheduler.Codec;
 import org.jspecify.annotations.Nullable;
 
-/** Decodes one connection's messages, and has the memory budget count what the codec keeps. */
-final class MessageReader<In> {
+/** The reader of one connection's messages. It has the memory budget count what the codec keeps. */
+public final class MessageReader<In> {
   private final Connection connection;
   private final Codec<In, ?> codec;
   private long wireBytes;
@@ -17,13 +18,13 @@ final class MessageReader<In> {
   private boolean counted;
   private boolean inMessage;
 
-  MessageReader(Connection connection, Codec<In, ?> codec) {
+  public MessageReader(Connection connection, Codec<In, ?> codec) {
     this.connection = connection;
     this.codec = codec;
   }
 
   /** After a message, call {@link #release} once something else counts it, or nothing needs to. */
-  @Nullable In decode(Input input) throws Exception {
+  public @Nullable In decode(Input input) throws Exception {
     int before = input.available();
     In message = codec.decode(input);
     wireBytes += before - input.available();
@@ -42,21 +43,21 @@ final class MessageReader<In> {
   }
 
   /** Returns false after a whole message, or something that the codec has only skipped. */
-  boolean isInMessage() {
+  public boolean isInMessage() {
     return inMessage;
   }
 
   /** Returns the heap that the last message takes. */
-  long heapBytes() {
+  public long heapBytes() {
     return heapBytes - othersBytes;
   }
 
   /** Counts the last message as kept. */
-  void keep() {
+  public void keep() {
     count(heapBytes);
   }
 
-  void release() {
+  public void release() {
     if (counted || othersBytes > 0) {
       count(othersBytes);
     }

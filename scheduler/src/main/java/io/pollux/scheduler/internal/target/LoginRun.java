@@ -1,4 +1,4 @@
-package io.pollux.scheduler;
+package io.pollux.scheduler.internal.target;
 
 import static java.util.Objects.requireNonNull;
 
@@ -6,8 +6,12 @@ import io.pollux.core.ClientTls;
 import io.pollux.core.Connection;
 import io.pollux.core.Input;
 import io.pollux.core.Timer;
+import io.pollux.scheduler.Codec;
+import io.pollux.scheduler.Login;
 import io.pollux.scheduler.internal.Durations;
 import io.pollux.scheduler.internal.LoopContext;
+import io.pollux.scheduler.internal.codec.MessageReader;
+import io.pollux.scheduler.internal.codec.ProtocolRules;
 import io.pollux.scheduler.internal.pool.PooledConnection;
 import java.io.EOFException;
 import java.io.IOException;
@@ -25,7 +29,8 @@ import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a {@link Login} on a virtual thread. Nothing is decoded unless it is waiting for a message.
+ * One run of a {@link Login}, on a virtual thread. Nothing is decoded unless it is waiting for a
+ * message.
  */
 final class LoginRun<In, Out> implements Login.Conversation<In, Out> {
   private final PooledConnection<? extends CodecClientHandler<?, ?>> pooled;
@@ -34,7 +39,7 @@ final class LoginRun<In, Out> implements Login.Conversation<In, Out> {
 
   // Those of the protocol that the login was written for, which may since have been mapped.
   private final Login<In, Out> login;
-  private final Protocol<In, Out> protocol;
+  private final ProtocolRules<In, Out> protocol;
   private final Codec<In, Out> codec;
   private final MessageReader<In> reader;
 
@@ -47,13 +52,11 @@ final class LoginRun<In, Out> implements Login.Conversation<In, Out> {
 
   LoginRun(
       PooledConnection<? extends CodecClientHandler<?, ?>> pooled,
-      Login<In, Out> login,
-      Protocol<In, Out> protocol,
-      Codec<In, Out> codec) {
+      ProtocolRules.BoundLogin<In, Out> bound) {
     this.pooled = pooled;
-    this.login = login;
-    this.protocol = protocol;
-    this.codec = codec;
+    login = bound.steps();
+    protocol = bound.protocol();
+    codec = bound.codec();
     context = pooled.context;
     connection = pooled.connection();
     reader = new MessageReader<>(connection, codec);

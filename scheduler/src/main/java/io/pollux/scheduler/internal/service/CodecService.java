@@ -1,14 +1,17 @@
-package io.pollux.scheduler;
+package io.pollux.scheduler.internal.service;
 
 import io.pollux.core.internal.control.Budget;
-import io.pollux.scheduler.internal.server.PeerEndpoint;
+import io.pollux.scheduler.AsyncHandler;
+import io.pollux.scheduler.Peer;
+import io.pollux.scheduler.internal.codec.ProtocolRules;
+import io.pollux.scheduler.internal.server.ServedPeer;
 import io.pollux.scheduler.internal.server.Server;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** What the connections or datagrams of one {@link Service} share: its protocol and its handler. */
-final class CodecService<In, Out> {
+/** The protocol and the handler of one service, which its connections or datagrams share. */
+public final class CodecService<In, Out> {
   final Server server;
   final Settings<In, Out> settings;
   final int depth;
@@ -21,14 +24,14 @@ final class CodecService<In, Out> {
 
   private final AsyncHandler<In, Out> handler;
 
-  record Settings<In, Out>(
-      Protocol<In, Out> protocol,
+  public record Settings<In, Out>(
+      ProtocolRules<In, Out> protocol,
       int maxPerConnection,
       Consumer<? super Peer<Out>> onConnect,
       Function<Throwable, @Nullable Out> errorReply,
       @Nullable Function<Throwable, @Nullable Out> badRequestReply) {}
 
-  CodecService(
+  public CodecService(
       Server server,
       Settings<In, Out> settings,
       AsyncHandler<In, Out> handler,
@@ -60,12 +63,12 @@ final class CodecService<In, Out> {
     }
   }
 
-  @Nullable Out errorReply(PeerEndpoint<Out> peer, Throwable failure) {
+  @Nullable Out errorReply(ServedPeer<Out> peer, Throwable failure) {
     return apply(settings.errorReply, peer, failure);
   }
 
   /** Returns the last message for a client whose request was malformed or late. */
-  @Nullable Out badRequestReply(PeerEndpoint<Out> peer, Throwable cause) {
+  @Nullable Out badRequestReply(ServedPeer<Out> peer, Throwable cause) {
     server.countBadRequest(cause);
     if (settings.badRequestReply != null) {
       return apply(settings.badRequestReply, peer, cause);
@@ -75,7 +78,7 @@ final class CodecService<In, Out> {
   }
 
   private @Nullable Out apply(
-      Function<Throwable, @Nullable Out> reply, PeerEndpoint<Out> peer, Throwable cause) {
+      Function<Throwable, @Nullable Out> reply, ServedPeer<Out> peer, Throwable cause) {
     try {
       return reply.apply(cause);
     } catch (Throwable thrown) {
