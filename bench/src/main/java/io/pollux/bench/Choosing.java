@@ -4,6 +4,7 @@ import static io.pollux.bench.Comparison.median;
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.scheduler.Scheduler;
+import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.balance.Balancer;
 import io.pollux.scheduler.internal.balance.Strategy;
 import io.pollux.scheduler.internal.pool.Pool;
@@ -56,7 +57,7 @@ record Choosing() implements Scenario.Measurement {
   private static Balancer<Integer, PooledHandler, String, String> groupOf(
       int size, Strategy<Integer, String> strategy, Scheduler scheduler) {
     Balancer<Integer, PooledHandler, String, String> group =
-        new Balancer<>(scheduler.communicator());
+        new Balancer<>(Communicator.of(scheduler));
     group.chooseBy(strategy);
     for (int i = 0; i < size; i++) {
       InetSocketAddress address = new InetSocketAddress(InetAddress.getLoopbackAddress(), 7000 + i);
@@ -66,7 +67,7 @@ record Choosing() implements Scenario.Measurement {
           false,
           () ->
               Pool.create(
-                  scheduler.communicator(),
+                  Communicator.of(scheduler),
                   new PoolSettings.Builder().build(),
                   address,
                   address.toString(),

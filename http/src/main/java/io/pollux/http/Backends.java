@@ -7,6 +7,7 @@ import io.pollux.http.internal.Origin;
 import io.pollux.http.internal.stream.ClientConnection;
 import io.pollux.scheduler.RequestStats;
 import io.pollux.scheduler.TargetGroup;
+import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.balance.Attempts;
 import io.pollux.scheduler.internal.balance.Balancer;
 import io.pollux.scheduler.internal.balance.Strategy;
@@ -43,7 +44,7 @@ public final class Backends extends HttpRequester {
 
   Backends(ClientSettings settings, Collection<String> urls) {
     super(settings);
-    balancer = new Balancer<>(settings.scheduler().communicator());
+    balancer = new Balancer<>(Communicator.of(settings.scheduler()));
     urls.forEach(Backends::originOf); // so that a wrong one leaves no pool behind
     urls.forEach(this::add);
   }
@@ -138,7 +139,7 @@ public final class Backends extends HttpRequester {
 
   /** Returns the state of each member's pool, in the order of {@link #members}. */
   public List<RequestStats> stats() {
-    return balancer.pools().stream().map(pool -> new RequestStats(pool.stats())).toList();
+    return balancer.pools().stream().map(Pool::stats).toList();
   }
 
   private static Origin originOf(String url) {

@@ -1,6 +1,7 @@
 package io.pollux.http;
 
 import io.pollux.scheduler.internal.CallFuture;
+import io.pollux.scheduler.internal.Communicator;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.util.concurrent.CompletableFuture;
@@ -21,7 +22,7 @@ final class ClientCall {
     this.client = client;
     this.streams = streams;
     this.timeoutNanos = timeoutNanos;
-    result = new CallFuture<>(client.scheduler().communicator().contexts.nearest().loop);
+    result = new CallFuture<>(Communicator.of(client.scheduler()).contexts.nearest().loop);
   }
 
   /** With {@code streams}, the response is wanted as soon as its head has come. */

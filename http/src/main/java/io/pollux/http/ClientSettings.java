@@ -15,6 +15,7 @@ import io.pollux.http.internal.h2.Http2ClientConnection;
 import io.pollux.http.internal.stream.ClientConnection;
 import io.pollux.scheduler.Scheduler;
 import io.pollux.scheduler.internal.AddressNames;
+import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.pool.Pool;
 import io.pollux.scheduler.internal.pool.PoolSettings;
 import io.pollux.scheduler.internal.pool.PooledConnection;
@@ -86,7 +87,7 @@ record ClientSettings(
             : new ProxyHop(origin, proxy, to.tunnels, origin.secure() ? tls.get() : null);
     String host = origin.authority();
     return Pool.create(
-        scheduler.communicator(),
+        Communicator.of(scheduler),
         pools.withTls(secure ? tls.get() : null),
         proxy != null
             ? InetSocketAddress.createUnresolved(proxy.host(), proxy.port())

@@ -17,6 +17,7 @@ import io.pollux.scheduler.Scheduler;
 import io.pollux.scheduler.TargetBuilder;
 import io.pollux.scheduler.internal.Checks;
 import io.pollux.scheduler.internal.Durations;
+import io.pollux.scheduler.internal.pool.Pool;
 import io.pollux.scheduler.internal.pool.PoolChooser;
 import io.pollux.scheduler.internal.pool.PoolSettings;
 import java.net.ProxySelector;
@@ -85,7 +86,7 @@ public final class HttpClient extends HttpRequester {
 
   /** Returns the state of the pool of each origin that has one now. */
   public List<RequestStats> stats() {
-    return pools.all().stream().map(pool -> new RequestStats(pool.stats())).toList();
+    return pools.all().stream().map(Pool::stats).toList();
   }
 
   @Override

@@ -14,6 +14,7 @@ import io.pollux.scheduler.Scheduler;
 import io.pollux.scheduler.Service;
 import io.pollux.scheduler.ServiceBuilder;
 import io.pollux.scheduler.internal.Checks;
+import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.Durations;
 import io.pollux.scheduler.internal.RequestCounters;
 import io.pollux.scheduler.internal.server.Server;
@@ -65,7 +66,7 @@ public final class HttpServer implements AutoCloseable {
 
   /** Returns what this server is doing. A request is in flight until its response has begun. */
   public RequestStats stats() {
-    return new RequestStats(server.stats());
+    return server.stats();
   }
 
   /** See {@link Service#shutdown}. The last response on each connection says that it is. */
@@ -226,7 +227,7 @@ public final class HttpServer implements AutoCloseable {
       requireNonNull(handler, "handler");
       Server server =
           new Server(
-              scheduler.communicator(),
+              Communicator.of(scheduler),
               settings,
               RequestCounters.ofServer(
                   ServedHandler.HANDLER_TIMEOUT,

@@ -21,7 +21,7 @@ import io.pollux.http.internal.stream.ServerStream;
 import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.LoopContext;
 import io.pollux.scheduler.internal.server.Deadlines;
-import io.pollux.scheduler.internal.server.PeerEndpoint;
+import io.pollux.scheduler.internal.server.ServedPeer;
 import java.io.IOException;
 import java.net.SocketException;
 import java.time.Duration;
@@ -308,7 +308,7 @@ final class InMemoryStream implements ServerStream {
   }
 
   @Override
-  public PeerEndpoint<?> peer() {
+  public ServedPeer<?> peer() {
     return peer;
   }
 

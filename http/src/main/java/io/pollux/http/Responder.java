@@ -11,6 +11,7 @@ import io.pollux.http.internal.stream.BodyPump;
 import io.pollux.http.internal.stream.BodySource;
 import io.pollux.http.internal.stream.FeederJobs;
 import io.pollux.http.internal.stream.ServerStream;
+import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.RequestCounters;
 import org.jspecify.annotations.Nullable;
 
@@ -111,7 +112,7 @@ final class Responder {
     waiting = null;
     FeederJobs jobs =
         source instanceof BodyBuffer buffer
-            ? new FeederJobs(exchange.scheduler().communicator(), buffer)
+            ? new FeederJobs(Communicator.of(exchange.scheduler()), buffer)
             : null;
     BodyPump started = new BodyPump(stream, source, exchange);
     pump = started;

@@ -6,6 +6,7 @@ import io.pollux.http.internal.Syntax;
 import io.pollux.http.internal.websocket.WebSocketConnection;
 import io.pollux.scheduler.Scheduler;
 import io.pollux.scheduler.internal.Checks;
+import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.Durations;
 import java.time.Duration;
 import java.util.List;
@@ -45,7 +46,7 @@ public final class WebSocketOptions {
 
   WebSocketConnection.Settings settings(Scheduler scheduler, boolean isClient) {
     return new WebSocketConnection.Settings(
-        scheduler.communicator(), isClient, maxMessageBytes, keepAlive);
+        Communicator.of(scheduler), isClient, maxMessageBytes, keepAlive);
   }
 
   /** Builds {@link WebSocketOptions}. For one thread at a time. */

@@ -11,7 +11,7 @@ import io.pollux.http.internal.Field;
 import io.pollux.http.internal.Fields;
 import io.pollux.http.internal.ResponseHead;
 import io.pollux.http.internal.stream.ServerStream;
-import io.pollux.scheduler.internal.server.PeerEndpoint;
+import io.pollux.scheduler.internal.server.ServedPeer;
 import java.io.EOFException;
 import java.io.IOException;
 import java.time.Duration;
@@ -59,7 +59,7 @@ final class Http1ServerStream extends Http1Stream<ResponseHead> implements Serve
   }
 
   @Override
-  public PeerEndpoint<?> peer() {
+  public ServedPeer<?> peer() {
     return owner;
   }
 

@@ -15,7 +15,7 @@ import io.pollux.http.internal.hpack.FieldList;
 import io.pollux.http.internal.stream.ServerStream;
 import io.pollux.scheduler.internal.RequestCounters;
 import io.pollux.scheduler.internal.server.Deadlines;
-import io.pollux.scheduler.internal.server.PeerEndpoint;
+import io.pollux.scheduler.internal.server.ServedPeer;
 import java.io.IOException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -58,7 +58,7 @@ final class Http2ServerStream extends Http2Stream<ResponseHead> implements Serve
   }
 
   @Override
-  public PeerEndpoint<?> peer() {
+  public ServedPeer<?> peer() {
     return owner;
   }
 

@@ -5,7 +5,7 @@ import io.pollux.core.Payload;
 import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.Latch;
 import io.pollux.scheduler.internal.LoopContext;
-import io.pollux.scheduler.internal.server.PeerEndpoint;
+import io.pollux.scheduler.internal.server.ServedPeer;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
@@ -14,7 +14,7 @@ import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
 /** The client of one request that came by no connection. */
-public final class InMemoryPeer implements PeerEndpoint<Void> {
+public final class InMemoryPeer extends ServedPeer<Void> {
   private final LoopContext context;
   private final Runnable onAbort;
   private final Latch<Void> gone;

@@ -3,12 +3,12 @@ package io.pollux.http.internal.stream;
 import io.pollux.core.HandlerFactory;
 import io.pollux.http.internal.RequestHead;
 import io.pollux.http.internal.ResponseHead;
-import io.pollux.scheduler.internal.server.PeerEndpoint;
+import io.pollux.scheduler.internal.server.ServedPeer;
 import java.io.IOException;
 
 /** An {@link HttpStream} at a server. */
 public interface ServerStream extends HttpStream<ResponseHead> {
-  PeerEndpoint<?> peer();
+  ServedPeer<?> peer();
 
   /** Any thread. Returns the request's version, such as {@code HTTP/1.1}. */
   String version();
