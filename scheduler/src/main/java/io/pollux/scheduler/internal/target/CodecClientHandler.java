@@ -9,7 +9,6 @@ import io.pollux.scheduler.Codec;
 import io.pollux.scheduler.Lease;
 import io.pollux.scheduler.MultiplexedCodec;
 import io.pollux.scheduler.Phase;
-import io.pollux.scheduler.StreamingCodec;
 import io.pollux.scheduler.internal.CallFuture;
 import io.pollux.scheduler.internal.codec.MessageReader;
 import io.pollux.scheduler.internal.codec.ProtocolRules;
@@ -25,21 +24,23 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The requests and replies on one pooled connection, through its {@link Codec}. */
+/**
+ * The handler of one pooled connection: it writes requests through its {@link Codec}, and matches
+ * replies to them.
+ */
 public final class CodecClientHandler<In, Out> implements PooledHandler {
   /** How long bytes that came unasked may take to turn out a heartbeat. */
   private static final Duration UNASKED_TIMEOUT = Duration.ofSeconds(1);
 
   final Lender<In, Out> lender;
+  final MessageStreams<In, Out> streams;
 
-  /** What the login has left. */
+  /** The values that the login has remembered. */
   final Map<Class<?>, Object> states = new ConcurrentHashMap<>(0);
 
   private final PooledConnection<CodecClientHandler<In, Out>> pooled;
@@ -71,8 +72,6 @@ public final class CodecClientHandler<In, Out> implements PooledHandler {
   private boolean hasAbandoned;
   private boolean hasForgottenId;
 
-  private @Nullable CompletableFuture<?> sending;
-
   public record Settings<In, Out>(
       ProtocolRules<In, Out> protocol, long loginNanos, Consumer<? super In> onPush) {}
 
@@ -85,6 +84,7 @@ public final class CodecClientHandler<In, Out> implements PooledHandler {
     codec = protocol.newCodec();
     reader = new MessageReader<>(connection, codec);
     lender = new Lender<>(pooled);
+    streams = MessageStreams.of(codec, pooled);
   }
 
   @Override
@@ -107,11 +107,6 @@ public final class CodecClientHandler<In, Out> implements PooledHandler {
   /** Returns whether nothing of an earlier message or request can still arrive. */
   boolean isQuiet() {
     return !inMessage && !hasForgottenId;
-  }
-
-  /** Returns whether the last request is not all written, so that the next would land inside it. */
-  boolean isSending() {
-    return sending != null && (!sending.isDone() || sending.isCompletedExceptionally());
   }
 
   /** Any thread. Returns how many of the bytes that it has written the kernel has taken. */
@@ -146,14 +141,12 @@ public final class CodecClientHandler<In, Out> implements PooledHandler {
     if (stray != null) {
       pooled.fail(unasked()); // it would pass for the start of the reply
     }
-    if (call.pin != null && isSending()) {
+    if (call.pin != null && streams.isSending()) {
       pooled.fail(new ProtocolException("the request before this one has not all been written"));
     }
     if (!call.hasEnded() && pooled.isUsable()) {
       try {
-        if (call.oneWay && codec instanceof StreamingCodec) {
-          throw new ProtocolException("a codec that streams cannot send one way");
-        }
+        streams.check(call);
 
         call.id = write(protocol, codec, call.message);
       } catch (Throwable thrown) {
@@ -168,16 +161,14 @@ public final class CodecClientHandler<In, Out> implements PooledHandler {
           return;
         }
         written.put(call.id, call);
-        if (codec instanceof StreamingCodec<In, Out> streaming) {
-          writeRest(streaming, call);
-        }
+        streams.writeRest(call);
         return;
       }
     }
     pooled.turnAway(call);
   }
 
-  /** It keeps its place until then, which is what holds a fast sender back. */
+  /** A one-way request keeps its place until it has left, which holds a fast sender back. */
   private void endWhenSent(CodecRequest<In, Out> call) {
     var _ =
         connection
@@ -193,26 +184,7 @@ public final class CodecClientHandler<In, Out> implements PooledHandler {
                 });
   }
 
-  private void writeRest(StreamingCodec<In, Out> streaming, CodecRequest<In, Out> call) {
-    CompletionStage<?> rest;
-    try {
-      rest = streaming.writeRest(call.message, connection, call::restartDeadline);
-    } catch (Throwable thrown) {
-      rest = CompletableFuture.failedFuture(thrown);
-    }
-    sending = rest == null ? null : rest.toCompletableFuture();
-    if (rest != null) {
-      var _ =
-          rest.whenComplete(
-              (_, cause) -> {
-                if (cause != null) {
-                  pooled.context.run(() -> failToSend(call, cause));
-                }
-              });
-    }
-  }
-
-  private void failToSend(CodecRequest<In, Out> call, Throwable thrown) {
+  void failToSend(CodecRequest<In, Out> call, Throwable thrown) {
     Throwable why = CallFuture.unwrap(thrown);
     if (call.equals(written.get(call.id))) {
       pooled.retire();
@@ -287,14 +259,11 @@ public final class CodecClientHandler<In, Out> implements PooledHandler {
 
     int id = protocol.decodedId(codec);
     boolean pushed = protocol.isPush(codec, message);
-    Function<Lease, ConnectionHandler> rest =
-        !pushed && codec instanceof StreamingCodec<In, Out> streaming
-            ? streaming.readRest(message)
-            : null;
+    Function<Lease, ConnectionHandler> rest = pushed ? null : streams.readRest(message);
     boolean last = protocol.isLast(codec, message);
     if (last) {
       pooled.noteLast();
-    } else if (rest == null && !pushed && isSending()) {
+    } else if (rest == null && !pushed && streams.isSending()) {
       pooled.retire();
     }
     if (pushed) {
@@ -307,17 +276,8 @@ public final class CodecClientHandler<In, Out> implements PooledHandler {
     }
     CodecRequest<In, Out> call =
         protocol.isMultiplexed() ? written.remove(id) : written.pollFirstEntry().getValue();
-    if (call != null && rest != null && call.pin != null) {
-      pooled.fail(
-          new ProtocolException(
-              "a reply that goes on as a stream needs a connection that is not pinned"));
-      call.onLost(Phase.REPLY, pooled.cause(), false, false);
-    } else if (call != null && rest != null) {
-      pooled.noteWorked();
-      Lease lease = lender.lendTo(call, lent -> _ -> rest.apply(lent));
-      if (lease != null && !call.succeed(message, lease::close)) {
-        lease.close();
-      }
+    if (call != null && rest != null) {
+      lender.lendForRest(call, message, rest);
     } else if (call != null) {
       pooled.noteWorked();
       pooled.release(call);
@@ -391,16 +351,16 @@ public final class CodecClientHandler<In, Out> implements PooledHandler {
       login.onEnd(unread);
       return;
     }
-    if (inMessage && codec instanceof StreamingCodec<In, Out> streaming) {
-      try {
-        In last = streaming.decodeAtEnd(unread);
+    try {
+      In last = inMessage ? streams.decodeAtEnd(unread) : null;
+      if (last != null) {
         pooled.retire();
         inMessage = false;
         route(last);
-      } catch (Throwable cutOff) {
-        pooled.fail(cutOff);
-        return;
       }
+    } catch (Throwable cutOff) {
+      pooled.fail(cutOff);
+      return;
     }
     Throwable why =
         new EOFException(

@@ -6,6 +6,7 @@ import io.pollux.core.HandlerFactory;
 import io.pollux.scheduler.Lease;
 import io.pollux.scheduler.Phase;
 import io.pollux.scheduler.internal.pool.PooledConnection;
+import java.net.ProtocolException;
 import java.net.SocketException;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -40,9 +41,27 @@ final class Lender<In, Out> {
     }
   }
 
+  /**
+   * Ends a request with a reply that goes on as a stream, and lends the connection to its reader.
+   */
+  void lendForRest(CodecRequest<In, Out> call, In reply, Function<Lease, ConnectionHandler> rest) {
+    if (call.pin != null) {
+      pooled.fail(
+          new ProtocolException(
+              "a reply that goes on as a stream needs a connection that is not pinned"));
+      call.onLost(Phase.REPLY, pooled.cause(), false, false);
+      return;
+    }
+    pooled.noteWorked();
+    Lease lease = lendTo(call, lent -> _ -> rest.apply(lent));
+    if (lease != null && !call.succeed(reply, lease::close)) {
+      lease.close();
+    }
+  }
+
   private void takeBack() {
     Connection lent = pooled.connection();
-    if (lent.isWritable() && !pooled.handler().isSending()) {
+    if (lent.isWritable() && !pooled.handler().streams.isSending()) {
       lent.setHandler(pooled.handler());
       lent.resume();
       end();
