@@ -11,6 +11,18 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("NonAtomicVolatileUpdate") // written only under the lock
 final class LoopPool<H extends PooledHandler> {
 
+  /** Whether a connection is given requests. It only moves down this list. */
+  enum Availability {
+    OPENING,
+    /** It was retired while it was opening, and will get no request. */
+    UNWANTED,
+    SERVING,
+    /** It gets no more requests, and its pool closes it after those that it has. */
+    RETIRING,
+    /** It has failed, and frees its slot by itself once its requests wait again. */
+    LOST
+  }
+
   /** The connections with room; the one used last comes last. */
   private final LinkedHashSet<PooledConnection<H>> available = new LinkedHashSet<>();
 
@@ -60,7 +72,12 @@ final class LoopPool<H extends PooledHandler> {
   }
 
   synchronized void add(PooledConnection<H> connection) {
-    connection.inService = true;
+    connection.availability =
+        switch (connection.availability) {
+          case OPENING -> Availability.SERVING;
+          case UNWANTED -> Availability.RETIRING;
+          case SERVING, RETIRING, LOST -> connection.availability;
+        };
     noteUse(connection);
     list(connection);
   }
@@ -72,20 +89,37 @@ final class LoopPool<H extends PooledHandler> {
 
   /** Gives the connection no more requests. */
   synchronized void retire(PooledConnection<H> connection) {
-    connection.retiring = true;
+    connection.availability =
+        switch (connection.availability) {
+          case OPENING -> Availability.UNWANTED;
+          case SERVING -> Availability.RETIRING;
+          case UNWANTED, RETIRING, LOST -> connection.availability;
+        };
+    list(connection);
+  }
+
+  synchronized void lose(PooledConnection<H> connection) {
+    connection.availability = Availability.LOST;
     list(connection);
   }
 
   synchronized boolean isRetiring(PooledConnection<H> connection) {
-    return connection.retiring;
+    return connection.availability != Availability.OPENING
+        && connection.availability != Availability.SERVING;
   }
 
+  /** Returns whether it has no request, and will get none. */
   synchronized boolean isSpent(PooledConnection<H> connection) {
-    return connection.inService && connection.retiring && connection.places == 0;
+    return isIdle(connection) && isRetiring(connection);
+  }
+
+  /** Like {@link #isSpent}, but false for a lost connection, which ends by itself. */
+  synchronized boolean isDueToClose(PooledConnection<H> connection) {
+    return connection.availability == Availability.RETIRING && connection.places == 0;
   }
 
   synchronized boolean isIdle(PooledConnection<H> connection) {
-    return connection.inService && connection.places == 0;
+    return connection.availability.compareTo(Availability.SERVING) >= 0 && connection.places == 0;
   }
 
   synchronized void noteUse(PooledConnection<H> connection) {
@@ -97,7 +131,7 @@ final class LoopPool<H extends PooledHandler> {
   }
 
   private void list(PooledConnection<H> connection) {
-    if (connection.inService && !connection.retiring && connection.places < connection.depth) {
+    if (connection.availability == Availability.SERVING && connection.places < connection.depth) {
       available.addLast(connection);
     } else {
       available.remove(connection);

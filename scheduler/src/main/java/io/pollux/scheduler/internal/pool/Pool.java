@@ -302,8 +302,7 @@ public final class Pool<H extends PooledHandler> implements Drainable {
   }
 
   private void closeIfSpent(PooledConnection<H> connection) {
-    if (!connection.lost
-        && connection.home.isSpent(connection)
+    if (connection.home.isDueToClose(connection)
         && (connections.contains(connection) || finishing.remove(connection))) {
       drop(connection);
       connection.context.post(connection::close);

@@ -23,7 +23,23 @@ import org.jspecify.annotations.Nullable;
  * is lost. It lives on one loop.
  */
 public final class PooledConnection<H extends PooledHandler> {
-  /** Or a server that refuses everything would cause a spin. */
+  /** How far it has come, as its loop sees it. It only moves down this list. */
+  private enum State {
+    /** It is connecting, or in its handshake or login. */
+    OPENING,
+    /** Like {@link #OPENING}, but its loop is shutting down, so it retires once it is ready. */
+    OPENING_TO_DRAIN,
+    /** It is ready, and has had no reply. If it is lost now, the server is at fault. */
+    UNTRIED,
+    /** It has had a reply or lain idle. If it is lost now, a new connection may well work. */
+    WORKED,
+    /** It had worked and has lost a request, so the pool's idle connections have been retired. */
+    FOUND_DEAD,
+    /** Its pool has ended it by force, and none of its requests is sent again. */
+    ABORTED
+  }
+
+  /** A limit, or a server that refuses everything would cause a spin. */
   private static final int REFUSALS_MAX = 3;
 
   public final Pool<H> pool;
@@ -38,14 +54,10 @@ public final class PooledConnection<H extends PooledHandler> {
   int depth;
   int places;
   long usedNanos;
-  boolean inService;
-  boolean retiring;
+  LoopPool.Availability availability = LoopPool.Availability.OPENING;
 
   /** Whether it gives its slot up as it retires. */
   volatile boolean multiplexes;
-
-  /** Whether it has failed, and frees its slot by itself once its requests wait again. */
-  volatile boolean lost;
 
   private final Connector connector;
 
@@ -56,6 +68,7 @@ public final class PooledConnection<H extends PooledHandler> {
   private volatile @Nullable H handler;
   private @Nullable Timer timer;
   private @Nullable Throwable cause;
+  private State state = State.OPENING;
   private long bornNanos;
 
   /** How long after a reply it may be used, by the server's own account. */
@@ -63,12 +76,9 @@ public final class PooledConnection<H extends PooledHandler> {
 
   private long repliedNanos;
   private boolean isBetweenReplies;
-  private boolean ready;
-  private boolean draining;
-  private boolean worked;
+
+  /** Whether the server has said that it answers no further request, which it may in any state. */
   private boolean heardLast;
-  private boolean forGood;
-  private boolean retiredIdle;
 
   PooledConnection(Pool<H> pool, LoopPool<H> home, LoopContext context, boolean isSecondTry) {
     this.isSecondTry = isSecondTry;
@@ -166,13 +176,22 @@ public final class PooledConnection<H extends PooledHandler> {
     bornNanos = System.nanoTime();
     long checkNanos = Math.min(pool.settings.idleNanos(), pool.settings.lifetimeNanos());
     timer = context.loop.schedule(Duration.ofNanos(checkNanos), this::checkAge);
-    ready = true;
-    worked = !pool.onReady(this); // one that has lain idle can go stale like one that worked
+    boolean draining = state == State.OPENING_TO_DRAIN;
+    advanceTo(State.UNTRIED);
+    if (!pool.onReady(this)) {
+      advanceTo(State.WORKED); // one that has lain idle can go stale like one that worked
+    }
     handler().onReady();
     if (draining) {
       retire();
     }
     opened.complete(null);
+  }
+
+  private void advanceTo(State next) {
+    if (state.compareTo(next) < 0) {
+      state = next;
+    }
   }
 
   void failToOpen(Throwable why) {
@@ -207,7 +226,7 @@ public final class PooledConnection<H extends PooledHandler> {
 
   /** Returns whether its login is over. */
   public boolean isReady() {
-    return ready;
+    return state.compareTo(State.UNTRIED) >= 0;
   }
 
   /** Returns whether another request may be written. */
@@ -237,12 +256,12 @@ public final class PooledConnection<H extends PooledHandler> {
     return () -> pool.onLastingEnded(this);
   }
 
-  /** It has had a reply. */
+  /** A reply has come. */
   public void noteWorked() {
-    worked = true;
+    advanceTo(State.WORKED);
   }
 
-  /** It is not idle, though it may have no request. */
+  /** Restarts its idle timeout, as a push or a heartbeat does. */
   public void noteUse() {
     home.noteUse(this);
   }
@@ -272,17 +291,17 @@ public final class PooledConnection<H extends PooledHandler> {
       retire();
     }
     release(request);
-    request.onLost(Phase.QUEUE, cause(), !forGood, isStale());
+    request.onLost(Phase.QUEUE, cause(), state != State.ABORTED, isStale());
   }
 
   /** Frees the place of a request that was written, and sends it again if it is safe to repeat. */
   public void lose(PoolRequest<H, ?> request, boolean repeatable) {
-    if (isStale() && !request.hasEnded() && !retiredIdle) {
-      retiredIdle = true;
+    if (state == State.WORKED && !request.hasEnded()) {
+      advanceTo(State.FOUND_DEAD);
       pool.retireIdle();
     }
     release(request);
-    request.onLost(Phase.REPLY, cause(), repeatable && !forGood, isStale());
+    request.onLost(Phase.REPLY, cause(), repeatable && state != State.ABORTED, isStale());
   }
 
   /**
@@ -298,12 +317,14 @@ public final class PooledConnection<H extends PooledHandler> {
     }
     release(request);
     request.onRefused(
-        why, resendable && !forGood && request.refusals <= REFUSALS_MAX, !servesOthers);
+        why,
+        resendable && state != State.ABORTED && request.refusals <= REFUSALS_MAX,
+        !servesOthers);
   }
 
   /** Returns whether it had worked, so that a new connection may well work now. */
   private boolean isStale() {
-    return worked && !forGood;
+    return state == State.WORKED || state == State.FOUND_DEAD;
   }
 
   /** Returns why it is of no more use. */
@@ -329,9 +350,10 @@ public final class PooledConnection<H extends PooledHandler> {
 
   /** Its loop is shutting down. */
   public void drain() {
-    draining = true;
-    if (ready) {
+    if (isReady()) {
       retire();
+    } else {
+      advanceTo(State.OPENING_TO_DRAIN);
     }
   }
 
@@ -350,10 +372,9 @@ public final class PooledConnection<H extends PooledHandler> {
   /** Its slot is freed last, so that no later request gets a new connection before its own do. */
   private void onLost(@Nullable Throwable why) {
     cause = cause == null ? why : cause;
-    lost = true;
-    home.retire(this);
+    home.lose(this);
     handler().onLost();
-    if (ready) {
+    if (isReady()) {
       afterItsRequests(pool::drop);
     }
   }
@@ -366,7 +387,7 @@ public final class PooledConnection<H extends PooledHandler> {
   }
 
   void onPoolClosed() {
-    if (ready) {
+    if (isReady()) {
       handler().onPoolClosed();
     }
   }
@@ -386,10 +407,12 @@ public final class PooledConnection<H extends PooledHandler> {
     SocketException closed = new SocketException("the target was closed");
     if (handler == null) {
       connector.result.completeExceptionally(closed);
-    } else {
-      forGood = true;
-      fail(closed);
+      return;
     }
+    if (isReady()) {
+      advanceTo(State.ABORTED);
+    }
+    fail(closed);
   }
 
   private void onClosed(@Nullable Throwable why) {
@@ -397,7 +420,7 @@ public final class PooledConnection<H extends PooledHandler> {
       timer.cancel();
     }
     onLost(why);
-    if (ready) {
+    if (isReady()) {
       afterItsRequests(pool::onGone);
     } else if (!isSecondTry && ClientTls.mayRefuseName(cause())) {
       var _ = pool.openAgain(this).opened.thenAccept(opened::complete);
