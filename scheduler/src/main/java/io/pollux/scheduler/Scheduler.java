@@ -1,6 +1,5 @@
 package io.pollux.scheduler;
 
-
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
