@@ -7,11 +7,12 @@ import io.pollux.http.internal.Origin;
 import io.pollux.http.internal.stream.ClientConnection;
 import io.pollux.scheduler.RequestStats;
 import io.pollux.scheduler.TargetGroup;
+import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.balance.Attempts;
 import io.pollux.scheduler.internal.balance.Balancer;
 import io.pollux.scheduler.internal.balance.Strategy;
 import io.pollux.scheduler.internal.pool.Pool;
-import io.pollux.scheduler.internal.pool.Route;
+import io.pollux.scheduler.internal.pool.PoolChooser;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Collection;
@@ -43,7 +44,7 @@ public final class Backends extends HttpRequester {
 
   Backends(ClientSettings settings, Collection<String> urls) {
     super(settings);
-    balancer = new Balancer<>(settings.scheduler().communicator());
+    balancer = new Balancer<>(Communicator.of(settings.scheduler()));
     urls.forEach(Backends::originOf); // so that a wrong one leaves no pool behind
     urls.forEach(this::add);
   }
@@ -138,7 +139,7 @@ public final class Backends extends HttpRequester {
 
   /** Returns the state of each member's pool, in the order of {@link #members}. */
   public List<RequestStats> stats() {
-    return balancer.pools().stream().map(pool -> new RequestStats(pool.stats())).toList();
+    return balancer.pools().stream().map(Pool::stats).toList();
   }
 
   private static Origin originOf(String url) {
@@ -223,10 +224,10 @@ public final class Backends extends HttpRequester {
     requireOpen();
     var members = balancer.newRoute(requirePath(request), true);
     boolean upgrades = request.extras.upgrade() != null;
-    Route<ClientConnection> route = upgrades ? forUpgrade(members) : members;
+    PoolChooser<ClientConnection> route = upgrades ? forUpgrade(members) : members;
     Pool<ClientConnection> first = route.next();
     if (first == null) {
-      return CompletableFuture.failedFuture(ClientExchange.exceptionOf(balancer.whyNoMember()));
+      return CompletableFuture.failedFuture(balancer.whyNoMember());
     }
     return members.send(
         first,
@@ -260,8 +261,8 @@ public final class Backends extends HttpRequester {
     return request;
   }
 
-  private Route<ClientConnection> forUpgrade(Route<ClientConnection> members) {
-    return new Route<>() {
+  private PoolChooser<ClientConnection> forUpgrade(PoolChooser<ClientConnection> members) {
+    return new PoolChooser<>() {
       @Override
       public @Nullable Pool<ClientConnection> next() {
         Pool<ClientConnection> member = members.next();

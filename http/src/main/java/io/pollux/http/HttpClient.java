@@ -17,8 +17,9 @@ import io.pollux.scheduler.Scheduler;
 import io.pollux.scheduler.TargetBuilder;
 import io.pollux.scheduler.internal.Checks;
 import io.pollux.scheduler.internal.Durations;
+import io.pollux.scheduler.internal.pool.Pool;
+import io.pollux.scheduler.internal.pool.PoolChooser;
 import io.pollux.scheduler.internal.pool.PoolSettings;
-import io.pollux.scheduler.internal.pool.Route;
 import java.net.ProxySelector;
 import java.time.Duration;
 import java.util.Collection;
@@ -65,7 +66,7 @@ public final class HttpClient extends HttpRequester {
       throw new IllegalArgumentException("an HttpClient needs a whole URL, unlike " + request);
     }
     ForwardProxy proxy = settings.proxies().proxyFor(origin, request.target());
-    Route<ClientConnection> route =
+    PoolChooser<ClientConnection> route =
         pools.routeTo(
             settings.destinationOf(origin, null, proxy, request.extras.upgrade() != null));
     return new ClientExchange(
@@ -85,7 +86,7 @@ public final class HttpClient extends HttpRequester {
 
   /** Returns the state of the pool of each origin that has one now. */
   public List<RequestStats> stats() {
-    return pools.all().stream().map(pool -> new RequestStats(pool.stats())).toList();
+    return pools.all().stream().map(Pool::stats).toList();
   }
 
   @Override

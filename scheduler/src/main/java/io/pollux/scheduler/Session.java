@@ -1,6 +1,7 @@
 package io.pollux.scheduler;
 
 import io.pollux.core.HandlerFactory;
+import io.pollux.scheduler.internal.service.ServiceRequest;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,8 +10,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <Out> the replies
  */
-public abstract class Session<Out> {
-  Session() {}
+public abstract sealed class Session<Out> permits ServiceRequest {
+  /** For Pollux's own subclass. */
+  protected Session() {}
 
   /** Returns who sent the request. */
   public abstract Peer<Out> peer();
@@ -20,11 +22,6 @@ public abstract class Session<Out> {
 
   /** Ends the request as an exception from its handler would. */
   public abstract boolean fail(Throwable cause);
-
-  /**
-   * Reports and counts a failure as {@link #fail} does, for a handler that goes on to reply itself.
-   */
-  public abstract void report(String what, Throwable cause);
 
   /**
    * Ends the request, and gives the connection and its unread bytes to a handler of its own, on its

@@ -3,11 +3,15 @@ package io.pollux.scheduler;
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.scheduler.internal.Communicator;
+import io.pollux.scheduler.internal.Messages;
 import io.pollux.scheduler.internal.balance.Attempts;
 import io.pollux.scheduler.internal.balance.Balancer;
 import io.pollux.scheduler.internal.balance.Strategy;
 import io.pollux.scheduler.internal.pool.Pool;
-import io.pollux.scheduler.internal.pool.Route;
+import io.pollux.scheduler.internal.pool.PoolChooser;
+import io.pollux.scheduler.internal.target.CodecClientHandler;
+import io.pollux.scheduler.internal.target.CodecRequest;
+import io.pollux.scheduler.internal.target.TargetRequest;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -52,10 +56,10 @@ public final class TargetGroup<In, Out> extends Requester<In, Out> implements Au
   <R> CompletableFuture<R> start(
       @Nullable Out message,
       Function<Pool<CodecClientHandler<In, Out>>, TargetRequest<In, Out, R>> requests) {
-    Route<CodecClientHandler<In, Out>> route = balancer.newRoute(message, false);
+    PoolChooser<CodecClientHandler<In, Out>> route = balancer.newRoute(message, false);
     Pool<CodecClientHandler<In, Out>> first = route.next();
     return first == null
-        ? CompletableFuture.failedFuture(TargetRequest.exceptionOf(balancer.whyNoMember()))
+        ? CompletableFuture.failedFuture(balancer.whyNoMember())
         : requests.apply(first).start(route);
   }
 
@@ -64,7 +68,7 @@ public final class TargetGroup<In, Out> extends Requester<In, Out> implements Au
     var route = balancer.newRoute(request, true);
     Pool<CodecClientHandler<In, Out>> first = route.next();
     if (first == null) {
-      return CompletableFuture.failedFuture(TargetRequest.exceptionOf(balancer.whyNoMember()));
+      return CompletableFuture.failedFuture(balancer.whyNoMember());
     }
     return route.send(
         first,
@@ -78,7 +82,7 @@ public final class TargetGroup<In, Out> extends Requester<In, Out> implements Au
 
           @Override
           public boolean mayRepeat() {
-            return route.member().protocol.idempotent.test(request);
+            return route.member().protocol.isIdempotent(request);
           }
         });
   }

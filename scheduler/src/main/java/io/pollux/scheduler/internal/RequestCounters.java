@@ -1,5 +1,7 @@
 package io.pollux.scheduler.internal;
 
+import io.pollux.scheduler.Phase;
+import io.pollux.scheduler.RequestStats;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -40,14 +42,14 @@ public final class RequestCounters {
 
   public static RequestCounters ofPool() {
     List<String> reasons = new ArrayList<>(List.of(CANCELLED));
-    for (RequestPhase phase : RequestPhase.values()) {
+    for (Phase phase : Phase.values()) {
       reasons.add(reason(phase, false));
       reasons.add(reason(phase, true));
     }
     return new RequestCounters(reasons);
   }
 
-  public static String reason(RequestPhase phase, boolean timeout) {
+  public static String reason(Phase phase, boolean timeout) {
     String name = phase.name().toLowerCase(Locale.ROOT);
     return timeout ? name.concat("-timeout") : name;
   }
@@ -68,11 +70,11 @@ public final class RequestCounters {
     failures.merge(reason, 1L, Long::sum);
   }
 
-  public synchronized StatsSnapshot snapshot(
+  public synchronized RequestStats snapshot(
       String name, int connections, int inFlight, int waiting) {
     long closed = closedStreams.sum(); // first, or it could pass the other
     long opened = openedStreams.sum();
-    return new StatsSnapshot(
+    return new CountedStats(
         name,
         connections,
         inFlight,

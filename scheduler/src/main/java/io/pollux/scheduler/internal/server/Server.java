@@ -9,12 +9,12 @@ import io.pollux.core.Handle;
 import io.pollux.core.Listener;
 import io.pollux.core.ListenerOptions;
 import io.pollux.core.Timer;
+import io.pollux.scheduler.RequestStats;
 import io.pollux.scheduler.internal.AddressNames;
 import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.Drainable;
 import io.pollux.scheduler.internal.LoopContext;
 import io.pollux.scheduler.internal.RequestCounters;
-import io.pollux.scheduler.internal.StatsSnapshot;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
@@ -91,7 +91,7 @@ public final class Server implements Drainable {
   private ConnectionHandler open(Connections connections, Connection connection) {
     ServerConnection<?> opened =
         connections.open(requireNonNull(communicator.contexts.current()), connection);
-    if (!registry.admit(opened.member) || forced) {
+    if (!registry.admit(opened.accepted) || forced) {
       counters.countFailure(RequestCounters.REFUSED);
       connection.abort();
       return opened;
@@ -116,16 +116,16 @@ public final class Server implements Drainable {
     return address instanceof InetSocketAddress inet ? inet.getPort() : 0;
   }
 
-  public StatsSnapshot stats() {
+  public RequestStats stats() {
     return counters.snapshot(
         AddressNames.nameOf(address()),
-        registry.members().size(),
+        registry.connections().size(),
         admission.unfinished(),
         admission.waiting());
   }
 
   /** Reports and counts a handler's failure, unless a shutdown has caused it. */
-  public void reportHandler(PeerEndpoint<?> peer, String what, Throwable cause) {
+  public void reportHandler(ServedPeer<?> peer, String what, Throwable cause) {
     if (!forced && !ended.isDone()) {
       peer.report(what, cause);
       counters.countFailure(RequestCounters.HANDLER);
@@ -184,7 +184,7 @@ public final class Server implements Drainable {
       if (endpoint instanceof Listener listener) {
         listener.close();
       }
-      registry.members().forEach(member -> member.connection.drain());
+      registry.connections().forEach(accepted -> accepted.connection.drain());
       awaitArrivals(System.nanoTime() + ARRIVALS_NANOS);
     }
   }
@@ -209,18 +209,18 @@ public final class Server implements Drainable {
   public void force() {
     forced = true;
     drain();
-    registry.members().forEach(member -> member.connection.abort());
+    registry.connections().forEach(accepted -> accepted.connection.abort());
     endIfDrained();
   }
 
-  void onGone(Member member) {
-    registry.remove(member);
+  void onGone(AcceptedConnection accepted) {
+    registry.remove(accepted);
     endIfDrained();
   }
 
   private void endIfDrained() {
     if (draining
-        && registry.members().isEmpty()
+        && registry.connections().isEmpty()
         && (forced || (!awaitsArrivals && admission.unfinished() == 0))) {
       requireNonNull(endpoint).close();
       ended.complete(null);

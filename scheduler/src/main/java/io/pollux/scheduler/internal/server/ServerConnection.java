@@ -1,5 +1,7 @@
 package io.pollux.scheduler.internal.server;
 
+import static java.util.Objects.requireNonNull;
+
 import io.pollux.core.CloseReason;
 import io.pollux.core.Connection;
 import io.pollux.core.ConnectionHandler;
@@ -9,6 +11,7 @@ import io.pollux.core.PeerCredentials;
 import io.pollux.core.internal.control.ControlHandler;
 import io.pollux.scheduler.internal.Latch;
 import io.pollux.scheduler.internal.LoopContext;
+import io.pollux.scheduler.internal.Messages;
 import io.pollux.scheduler.internal.RequestCounters;
 import java.net.SocketAddress;
 import java.util.concurrent.CompletableFuture;
@@ -21,19 +24,21 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <Out> the messages that can be pushed
  */
-public abstract class ServerConnection<Out>
-    implements ConnectionHandler, ControlHandler, PeerEndpoint<Out>, Deadlines.Owner {
+public abstract class ServerConnection<Out> extends ServedPeer<Out>
+    implements ConnectionHandler, ControlHandler, Deadlines.Owner {
   public final Server server;
   public final LoopContext context;
   public final Connection connection;
 
   protected final Deadlines deadlines;
 
-  final Member member;
+  final AcceptedConnection accepted;
   private final Pushes pushes;
-  private @Nullable Latch<Void> end;
 
+  // Guarded by accepted, since users can lock this.
+  private @Nullable Latch<Void> end;
   private boolean gone;
+
   private boolean listedAsSpare;
 
   @SuppressWarnings("this-escape") // both callbacks come in later phases of the loop
@@ -43,8 +48,8 @@ public abstract class ServerConnection<Out>
     this.connection = connection;
     pushes = new Pushes(context);
     deadlines = new Deadlines(connection, server.idleNanos, server.receiveNanos, this);
-    member = new Member(server, context, connection, this);
-    connection.control().whenClosed(member);
+    accepted = new AcceptedConnection(server, context, connection, this);
+    connection.control().whenClosed(accepted);
   }
 
   /** Takes the place of {@code before}, whose client has turned out to speak another protocol. */
@@ -55,8 +60,8 @@ public abstract class ServerConnection<Out>
     connection = before.connection;
     pushes = before.pushes;
     deadlines = new Deadlines(connection, server.idleNanos, server.receiveNanos, this);
-    member = before.member;
-    member.protocol = this;
+    accepted = before.accepted;
+    accepted.protocol = this;
   }
 
   /** Gives the connection and its unread input to one that was made to take this one's place. */
@@ -99,7 +104,7 @@ public abstract class ServerConnection<Out>
   protected final void markBusy() {
     if (listedAsSpare) {
       listedAsSpare = false;
-      server.registry.markBusy(member);
+      server.registry.markBusy(accepted);
     }
   }
 
@@ -107,7 +112,7 @@ public abstract class ServerConnection<Out>
   protected final void markSpare(boolean afresh) {
     if (afresh || !listedAsSpare) {
       listedAsSpare = true;
-      server.registry.markSpare(member, deadlines.noteActivity());
+      server.registry.markSpare(accepted, deadlines.noteActivity());
     }
   }
 
@@ -118,9 +123,11 @@ public abstract class ServerConnection<Out>
   }
 
   /** Another handler has the connection for good, so this need not be kept while that lasts. */
-  protected final synchronized void detach() {
-    if (end == null) {
-      member.protocol = null;
+  protected final void detach() {
+    synchronized (accepted) {
+      if (end == null) {
+        accepted.protocol = null;
+      }
     }
   }
 
@@ -128,7 +135,7 @@ public abstract class ServerConnection<Out>
     deadlines.cancel();
     onGone();
     Latch<Void> latch;
-    synchronized (this) {
+    synchronized (accepted) {
       gone = true;
       latch = end;
     }
@@ -151,7 +158,7 @@ public abstract class ServerConnection<Out>
 
   @Override
   public final @Nullable PeerCredentials credentials() {
-    return member.credentials;
+    return accepted.credentials;
   }
 
   @Override
@@ -171,12 +178,13 @@ public abstract class ServerConnection<Out>
 
   @Override
   public final boolean push(Out message) {
-    return offer(pushes.lastBytes, () -> pushes.lastBytes = sendPush(message));
+    Out taken = Messages.take(message);
+    return offer(pushes.lastBytes, () -> pushes.lastBytes = sendPush(taken));
   }
 
   @Override
   public final boolean pushEncoded(Payload message) {
-    return offer(message.size(), () -> connection.write(message));
+    return offer(requireNonNull(message, "message").size(), () -> connection.write(message));
   }
 
   private boolean offer(int bytes, Runnable write) {
@@ -227,16 +235,18 @@ public abstract class ServerConnection<Out>
     return endLatch().newFuture(context.loop);
   }
 
-  private synchronized Latch<Void> endLatch() {
-    if (end == null) {
-      end = new Latch<>(server.communicator);
-      if (gone) {
-        end.raise(null);
-      } else if (member.protocol == null) {
-        Latch<Void> latch = end;
-        var _ = connection.closed().whenComplete((_, _) -> latch.raise(null));
+  private Latch<Void> endLatch() {
+    synchronized (accepted) {
+      if (end == null) {
+        end = new Latch<>(server.communicator);
+        if (gone) {
+          end.raise(null);
+        } else if (accepted.protocol == null) {
+          Latch<Void> latch = end;
+          var _ = connection.closed().whenComplete((_, _) -> latch.raise(null));
+        }
       }
+      return end;
     }
-    return end;
   }
 }
