@@ -2,9 +2,9 @@ package io.pollux.core;
 
 import static java.util.Objects.requireNonNull;
 
-import io.pollux.core.internal.connect.Destination;
+import io.pollux.core.internal.connect.SocketStarter;
 import io.pollux.core.internal.process.Child;
-import io.pollux.core.internal.stream.OneWay;
+import io.pollux.core.internal.socket.OneWay;
 import io.pollux.linux.Descriptors;
 import io.pollux.linux.Errno;
 import io.pollux.linux.Sockets;
@@ -108,11 +108,11 @@ final class ChildStreams implements AutoCloseable {
         followInput(loop, child, opened);
       }
       HandlerFactory handlers = end.childWrites ? writtenBy(child, end.handlers) : end.handlers;
-      Destination destination = PendingConnection.opening(loop, handlers, opened, end.number < 3);
+      SocketStarter starter = PendingConnection.opening(loop, handlers, opened, end.number < 3);
       boolean posted =
           (end.childReads && end.childWrites)
-              ? destination.postUnix(end.fd, Streams.OPTIONS.settings)
-              : destination.post(
+              ? starter.postUnix(end.fd, Streams.OPTIONS.settings)
+              : starter.post(
                   new OneWay(
                       end.fd, end.childWrites, false, name, end.childWrites ? child.gone : null),
                   Streams.OPTIONS.settings);

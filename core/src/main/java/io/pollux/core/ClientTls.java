@@ -3,7 +3,7 @@ package io.pollux.core;
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.internal.control.Alpn;
-import io.pollux.core.internal.stream.TlsSettings;
+import io.pollux.core.internal.socket.TlsSettings;
 import io.pollux.core.internal.tls.Credential;
 import io.pollux.core.internal.tls.CredentialChooser;
 import io.pollux.core.internal.tls.HostName;

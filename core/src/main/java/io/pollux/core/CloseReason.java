@@ -2,7 +2,7 @@ package io.pollux.core;
 
 import static java.util.Objects.requireNonNull;
 
-import io.pollux.core.internal.stream.CloseKind;
+import io.pollux.core.internal.socket.CloseKind;
 import java.util.EnumMap;
 import java.util.Map;
 

@@ -2,10 +2,10 @@ package io.pollux.core;
 
 import static java.util.Objects.requireNonNull;
 
-import io.pollux.core.internal.connect.Destination;
 import io.pollux.core.internal.connect.Dialer;
-import io.pollux.core.internal.stream.StreamSocket;
-import io.pollux.core.internal.stream.TlsSettings;
+import io.pollux.core.internal.connect.SocketStarter;
+import io.pollux.core.internal.socket.StreamSocket;
+import io.pollux.core.internal.socket.TlsSettings;
 import io.pollux.core.internal.tls.PeerAlert;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -61,7 +61,7 @@ record ConnectAttempt(
               PendingConnection.dialled(
                   new Connection(owner, socket), handlers, result, tls, onHandshakeFailure);
       if (address instanceof InheritedSocket inherited) {
-        new Destination(owner.transport, starter, result::completeExceptionally)
+        new SocketStarter(owner.transport, starter, result::completeExceptionally)
             .adopt(inherited.fd, options.settings);
         return;
       }

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.pollux.core.internal.poller.Clock;
-import io.pollux.core.internal.stream.SocketSettings;
-import io.pollux.core.internal.stream.SocketSettings.KeepAlive;
-import io.pollux.core.internal.stream.StreamSettings;
+import io.pollux.core.internal.socket.SocketSettings;
+import io.pollux.core.internal.socket.SocketSettings.KeepAlive;
+import io.pollux.core.internal.socket.StreamSettings;
 import java.net.SocketAddress;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;

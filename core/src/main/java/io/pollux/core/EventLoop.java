@@ -8,7 +8,7 @@ import io.pollux.core.internal.poller.Clock;
 import io.pollux.core.internal.poller.Hooks;
 import io.pollux.core.internal.poller.Loop;
 import io.pollux.core.internal.poller.Shutdown;
-import io.pollux.core.internal.stream.Transport;
+import io.pollux.core.internal.socket.Transport;
 import io.pollux.linux.Platform;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -1,6 +1,6 @@
 package io.pollux.core;
 
-import io.pollux.core.internal.stream.OneWay;
+import io.pollux.core.internal.socket.OneWay;
 import io.pollux.linux.Errno;
 import io.pollux.linux.KernelPipe;
 import java.io.IOException;

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.internal.control.ControlHandler;
 import io.pollux.core.internal.process.Child;
-import io.pollux.core.internal.stream.CloseKind;
-import io.pollux.core.internal.stream.StreamEvents;
+import io.pollux.core.internal.socket.CloseKind;
+import io.pollux.core.internal.socket.StreamEvents;
 import java.io.IOException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

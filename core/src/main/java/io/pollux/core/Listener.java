@@ -3,8 +3,8 @@ package io.pollux.core;
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.internal.connect.Acceptor;
-import io.pollux.core.internal.connect.Destination;
 import io.pollux.core.internal.connect.ListeningSocket;
+import io.pollux.core.internal.connect.SocketStarter;
 import io.pollux.core.internal.io.Wildcard;
 import io.pollux.core.internal.poller.Resource;
 import java.io.IOException;
@@ -37,7 +37,7 @@ public final class Listener extends Handle {
       ListenerOptions options,
       HandlerFactory handlers)
       throws IOException {
-    List<Destination> destinations =
+    List<SocketStarter> starters =
         servers.stream().map(to -> PendingConnection.accepting(to, options, handlers)).toList();
     ListeningSocket socket =
         switch (requireNonNull(address, "address")) {
@@ -49,7 +49,7 @@ public final class Listener extends Handle {
         owner,
         socket,
         address instanceof BoundSocket bound ? bound.address() : address,
-        Acceptor.start(owner.loop, socket, options.settings, destinations));
+        Acceptor.start(owner.loop, socket, options.settings, starters));
   }
 
   /** Any thread. Returns the bound address, with the port that the kernel chose for port 0. */

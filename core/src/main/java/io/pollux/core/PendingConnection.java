@@ -2,13 +2,13 @@ package io.pollux.core;
 
 import static java.util.Objects.requireNonNull;
 
-import io.pollux.core.internal.connect.Destination;
+import io.pollux.core.internal.connect.SocketStarter;
 import io.pollux.core.internal.poller.Throttle;
-import io.pollux.core.internal.proxy.ProxyHeaderReader;
-import io.pollux.core.internal.stream.CloseKind;
-import io.pollux.core.internal.stream.StreamEvents;
-import io.pollux.core.internal.stream.TlsLayer;
-import io.pollux.core.internal.stream.TlsSettings;
+import io.pollux.core.internal.proxyprotocol.ProxyHeaderReader;
+import io.pollux.core.internal.socket.CloseKind;
+import io.pollux.core.internal.socket.StreamEvents;
+import io.pollux.core.internal.socket.TlsLayer;
+import io.pollux.core.internal.socket.TlsSettings;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.util.concurrent.CompletableFuture;
@@ -38,10 +38,11 @@ final class PendingConnection implements StreamEvents {
     this.result = result;
   }
 
-  static Destination accepting(EventLoop owner, ListenerOptions options, HandlerFactory handlers) {
+  static SocketStarter accepting(
+      EventLoop owner, ListenerOptions options, HandlerFactory handlers) {
     requireNonNull(handlers, "handlers");
     Throttle reports = new Throttle();
-    return new Destination(
+    return new SocketStarter(
         owner.transport,
         socket -> {
           PendingConnection pending =
@@ -56,19 +57,19 @@ final class PendingConnection implements StreamEvents {
   }
 
   /** Returns where to send what is connected already, and starts without TLS. */
-  static Destination opening(
+  static SocketStarter opening(
       EventLoop owner, HandlerFactory handlers, CompletableFuture<Connection> result) {
     return opening(owner, handlers, result, false);
   }
 
   /** Like the other, and for a standard stream or a pipe, whose end may also end a line. */
-  static Destination opening(
+  static SocketStarter opening(
       EventLoop owner,
       HandlerFactory handlers,
       CompletableFuture<Connection> result,
       boolean endEndsLine) {
     requireNonNull(handlers, "handlers");
-    return new Destination(
+    return new SocketStarter(
         owner.transport,
         socket -> {
           var pending = new PendingConnection(new Connection(owner, socket), handlers, result);
@@ -134,7 +135,7 @@ final class PendingConnection implements StreamEvents {
     }
     LoopFuture<Connection> result = new LoopFuture<>(near.loop);
     try {
-      Destination.pair(
+      SocketStarter.pair(
           opening(near, nearHandlers, result),
           accepting(far, ListenerOptions.defaults(), farHandlers),
           options.settings);

@@ -3,8 +3,8 @@ package io.pollux.core;
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.internal.process.Child;
-import io.pollux.core.internal.stream.Pause;
-import io.pollux.core.internal.stream.StreamSocket;
+import io.pollux.core.internal.socket.Pause;
+import io.pollux.core.internal.socket.StreamSocket;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

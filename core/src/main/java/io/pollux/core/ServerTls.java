@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import io.pollux.core.internal.poller.Loop;
 import io.pollux.core.internal.poller.Throttle;
-import io.pollux.core.internal.stream.TlsSettings;
+import io.pollux.core.internal.socket.TlsSettings;
 import io.pollux.core.internal.tls.Credential;
 import io.pollux.core.internal.tls.CredentialChooser;
 import io.pollux.core.internal.tls.JdkEngine;

@@ -1,8 +1,8 @@
 package io.pollux.core;
 
-import io.pollux.core.internal.connect.Destination;
+import io.pollux.core.internal.connect.SocketStarter;
 import io.pollux.core.internal.poller.Loop;
-import io.pollux.core.internal.stream.OneWay;
+import io.pollux.core.internal.socket.OneWay;
 import io.pollux.linux.Descriptors;
 import io.pollux.linux.Errno;
 import java.io.IOException;
@@ -79,9 +79,9 @@ public final class Streams {
   private static CompletableFuture<Connection> open(
       EventLoop loop, HandlerFactory handlers, Opener opener) {
     LoopFuture<Connection> result = new LoopFuture<>(loop.loop);
-    Destination destination = PendingConnection.opening(loop, handlers, result, true);
+    SocketStarter starter = PendingConnection.opening(loop, handlers, result, true);
     try {
-      if (!destination.post(opener.open(), OPTIONS.settings)) {
+      if (!starter.post(opener.open(), OPTIONS.settings)) {
         throw Loop.stopped();
       }
     } catch (IOException e) {

@@ -3,7 +3,7 @@ package io.pollux.core;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.pollux.core.internal.stream.TlsSettings;
+import io.pollux.core.internal.socket.TlsSettings;
 import io.pollux.core.internal.tls.TlsEngine;
 import java.net.SocketAddress;
 import java.time.Duration;

@@ -4,8 +4,8 @@ import io.pollux.core.internal.poller.Alarm;
 import io.pollux.core.internal.poller.Loop;
 import io.pollux.core.internal.poller.Operation;
 import io.pollux.core.internal.poller.Throttle;
-import io.pollux.core.internal.stream.SocketContext;
-import io.pollux.core.internal.stream.StreamSettings;
+import io.pollux.core.internal.socket.SocketContext;
+import io.pollux.core.internal.socket.StreamSettings;
 import io.pollux.linux.Epoll;
 import io.pollux.linux.Errno;
 import io.pollux.linux.SockAddr;
@@ -23,24 +23,24 @@ public final class Acceptor extends Operation {
   private final Loop loop;
   private final ListeningSocket socket;
   private final StreamSettings settings;
-  private final List<Destination> destinations;
+  private final List<SocketStarter> starters;
   private final int connectionLimit;
   private final AtomicInteger connections = new AtomicInteger();
   private final Alarm retry = Alarm.of(this::resume);
   private final Throttle reports = new Throttle();
   private final SpareDescriptors spares = new SpareDescriptors();
   private volatile boolean open = true;
-  private int nextDestination;
+  private int nextStarter;
 
   private SocketContext lastContext;
 
   private Acceptor(
-      Loop loop, ListeningSocket socket, ListenSettings settings, List<Destination> destinations) {
+      Loop loop, ListeningSocket socket, ListenSettings settings, List<SocketStarter> starters) {
     super(socket.fd);
     this.loop = loop;
     this.socket = socket;
     this.settings = settings.stream();
-    this.destinations = destinations;
+    this.starters = starters;
     connectionLimit = settings.connectionLimit();
     lastContext =
         new SocketContext(this.settings, socket.address(), null, connections::decrementAndGet);
@@ -48,8 +48,8 @@ public final class Acceptor extends Operation {
 
   /** Any thread. Takes {@code socket}. */
   public static Acceptor start(
-      Loop loop, ListeningSocket socket, ListenSettings settings, List<Destination> destinations) {
-    Acceptor acceptor = new Acceptor(loop, socket, settings, destinations);
+      Loop loop, ListeningSocket socket, ListenSettings settings, List<SocketStarter> starters) {
+    Acceptor acceptor = new Acceptor(loop, socket, settings, starters);
     if (loop.isShuttingDown() || !loop.runOrPost(acceptor::register)) {
       socket.close();
       throw Loop.stopped();
@@ -97,7 +97,7 @@ public final class Acceptor extends Operation {
           connections.decrementAndGet();
         };
     if (!loop.post(admission)) {
-      Destination.refuse(accepted);
+      SocketStarter.refuse(accepted);
       connections.decrementAndGet();
     }
   }
@@ -155,7 +155,7 @@ public final class Acceptor extends Operation {
 
   private void admit(int accepted, byte[] remote, long limit) {
     if (connections.get() >= limit) {
-      Destination.refuse(accepted);
+      SocketStarter.refuse(accepted);
       String why = "maxConnections (" + connectionLimit + ") is reached";
       reports.report(loop, socket + " is refusing connections", new IOException(why));
       return;
@@ -164,15 +164,15 @@ public final class Acceptor extends Operation {
       try {
         settings.socket().applyTo(accepted, SockAddr.family(remote));
       } catch (IOException e) {
-        Destination.refuse(accepted);
+        SocketStarter.refuse(accepted);
         loop.report(socket + " could not set up a connection", e);
         return;
       }
     }
     connections.incrementAndGet();
     SocketContext context = contextOf(accepted);
-    Destination to = destinations.get(nextDestination);
-    nextDestination = (nextDestination + 1) % destinations.size();
+    SocketStarter to = starters.get(nextStarter);
+    nextStarter = (nextStarter + 1) % starters.size();
     if (to.transport().loop == loop) {
       to.serve(accepted, context, remote);
     } else {

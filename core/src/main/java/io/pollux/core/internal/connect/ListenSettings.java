@@ -1,6 +1,6 @@
 package io.pollux.core.internal.connect;
 
-import io.pollux.core.internal.stream.StreamSettings;
+import io.pollux.core.internal.socket.StreamSettings;
 import io.pollux.linux.Descriptors;
 import java.nio.file.attribute.PosixFilePermission;
 import java.util.Set;

@@ -1,0 +1,172 @@
+package io.pollux.core.internal.socket;
+
+import io.pollux.core.internal.poller.Loop;
+import io.pollux.linux.Descriptors;
+import io.pollux.linux.Sockets;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one {@link StreamSocket} ends, once: by a drain, a graceful close or a failure.
+ *
+ * <p>Ending frees the buffers at once, but the descriptor stays open until the close phase, so a
+ * batch that already names it cannot reach a stranger's socket.
+ */
+final class Ending {
+  /**
+   * Enough for every socket of a full loop to be polled, and a bound for a peer that never stops.
+   */
+  private static final int DRAIN_DELAY_TURNS_MAX = 64;
+
+  private final StreamSocket socket;
+  private final Inbound inbound;
+  private final Outbound outbound;
+  private final Loop loop;
+
+  record Outcome(CloseKind kind, @Nullable Throwable cause, long unsentBytes) {}
+
+  Ending(StreamSocket socket) {
+    this.socket = socket;
+    inbound = socket.inbound;
+    outbound = socket.outbound;
+    loop = socket.transport.loop;
+  }
+
+  // A drain
+
+  void drain() {
+    OneWay oneWay = socket.context.oneWay();
+    if (oneWay == null || oneWay.writerGone() == null) {
+      drainWithin(DRAIN_DELAY_TURNS_MAX);
+    } else {
+      var _ = oneWay.writerGone().thenRun(() -> drainWithin(DRAIN_DELAY_TURNS_MAX));
+    }
+  }
+
+  /** The handler first gets what has already arrived, which may be a request. */
+  private void drainWithin(int turns) {
+    socket.enter();
+    if (!socket.isOpen() || socket.isClosing()) {
+      return;
+    }
+    if (turns > 0 && inbound.wantsToRead() && hasInputWaiting()) {
+      loop.immediates.add(() -> drainWithin(turns - 1));
+    } else if (socket.isOpen()) {
+      socket.events().onShutdown();
+    }
+  }
+
+  /** The end of a pipe counts, since it completes the last line. */
+  private boolean hasInputWaiting() {
+    OneWay oneWay = socket.context.oneWay();
+    return socket.hasUnreadBytes()
+        || (oneWay != null && oneWay.reads() && Descriptors.isReady(oneWay.fd(), false));
+  }
+
+  // A graceful close
+
+  void beginGracefully() {
+    inbound.discard();
+    outbound.end();
+    socket.noteHeld(0, 0);
+    // Even a paused socket reads now: the peer may not read before it has finished writing.
+    socket.updateInterest();
+    finishIfDone();
+  }
+
+  void onOutputEnded() {
+    if (socket.onlyWrites() || (socket.isClosing() && (inbound.hasReceivedEnd() || isSettled()))) {
+      finish();
+    } else {
+      Sockets.shutdown(socket.fd, Sockets.SHUT_WR); // if the peer is gone, a receive will say so
+      finishIfDone();
+    }
+  }
+
+  void finishIfDone() {
+    boolean closing = socket.isClosing();
+    boolean inputEnded = closing ? inbound.hasReceivedEnd() : inbound.hasReportedEnd();
+    if (inputEnded) {
+      outbound.failIfBroken();
+    }
+    if (!socket.isOpen() || !outbound.hasEnded()) {
+      return;
+    }
+    if (inputEnded || (closing && socket.context.oneWay() != null)) {
+      finish();
+    } else if (closing) {
+      socket.timeouts().linger();
+    }
+  }
+
+  /** Whether closing now can cost the peer nothing: it has all our bytes, and is not sending. */
+  boolean isSettled() {
+    return isPeerSilent() && Sockets.unacknowledgedBytes(socket.fd) == 0;
+  }
+
+  /** Whether all that keeps {@link #isSettled} from holding is that the kernel does not say. */
+  boolean mayBeSettled() {
+    return isPeerSilent() && Sockets.unacknowledgedBytes(socket.fd) <= 0;
+  }
+
+  private boolean isPeerSilent() {
+    TlsLayer tls = socket.tls;
+    return (tls == null || !tls.isUnjudged()) // or its refusal of our certificate would be lost
+        && !inbound.hasDiscarded()
+        && !socket.hasUnreadBytes();
+  }
+
+  void finish() {
+    end(CloseKind.FINISHED, null);
+  }
+
+  // The end
+
+  void end(CloseKind kind, @Nullable Throwable cause) {
+    if (!socket.isOpen()) {
+      return;
+    }
+    long unsentBytes = outbound.queuedBytes();
+    SocketHolder holder = socket.holder;
+    Outcome outcome =
+        holder == null || holder.eviction == null
+            ? new Outcome(kind, cause, unsentBytes)
+            : new Outcome(CloseKind.MEMORY_BUDGET, holder.eviction, unsentBytes);
+    socket.outcome = outcome;
+
+    TlsLayer tls = socket.tls;
+    boolean cutOff = unsentBytes > 0 || (socket.isPiped() && cause != null);
+    if (socket.ownsFile() && (kind.resets || (cutOff && (tls == null || !tls.hasSentAlert())))) {
+      Sockets.resetOnClose(socket.fd, true); // or the peer could take the stream for a whole one
+    }
+    inbound.discard();
+    outbound.discard();
+    if (tls != null) {
+      tls.discard();
+    }
+    socket.noteHeld(0, 0);
+    if (socket.timeouts != null) {
+      loop.timers.remove(socket.timeouts);
+    }
+    loop.closes.add(() -> release(outcome));
+  }
+
+  private void release(Outcome outcome) {
+    TlsLayer tls = socket.tls;
+    if (tls != null && tls.hasSentAlert() && !loop.isStopping()) {
+      loop.poller.remove(socket);
+      tls.closeLingering(socket.context.onGone());
+    } else {
+      loop.poller.close(socket);
+      socket.context.onGone().run();
+    }
+    if (tls != null) {
+      tls.settle(outcome.cause);
+    }
+    socket.transport.counters.onEnded(socket, outcome.kind, outcome.cause);
+    outbound.settleWaiters(outcome.cause);
+    socket.events().onClosed(outcome.kind, outcome.cause);
+    if (socket.holder != null) {
+      socket.holder.close();
+    }
+  }
+}

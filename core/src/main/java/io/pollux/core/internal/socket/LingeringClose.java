@@ -1,0 +1,59 @@
+package io.pollux.core.internal.socket;
+
+import io.pollux.core.internal.poller.Alarm;
+import io.pollux.core.internal.poller.Clock;
+import io.pollux.core.internal.poller.Loop;
+import io.pollux.core.internal.poller.Operation;
+import io.pollux.linux.Epoll;
+import io.pollux.linux.NativeBuffer;
+import io.pollux.linux.Sockets;
+import java.io.IOException;
+
+/**
+ * Keeps the descriptor of a failed TLS connection open a moment longer, discarding its input. A
+ * peer that is still writing would else meet a reset, and never read the alert that says what went
+ * wrong.
+ */
+final class LingeringClose extends Operation {
+  private static final long LINGER_NANOS = 1_000_000_000;
+
+  private final Loop loop;
+  private final NativeBuffer bin;
+  private final Runnable onGone;
+  private final Alarm timeout = Alarm.of(this::stop);
+
+  private LingeringClose(Loop loop, int fd, NativeBuffer bin, Runnable onGone) {
+    super(fd);
+    this.loop = loop;
+    this.bin = bin;
+    this.onGone = onGone;
+  }
+
+  /** Takes {@code fd}. */
+  static void start(Loop loop, int fd, NativeBuffer bin, Runnable onGone) {
+    LingeringClose lingering = new LingeringClose(loop, fd, bin, onGone);
+    Sockets.shutdown(fd, Sockets.SHUT_WR);
+    loop.resources.setReferenced(lingering, false);
+    try {
+      loop.poller.add(lingering, Epoll.EPOLLIN);
+      loop.timers.set(lingering.timeout, Clock.now() + LINGER_NANOS);
+    } catch (IOException _) {
+      lingering.stop(); // it was only a courtesy
+    }
+  }
+
+  @Override
+  protected void onReady(int events) {
+    int result = Sockets.receive(fd, bin.address(), bin.bytes().capacity());
+    if (result <= 0 && !StreamSocket.isTransient(-result)) {
+      stop();
+    }
+  }
+
+  @Override
+  protected void stop() {
+    loop.timers.remove(timeout);
+    loop.poller.close(this);
+    onGone.run();
+  }
+}

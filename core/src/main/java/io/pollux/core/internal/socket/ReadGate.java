@@ -1,0 +1,75 @@
+package io.pollux.core.internal.socket;
+
+import io.pollux.core.internal.control.Budget;
+import io.pollux.core.internal.control.Budget.Mark;
+import io.pollux.linux.Sockets;
+
+/** Decides what a socket has to reserve before it reads. With room to spare, that is nothing. */
+final class ReadGate {
+  /** A part of a TLS record and a part of a frame are what any stream has in passing. */
+  private static final int PASSING_BYTES = 2 * Budget.STEP_BYTES;
+
+  private static final int PACKET_BYTES = 1500;
+
+  private ReadGate() {}
+
+  /** Returns false if the socket has to wait for memory before it reads. */
+  static boolean admitsRead(StreamSocket socket) {
+    Budget budget = socket.transport.budget;
+    if (!budget.isPast(Mark.SHORT) || socket.isClosing()) {
+      return true;
+    }
+    long gathered = socket.holder == null ? 0 : socket.holder.gatheredBytes();
+    if (socket.tls != null && !socket.tls.isEstablished()) {
+      return gathered > 0 || !budget.isPast(Mark.FULL) || reserve(socket, Budget.STREAM_BYTES);
+    }
+    if (gathered > PASSING_BYTES) {
+      return socket.holder().reserveToRead(Budget.STEP_BYTES + 1, Long.MAX_VALUE);
+    }
+    // Its streams reserve for themselves, and the frames that free memory must be heard.
+    if (socket.isMultiplexed() && !budget.isPast(Mark.OVERRUN)) {
+      return true;
+    }
+    int unread = Sockets.unreadBytes(socket.fd);
+    long held = socket.holder == null ? 0 : socket.holder.heldBytes();
+    if (unread == 0
+        || (unread > 0 && held + unread <= freeBytes(budget) && !answersFreely(socket))) {
+      return true;
+    }
+    boolean isUnderWay = socket.holder != null && socket.holder.movedBytes() > Budget.STEP_BYTES;
+    return reserve(socket, isUnderWay ? Budget.STEP_BYTES : Budget.STREAM_BYTES);
+  }
+
+  /** Returns how long a message may be and not wait. A crowd of those must not fill the heap. */
+  private static int freeBytes(Budget budget) {
+    if (!budget.isPast(Mark.FULL)) {
+      return budget.isPast(Mark.TIGHT) ? Budget.FREE_BYTES : Budget.STEP_BYTES;
+    }
+    return budget.isPast(Mark.OVERRUN) ? 0 : PACKET_BYTES;
+  }
+
+  /**
+   * Returns false if a handler has to wait for input that has been read. The answers to the sockets
+   * before it in a batch may have filled the budget.
+   */
+  static boolean admitsDelivery(StreamSocket socket, int bytes) {
+    if (!socket.transport.budget.isPast(Mark.FULL) || !answersFreely(socket)) {
+      return true;
+    }
+    SocketHolder holder = socket.holder();
+    if (holder.hasTurn() || Math.max(bytes, holder.gatheredBytes()) > Budget.STREAM_BYTES) {
+      return true; // it has reserved its way here, and finishing is what frees that
+    }
+    holder.unreserve(Long.MAX_VALUE);
+    return reserve(socket, Budget.STEP_BYTES);
+  }
+
+  /** Returns whether any input may draw output of any size, with nothing to hold that back. */
+  private static boolean answersFreely(StreamSocket socket) {
+    return socket.context.accepted() && !socket.reservesForOutput();
+  }
+
+  private static boolean reserve(StreamSocket socket, int bytes) {
+    return socket.holder().reserveToRead(bytes, bytes);
+  }
+}

@@ -1,0 +1,70 @@
+package io.pollux.core.internal.socket;
+
+import io.pollux.core.internal.buffer.FileRange;
+import io.pollux.core.internal.control.Budget;
+import io.pollux.core.internal.control.ConnectionControl;
+import io.pollux.core.internal.control.MemoryAccount;
+import io.pollux.core.internal.control.StreamAccount;
+import io.pollux.core.internal.memory.StreamHolder;
+import io.pollux.linux.Sockets;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+
+/** Opens a socket to Pollux's own protocols. */
+public record SocketControl(StreamSocket socket) implements ConnectionControl {
+  @Override
+  public MemoryAccount account() {
+    return socket.holder();
+  }
+
+  @Override
+  public StreamAccount openAccount(Consumer<IOException> onEvicted) {
+    return new StreamHolder(socket.holder(), onEvicted);
+  }
+
+  @Override
+  public Budget budget() {
+    return socket.transport.budget;
+  }
+
+  @Override
+  public long memoryWaitNanos() {
+    return socket.holder == null ? 0 : socket.holder.waitedNanos();
+  }
+
+  @Override
+  public long unsentBytes() {
+    return socket.unsentBytes();
+  }
+
+  @Override
+  public boolean sendFile(Path file, long position, long length, BooleanSupplier isRightFile)
+      throws IOException {
+    FileRange range = FileRange.open(file, position, length);
+    if (!isRightFile.getAsBoolean()) {
+      range.close();
+      return false;
+    }
+    socket.write(range);
+    return true;
+  }
+
+  @Override
+  public void setHost(String host) {
+    socket.context = socket.context.withHost(host);
+  }
+
+  @Override
+  public void setResetOnClose(boolean on) {
+    if (socket.isOpen()) {
+      Sockets.resetOnClose(socket.fd, on);
+    }
+  }
+
+  @Override
+  public void whenClosed(Runnable action) {
+    socket.events().whenClosed(action);
+  }
+}

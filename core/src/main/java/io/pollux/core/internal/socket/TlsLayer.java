@@ -1,0 +1,290 @@
+package io.pollux.core.internal.socket;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.pollux.core.internal.buffer.ByteQueue;
+import io.pollux.core.internal.poller.Alarm;
+import io.pollux.core.internal.poller.Clock;
+import io.pollux.core.internal.poller.Loop;
+import io.pollux.core.internal.tls.ClientHello;
+import io.pollux.core.internal.tls.TlsEngine;
+import java.io.IOException;
+import java.net.SocketTimeoutException;
+import java.nio.ByteBuffer;
+import java.util.concurrent.CompletableFuture;
+import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLHandshakeException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * TLS on one socket: its handshake, and how it fails. Records come in through {@link TlsReader} and
+ * go out through {@link TlsWriter}. The alarm is the handshake's deadline.
+ */
+public final class TlsLayer extends Alarm {
+  final TlsReader reader;
+  final TlsWriter writer;
+  private final StreamSocket socket;
+  private final TlsSettings settings;
+  private final TlsWorkspace workspace;
+  private final CompletableFuture<Void> handshake;
+
+  /** A server makes it only once a whole record has come, and its turn with it. */
+  private @Nullable TlsEngine engine;
+
+  private volatile TlsEngine.@Nullable Agreement agreement;
+  private String askedName = "";
+
+  /** What the budget has been told of the engine's native memory. */
+  private int nativeBytes;
+
+  /** Whether the engine is with another thread, or not admitted yet: it must not be touched. */
+  private boolean waiting;
+
+  private boolean sentAlert;
+
+  /** Whether the server may yet refuse this client's certificate. Any later record settles it. */
+  private boolean unjudged;
+
+  private TlsLayer(
+      StreamSocket socket,
+      TlsSettings settings,
+      TlsWorkspace workspace,
+      CompletableFuture<Void> handshake) {
+    this.socket = socket;
+    this.settings = settings;
+    this.workspace = workspace;
+    this.handshake = handshake;
+    reader = new TlsReader(this, socket, workspace);
+    writer = new TlsWriter(socket.transport.pool, workspace);
+  }
+
+  /**
+   * Makes TLS of all further output, and of all input that is still unread. Runs no callback.
+   *
+   * @param handshake completes on the loop, before any decrypted byte or the ending is reported
+   */
+  public static void start(
+      StreamSocket socket, TlsSettings settings, CompletableFuture<Void> handshake) {
+    Loop loop = socket.transport.loop;
+    try {
+      TlsLayer layer = new TlsLayer(socket, settings, socket.transport.tlsWorkspace(), handshake);
+      socket.tls = layer;
+      socket.outbound.sendQueuedInTheClear(layer.writer);
+      loop.timers.set(layer, Clock.plus(Clock.now(), settings.timeoutNanos()));
+      loop.immediates.add(layer::proceedUnlessWaiting);
+    } catch (IOException e) {
+      socket.fail(CloseKind.IO_FAILED, e);
+      loop.closes.add(() -> handshake.completeExceptionally(e));
+    }
+  }
+
+  /** Any thread. Returns null until the handshake is done. */
+  TlsEngine.@Nullable Agreement agreement() {
+    return agreement;
+  }
+
+  /** Any thread. */
+  boolean isEstablished() {
+    return agreement != null;
+  }
+
+  /** Returns whether the peer has sent anything at all. */
+  public boolean hasHeardPeer() {
+    return reader.hasHeardPeer();
+  }
+
+  boolean isWaiting() {
+    return waiting;
+  }
+
+  boolean hasSentAlert() {
+    return sentAlert;
+  }
+
+  boolean isUnjudged() {
+    return unjudged;
+  }
+
+  void onRecordAccepted() {
+    unjudged = false;
+  }
+
+  /** Goes on after whatever it was waiting for. */
+  void proceed() {
+    waiting = false;
+    if (socket.isOpen()) {
+      reader.decryptPending();
+      socket.updateInterest();
+    }
+  }
+
+  /**
+   * Does whatever the engine wants other than input. Returns the engine if it can take input now.
+   *
+   * @param hasRecord whether {@code records} begins with a whole one
+   */
+  @Nullable TlsEngine prepareForInput(ByteBuffer records, boolean hasRecord) throws IOException {
+    if (waiting) {
+      return null;
+    }
+    if (engine == null) {
+      if (!settings.client()) {
+        waiting = hasRecord && !workspace.handshakes.admit(this);
+        if (waiting || !hasRecord) {
+          return null;
+        }
+      }
+      askedName = settings.client() ? "" : ClientHello.serverName(records);
+      engine = settings.engines().create(askedName, settings.alpn(), workspace.bios);
+      countNativeBytes(engine.nativeBytes());
+    }
+    TlsEngine running = engine;
+    TlsEngine.Need need = running.need();
+    if (need == TlsEngine.Need.OUTPUT) {
+      writer.encryptControl(running);
+      socket.outbound.scheduleUnlessBlocked();
+      need = running.need();
+    }
+    if (need == TlsEngine.Need.TASK) {
+      delegate(running);
+      return null;
+    }
+    if (need == TlsEngine.Need.NOTHING && !isEstablished()) {
+      establish(running);
+    }
+    return socket.isOpen() ? running : null;
+  }
+
+  int nativeBytes() {
+    return nativeBytes;
+  }
+
+  private void countNativeBytes(int bytes) {
+    socket.transport.pool.account((long) bytes - nativeBytes);
+    nativeBytes = bytes;
+  }
+
+  private void delegate(TlsEngine running) {
+    workspace.handshakes.compute(
+        this,
+        settings.executor(),
+        running::runTask,
+        thrown -> {
+          waiting = false;
+          if (thrown != null) {
+            fail(thrown);
+          }
+          proceed();
+          socket.outbound.scheduleUnlessBlocked();
+        });
+    waiting = true;
+  }
+
+  private void establish(TlsEngine done) throws SSLException {
+    TlsEngine.Agreement agreed = done.establish();
+    unjudged = agreed.unjudged();
+    agreement = agreed;
+    countNativeBytes(0); // from here on its state is part of what any connection costs
+    leaveHandshake();
+    socket.outbound.scheduleUnlessBlocked();
+    handshake.complete(null);
+  }
+
+  /**
+   * Moves what can be sent now from {@code plain} to the writer, and ends TLS if it is the last.
+   */
+  void encrypt(ByteQueue plain, boolean last) {
+    if (engine != null && isEstablished() && !waiting) {
+      try {
+        writer.encrypt(engine, plain, last);
+      } catch (SSLException | RuntimeException e) {
+        fail(e);
+      } catch (IOException unreadableFile) {
+        socket.fail(CloseKind.IO_FAILED, unreadableFile);
+      }
+    }
+  }
+
+  /** Ends the socket, after an alert if the engine has one. */
+  void fail(Throwable thrown) {
+    if (!socket.isOpen()) {
+      return;
+    }
+    if (engine != null && !waiting) {
+      sentAlert = writer.sendAlertNow(engine, socket.fd);
+    }
+    String what =
+        (isEstablished() ? "TLS" : "TLS handshake")
+            + " failed on the "
+            + socket
+            + ": "
+            + explain(thrown);
+    SSLException named =
+        isEstablished() && !(thrown instanceof SSLHandshakeException)
+            ? new SSLException(what)
+            : new SSLHandshakeException(what);
+    socket.fail(CloseKind.TLS_FAILED, named.initCause(thrown));
+  }
+
+  private String explain(Throwable thrown) {
+    String message = requireNonNullElse(thrown.getMessage(), thrown.toString());
+    if (message.contains("Illegal server name")) {
+      // The JDK's own words have the peer's bytes in them, unescaped.
+      return "the JDK refuses to be asked for the name \"%s\", unless it runs with -Djdk.tls.server.disableExtensions=server_name"
+          .formatted(askedName);
+    }
+    return message;
+  }
+
+  void giveWay(int newerOnes) {
+    timeOut("before " + newerOnes + " newer ones came");
+  }
+
+  @Override
+  protected void fire() {
+    timeOut("in " + Clock.describe(settings.timeoutNanos()));
+  }
+
+  private void timeOut(String limit) {
+    socket.fail(
+        CloseKind.HANDSHAKE_TIMEOUT,
+        new SocketTimeoutException(
+            "the TLS handshake of the " + socket + " did not finish " + limit));
+  }
+
+  /** Gives everything back: the socket has ended. */
+  void discard() {
+    countNativeBytes(0);
+    leaveHandshake();
+    reader.discard();
+    writer.discard();
+  }
+
+  /** Takes the socket's descriptor. */
+  void closeLingering(Runnable onGone) {
+    LingeringClose.start(socket.transport.loop, socket.fd, workspace.nativeBytes, onGone);
+  }
+
+  /** Runs callbacks, so it is for the close phase. */
+  void settle(@Nullable Throwable cause) {
+    if (engine != null) {
+      engine.close();
+    }
+    if (!isEstablished()) {
+      handshake.completeExceptionally(
+          cause != null ? cause : new SSLHandshakeException(socket + " was closed"));
+    }
+  }
+
+  /** Input may have come first, and the helper then holds the engine's lock. */
+  private void proceedUnlessWaiting() {
+    if (!waiting) {
+      proceed();
+    }
+  }
+
+  private void leaveHandshake() {
+    socket.transport.loop.timers.remove(this);
+    workspace.handshakes.forget(this);
+  }
+}

@@ -1,0 +1,24 @@
+package io.pollux.core.internal.socket;
+
+import io.pollux.core.internal.control.Alpn;
+import io.pollux.core.internal.tls.TlsEngine;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a socket sets TLS up.
+ *
+ * @param executor where the engine's slow work runs; null for the loop's own helper thread
+ */
+public record TlsSettings(
+    TlsEngine.Factory engines,
+    boolean client,
+    long timeoutNanos,
+    @Nullable Executor executor,
+    @Nullable Alpn alpn) {
+  public TlsSettings offering(@Nullable Alpn protocols) {
+    return protocols == null
+        ? this
+        : new TlsSettings(engines, client, timeoutNanos, executor, protocols);
+  }
+}

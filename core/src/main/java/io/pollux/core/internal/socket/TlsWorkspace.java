@@ -1,0 +1,37 @@
+package io.pollux.core.internal.socket;
+
+import io.pollux.core.internal.buffer.Slot;
+import io.pollux.core.internal.poller.Loop;
+import io.pollux.core.internal.tls.SharedBios;
+import io.pollux.linux.NativeBuffer;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+
+/**
+ * The buffers that all TLS connections of one loop use in turn, so that an idle one holds none.
+ * They are on the heap, where the JDK's ciphers are fastest, and where OpenSSL reaches them without
+ * a copy.
+ */
+final class TlsWorkspace {
+  /** A header, 2^14 bytes of content and 2048 of overhead: RFC 5246, section 6.2.3. */
+  static final int RECORD_BYTES_MAX = 5 + 16384 + 2048;
+
+  private static final int BYTES = Slot.BYTES + RECORD_BYTES_MAX;
+
+  final ByteBuffer received = ByteBuffer.allocate(BYTES);
+  final ByteBuffer decrypted = ByteBuffer.allocate(2 * BYTES);
+  final ByteBuffer toEncrypt = ByteBuffer.allocate(Slot.BYTES);
+  final ByteBuffer encrypted = ByteBuffer.allocate(2 * RECORD_BYTES_MAX);
+
+  /** For reading files, and for the last words of a connection. */
+  final NativeBuffer nativeBytes;
+
+  final Handshakes handshakes;
+  final SharedBios bios = new SharedBios();
+
+  TlsWorkspace(Loop loop) throws IOException {
+    nativeBytes = loop.allocate(Slot.BYTES);
+    handshakes = new Handshakes(loop);
+    loop.onTermination(bios::close);
+  }
+}

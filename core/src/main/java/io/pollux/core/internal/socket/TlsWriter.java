@@ -1,0 +1,139 @@
+package io.pollux.core.internal.socket;
+
+import io.pollux.core.internal.buffer.ByteQueue;
+import io.pollux.core.internal.buffer.ChunkPool;
+import io.pollux.core.internal.buffer.FileRange;
+import io.pollux.core.internal.buffer.Slot;
+import io.pollux.core.internal.tls.TlsEngine;
+import io.pollux.linux.NativeBuffer;
+import io.pollux.linux.Sockets;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLProtocolException;
+
+/**
+ * Turns output into records just before it is sent, so that small writes share one. Output counts
+ * as unsent until the last byte of its records has left.
+ */
+final class TlsWriter {
+  /** A peer can ask for key updates without reading the answers. */
+  private static final int CONTROL_BACKLOG_BYTES_MAX = 1024 * 1024;
+
+  private static final int ROUND_BYTES = 3 * Slot.BYTES;
+
+  /** What goes to the socket. */
+  final ByteQueue wire;
+
+  private final TlsWorkspace workspace;
+
+  /** How much output the wire stands for. */
+  private long carriedBytes;
+
+  /** How much of the wire is from before TLS began. */
+  private long clearBytes;
+
+  private boolean closeNotified;
+
+  TlsWriter(ChunkPool pool, TlsWorkspace workspace) {
+    this.workspace = workspace;
+    wire = new ByteQueue(pool);
+  }
+
+  void carryInTheClear(ByteQueue plain) {
+    carriedBytes = plain.size();
+    clearBytes = plain.size();
+    wire.takeAll(plain);
+  }
+
+  long carriedBytes() {
+    return carriedBytes;
+  }
+
+  /** Whether the last record has been sent. */
+  boolean isFinished() {
+    return closeNotified && wire.size() == 0;
+  }
+
+  /** Drops bytes that the kernel took, and returns how much output that completes. */
+  long onSent(int bytes) {
+    wire.skip(bytes);
+    clearBytes = Math.max(0, clearBytes - bytes);
+    long completed = wire.size() == 0 ? carriedBytes : 0;
+    carriedBytes -= completed;
+    return completed;
+  }
+
+  void discard() {
+    wire.clear();
+    carriedBytes = 0;
+  }
+
+  void encrypt(TlsEngine engine, ByteQueue plain, boolean last) throws IOException {
+    if (wire.size() > 0) {
+      return;
+    }
+    while (plain.size() > 0 && carriedBytes < ROUND_BYTES) {
+      ByteBuffer source = load(plain);
+      while (source.hasRemaining()) {
+        if (!wrap(engine, source)) {
+          throw new SSLException(
+              "the peer closed its side, which before TLS 1.3 closes both, and %d bytes were not sent"
+                  .formatted(plain.size()));
+        }
+      }
+      plain.skip(source.limit());
+      carriedBytes += source.limit();
+    }
+    if (last && plain.size() == 0 && !closeNotified) {
+      closeNotified = true;
+      engine.closeOutput();
+      encryptControl(engine);
+    }
+  }
+
+  private ByteBuffer load(ByteQueue plain) throws IOException {
+    ByteBuffer source = workspace.toEncrypt.clear();
+    FileRange file = plain.firstFile();
+    if (file == null) {
+      return source.limit(plain.peek(source, 0, source.capacity()));
+    }
+    int length = file.readInto(workspace.nativeBytes);
+    return source.put(0, workspace.nativeBytes.bytes(), 0, length).limit(length);
+  }
+
+  /** Queues the engine's own messages: those of a handshake, a key update or a close. */
+  void encryptControl(TlsEngine engine) throws SSLException {
+    ByteBuffer nothing = workspace.toEncrypt.limit(0);
+    while (wrap(engine, nothing) && engine.need() == TlsEngine.Need.OUTPUT) {
+      // Each call makes one record.
+    }
+    if (wire.size() - clearBytes > CONTROL_BACKLOG_BYTES_MAX) {
+      throw new SSLProtocolException("the peer asks for answers that it does not read");
+    }
+  }
+
+  /** Returns whether a record came of it. */
+  @SuppressWarnings("ByteBufferBackingArray") // the workspace's buffers are whole arrays
+  private boolean wrap(TlsEngine engine, ByteBuffer source) throws SSLException {
+    ByteBuffer record = workspace.encrypted.clear();
+    engine.encrypt(source, record);
+    wire.append(record.array(), 0, record.position());
+    return record.position() > 0;
+  }
+
+  /** Tries once to send a failed engine's alert. Returns whether the kernel took all of it. */
+  boolean sendAlertNow(TlsEngine engine, int fd) {
+    try {
+      if (engine.need() != TlsEngine.Need.OUTPUT) {
+        return false; // closing would say close_notify, as if all were well
+      }
+      encryptControl(engine);
+    } catch (SSLException | RuntimeException _) {
+      return false; // the first failure is the one to report
+    }
+    NativeBuffer memory = workspace.nativeBytes;
+    int length = wire.peek(memory.bytes(), 0, Slot.BYTES);
+    return length == wire.size() && Sockets.send(fd, memory.address(), length) == length;
+  }
+}

@@ -1,0 +1,42 @@
+package io.pollux.core.internal.socket;
+
+import io.pollux.core.internal.buffer.ChunkPool;
+import io.pollux.core.internal.buffer.Window;
+import io.pollux.core.internal.io.SocketIo;
+import io.pollux.core.internal.memory.LoopBudget;
+import io.pollux.core.internal.memory.MemoryBudget;
+import io.pollux.core.internal.poller.Loop;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** What the stream sockets of one loop share. It is closed when the loop terminates. */
+public final class Transport {
+  public final Loop loop;
+  public final ChunkPool pool;
+  public final Window window = new Window();
+  public final SocketIo io;
+  public final SocketCounters counters = new SocketCounters();
+  public final LoopBudget budget;
+  final Sender sender;
+  final Receiver receiver;
+  final Splicer splicer = new Splicer(this);
+  private @Nullable TlsWorkspace tlsWorkspace;
+
+  /** Takes {@code io}. */
+  public Transport(Loop loop, SocketIo io, MemoryBudget sharedBudget) throws IOException {
+    this.loop = loop;
+    this.io = io;
+    loop.onTermination(io::close);
+    budget = new LoopBudget(loop, sharedBudget);
+    pool = budget.pool;
+    sender = new Sender(loop, io, loop.allocate(Sender.STAGING_BYTES), budget);
+    receiver = new Receiver(loop, io, loop.allocate(Receiver.MEMORY_BYTES), sender, budget);
+  }
+
+  TlsWorkspace tlsWorkspace() throws IOException {
+    if (tlsWorkspace == null) {
+      tlsWorkspace = new TlsWorkspace(loop);
+    }
+    return tlsWorkspace;
+  }
+}
