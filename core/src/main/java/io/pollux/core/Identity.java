@@ -1,8 +1,8 @@
 package io.pollux.core;
 
-import io.pollux.core.internal.tls.Credential;
-import io.pollux.core.internal.tls.PemFile;
-import io.pollux.core.internal.tls.PemKey;
+import io.pollux.core.internal.tls.keys.Credential;
+import io.pollux.core.internal.tls.keys.PemFile;
+import io.pollux.core.internal.tls.keys.PemKey;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.KeyException;

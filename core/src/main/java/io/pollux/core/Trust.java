@@ -1,7 +1,7 @@
 package io.pollux.core;
 
-import io.pollux.core.internal.tls.PemFile;
-import io.pollux.core.internal.tls.TrustManagers;
+import io.pollux.core.internal.tls.keys.PemFile;
+import io.pollux.core.internal.tls.keys.TrustManagers;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.cert.X509Certificate;

@@ -1,7 +1,7 @@
 package io.pollux.core;
 
 import io.pollux.core.internal.poller.Loop;
-import io.pollux.core.internal.tls.Credential;
+import io.pollux.core.internal.tls.keys.Credential;
 import javax.net.ssl.X509TrustManager;
 
 /** What the tests of other packages need of this one's insides. */

@@ -3,6 +3,8 @@ package io.pollux.core.internal.tls;
 import static java.util.Objects.requireNonNullElse;
 
 import io.pollux.core.internal.control.Alpn;
+import io.pollux.core.internal.tls.keys.HostName;
+import io.pollux.core.internal.tls.keys.Period;
 import java.nio.ByteBuffer;
 import java.security.cert.Certificate;
 import java.security.cert.X509Certificate;

@@ -4,6 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.pollux.core.internal.control.Alpn;
+import io.pollux.core.internal.tls.keys.Credential;
+import io.pollux.core.internal.tls.keys.CredentialChooser;
+import io.pollux.core.internal.tls.keys.HostName;
+import io.pollux.core.internal.tls.keys.Period;
+import io.pollux.core.internal.tls.keys.Periods;
 import io.pollux.linux.openssl.SslContext;
 import io.pollux.linux.openssl.SslError;
 import java.security.MessageDigest;

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.internal.control.Alpn;
+import io.pollux.core.internal.tls.keys.Credential;
+import io.pollux.core.internal.tls.keys.HostName;
 import io.pollux.linux.Printable;
 import io.pollux.linux.openssl.Ssl;
 import io.pollux.linux.openssl.SslContext;

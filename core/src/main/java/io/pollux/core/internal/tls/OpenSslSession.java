@@ -1,5 +1,7 @@
 package io.pollux.core.internal.tls;
 
+
+import io.pollux.core.internal.tls.keys.HostName;
 import java.security.Principal;
 import java.security.cert.X509Certificate;
 import java.util.List;

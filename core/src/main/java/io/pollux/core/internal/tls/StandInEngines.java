@@ -1,6 +1,7 @@
 package io.pollux.core.internal.tls;
 
 import io.pollux.core.internal.control.Alpn;
+import io.pollux.core.internal.tls.keys.HostName;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;

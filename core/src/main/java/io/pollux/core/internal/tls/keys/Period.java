@@ -1,4 +1,4 @@
-package io.pollux.core.internal.tls;
+package io.pollux.core.internal.tls.keys;
 
 import java.security.cert.X509Certificate;
 import java.time.Duration;
@@ -11,11 +11,11 @@ import org.jspecify.annotations.Nullable;
  * resumed. It lasts a day, or until an accepted certificate expires, or a trusted one begins or
  * ends. Safe for any thread.
  */
-final class Period {
+public final class Period {
   private static final long LENGTH_MAX_MILLIS = Duration.ofDays(1).toMillis();
 
   /** Judges the peers of this period. */
-  final @Nullable X509ExtendedTrustManager trust;
+  public final @Nullable X509ExtendedTrustManager trust;
 
   private final long firstMillis;
   private final AtomicLong lastMillis;

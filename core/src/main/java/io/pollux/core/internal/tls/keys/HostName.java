@@ -1,4 +1,4 @@
-package io.pollux.core.internal.tls;
+package io.pollux.core.internal.tls.keys;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -49,7 +49,7 @@ public final class HostName {
   }
 
   /** Returns what to ask for. An address must not be sent: RFC 6066, section 3. */
-  List<SNIServerName> serverNames(boolean evenIrregular) {
+  public List<SNIServerName> serverNames(boolean evenIrregular) {
     if (strict != null) {
       return List.of(strict);
     }
@@ -59,14 +59,15 @@ public final class HostName {
   }
 
   /** As in the JDK, a name that the user's parameters ask for is as good as the host's. */
-  List<HostName> withAsked(@Nullable List<SNIServerName> asked) {
+  public List<HostName> withAsked(@Nullable List<SNIServerName> asked) {
     return asked != null && !asked.isEmpty() && asked.getFirst() instanceof SNIHostName name
         ? List.of(this, new HostName(name.getAsciiName()))
         : List.of(this);
   }
 
   /** Requires the certificate to have one of the names. */
-  static void check(List<HostName> names, X509Certificate shown) throws SSLHandshakeException {
+  public static void check(List<HostName> names, X509Certificate shown)
+      throws SSLHandshakeException {
     if (names.stream().noneMatch(name -> name.matches(shown))) {
       List<String> actual =
           Stream.concat(

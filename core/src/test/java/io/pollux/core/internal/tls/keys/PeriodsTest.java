@@ -1,4 +1,4 @@
-package io.pollux.core.internal.tls;
+package io.pollux.core.internal.tls.keys;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package io.pollux.core.internal.tls;
+package io.pollux.core.internal.tls.keys;
 
 import java.io.IOException;
 import java.security.GeneralSecurityException;

@@ -1,4 +1,4 @@
-package io.pollux.core.internal.tls;
+package io.pollux.core.internal.tls.keys;
 
 import java.util.function.Function;
 import java.util.function.LongSupplier;
@@ -20,7 +20,7 @@ public final class Periods<T> {
   private T sessions;
 
   /** The trust is null for a server that checks no client. */
-  Periods(
+  public Periods(
       @Nullable X509ExtendedTrustManager trust,
       Function<Period, T> begin,
       LongSupplier clockMillis) {

@@ -1,4 +1,4 @@
-package io.pollux.core.internal.tls;
+package io.pollux.core.internal.tls.keys;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -40,7 +40,7 @@ public final class CredentialChooser extends X509ExtendedKeyManager {
   /** Those that share a name with the first, as its renewal does. */
   private final List<Integer> sharingAName;
 
-  CredentialChooser(List<Credential> credentials) {
+  public CredentialChooser(List<Credential> credentials) {
     this.credentials = credentials;
     for (int i = 0; i < credentials.size(); i++) {
       for (String name : credentials.get(i).names()) {
@@ -83,7 +83,7 @@ public final class CredentialChooser extends X509ExtendedKeyManager {
   }
 
   /** Takes a name in lower case, and returns the best first. */
-  List<Credential> candidatesFor(String name) {
+  public List<Credential> candidatesFor(String name) {
     return indexesFor(name).stream().map(credentials::get).toList();
   }
 
