@@ -3,13 +3,13 @@ package io.pollux.core;
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.internal.control.Alpn;
-import io.pollux.core.internal.socket.TlsSettings;
 import io.pollux.core.internal.tls.JdkEngine;
 import io.pollux.core.internal.tls.OpenSslContext;
 import io.pollux.core.internal.tls.OpenSslSettings;
 import io.pollux.core.internal.tls.PeerAlert;
 import io.pollux.core.internal.tls.SharedBios;
 import io.pollux.core.internal.tls.TlsEngine;
+import io.pollux.core.internal.tls.TlsSettings;
 import io.pollux.core.internal.tls.keys.Credential;
 import io.pollux.core.internal.tls.keys.CredentialChooser;
 import io.pollux.core.internal.tls.keys.HostName;

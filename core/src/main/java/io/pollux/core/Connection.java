@@ -14,9 +14,9 @@ import io.pollux.core.internal.socket.CloseKind;
 import io.pollux.core.internal.socket.Pause;
 import io.pollux.core.internal.socket.SocketControl;
 import io.pollux.core.internal.socket.StreamSocket;
-import io.pollux.core.internal.socket.TlsLayer;
-import io.pollux.core.internal.socket.TlsSettings;
 import io.pollux.core.internal.tls.TlsEngine;
+import io.pollux.core.internal.tls.TlsLayer;
+import io.pollux.core.internal.tls.TlsSettings;
 import io.pollux.linux.Errno;
 import io.pollux.linux.SockAddr;
 import io.pollux.linux.Sockets;
@@ -262,13 +262,13 @@ public final class Connection extends Handle {
   public CompletableFuture<Void> startTls(Tls tls, @Nullable Alpn alpn) {
     owner.loop.requireOwner("startTls");
     socket.enter();
-    if (socket.tls() != null) {
+    if (!socket.layer().isPlain()) {
       throw new IllegalStateException(socket + " already uses TLS");
     }
     TlsSettings settings = tls.settingsFor(socket.host(), remoteAddress()).offering(alpn);
     LoopFuture<Void> handshake = new LoopFuture<>(owner.loop);
     if (socket.outbound.acceptsWrites()) {
-      TlsLayer.start(socket, settings, handshake);
+      owner.tls.start(socket, settings, handshake);
     } else {
       handshake.completeExceptionally(new SocketException(socket + " has ended its output"));
     }
@@ -279,14 +279,18 @@ public final class Connection extends Handle {
    * Any thread. Returns the version, cipher and certificates; null without a finished handshake.
    */
   public @Nullable SSLSession tlsSession() {
-    TlsEngine.Agreement agreement = socket.tlsAgreement();
+    TlsEngine.Agreement agreement = tlsAgreement();
     return agreement == null ? null : agreement.session();
   }
 
   /** Any thread. Returns the protocol that ALPN chose, or the empty string. */
   public String applicationProtocol() {
-    TlsEngine.Agreement agreement = socket.tlsAgreement();
+    TlsEngine.Agreement agreement = tlsAgreement();
     return agreement == null ? "" : agreement.protocol();
+  }
+
+  private TlsEngine.@Nullable Agreement tlsAgreement() {
+    return socket.layer() instanceof TlsLayer tls ? tls.agreement() : null;
   }
 
   // Ending

@@ -9,6 +9,7 @@ import io.pollux.core.internal.poller.Hooks;
 import io.pollux.core.internal.poller.Loop;
 import io.pollux.core.internal.poller.Shutdown;
 import io.pollux.core.internal.socket.Transport;
+import io.pollux.core.internal.tls.TlsTransport;
 import io.pollux.linux.Platform;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -40,6 +41,7 @@ public final class EventLoop implements Executor, AutoCloseable {
   final Loop loop;
   final Transport transport;
   final DatagramTransport datagrams;
+  final TlsTransport tls = new TlsTransport();
   private final Duration shutdownTimeout;
 
   /** Null for a group's loop, which only its group may run and end. */

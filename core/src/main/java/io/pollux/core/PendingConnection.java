@@ -7,8 +7,8 @@ import io.pollux.core.internal.poller.Throttle;
 import io.pollux.core.internal.proxyprotocol.ProxyHeaderReader;
 import io.pollux.core.internal.socket.CloseKind;
 import io.pollux.core.internal.socket.StreamEvents;
-import io.pollux.core.internal.socket.TlsLayer;
-import io.pollux.core.internal.socket.TlsSettings;
+import io.pollux.core.internal.tls.TlsLayer;
+import io.pollux.core.internal.tls.TlsSettings;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.util.concurrent.CompletableFuture;
@@ -157,13 +157,15 @@ final class PendingConnection implements StreamEvents {
                 onFailure.accept(failure);
               }
             });
-    TlsLayer.start(connection.socket, tls, done);
+    connection.owner.tls.start(connection.socket, tls, done);
   }
 
   private void report(ServerTls tls, Throwable failure) {
-    TlsLayer layer = connection.socket.tls();
+
     boolean leftInSilence =
-        layer != null && !layer.hasHeardPeer() && !(failure instanceof SocketTimeoutException);
+        connection.socket.layer() instanceof TlsLayer layer
+            && !layer.hasHeardPeer()
+            && !(failure instanceof SocketTimeoutException);
     if (!leftInSilence && !connection.owner.loop.isShuttingDown()) {
       tls.reportFailure(connection.owner.loop, connection.remoteAddress(), failure);
     }

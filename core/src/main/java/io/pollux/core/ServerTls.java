@@ -5,12 +5,12 @@ import static java.util.stream.Collectors.toSet;
 
 import io.pollux.core.internal.poller.Loop;
 import io.pollux.core.internal.poller.Throttle;
-import io.pollux.core.internal.socket.TlsSettings;
 import io.pollux.core.internal.tls.JdkEngine;
 import io.pollux.core.internal.tls.OpenSslContext;
 import io.pollux.core.internal.tls.OpenSslSettings;
 import io.pollux.core.internal.tls.StandInEngines;
 import io.pollux.core.internal.tls.TlsEngine;
+import io.pollux.core.internal.tls.TlsSettings;
 import io.pollux.core.internal.tls.keys.Credential;
 import io.pollux.core.internal.tls.keys.CredentialChooser;
 import java.io.IOException;

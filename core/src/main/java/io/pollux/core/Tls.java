@@ -3,8 +3,8 @@ package io.pollux.core;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.pollux.core.internal.socket.TlsSettings;
 import io.pollux.core.internal.tls.TlsEngine;
+import io.pollux.core.internal.tls.TlsSettings;
 import java.net.SocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;

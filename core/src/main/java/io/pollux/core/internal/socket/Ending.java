@@ -109,8 +109,7 @@ final class Ending {
   }
 
   private boolean isPeerSilent() {
-    TlsLayer tls = socket.tls;
-    return (tls == null || !tls.isUnjudged()) // or its refusal of our certificate would be lost
+    return !socket.layer.awaitsVerdict() // or its refusal of our certificate would be lost
         && !inbound.hasDiscarded()
         && !socket.hasUnreadBytes();
   }
@@ -133,16 +132,13 @@ final class Ending {
             : new Outcome(CloseKind.MEMORY_BUDGET, holder.eviction, unsentBytes);
     socket.outcome = outcome;
 
-    TlsLayer tls = socket.tls;
     boolean cutOff = unsentBytes > 0 || (socket.isPiped() && cause != null);
-    if (socket.ownsFile() && (kind.resets || (cutOff && (tls == null || !tls.hasSentAlert())))) {
+    if (socket.ownsFile() && (kind.resets || (cutOff && !socket.layer.hasSentAlert()))) {
       Sockets.resetOnClose(socket.fd, true); // or the peer could take the stream for a whole one
     }
     inbound.discard();
     outbound.discard();
-    if (tls != null) {
-      tls.discard();
-    }
+    socket.layer.discard();
     socket.noteHeld(0, 0);
     if (socket.timeouts != null) {
       loop.timers.remove(socket.timeouts);
@@ -151,17 +147,11 @@ final class Ending {
   }
 
   private void release(Outcome outcome) {
-    TlsLayer tls = socket.tls;
-    if (tls != null && tls.hasSentAlert() && !loop.isStopping()) {
-      loop.poller.remove(socket);
-      tls.closeLingering(socket.context.onGone());
-    } else {
+    if (!socket.layer.takeForLingering(socket.context.onGone())) {
       loop.poller.close(socket);
       socket.context.onGone().run();
     }
-    if (tls != null) {
-      tls.settle(outcome.cause);
-    }
+    socket.layer.settle(outcome.cause);
     socket.transport.counters.onEnded(socket, outcome.kind, outcome.cause);
     outbound.settleWaiters(outcome.cause);
     socket.events().onClosed(outcome.kind, outcome.cause);

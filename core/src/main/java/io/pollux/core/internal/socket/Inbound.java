@@ -6,7 +6,6 @@ import io.pollux.core.internal.buffer.ChunkPool;
 import io.pollux.core.internal.buffer.Slot;
 import io.pollux.core.internal.buffer.Window;
 import java.io.IOException;
-import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -83,9 +82,9 @@ public final class Inbound {
 
   /** Reading waits for retained bytes to be offered, or a slow handler would pile them up. */
   boolean wantsToRead() {
-    TlsLayer tls = socket.tls;
-    if (tls != null && (tls.isWaiting() || !tls.isEstablished())) {
-      return !tls.isWaiting() && !socket.awaitsMemory();
+    Layer layer = socket.layer;
+    if (layer.isWaiting() || !layer.isEstablished()) {
+      return !layer.isWaiting() && !socket.awaitsMemory();
     }
     return state == State.OPEN
         && (socket.isClosing()
@@ -160,15 +159,9 @@ public final class Inbound {
     socket.noteReceived(result);
     if (result > 0) {
       socket.transport.window.show(slot, result);
-      if (socket.tls == null) {
-        accept(socket.transport.window);
-      } else {
-        socket.tls.reader.onReceived(socket.transport.window);
-      }
-    } else if (result == 0 && socket.tls != null) {
-      socket.tls.reader.onEndOfStream();
+      socket.layer.onReceived(this, socket.transport.window);
     } else if (result == 0) {
-      onEndOfStream();
+      socket.layer.onEndOfStream(this);
     } else if (!StreamSocket.isTransient(-result)) {
       socket.failCall("recv", -result);
     }
@@ -184,10 +177,8 @@ public final class Inbound {
     }
   }
 
-  /**
-   * Gives the retained bytes to TLS, as it begins. Returns whether the peer's end followed them.
-   */
-  boolean surrenderUnread(ByteQueue records) {
+  /** Gives the retained bytes to a new layer. Returns whether the peer's end followed them. */
+  public boolean surrenderUnread(ByteQueue records) {
     if (retained != null) {
       records.append(retained.bytes, retained.start, retained.size());
       socket.transport.pool.release(retained);
@@ -198,7 +189,8 @@ public final class Inbound {
     return ended;
   }
 
-  void accept(Window fresh) {
+  /** For the layer: offers input to the handler. */
+  public void accept(Window fresh) {
     int receivedBytes = fresh.size();
     needsMore = false;
     if (retained == null) {
@@ -209,7 +201,8 @@ public final class Inbound {
     }
   }
 
-  void onEndOfStream() {
+  /** For the layer: no input follows. It runs callbacks. */
+  public void onEndOfStream() {
     state = State.END_RECEIVED;
     needsMore = needsMore && !socket.events().awaitsEnd();
     offerRetainedNow(0);
@@ -251,15 +244,7 @@ public final class Inbound {
     }
     if (state == State.END_RECEIVED && (window.size() == 0 || needsMore) && isDelivering()) {
       state = State.END_REPORTED;
-      if (socket.outbound.hasTakenReset()) {
-        socket.outbound.failIfBroken();
-      } else if (socket.tls != null && socket.tls.reader.isTruncated()) {
-        socket.fail(
-            CloseKind.TLS_TRUNCATED,
-            new SSLException(socket + " ended without close_notify, so its input may be cut off"));
-      } else {
-        socket.events().onEnd();
-      }
+      reportEnd();
       window.start = window.end;
     }
     offered = null;
@@ -277,11 +262,19 @@ public final class Inbound {
     }
   }
 
+  private void reportEnd() {
+    IOException truncation = socket.layer.truncation();
+    if (socket.outbound.hasTakenReset()) {
+      socket.outbound.failIfBroken();
+    } else if (truncation != null) {
+      socket.fail(CloseKind.TLS_TRUNCATED, truncation);
+    } else {
+      socket.events().onEnd();
+    }
+  }
+
   private boolean isDelivering() {
-    return pauses == 0
-        && socket.isOpen()
-        && !socket.isClosing()
-        && (socket.tls == null || !socket.tls.reader.ownsUnread());
+    return pauses == 0 && socket.isOpen() && !socket.isClosing() && !socket.layer.ownsUnread();
   }
 
   private void retain(Window rest, @Nullable Chunk chunk) {

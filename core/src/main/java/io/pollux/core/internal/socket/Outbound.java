@@ -111,14 +111,12 @@ public final class Outbound {
 
   /** Any thread, though others may see it late. */
   public long queuedBytes() {
-    TlsLayer tls = socket.tls;
-    return queue.size() + (tls == null ? 0 : tls.writer.carriedBytes());
+    return queue.size() + socket.layer.carriedBytes();
   }
 
   /** Any thread, though others may see it late. Returns the part that takes memory. */
   long bufferedBytes() {
-    TlsLayer tls = socket.tls;
-    return queue.bufferedBytes() + (tls == null ? 0 : tls.writer.wire.bufferedBytes());
+    return queue.bufferedBytes() + socket.layer.heldOutputBytes();
   }
 
   long sharedBytes() {
@@ -129,8 +127,9 @@ public final class Outbound {
     return state == State.OPEN;
   }
 
-  void sendQueuedInTheClear(TlsWriter writer) {
-    writer.carryInTheClear(queue);
+  /** Moves the queued output to the wire of a new layer, which must not change it. */
+  public void moveQueuedTo(ByteQueue wire) {
+    wire.takeAll(queue);
   }
 
   /** Any thread. */
@@ -197,7 +196,7 @@ public final class Outbound {
     }
   }
 
-  void scheduleUnlessBlocked() {
+  public void scheduleUnlessBlocked() {
     if (!blocked) {
       schedule();
     }
@@ -206,10 +205,7 @@ public final class Outbound {
   /** This socket's turn in the {@link Sender} has come. */
   void flush() {
     scheduled = false;
-    if (socket.tls != null && socket.isOpen()) {
-      socket.tls.encrypt(queue, state == State.ENDING);
-    }
-    ByteQueue wire = wire();
+    ByteQueue wire = socket.layer.toWire(queue, state == State.ENDING);
     FileRange file = wire.firstFile();
     if (file != null) {
       sendFile(file);
@@ -218,10 +214,6 @@ public final class Outbound {
     } else if (socket.isOpen()) {
       afterProgress();
     }
-  }
-
-  private ByteQueue wire() {
-    return socket.tls == null ? queue : socket.tls.writer.wire;
   }
 
   private void sendFile(FileRange file) {
@@ -251,12 +243,7 @@ public final class Outbound {
       socket.inbound.resume(Pause.BACK_PRESSURE); // the output will never drain
     }
     int sent = Math.max(0, result);
-    long completed = sent;
-    if (socket.tls == null) {
-      queue.skip(sent);
-    } else {
-      completed = socket.tls.writer.onSent(sent);
-    }
+    long completed = socket.layer.onSent(queue, sent);
     if (waiters != null) {
       waiters.advance(completed);
     }
@@ -274,10 +261,7 @@ public final class Outbound {
   }
 
   private boolean isDrained() {
-    TlsLayer tls = socket.tls;
-    return queue.size() == 0
-        && (tls == null
-            || (state == State.ENDING ? tls.writer.isFinished() : tls.writer.wire.size() == 0));
+    return queue.size() == 0 && socket.layer.isDrained(state == State.ENDING);
   }
 
   /** Runs callbacks, each of which may write to the socket or close it. */

@@ -20,7 +20,7 @@ final class ReadGate {
       return true;
     }
     long gathered = socket.holder == null ? 0 : socket.holder.gatheredBytes();
-    if (socket.tls != null && !socket.tls.isEstablished()) {
+    if (!socket.layer.isEstablished()) {
       return gathered > 0 || !budget.isPast(Mark.FULL) || reserve(socket, Budget.STREAM_BYTES);
     }
     if (gathered > PASSING_BYTES) {

@@ -32,8 +32,8 @@ final class Splicer {
         || !source.ownsFile()
         || !sink.ownsFile()
         || !sink.transport.equals(transport)
-        || source.tls != null
-        || sink.tls != null) {
+        || !source.layer.isPlain()
+        || !sink.layer.isPlain()) {
       return false;
     }
     sink.enter();

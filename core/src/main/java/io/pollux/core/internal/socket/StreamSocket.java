@@ -14,7 +14,6 @@ import io.pollux.core.internal.buffer.FileRange;
 import io.pollux.core.internal.control.ControlHandler;
 import io.pollux.core.internal.poller.Clock;
 import io.pollux.core.internal.poller.Operation;
-import io.pollux.core.internal.tls.TlsEngine;
 import io.pollux.linux.Errno;
 import io.pollux.linux.SockAddr;
 import io.pollux.linux.SocketOption;
@@ -61,7 +60,7 @@ public final class StreamSocket extends Operation {
   @Nullable SocketHolder holder;
 
   /** Other threads may see it late, unless they have heard from the loop since it was set. */
-  @Nullable TlsLayer tls;
+  Layer layer = Layer.PLAIN;
 
   private StreamSocket(Transport transport, int fd, SocketContext context, byte[] remote) {
     super(fd);
@@ -208,14 +207,14 @@ public final class StreamSocket extends Operation {
     return requireNonNullElse(context.host(), "");
   }
 
-  public @Nullable TlsLayer tls() {
-    return tls;
+  /** Any thread. */
+  public Layer layer() {
+    return layer;
   }
 
-  /** Any thread. */
-  public TlsEngine.@Nullable Agreement tlsAgreement() {
-    TlsLayer layer = tls;
-    return layer == null ? null : layer.agreement();
+  /** Replaces the plain layer, for all further output and all input that is still unread. */
+  public void setLayer(Layer next) {
+    layer = next;
   }
 
   /** A piped socket is paused for its partner's output, and must not wait for its own as well. */
@@ -228,7 +227,7 @@ public final class StreamSocket extends Operation {
     return requireNonNull(events);
   }
 
-  boolean isClosing() {
+  public boolean isClosing() {
     return closing;
   }
 
@@ -267,7 +266,7 @@ public final class StreamSocket extends Operation {
   // Memory
 
   long heldInputBytes() {
-    return inbound.heldBytes() + (tls == null ? 0 : tls.reader.heldBytes() + tls.nativeBytes());
+    return inbound.heldBytes() + layer.heldInputBytes();
   }
 
   SocketHolder holder() {
@@ -281,7 +280,7 @@ public final class StreamSocket extends Operation {
   }
 
   /** Tells the budget what the socket holds, and how much its peer has just moved. */
-  void noteHeld(int receivedBytes, int sentBytes) {
+  public void noteHeld(int receivedBytes, int sentBytes) {
     if (holder != null || heldInputBytes() > 0 || outbound.isBlocked() || outbound.isUnwritable()) {
       holder().update(receivedBytes, sentBytes);
     }
@@ -293,7 +292,7 @@ public final class StreamSocket extends Operation {
 
   /** Returns how much of unfinished messages, records and handshakes there is. */
   long gatheredBytes() {
-    return inbound.gatheredBytes() + (tls == null ? 0 : tls.reader.heldBytes() + tls.nativeBytes());
+    return inbound.gatheredBytes() + layer.heldInputBytes();
   }
 
   boolean isMultiplexed() {
@@ -395,11 +394,11 @@ public final class StreamSocket extends Operation {
    */
   boolean mayHaveAnswerToRead() {
     return context.accepted()
-        ? tls != null && inbound.wantsToRead() && hasUnreadBytes()
-        : !inbound.hasReportedEnd() && (tls != null || !closing) && hasInputToDeliver();
+        ? !layer.isPlain() && inbound.wantsToRead() && hasUnreadBytes()
+        : !inbound.hasReportedEnd() && (!layer.isPlain() || !closing) && hasInputToDeliver();
   }
 
-  void updateInterest() {
+  public void updateInterest() {
     if (context.accepted() && inbound.isPaused()) {
       outbound.failIfBroken(); // it was kept only for an alert, and may be paused for that output
     }
@@ -413,7 +412,7 @@ public final class StreamSocket extends Operation {
   }
 
   /** Whether a failed send or receive is worth trying again at the next event. */
-  static boolean isTransient(int errno) {
+  public static boolean isTransient(int errno) {
     return switch (errno) {
       case Errno.EAGAIN, Errno.EINTR, Errno.ENOBUFS, Errno.ENOMEM -> true;
       default -> false;

@@ -7,7 +7,6 @@ import io.pollux.core.internal.memory.LoopBudget;
 import io.pollux.core.internal.memory.MemoryBudget;
 import io.pollux.core.internal.poller.Loop;
 import java.io.IOException;
-import org.jspecify.annotations.Nullable;
 
 /** What the stream sockets of one loop share. It is closed when the loop terminates. */
 public final class Transport {
@@ -20,7 +19,6 @@ public final class Transport {
   final Sender sender;
   final Receiver receiver;
   final Splicer splicer = new Splicer(this);
-  private @Nullable TlsWorkspace tlsWorkspace;
 
   /** Takes {@code io}. */
   public Transport(Loop loop, SocketIo io, MemoryBudget sharedBudget) throws IOException {
@@ -31,12 +29,5 @@ public final class Transport {
     pool = budget.pool;
     sender = new Sender(loop, io, loop.allocate(Sender.STAGING_BYTES), budget);
     receiver = new Receiver(loop, io, loop.allocate(Receiver.MEMORY_BYTES), sender, budget);
-  }
-
-  TlsWorkspace tlsWorkspace() throws IOException {
-    if (tlsWorkspace == null) {
-      tlsWorkspace = new TlsWorkspace(loop);
-    }
-    return tlsWorkspace;
   }
 }

@@ -1,5 +1,4 @@
 /**
- * The TLS engines, the JDK's and OpenSSL's, and the keys and certificates that they use. It does no
- * network I/O.
+ * TLS as a layer of a socket, and its two engines: the JDK's and OpenSSL's. The engines do no I/O.
  */
 package io.pollux.core.internal.tls;

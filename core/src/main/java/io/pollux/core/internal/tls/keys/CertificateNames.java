@@ -11,7 +11,7 @@ import java.util.Objects;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
-/** Whom a certificate is for. */
+/** The names that a certificate is for. */
 final class CertificateNames {
   // RFC 5280, section 4.2.1.6.
   private static final int DNS_NAME = 2;

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** Makes a chain of a file's certificates, among which may be those that others have replaced. */
+/** The chain of a file's certificates, without those that others in the file have replaced. */
 final class Chains {
   private Chains() {}
 

@@ -26,9 +26,9 @@ import javax.net.ssl.X509ExtendedTrustManager;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Picks the certificate for the name that a client asked for: an exact match, else a wildcard, else
- * the first. One that is valid at the handshake goes before any that is not. An alias is an index
- * in the list.
+ * The key manager that picks the certificate for the name that a client asked for: an exact match,
+ * else a wildcard, else the first. One that is valid at the handshake goes before any that is not.
+ * An alias is an index in the list.
  */
 public final class CredentialChooser extends X509ExtendedKeyManager {
   private final List<Credential> credentials;

@@ -14,8 +14,8 @@ import javax.net.ssl.X509ExtendedTrustManager;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Trusts those of a manager's certificates that are valid at one moment. The JDK checks the dates
- * of every certificate in a chain except the trusted one.
+ * A trust manager that trusts those of another's certificates that are valid at one moment. The JDK
+ * checks the dates of every certificate in a chain except the trusted one.
  */
 final class DatedTrust extends X509ExtendedTrustManager {
   private final X509ExtendedTrustManager all;

@@ -18,8 +18,9 @@ import javax.crypto.spec.PBEKeySpec;
 import javax.crypto.spec.SecretKeySpec;
 
 /**
- * Takes the password off a private key. A {@link NoSuchAlgorithmException} names what is not
- * supported, a {@link BadPaddingException} means a wrong password, and anything else damage.
+ * The decryption of a private key that has a password. A {@link NoSuchAlgorithmException} names
+ * what is not supported, a {@link BadPaddingException} means a wrong password, and anything else
+ * damage.
  */
 final class KeyEncryption {
   // RFC 8018, appendix C.

@@ -6,9 +6,9 @@ import javax.net.ssl.X509ExtendedTrustManager;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives one side new sessions whenever a {@link Period} is over. Resuming checks no certificate,
- * and neither engine lets one session be withdrawn, so all of them end together and each peer makes
- * one full handshake. Safe for any thread.
+ * The sessions of one side, which are replaced whenever a {@link Period} is over. Resuming checks
+ * no certificate, and neither engine lets one session be withdrawn, so all of them end together and
+ * each peer makes one full handshake. Safe for any thread.
  *
  * @param <T> what holds the sessions of one period, and the keys of their tickets
  */

@@ -10,7 +10,7 @@ import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509ExtendedTrustManager;
 import org.jspecify.annotations.Nullable;
 
-/** Makes the JDK's trust managers. */
+/** The factory of the JDK's trust managers. */
 public final class TrustManagers {
   private TrustManagers() {}
 

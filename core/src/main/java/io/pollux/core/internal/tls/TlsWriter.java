@@ -1,10 +1,10 @@
-package io.pollux.core.internal.socket;
+package io.pollux.core.internal.tls;
 
 import io.pollux.core.internal.buffer.ByteQueue;
 import io.pollux.core.internal.buffer.ChunkPool;
 import io.pollux.core.internal.buffer.FileRange;
 import io.pollux.core.internal.buffer.Slot;
-import io.pollux.core.internal.tls.TlsEngine;
+import io.pollux.core.internal.socket.Outbound;
 import io.pollux.linux.NativeBuffer;
 import io.pollux.linux.Sockets;
 import java.io.IOException;
@@ -13,8 +13,8 @@ import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLProtocolException;
 
 /**
- * Turns output into records just before it is sent, so that small writes share one. Output counts
- * as unsent until the last byte of its records has left.
+ * The writing half of TLS. It turns output into records just before it is sent, so that small
+ * writes share one. Output counts as unsent until the last byte of its records has left.
  */
 final class TlsWriter {
   /** A peer can ask for key updates without reading the answers. */
@@ -40,10 +40,10 @@ final class TlsWriter {
     wire = new ByteQueue(pool);
   }
 
-  void carryInTheClear(ByteQueue plain) {
-    carriedBytes = plain.size();
-    clearBytes = plain.size();
-    wire.takeAll(plain);
+  void carryInTheClear(Outbound outbound) {
+    outbound.moveQueuedTo(wire);
+    carriedBytes = wire.size();
+    clearBytes = wire.size();
   }
 
   long carriedBytes() {

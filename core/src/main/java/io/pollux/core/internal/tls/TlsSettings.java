@@ -1,12 +1,11 @@
-package io.pollux.core.internal.socket;
+package io.pollux.core.internal.tls;
 
 import io.pollux.core.internal.control.Alpn;
-import io.pollux.core.internal.tls.TlsEngine;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a socket sets TLS up.
+ * The settings of one socket's TLS.
  *
  * @param executor where the engine's slow work runs; null for the loop's own helper thread
  */

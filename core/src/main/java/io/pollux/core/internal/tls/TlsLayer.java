@@ -1,13 +1,16 @@
-package io.pollux.core.internal.socket;
+package io.pollux.core.internal.tls;
 
 import static java.util.Objects.requireNonNullElse;
 
 import io.pollux.core.internal.buffer.ByteQueue;
+import io.pollux.core.internal.buffer.Window;
 import io.pollux.core.internal.poller.Alarm;
 import io.pollux.core.internal.poller.Clock;
 import io.pollux.core.internal.poller.Loop;
-import io.pollux.core.internal.tls.ClientHello;
-import io.pollux.core.internal.tls.TlsEngine;
+import io.pollux.core.internal.socket.CloseKind;
+import io.pollux.core.internal.socket.Inbound;
+import io.pollux.core.internal.socket.Layer;
+import io.pollux.core.internal.socket.StreamSocket;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
@@ -20,9 +23,9 @@ import org.jspecify.annotations.Nullable;
  * TLS on one socket: its handshake, and how it fails. Records come in through {@link TlsReader} and
  * go out through {@link TlsWriter}. The alarm is the handshake's deadline.
  */
-public final class TlsLayer extends Alarm {
-  final TlsReader reader;
-  final TlsWriter writer;
+public final class TlsLayer extends Alarm implements Layer {
+  private final TlsReader reader;
+  private final TlsWriter writer;
   private final StreamSocket socket;
   private final TlsSettings settings;
   private final TlsWorkspace workspace;
@@ -58,33 +61,31 @@ public final class TlsLayer extends Alarm {
     writer = new TlsWriter(socket.transport.pool, workspace);
   }
 
-  /**
-   * Makes TLS of all further output, and of all input that is still unread. Runs no callback.
-   *
-   * @param handshake completes on the loop, before any decrypted byte or the ending is reported
-   */
-  public static void start(
-      StreamSocket socket, TlsSettings settings, CompletableFuture<Void> handshake) {
+  static void start(
+      StreamSocket socket,
+      TlsSettings settings,
+      TlsWorkspace workspace,
+      CompletableFuture<Void> handshake) {
     Loop loop = socket.transport.loop;
-    try {
-      TlsLayer layer = new TlsLayer(socket, settings, socket.transport.tlsWorkspace(), handshake);
-      socket.tls = layer;
-      socket.outbound.sendQueuedInTheClear(layer.writer);
-      loop.timers.set(layer, Clock.plus(Clock.now(), settings.timeoutNanos()));
-      loop.immediates.add(layer::proceedUnlessWaiting);
-    } catch (IOException e) {
-      socket.fail(CloseKind.IO_FAILED, e);
-      loop.closes.add(() -> handshake.completeExceptionally(e));
-    }
+    TlsLayer layer = new TlsLayer(socket, settings, workspace, handshake);
+    socket.setLayer(layer);
+    layer.writer.carryInTheClear(socket.outbound);
+    loop.timers.set(layer, Clock.plus(Clock.now(), settings.timeoutNanos()));
+    loop.immediates.add(layer::proceedUnlessWaiting);
   }
 
   /** Any thread. Returns null until the handshake is done. */
-  TlsEngine.@Nullable Agreement agreement() {
+  public TlsEngine.@Nullable Agreement agreement() {
     return agreement;
   }
 
-  /** Any thread. */
-  boolean isEstablished() {
+  @Override
+  public boolean isPlain() {
+    return false;
+  }
+
+  @Override
+  public boolean isEstablished() {
     return agreement != null;
   }
 
@@ -93,20 +94,50 @@ public final class TlsLayer extends Alarm {
     return reader.hasHeardPeer();
   }
 
-  boolean isWaiting() {
+  @Override
+  public boolean isWaiting() {
     return waiting;
   }
 
-  boolean hasSentAlert() {
+  @Override
+  public boolean hasSentAlert() {
     return sentAlert;
   }
 
-  boolean isUnjudged() {
+  @Override
+  public boolean awaitsVerdict() {
     return unjudged;
   }
 
   void onRecordAccepted() {
     unjudged = false;
+  }
+
+  @Override
+  public void onReceived(Inbound inbound, Window fresh) {
+    reader.onReceived(fresh);
+  }
+
+  @Override
+  public void onEndOfStream(Inbound inbound) {
+    reader.onEndOfStream();
+  }
+
+  @Override
+  public boolean ownsUnread() {
+    return reader.ownsUnread();
+  }
+
+  @Override
+  public @Nullable IOException truncation() {
+    return reader.isTruncated()
+        ? new SSLException(socket + " ended without close_notify, so its input may be cut off")
+        : null;
+  }
+
+  @Override
+  public long heldInputBytes() {
+    return reader.heldBytes() + nativeBytes;
   }
 
   /** Goes on after whatever it was waiting for. */
@@ -155,10 +186,6 @@ public final class TlsLayer extends Alarm {
     return socket.isOpen() ? running : null;
   }
 
-  int nativeBytes() {
-    return nativeBytes;
-  }
-
   private void countNativeBytes(int bytes) {
     socket.transport.pool.account((long) bytes - nativeBytes);
     nativeBytes = bytes;
@@ -190,11 +217,9 @@ public final class TlsLayer extends Alarm {
     handshake.complete(null);
   }
 
-  /**
-   * Moves what can be sent now from {@code plain} to the writer, and ends TLS if it is the last.
-   */
-  void encrypt(ByteQueue plain, boolean last) {
-    if (engine != null && isEstablished() && !waiting) {
+  @Override
+  public ByteQueue toWire(ByteQueue plain, boolean last) {
+    if (socket.isOpen() && engine != null && isEstablished() && !waiting) {
       try {
         writer.encrypt(engine, plain, last);
       } catch (SSLException | RuntimeException e) {
@@ -203,6 +228,27 @@ public final class TlsLayer extends Alarm {
         socket.fail(CloseKind.IO_FAILED, unreadableFile);
       }
     }
+    return writer.wire;
+  }
+
+  @Override
+  public long onSent(ByteQueue plain, int bytes) {
+    return writer.onSent(bytes);
+  }
+
+  @Override
+  public long carriedBytes() {
+    return writer.carriedBytes();
+  }
+
+  @Override
+  public long heldOutputBytes() {
+    return writer.wire.bufferedBytes();
+  }
+
+  @Override
+  public boolean isDrained(boolean last) {
+    return last ? writer.isFinished() : writer.wire.size() == 0;
   }
 
   /** Ends the socket, after an alert if the engine has one. */
@@ -252,21 +298,27 @@ public final class TlsLayer extends Alarm {
             "the TLS handshake of the " + socket + " did not finish " + limit));
   }
 
-  /** Gives everything back: the socket has ended. */
-  void discard() {
+  @Override
+  public void discard() {
     countNativeBytes(0);
     leaveHandshake();
     reader.discard();
     writer.discard();
   }
 
-  /** Takes the socket's descriptor. */
-  void closeLingering(Runnable onGone) {
-    LingeringClose.start(socket.transport.loop, socket.fd, workspace.nativeBytes, onGone);
+  @Override
+  public boolean takeForLingering(Runnable onGone) {
+    Loop loop = socket.transport.loop;
+    if (!sentAlert || loop.isStopping()) {
+      return false;
+    }
+    loop.poller.remove(socket);
+    LingeringClose.start(loop, socket.fd, workspace.nativeBytes, onGone);
+    return true;
   }
 
-  /** Runs callbacks, so it is for the close phase. */
-  void settle(@Nullable Throwable cause) {
+  @Override
+  public void settle(@Nullable Throwable cause) {
     if (engine != null) {
       engine.close();
     }

@@ -1,8 +1,7 @@
-package io.pollux.core.internal.socket;
+package io.pollux.core.internal.tls;
 
 import io.pollux.core.internal.buffer.Slot;
 import io.pollux.core.internal.poller.Loop;
-import io.pollux.core.internal.tls.SharedBios;
 import io.pollux.linux.NativeBuffer;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -1,9 +1,9 @@
-package io.pollux.core.internal.socket;
+package io.pollux.core.internal.tls;
 
 import io.pollux.core.internal.buffer.ByteQueue;
 import io.pollux.core.internal.buffer.Window;
-import io.pollux.core.internal.tls.PeerAlert;
-import io.pollux.core.internal.tls.TlsEngine;
+import io.pollux.core.internal.socket.CloseKind;
+import io.pollux.core.internal.socket.StreamSocket;
 import io.pollux.linux.Printable;
 import java.io.EOFException;
 import java.io.IOException;
@@ -13,7 +13,10 @@ import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLHandshakeException;
 import javax.net.ssl.SSLProtocolException;
 
-/** Turns received records into input. It holds bytes only while a record or a handshake waits. */
+/**
+ * The reading half of TLS. It turns records into input, and holds bytes only while a record or a
+ * handshake waits.
+ */
 @SuppressWarnings("ByteBufferBackingArray") // the workspace's buffers are whole arrays
 final class TlsReader {
   // RFC 8446, section 5.1: a type, a version of two bytes, a length of two.
@@ -173,7 +176,7 @@ final class TlsReader {
     if (!socket.isOpen()) {
       return;
     }
-    if (layer.isUnjudged() && socket.isClosing()) {
+    if (layer.awaitsVerdict() && socket.isClosing()) {
       socket.fail(
           CloseKind.TLS_TRUNCATED,
           new SSLException(socket + " ended with no sign that the server accepted this client"));

@@ -1,18 +1,18 @@
-package io.pollux.core.internal.socket;
+package io.pollux.core.internal.tls;
 
 import io.pollux.core.internal.poller.Alarm;
 import io.pollux.core.internal.poller.Clock;
 import io.pollux.core.internal.poller.Loop;
 import io.pollux.core.internal.poller.Operation;
+import io.pollux.core.internal.socket.StreamSocket;
 import io.pollux.linux.Epoll;
 import io.pollux.linux.NativeBuffer;
 import io.pollux.linux.Sockets;
 import java.io.IOException;
 
 /**
- * Keeps the descriptor of a failed TLS connection open a moment longer, discarding its input. A
- * peer that is still writing would else meet a reset, and never read the alert that says what went
- * wrong.
+ * The close of a failed TLS connection, which discards input for a moment first. A peer that is
+ * still writing would else meet a reset, and never read the alert that says what went wrong.
  */
 final class LingeringClose extends Operation {
   private static final long LINGER_NANOS = 1_000_000_000;

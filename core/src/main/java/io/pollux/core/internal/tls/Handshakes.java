@@ -1,4 +1,4 @@
-package io.pollux.core.internal.socket;
+package io.pollux.core.internal.tls;
 
 import io.pollux.core.internal.control.Threads;
 import io.pollux.core.internal.poller.Loop;
@@ -16,7 +16,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Paces the TLS handshakes of one loop. Their slow work runs on a helper thread, and a new one
+ * The queue of one loop's TLS handshakes. Their slow work runs on a helper thread, and a new one
  * begins only when that has little to do, so a burst delays neither traffic nor the handshakes
  * under way.
  */
