@@ -3,7 +3,7 @@ package io.pollux.core;
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.internal.io.Wildcard;
-import io.pollux.linux.SockAddr;
+import io.pollux.core.internal.sys.SockAddr;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;

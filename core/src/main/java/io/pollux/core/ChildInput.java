@@ -1,8 +1,9 @@
 package io.pollux.core;
 
+import static io.pollux.core.internal.sys.Sys.DESCRIPTORS;
+
 import io.pollux.core.internal.process.Child;
-import io.pollux.linux.Descriptors;
-import io.pollux.linux.Errno;
+import io.pollux.core.internal.sys.Errno;
 import java.io.IOException;
 import java.net.SocketException;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +17,7 @@ final class ChildInput {
 
   /** Borrows this process's end of the pipe. */
   ChildInput(int fd) throws IOException {
-    heldFd = Errno.check(Descriptors.duplicate(fd), "a pipe for the child");
+    heldFd = Errno.check(DESCRIPTORS.duplicate(fd), "a pipe for the child");
   }
 
   /** On the loop: the connection has ended, or has failed to open if there is no reason. */
@@ -35,6 +36,6 @@ final class ChildInput {
   }
 
   void close() {
-    Descriptors.close(heldFd);
+    DESCRIPTORS.close(heldFd);
   }
 }

@@ -1,13 +1,14 @@
 package io.pollux.core;
 
+import static io.pollux.core.internal.sys.Sys.DESCRIPTORS;
+import static io.pollux.core.internal.sys.Sys.SOCKETS;
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.internal.connect.SocketStarter;
 import io.pollux.core.internal.process.Child;
 import io.pollux.core.internal.socket.OneWay;
-import io.pollux.linux.Descriptors;
-import io.pollux.linux.Errno;
-import io.pollux.linux.Sockets;
+import io.pollux.core.internal.sys.DescriptorCalls;
+import io.pollux.core.internal.sys.Errno;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -52,8 +53,10 @@ final class ChildStreams implements AutoCloseable {
         theirs[number] = theirs[streams.indexOf(stream)];
       } else if (stream.file != null) {
         int flags =
-            reads ? (writes ? Descriptors.O_RDWR : 0) : Descriptors.O_WRONLY | stream.writeFlags;
-        theirs[number] = Errno.check(Descriptors.open(stream.file, flags), "open " + stream.file);
+            reads
+                ? (writes ? DescriptorCalls.O_RDWR : 0)
+                : DescriptorCalls.O_WRONLY | stream.writeFlags;
+        theirs[number] = Errno.check(DESCRIPTORS.open(stream.file, flags), "open " + stream.file);
         if (!writes && reads && FifoRelay.isNeeded(stream.file, theirs[number])) {
           relayed = new OneWay(theirs[number], true, false, "the pipe " + stream.file, null);
           theirs[number] = -1;
@@ -63,7 +66,7 @@ final class ChildStreams implements AutoCloseable {
         openPipe(number, reads, writes, stream.handlers);
       }
       if (theirs[number] >= 0) {
-        Descriptors.makeBlocking(theirs[number]);
+        DESCRIPTORS.makeBlocking(theirs[number]);
       }
     }
   }
@@ -72,7 +75,7 @@ final class ChildStreams implements AutoCloseable {
       throws IOException {
     int[] ends = new int[2];
     Errno.check(
-        reads && writes ? Sockets.pair(ends) : Descriptors.pipe(ends), "a pipe for the child");
+        reads && writes ? SOCKETS.pair(ends) : DESCRIPTORS.pipe(ends), "a pipe for the child");
     theirs[number] = ends[reads ? 0 : 1];
     ours.add(new End(ends[reads ? 1 : 0], number, reads, writes, handlers));
     if (number == 0) {
@@ -153,7 +156,7 @@ final class ChildStreams implements AutoCloseable {
               if (fifo != null && failure == null) {
                 FifoRelay.start(fifo, connection);
               } else if (fifo != null) {
-                Descriptors.close(fifo.fd());
+                DESCRIPTORS.close(fifo.fd());
               }
             });
   }
@@ -164,10 +167,10 @@ final class ChildStreams implements AutoCloseable {
       input.close();
     }
     if (relayed != null) {
-      Descriptors.close(relayed.fd());
+      DESCRIPTORS.close(relayed.fd());
     }
     IntStream.concat(
             IntStream.of(theirs).filter(fd -> fd >= 0).distinct(), ours.stream().mapToInt(End::fd))
-        .forEach(Descriptors::close);
+        .forEach(DESCRIPTORS::close);
   }
 }

@@ -8,7 +8,7 @@ import io.pollux.core.internal.tls.OpenSslContext;
 import io.pollux.core.internal.tls.OpenSslSettings;
 import io.pollux.core.internal.tls.PeerAlert;
 import io.pollux.core.internal.tls.SharedBios;
-import io.pollux.core.internal.tls.TlsEngine;
+import io.pollux.core.internal.tls.TlsHandshake;
 import io.pollux.core.internal.tls.TlsSettings;
 import io.pollux.core.internal.tls.keys.Credential;
 import io.pollux.core.internal.tls.keys.CredentialChooser;
@@ -33,7 +33,7 @@ public final class ClientTls extends Tls {
   private final boolean asksForAnyName;
 
   private interface Engines {
-    TlsEngine create(
+    TlsHandshake create(
         HostName name, int port, boolean sendsIrregular, @Nullable Alpn alpn, SharedBios shared)
         throws SSLException;
   }

@@ -1,5 +1,6 @@
 package io.pollux.core;
 
+import static io.pollux.core.internal.sys.Sys.SOCKETS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.checkFromIndexSize;
 import static java.util.Objects.requireNonNull;
@@ -14,12 +15,11 @@ import io.pollux.core.internal.socket.CloseKind;
 import io.pollux.core.internal.socket.Pause;
 import io.pollux.core.internal.socket.SocketControl;
 import io.pollux.core.internal.socket.StreamSocket;
-import io.pollux.core.internal.tls.TlsEngine;
+import io.pollux.core.internal.sys.Errno;
+import io.pollux.core.internal.sys.SockAddr;
+import io.pollux.core.internal.tls.TlsHandshake;
 import io.pollux.core.internal.tls.TlsLayer;
 import io.pollux.core.internal.tls.TlsSettings;
-import io.pollux.linux.Errno;
-import io.pollux.linux.SockAddr;
-import io.pollux.linux.Sockets;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.net.SocketException;
@@ -279,17 +279,17 @@ public final class Connection extends Handle {
    * Any thread. Returns the version, cipher and certificates; null without a finished handshake.
    */
   public @Nullable SSLSession tlsSession() {
-    TlsEngine.Agreement agreement = tlsAgreement();
+    TlsHandshake.Agreement agreement = tlsAgreement();
     return agreement == null ? null : agreement.session();
   }
 
   /** Any thread. Returns the protocol that ALPN chose, or the empty string. */
   public String applicationProtocol() {
-    TlsEngine.Agreement agreement = tlsAgreement();
+    TlsHandshake.Agreement agreement = tlsAgreement();
     return agreement == null ? "" : agreement.protocol();
   }
 
-  private TlsEngine.@Nullable Agreement tlsAgreement() {
+  private TlsHandshake.@Nullable Agreement tlsAgreement() {
     return socket.layer() instanceof TlsLayer tls ? tls.agreement() : null;
   }
 
@@ -382,11 +382,11 @@ public final class Connection extends Handle {
    */
   public PeerCredentials peerCredentials() throws IOException {
     owner.loop.requireOwner("peerCredentials");
-    if (!isOpen() || SockAddr.family(socket.localAddress()) != Sockets.AF_UNIX) {
+    if (!isOpen() || SockAddr.family(socket.localAddress()) != SockAddr.AF_UNIX) {
       throw new SocketException(socket + " is not an open Unix socket");
     }
     int[] ids = new int[3];
-    Errno.check(Sockets.peerCredentials(socket.fd, ids), "SO_PEERCRED");
+    Errno.check(SOCKETS.peerCredentials(socket.fd, ids), "SO_PEERCRED");
     return new PeerCredentials(
         ids[0], Integer.toUnsignedLong(ids[1]), Integer.toUnsignedLong(ids[2]));
   }

@@ -1,5 +1,6 @@
 package io.pollux.core;
 
+import static io.pollux.core.internal.sys.Sys.SYSTEM;
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.internal.datagram.DatagramTransport;
@@ -10,7 +11,6 @@ import io.pollux.core.internal.poller.Loop;
 import io.pollux.core.internal.poller.Shutdown;
 import io.pollux.core.internal.socket.Transport;
 import io.pollux.core.internal.tls.TlsTransport;
-import io.pollux.linux.Platform;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
@@ -48,7 +48,7 @@ public final class EventLoop implements Executor, AutoCloseable {
   private final @Nullable Shutdown shutdown;
 
   EventLoop(Thread owner, LoopOptions options, MemoryBudget budget, boolean grouped) {
-    Platform.require();
+    SYSTEM.require();
     try {
       loop = new Loop(owner, options.workPerPhase, options.errorHandler);
       try {

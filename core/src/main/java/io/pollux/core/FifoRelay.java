@@ -1,8 +1,10 @@
 package io.pollux.core;
 
+import static io.pollux.core.internal.sys.Sys.SYSTEM;
+
 import io.pollux.core.internal.socket.OneWay;
-import io.pollux.linux.Errno;
-import io.pollux.linux.KernelPipe;
+import io.pollux.core.internal.sys.Errno;
+import io.pollux.core.internal.sys.SplicePipe;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,7 +26,7 @@ final class FifoRelay {
     if (((int) Files.getAttribute(file, "unix:mode") & S_IFMT) != S_IFIFO) {
       return false;
     }
-    try (KernelPipe probe = new KernelPipe(1)) {
+    try (SplicePipe probe = SYSTEM.openSplicePipe(1)) {
       int result = probe.copyFrom(fd, 1);
       return result <= 0 && result != -Errno.EAGAIN;
     }

@@ -9,7 +9,7 @@ import io.pollux.core.internal.tls.JdkEngine;
 import io.pollux.core.internal.tls.OpenSslContext;
 import io.pollux.core.internal.tls.OpenSslSettings;
 import io.pollux.core.internal.tls.StandInEngines;
-import io.pollux.core.internal.tls.TlsEngine;
+import io.pollux.core.internal.tls.TlsHandshake;
 import io.pollux.core.internal.tls.TlsSettings;
 import io.pollux.core.internal.tls.keys.Credential;
 import io.pollux.core.internal.tls.keys.CredentialChooser;
@@ -45,7 +45,7 @@ public final class ServerTls extends Tls {
   private final @Nullable OpenSslSettings openSsl;
 
   /** Gives the engines that have these changes to their parameters. */
-  private volatile Function<Consumer<SSLParameters>, TlsEngine.Factory> engines;
+  private volatile Function<Consumer<SSLParameters>, TlsHandshake.Factory> engines;
 
   /** Whether the context is the user's, whose trust cannot be carried over to another. */
   private boolean foreign;
@@ -166,7 +166,7 @@ public final class ServerTls extends Tls {
     return List.of(identities);
   }
 
-  private Function<Consumer<SSLParameters>, TlsEngine.Factory> enginesOf(List<Identity> shown) {
+  private Function<Consumer<SSLParameters>, TlsHandshake.Factory> enginesOf(List<Identity> shown) {
     List<Credential> credentials =
         shown.stream().flatMap(identity -> identity.credentials.stream()).toList();
     X509ExtendedTrustManager trust = clients == null ? null : clients.manager;
@@ -175,7 +175,7 @@ public final class ServerTls extends Tls {
       if (byClient != null || forbidsOpenSsl()) {
         return jdk;
       }
-      TlsEngine.Factory either =
+      TlsHandshake.Factory either =
           new StandInEngines(
               jdk.apply(this::adjust),
               () ->
@@ -186,11 +186,11 @@ public final class ServerTls extends Tls {
     return _ -> context::server;
   }
 
-  private Function<Consumer<SSLParameters>, TlsEngine.Factory> enginesOf(SSLContext context) {
+  private Function<Consumer<SSLParameters>, TlsHandshake.Factory> enginesOf(SSLContext context) {
     return enginesOf(() -> context);
   }
 
-  private Function<Consumer<SSLParameters>, TlsEngine.Factory> enginesOf(
+  private Function<Consumer<SSLParameters>, TlsHandshake.Factory> enginesOf(
       Supplier<SSLContext> contexts) {
     // So that a wrong setting fails now.
     JdkEngine.server(contexts.get(), "", this::adjust, null).close();

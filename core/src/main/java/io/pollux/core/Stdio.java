@@ -2,7 +2,7 @@ package io.pollux.core;
 
 import static java.util.Objects.requireNonNull;
 
-import io.pollux.linux.Descriptors;
+import io.pollux.core.internal.sys.DescriptorCalls;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -43,12 +43,13 @@ public final class Stdio {
    * writer.
    */
   public static Stdio file(Path file) {
-    return new Stdio(null, requireNonNull(file, "file"), Descriptors.O_CREAT | Descriptors.O_TRUNC);
+    return new Stdio(
+        null, requireNonNull(file, "file"), DescriptorCalls.O_CREAT | DescriptorCalls.O_TRUNC);
   }
 
   /** Returns a file to add the output to. */
   public static Stdio append(Path file) {
     return new Stdio(
-        null, requireNonNull(file, "file"), Descriptors.O_CREAT | Descriptors.O_APPEND);
+        null, requireNonNull(file, "file"), DescriptorCalls.O_CREAT | DescriptorCalls.O_APPEND);
   }
 }

@@ -1,10 +1,12 @@
 package io.pollux.core;
 
+import static io.pollux.core.internal.sys.Sys.DESCRIPTORS;
+
 import io.pollux.core.internal.connect.SocketStarter;
 import io.pollux.core.internal.poller.Loop;
 import io.pollux.core.internal.socket.OneWay;
-import io.pollux.linux.Descriptors;
-import io.pollux.linux.Errno;
+import io.pollux.core.internal.sys.DescriptorCalls;
+import io.pollux.core.internal.sys.Errno;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -63,7 +65,7 @@ public final class Streams {
     if (!Files.readAttributes(fifo, BasicFileAttributes.class).isOther()) {
       throw new IOException(fifo + " is not a named pipe");
     }
-    int fd = Descriptors.open(fifo, reads ? 0 : Descriptors.O_WRONLY);
+    int fd = DESCRIPTORS.open(fifo, reads ? 0 : DescriptorCalls.O_WRONLY);
     return new OneWay(
         Errno.check(fd, fd == -Errno.ENXIO ? "nobody is reading " + fifo : "open " + fifo),
         reads,

@@ -3,7 +3,7 @@ package io.pollux.core;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.pollux.core.internal.tls.TlsEngine;
+import io.pollux.core.internal.tls.TlsHandshake;
 import io.pollux.core.internal.tls.TlsSettings;
 import java.net.SocketAddress;
 import java.time.Duration;
@@ -46,7 +46,7 @@ public abstract class Tls {
     return null;
   }
 
-  final TlsSettings settings(boolean client, TlsEngine.Factory engines) {
+  final TlsSettings settings(boolean client, TlsHandshake.Factory engines) {
     return new TlsSettings(engines, client, timeoutNanos, executor, null);
   }
 

@@ -2,7 +2,7 @@ package io.pollux.core;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.pollux.linux.Printable;
+import io.pollux.core.internal.sys.Printable;
 import java.io.Serial;
 import java.net.SocketAddress;
 import java.net.UnixDomainSocketAddress;

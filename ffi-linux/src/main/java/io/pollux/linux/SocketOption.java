@@ -1,7 +1,5 @@
 package io.pollux.linux;
 
-import java.io.IOException;
-
 /** The socket options that Pollux uses, each with its level. */
 public enum SocketOption {
   // <sys/socket.h>
@@ -58,21 +56,6 @@ public enum SocketOption {
     try (Scratch scratch = Scratch.borrow()) {
       scratch.bytes.putInt(0, value);
       return set(fd, scratch, Integer.BYTES);
-    }
-  }
-
-  /** Like {@link #set(int, int)}, but throws unless the option has that value anyway. */
-  public void require(int fd, int value) throws IOException {
-    int result = set(fd, value);
-    if (result < 0 && get(fd) != value) {
-      throw Errno.exception(-result, "setsockopt " + this);
-    }
-  }
-
-  /** Like {@link #require}, but a zero leaves the system's default in place. */
-  public void requireUnlessZero(int fd, int value) throws IOException {
-    if (value != 0) {
-      require(fd, value);
     }
   }
 

@@ -1,5 +1,6 @@
 package io.pollux.core.internal.buffer;
 
+import io.pollux.core.internal.sys.IoBuffer;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -124,9 +125,14 @@ public final class ByteQueue {
     return head == null ? null : head.file;
   }
 
-  /** Returns where the whole queue lies in native memory, or 0 if it is on the heap. */
-  public long nativeAddress() {
-    return borrowed == null ? 0 : borrowed.address() + borrowed.lentStart;
+  /** Returns the memory of the slot in which the whole queue lies, or null if it is on the heap. */
+  public @Nullable IoBuffer borrowedMemory() {
+    return borrowed == null ? null : borrowed.memory;
+  }
+
+  /** Returns where the queue begins in {@link #borrowedMemory}. */
+  public int borrowedOffset() {
+    return borrowed == null ? 0 : borrowed.offset + borrowed.lentStart;
   }
 
   /**

@@ -1,9 +1,10 @@
 package io.pollux.core.internal.buffer;
 
-import io.pollux.linux.Descriptors;
-import io.pollux.linux.Errno;
-import io.pollux.linux.NativeBuffer;
-import io.pollux.linux.Sockets;
+import static io.pollux.core.internal.sys.Sys.DESCRIPTORS;
+import static io.pollux.core.internal.sys.Sys.SOCKETS;
+
+import io.pollux.core.internal.sys.Errno;
+import io.pollux.core.internal.sys.IoBuffer;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
@@ -37,16 +38,16 @@ public final class FileRange {
       throw new FileSystemException(path.toString(), null, "not a regular file");
     }
 
-    int fd = Descriptors.openToRead(path);
+    int fd = DESCRIPTORS.openToRead(path);
     if (fd < 0) {
       throw new FileSystemException(path.toString(), null, Errno.describe(-fd));
     }
-    long size = Descriptors.size(fd); // not by the path, which may lead to another file by now
+    long size = DESCRIPTORS.size(fd); // not by the path, which may lead to another file by now
     if (size < 0 && Errno.isRefusal((int) -size)) {
       size = attributes.size();
     }
     if (size < 0 || length > size - position) {
-      Descriptors.close(fd);
+      DESCRIPTORS.close(fd);
       throw size < 0
           ? new FileSystemException(path.toString(), null, Errno.describe((int) -size))
           : new EOFException(
@@ -62,7 +63,7 @@ public final class FileRange {
 
   /** Returns the bytes that the socket took or -errno, and does not move on. */
   public int sendTo(int socketFd, int length) throws EOFException {
-    int result = requireSome(Sockets.sendFile(socketFd, fd, position, length));
+    int result = requireSome(SOCKETS.sendFile(socketFd, fd, position, length));
     mustBeCopied = Errno.isRefusal(-result);
     return result;
   }
@@ -73,14 +74,14 @@ public final class FileRange {
   }
 
   /** Reads at least one byte into {@code target}, returns how many, and does not move on. */
-  public int readInto(NativeBuffer target) throws IOException {
+  public int readInto(IoBuffer target) throws IOException {
     return readInto(target, 0, target.bytes().capacity());
   }
 
-  /** Like {@link #readInto(NativeBuffer)}, for a part of {@code target}. */
-  public int readInto(NativeBuffer target, int offset, int capacity) throws IOException {
+  /** Like {@link #readInto(IoBuffer)}, for a part of {@code target}. */
+  public int readInto(IoBuffer target, int offset, int capacity) throws IOException {
     int length = (int) Math.min(remaining, capacity);
-    int result = Descriptors.readAt(fd, position, target.address() + offset, length);
+    int result = DESCRIPTORS.readAt(fd, position, target, offset, length);
     if (result < 0) {
       throw new FileSystemException(path.toString(), null, Errno.describe(-result));
     }
@@ -101,6 +102,6 @@ public final class FileRange {
   }
 
   public void close() {
-    Descriptors.close(fd);
+    DESCRIPTORS.close(fd);
   }
 }

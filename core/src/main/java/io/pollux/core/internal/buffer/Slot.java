@@ -1,29 +1,25 @@
 package io.pollux.core.internal.buffer;
 
-import io.pollux.linux.NativeBuffer;
+import io.pollux.core.internal.sys.IoBuffer;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The native memory that one {@code recv} fills. Part of it can be lent to a queue, so that bytes
- * which are only passed on are sent from where they arrived, without a copy.
+ * The memory that one {@code recv} fills. Part of it can be lent to a queue, so that bytes which
+ * are only passed on are sent from where they arrived, without a copy.
  */
 public final class Slot {
   public static final int BYTES = 64 * 1024;
 
-  private final NativeBuffer memory;
-  private final int offset;
+  public final IoBuffer memory;
+  public final int offset;
 
   @Nullable ByteQueue borrower;
   int lentStart;
 
-  public Slot(NativeBuffer memory, int offset) {
+  public Slot(IoBuffer memory, int offset) {
     this.memory = memory;
     this.offset = offset;
-  }
-
-  public long address() {
-    return memory.address() + offset;
   }
 
   /** Makes the borrower, if any, copy what it has not sent. The slot can then be filled again. */

@@ -1,15 +1,17 @@
 package io.pollux.core.internal.connect;
 
+import static io.pollux.core.internal.sys.Sys.SOCKETS;
+
 import io.pollux.core.internal.poller.Alarm;
 import io.pollux.core.internal.poller.Loop;
 import io.pollux.core.internal.poller.Operation;
 import io.pollux.core.internal.poller.Throttle;
 import io.pollux.core.internal.socket.SocketContext;
 import io.pollux.core.internal.socket.StreamSettings;
-import io.pollux.linux.Epoll;
-import io.pollux.linux.Errno;
-import io.pollux.linux.SockAddr;
-import io.pollux.linux.Sockets;
+import io.pollux.core.internal.sys.Errno;
+import io.pollux.core.internal.sys.PollSet;
+import io.pollux.core.internal.sys.SockAddr;
+import io.pollux.core.internal.sys.SocketCalls;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -63,7 +65,7 @@ public final class Acceptor extends Operation {
       return;
     }
     try {
-      loop.poller.add(this, Epoll.EPOLLIN);
+      loop.poller.add(this, PollSet.READABLE);
       spares.take();
     } catch (IOException e) {
       stop();
@@ -105,7 +107,7 @@ public final class Acceptor extends Operation {
   @Override
   protected void onReady(int events) {
     for (int i = 0; i < ACCEPTS_PER_TURN_MAX && open; i++) {
-      Sockets.Named peer = Sockets.accept(fd);
+      SocketCalls.Named peer = SOCKETS.accept(fd);
       int accepted = peer.result();
       if (accepted >= 0) {
         admit(accepted, peer.address(), connectionLimit);
@@ -150,7 +152,7 @@ public final class Acceptor extends Operation {
   }
 
   private void resume() {
-    loop.poller.setInterest(this, Epoll.EPOLLIN);
+    loop.poller.setInterest(this, PollSet.READABLE);
   }
 
   private void admit(int accepted, byte[] remote, long limit) {
@@ -182,7 +184,7 @@ public final class Acceptor extends Operation {
 
   /** A wildcard listener has several local addresses, but most connections share the last one. */
   private SocketContext contextOf(int accepted) {
-    Sockets.Named local = Sockets.localName(accepted);
+    SocketCalls.Named local = SOCKETS.localName(accepted);
     if (local.result() == 0 && !Arrays.equals(local.address(), lastContext.local())) {
       lastContext = new SocketContext(settings, local.address(), null, lastContext.onGone());
     }

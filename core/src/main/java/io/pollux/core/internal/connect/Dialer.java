@@ -1,5 +1,7 @@
 package io.pollux.core.internal.connect;
 
+import static io.pollux.core.internal.sys.Sys.SOCKETS;
+
 import io.pollux.core.internal.poller.Alarm;
 import io.pollux.core.internal.poller.Clock;
 import io.pollux.core.internal.poller.Loop;
@@ -8,11 +10,11 @@ import io.pollux.core.internal.socket.SocketContext;
 import io.pollux.core.internal.socket.StreamSettings;
 import io.pollux.core.internal.socket.StreamSocket;
 import io.pollux.core.internal.socket.Transport;
-import io.pollux.linux.Epoll;
-import io.pollux.linux.Errno;
-import io.pollux.linux.SockAddr;
-import io.pollux.linux.SocketOption;
-import io.pollux.linux.Sockets;
+import io.pollux.core.internal.sys.Errno;
+import io.pollux.core.internal.sys.PollSet;
+import io.pollux.core.internal.sys.SockAddr;
+import io.pollux.core.internal.sys.SocketCalls;
+import io.pollux.core.internal.sys.SocketOption;
 import java.io.IOException;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
@@ -68,7 +70,7 @@ public final class Dialer extends Operation {
     if (request.result.isDone()) {
       return;
     }
-    int fd = Sockets.open(SockAddr.family(request.remote), Sockets.SOCK_STREAM);
+    int fd = SOCKETS.open(SockAddr.family(request.remote), SocketCalls.SOCK_STREAM);
     if (fd < 0) {
       request.result.completeExceptionally(Errno.exception(-fd, request.call()));
       return;
@@ -85,17 +87,17 @@ public final class Dialer extends Operation {
     request.settings.socket().applyTo(fd, SockAddr.family(request.remote));
     byte[] local = request.local;
     if (local != null) {
-      Errno.check(Sockets.bind(fd, local), "bind to " + SockAddr.describe(local));
+      Errno.check(SOCKETS.bind(fd, local), "bind to " + SockAddr.describe(local));
     }
     attempt();
-    loop.poller.add(this, backlogFull ? 0 : Epoll.EPOLLOUT);
+    loop.poller.add(this, backlogFull ? 0 : PollSet.WRITABLE);
     loop.timers.set(timeout, Clock.plus(Clock.now(), request.settings.connectTimeoutNanos()));
     var _ = request.result.whenComplete((_, _) -> loop.runOrPost(this::abandon));
   }
 
   private void attempt() throws IOException {
-    int result = Sockets.connect(fd, request.remote);
-    backlogFull = result == -Errno.EAGAIN && SockAddr.family(request.remote) == Sockets.AF_UNIX;
+    int result = SOCKETS.connect(fd, request.remote);
+    backlogFull = result == -Errno.EAGAIN && SockAddr.family(request.remote) == SockAddr.AF_UNIX;
     if (backlogFull) {
       loop.timers.set(retry, Clock.now() + RETRY_NANOS);
     } else if (result < 0 && result != -Errno.EINPROGRESS) {
@@ -106,7 +108,7 @@ public final class Dialer extends Operation {
   private void retry() {
     try {
       attempt();
-      loop.poller.setInterest(this, backlogFull ? 0 : Epoll.EPOLLOUT);
+      loop.poller.setInterest(this, backlogFull ? 0 : PollSet.WRITABLE);
     } catch (IOException e) {
       fail(e);
     }
@@ -135,7 +137,7 @@ public final class Dialer extends Operation {
     if (errno != 0) {
       throw Errno.exception(errno, request.call());
     }
-    Sockets.Named name = Sockets.localName(fd);
+    SocketCalls.Named name = SOCKETS.localName(fd);
     byte[] local =
         name.result() == 0 ? name.address() : SockAddr.unspecified(SockAddr.family(request.remote));
     if (Arrays.equals(local, request.remote)) {
@@ -153,7 +155,7 @@ public final class Dialer extends Operation {
   private int connectErrno() {
     int errno = SocketOption.SO_ERROR.get(fd);
     if (errno < 0) {
-      errno = -Sockets.connect(fd, request.remote); // a second call tells how the first has ended
+      errno = -SOCKETS.connect(fd, request.remote); // a second call tells how the first has ended
     }
     return errno == Errno.EISCONN ? 0 : errno;
   }

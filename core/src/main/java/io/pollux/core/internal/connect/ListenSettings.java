@@ -1,7 +1,8 @@
 package io.pollux.core.internal.connect;
 
+import static io.pollux.core.internal.sys.Sys.DESCRIPTORS;
+
 import io.pollux.core.internal.socket.StreamSettings;
-import io.pollux.linux.Descriptors;
 import java.nio.file.attribute.PosixFilePermission;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +27,7 @@ public record ListenSettings(
     if (maxConnections > 0) {
       return maxConnections;
     }
-    int descriptors = Descriptors.limit();
+    int descriptors = DESCRIPTORS.limit();
     return descriptors < 0
         ? Integer.MAX_VALUE
         : descriptors - Math.min(descriptors / 2, RESERVED_DESCRIPTORS_MAX);

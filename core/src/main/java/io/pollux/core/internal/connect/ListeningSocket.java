@@ -1,11 +1,13 @@
 package io.pollux.core.internal.connect;
 
+import static io.pollux.core.internal.sys.Sys.DESCRIPTORS;
+import static io.pollux.core.internal.sys.Sys.SOCKETS;
+
 import io.pollux.core.internal.io.Wildcard;
-import io.pollux.linux.Descriptors;
-import io.pollux.linux.Errno;
-import io.pollux.linux.SockAddr;
-import io.pollux.linux.SocketOption;
-import io.pollux.linux.Sockets;
+import io.pollux.core.internal.sys.Errno;
+import io.pollux.core.internal.sys.SockAddr;
+import io.pollux.core.internal.sys.SocketCalls;
+import io.pollux.core.internal.sys.SocketOption;
 import java.io.IOException;
 import java.net.SocketException;
 import java.nio.file.Files;
@@ -57,14 +59,14 @@ public final class ListeningSocket {
     if (SocketFile.pathOf(address) == null) {
       requireNoPermissions(settings, call);
     }
-    int fd = Errno.check(Sockets.open(family, Sockets.SOCK_STREAM), call);
+    int fd = Errno.check(SOCKETS.open(family, SocketCalls.SOCK_STREAM), call);
     SocketFile file = null;
     try {
       configure(fd, family, settings);
       Path path = SocketFile.pathOf(address);
-      int result = Sockets.bind(fd, address);
+      int result = SOCKETS.bind(fd, address);
       if (result == -Errno.EADDRINUSE && path != null && SocketFile.deleteIfStale(path, address)) {
-        result = Sockets.bind(fd, address);
+        result = SOCKETS.bind(fd, address);
       }
       Errno.check(result, call);
       if (path != null) {
@@ -73,13 +75,13 @@ public final class ListeningSocket {
           Files.setPosixFilePermissions(path, settings.permissions());
         }
       }
-      Errno.check(Sockets.listen(fd, settings.backlog()), call);
-      return new ListeningSocket(fd, Sockets.boundName(fd, address), false, file);
+      Errno.check(SOCKETS.listen(fd, settings.backlog()), call);
+      return new ListeningSocket(fd, SOCKETS.boundName(fd, address), false, file);
     } catch (IOException e) {
       if (file != null) {
         file.delete();
       }
-      Descriptors.close(fd);
+      DESCRIPTORS.close(fd);
       throw e;
     }
   }
@@ -92,12 +94,12 @@ public final class ListeningSocket {
   }
 
   private static void configure(int fd, int family, ListenSettings settings) throws IOException {
-    if (family == Sockets.AF_UNIX) {
+    if (family == SockAddr.AF_UNIX) {
       return;
     }
     SocketOption.SO_REUSEADDR.set(fd, 1); // without it a restart may find the port taken
     SocketOption.SO_REUSEPORT.requireUnlessZero(fd, settings.reusePort() ? 1 : 0);
-    if (family == Sockets.AF_INET6) {
+    if (family == SockAddr.AF_INET6) {
       Wildcard.setIpv6Only(fd, settings.ipv6Only());
     }
     settings.stream().socket().applyTo(fd, family);
@@ -107,12 +109,12 @@ public final class ListeningSocket {
   public static ListeningSocket adopt(int fd, ListenSettings settings) throws IOException {
     String call = "listen on inherited descriptor " + fd;
     requireNoPermissions(settings, call);
-    if (!mayHave(fd, SocketOption.SO_TYPE, Sockets.SOCK_STREAM, call)
+    if (!mayHave(fd, SocketOption.SO_TYPE, SocketCalls.SOCK_STREAM, call)
         || !mayHave(fd, SocketOption.SO_ACCEPTCONN, 1, call)) {
       throw new SocketException(call + ": it is not a listening stream socket");
     }
-    Errno.check(Descriptors.adopt(fd), call);
-    Sockets.Named local = Sockets.localName(fd);
+    Errno.check(DESCRIPTORS.adopt(fd), call);
+    SocketCalls.Named local = SOCKETS.localName(fd);
     Errno.check(local.result(), call);
     if (!ADOPTED.add(fd)) {
       throw new SocketException(call + ": a listener has it already");
@@ -132,7 +134,7 @@ public final class ListeningSocket {
 
   /** Unix sockets inherit no options, and an inherited backlog is older than ours. */
   boolean passesOptionsOn() {
-    return !inherited && SockAddr.family(address) != Sockets.AF_UNIX;
+    return !inherited && SockAddr.family(address) != SockAddr.AF_UNIX;
   }
 
   /**
@@ -149,14 +151,14 @@ public final class ListeningSocket {
     if (!closed && !inherited) {
       deleteFile();
       for (int i = 0; i < LATE_ACCEPTS_MAX; i++) {
-        Sockets.Named accepted = Sockets.accept(fd);
+        SocketCalls.Named accepted = SOCKETS.accept(fd);
         if (accepted.result() >= 0) {
           waiting.put(accepted.result(), accepted.address());
         } else if (!Acceptor.isPeersOwnError(-accepted.result())) {
           break;
         }
       }
-      Sockets.shutdown(fd, Sockets.SHUT_RD);
+      SOCKETS.shutdown(fd, SocketCalls.SHUT_RD);
     }
     return waiting;
   }
@@ -166,7 +168,7 @@ public final class ListeningSocket {
       closed = true;
       deleteFile();
       ADOPTED.remove(fd);
-      Descriptors.close(fd);
+      DESCRIPTORS.close(fd);
     }
   }
 

@@ -1,9 +1,11 @@
 package io.pollux.core.internal.connect;
 
-import io.pollux.linux.Descriptors;
-import io.pollux.linux.Errno;
-import io.pollux.linux.SockAddr;
-import io.pollux.linux.Sockets;
+import static io.pollux.core.internal.sys.Sys.DESCRIPTORS;
+import static io.pollux.core.internal.sys.Sys.SOCKETS;
+
+import io.pollux.core.internal.sys.Errno;
+import io.pollux.core.internal.sys.SockAddr;
+import io.pollux.core.internal.sys.SocketCalls;
 import java.io.IOException;
 import java.net.UnixDomainSocketAddress;
 import java.nio.file.Files;
@@ -33,9 +35,9 @@ record SocketFile(Path path, @Nullable Object identity) {
       return false;
     }
     // Of the wrong type on purpose: a live listener answers EPROTOTYPE, and never hears of it.
-    int probe = Errno.check(Sockets.open(Sockets.AF_UNIX, Sockets.SOCK_DGRAM), "socket");
-    int result = Sockets.connect(probe, address);
-    Descriptors.close(probe);
+    int probe = Errno.check(SOCKETS.open(SockAddr.AF_UNIX, SocketCalls.SOCK_DGRAM), "socket");
+    int result = SOCKETS.connect(probe, address);
+    DESCRIPTORS.close(probe);
     return result == -Errno.ECONNREFUSED && Files.deleteIfExists(path);
   }
 

@@ -1,17 +1,18 @@
 package io.pollux.core.internal.connect;
 
+import static io.pollux.core.internal.sys.Sys.DESCRIPTORS;
+import static io.pollux.core.internal.sys.Sys.SOCKETS;
+
 import io.pollux.core.internal.poller.Loop;
 import io.pollux.core.internal.socket.OneWay;
 import io.pollux.core.internal.socket.SocketContext;
 import io.pollux.core.internal.socket.StreamSettings;
 import io.pollux.core.internal.socket.StreamSocket;
 import io.pollux.core.internal.socket.Transport;
-import io.pollux.linux.Descriptors;
-import io.pollux.linux.Errno;
-import io.pollux.linux.EventFd;
-import io.pollux.linux.SockAddr;
-import io.pollux.linux.SocketOption;
-import io.pollux.linux.Sockets;
+import io.pollux.core.internal.sys.Errno;
+import io.pollux.core.internal.sys.SockAddr;
+import io.pollux.core.internal.sys.SocketCalls;
+import io.pollux.core.internal.sys.SocketOption;
 import java.io.IOException;
 import java.net.SocketException;
 import java.util.Arrays;
@@ -22,23 +23,23 @@ import java.util.function.Consumer;
  */
 public record SocketStarter(
     Transport transport, Consumer<StreamSocket> starter, Consumer<Throwable> onFailure) {
-  private static final byte[] UNNAMED = {Sockets.AF_UNIX, 0};
+  private static final byte[] UNNAMED = {SockAddr.AF_UNIX, 0};
 
   /** Any thread. Opens two Unix sockets that are connected to each other. */
   public static void pair(SocketStarter near, SocketStarter far, StreamSettings settings)
       throws IOException {
     int[] fds = new int[2];
-    Errno.check(Sockets.pair(fds), "socketpair");
+    Errno.check(SOCKETS.pair(fds), "socketpair");
     try {
-      settings.socket().applyTo(fds[0], Sockets.AF_UNIX);
-      settings.socket().applyTo(fds[1], Sockets.AF_UNIX);
+      settings.socket().applyTo(fds[0], SockAddr.AF_UNIX);
+      settings.socket().applyTo(fds[1], SockAddr.AF_UNIX);
     } catch (IOException e) {
-      Arrays.stream(fds).forEach(Descriptors::close);
+      Arrays.stream(fds).forEach(DESCRIPTORS::close);
       throw e;
     }
 
     if (!far.post(fds[1], new SocketContext(settings, UNNAMED, null, () -> {}), UNNAMED)) {
-      Descriptors.close(fds[0]);
+      DESCRIPTORS.close(fds[0]);
       throw Loop.stopped();
     }
     if (!near.postUnix(fds[0], settings)) {
@@ -48,14 +49,14 @@ public record SocketStarter(
 
   /** Any thread. Takes a connected Unix socket that the process has inherited, unless it throws. */
   public void adopt(int fd, StreamSettings settings) throws IOException {
-    Sockets.Named local = Sockets.localName(fd);
+    SocketCalls.Named local = SOCKETS.localName(fd);
     Errno.check(local.result(), "connect to inherited descriptor " + fd);
-    if (SockAddr.family(local.address()) != Sockets.AF_UNIX
-        || SocketOption.SO_TYPE.get(fd) != Sockets.SOCK_STREAM) {
+    if (SockAddr.family(local.address()) != SockAddr.AF_UNIX
+        || SocketOption.SO_TYPE.get(fd) != SocketCalls.SOCK_STREAM) {
       throw new SocketException("inherited descriptor " + fd + " is not a Unix stream socket");
     }
-    settings.socket().applyTo(fd, Sockets.AF_UNIX);
-    Errno.check(Descriptors.adopt(fd), "fcntl");
+    settings.socket().applyTo(fd, SockAddr.AF_UNIX);
+    Errno.check(DESCRIPTORS.adopt(fd), "fcntl");
     if (!postUnix(fd, settings)) {
       throw Loop.stopped();
     }
@@ -74,12 +75,12 @@ public record SocketStarter(
               try {
                 start(open(oneWay, settings));
               } catch (IOException e) {
-                Descriptors.close(oneWay.fd());
+                DESCRIPTORS.close(oneWay.fd());
                 onFailure.accept(e);
               }
             });
     if (!posted) {
-      Descriptors.close(oneWay.fd());
+      DESCRIPTORS.close(oneWay.fd());
     }
     return posted;
   }
@@ -94,16 +95,16 @@ public record SocketStarter(
     }
     // A file is always ready, and epoll refuses it. An eventfd that is always ready stands in for
     // it.
-    int standIn = Errno.check(EventFd.create(), "eventfd");
-    EventFd.signal(standIn);
+    int standIn = Errno.check(DESCRIPTORS.openSignal(), "eventfd");
+    DESCRIPTORS.signal(standIn);
     try {
       return StreamSocket.open(
           transport,
           standIn,
-          new SocketContext(settings, UNNAMED, "", () -> Descriptors.close(oneWay.fd()), oneWay),
+          new SocketContext(settings, UNNAMED, "", () -> DESCRIPTORS.close(oneWay.fd()), oneWay),
           UNNAMED);
     } catch (IOException e) {
-      Descriptors.close(standIn);
+      DESCRIPTORS.close(standIn);
       throw e;
     }
   }
@@ -140,7 +141,7 @@ public record SocketStarter(
   }
 
   static void refuse(int fd) {
-    Sockets.resetOnClose(fd, true);
-    Descriptors.close(fd);
+    SOCKETS.resetOnClose(fd, true);
+    DESCRIPTORS.close(fd);
   }
 }

@@ -1,7 +1,6 @@
 package io.pollux.core.internal.connect;
 
-import io.pollux.linux.Descriptors;
-import io.pollux.linux.EventFd;
+import static io.pollux.core.internal.sys.Sys.DESCRIPTORS;
 
 /**
  * Descriptors that are held to be given up when there are no others. A first log message opens
@@ -17,7 +16,7 @@ final class SpareDescriptors {
   /** Takes as many as it lacks and can get. */
   void take() {
     while (heldCount < COUNT) {
-      int fd = EventFd.create();
+      int fd = DESCRIPTORS.openSignal();
       if (fd < 0) {
         return;
       }
@@ -27,7 +26,7 @@ final class SpareDescriptors {
 
   void release() {
     while (heldCount > 0) {
-      Descriptors.close(held[--heldCount]);
+      DESCRIPTORS.close(held[--heldCount]);
     }
   }
 }

@@ -1,8 +1,8 @@
 package io.pollux.core.internal.control;
 
+import static io.pollux.core.internal.sys.Sys.SYSTEM;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.pollux.linux.AddrInfo;
 import java.io.IOException;
 import java.net.Inet4Address;
 import java.net.InetAddress;
@@ -34,7 +34,7 @@ public final class UncachedNames {
     if (HOSTS_FILE == null && HAS_PROVIDER) {
       return List.of(InetAddress.getAllByName(host));
     }
-    List<InetAddress> found = HOSTS_FILE == null ? AddrInfo.of(host) : listed(host, HOSTS_FILE);
+    List<InetAddress> found = HOSTS_FILE == null ? SYSTEM.resolve(host) : listed(host, HOSTS_FILE);
     return found.stream().filter(ip -> HAS_IPV6 || ip instanceof Inet4Address).distinct().toList();
   }
 

@@ -1,6 +1,6 @@
 package io.pollux.core.internal.datagram;
 
-import io.pollux.linux.SockAddr;
+import io.pollux.core.internal.sys.SockAddr;
 import java.io.IOException;
 import java.net.Inet6Address;
 import java.net.InetSocketAddress;

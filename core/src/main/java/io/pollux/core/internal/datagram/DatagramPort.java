@@ -1,16 +1,17 @@
 package io.pollux.core.internal.datagram;
 
+import static io.pollux.core.internal.sys.Sys.DESCRIPTORS;
+import static io.pollux.core.internal.sys.Sys.SOCKETS;
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.internal.io.Wildcard;
 import io.pollux.core.internal.poller.Loop;
 import io.pollux.core.internal.poller.Operation;
-import io.pollux.linux.Descriptors;
-import io.pollux.linux.Epoll;
-import io.pollux.linux.Errno;
-import io.pollux.linux.SockAddr;
-import io.pollux.linux.SocketOption;
-import io.pollux.linux.Sockets;
+import io.pollux.core.internal.sys.Errno;
+import io.pollux.core.internal.sys.PollSet;
+import io.pollux.core.internal.sys.SockAddr;
+import io.pollux.core.internal.sys.SocketCalls;
+import io.pollux.core.internal.sys.SocketOption;
 import java.io.IOException;
 import java.net.Inet4Address;
 import java.net.InetAddress;
@@ -85,20 +86,20 @@ public final class DatagramPort extends Operation {
       Loop loop, InetSocketAddress where, byte[] local, String name, DatagramSettings settings)
       throws IOException {
     String call = "bind UDP to " + name;
-    int fd = Errno.check(Sockets.open(SockAddr.family(local), Sockets.SOCK_DGRAM), call);
+    int fd = Errno.check(SOCKETS.open(SockAddr.family(local), SocketCalls.SOCK_DGRAM), call);
     try {
       InetAddress host = where.getAddress();
       settings.applyTo(
           fd, SockAddr.family(local), host.isAnyLocalAddress() || host.isMulticastAddress());
-      Errno.check(Sockets.bind(fd, local), call);
+      Errno.check(SOCKETS.bind(fd, local), call);
       if (settings.remote() != null) {
         byte[] remote = SockAddr.encode(settings.remote());
-        Errno.check(Sockets.connect(fd, remote), "connect UDP to " + SockAddr.describe(remote));
+        Errno.check(SOCKETS.connect(fd, remote), "connect UDP to " + SockAddr.describe(remote));
       }
-      SocketAddress bound = Wildcard.asAsked(where, SockAddr.decode(Sockets.boundName(fd, local)));
+      SocketAddress bound = Wildcard.asAsked(where, SockAddr.decode(SOCKETS.boundName(fd, local)));
       return new DatagramPort(loop, fd, (InetSocketAddress) bound, settings);
     } catch (IOException e) {
-      Descriptors.close(fd);
+      DESCRIPTORS.close(fd);
       throw e;
     }
   }
@@ -107,7 +108,7 @@ public final class DatagramPort extends Operation {
   public void start(DatagramTransport transport, DatagramEvents listener) {
     events = listener;
     if (loop.isStopping() || !post(() -> register(transport), POSTED_OVERHEAD_BYTES)) {
-      Descriptors.close(fd);
+      DESCRIPTORS.close(fd);
       throw Loop.stopped();
     }
     if (loop.isOwner()) {
@@ -118,7 +119,7 @@ public final class DatagramPort extends Operation {
   private void register(DatagramTransport transport) {
     try {
       parts = transport.parts();
-      loop.poller.add(this, Epoll.EPOLLIN);
+      loop.poller.add(this, PollSet.READABLE);
     } catch (IOException e) {
       parts = null; // or what has been posted would be sent on a closed descriptor
 
@@ -252,7 +253,7 @@ public final class DatagramPort extends Operation {
 
   /** Any thread. */
   public synchronized long droppedReceives() {
-    long counted = open ? Sockets.drops(fd) : -1;
+    long counted = open ? SOCKETS.drops(fd) : -1;
     if (counted >= 0) {
       droppedReceives += (counted - droppedReceives) & 0xffff_ffffL;
     }
@@ -277,7 +278,7 @@ public final class DatagramPort extends Operation {
       throw new SocketException(call + ": it is closed");
     }
     byte[] encoded = SockAddr.encode(new InetSocketAddress(group, 0));
-    Errno.check(Sockets.setMembership(fd, encoded, interfaceIndex, member), call);
+    Errno.check(SOCKETS.setMembership(fd, encoded, interfaceIndex, member), call);
   }
 
   // Ending

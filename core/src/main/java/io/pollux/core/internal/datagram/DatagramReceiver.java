@@ -1,12 +1,14 @@
 package io.pollux.core.internal.datagram;
 
+import static io.pollux.core.internal.sys.Sys.SYSTEM;
+
 import io.pollux.core.internal.buffer.Slot;
 import io.pollux.core.internal.buffer.Window;
 import io.pollux.core.internal.poller.Loop;
-import io.pollux.linux.Errno;
-import io.pollux.linux.Messages;
-import io.pollux.linux.NativeBuffer;
-import io.pollux.linux.SockAddr;
+import io.pollux.core.internal.sys.Errno;
+import io.pollux.core.internal.sys.IoBuffer;
+import io.pollux.core.internal.sys.MessageBatch;
+import io.pollux.core.internal.sys.SockAddr;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 
@@ -20,7 +22,7 @@ public final class DatagramReceiver {
   private final Window window;
   private final AddressCache addresses;
   private final DatagramSender sender;
-  private final Messages messages;
+  private final MessageBatch messages;
   private final Slot[] slots = new Slot[CAPACITY];
   private final byte[] peer = new byte[SockAddr.IN6_BYTES];
   private final byte[] local = new byte[SockAddr.IN6_BYTES];
@@ -34,12 +36,12 @@ public final class DatagramReceiver {
     datagramsPerTurn = loop.budget;
     this.addresses = addresses;
     this.sender = sender;
-    messages = new Messages(CAPACITY);
+    IoBuffer memory = loop.allocate(CAPACITY * SLOT_STRIDE);
+    messages = SYSTEM.openMessages(CAPACITY, memory);
     loop.onTermination(messages::close);
-    NativeBuffer memory = loop.allocate(CAPACITY * SLOT_STRIDE);
     for (int i = 0; i < CAPACITY; i++) {
       slots[i] = new Slot(memory, i * SLOT_STRIDE);
-      messages.prepareReceive(i, slots[i].address(), Slot.BYTES);
+      messages.prepareReceive(i, slots[i].offset, Slot.BYTES);
     }
   }
 
@@ -53,7 +55,7 @@ public final class DatagramReceiver {
       for (current = 0; current < count; current++) {
         offered += offer(socket);
         slots[current].reclaim();
-        messages.prepareReceive(current, slots[current].address(), Slot.BYTES);
+        messages.prepareReceive(current, slots[current].offset, Slot.BYTES);
       }
       sender.flush();
     }

@@ -1,10 +1,12 @@
 package io.pollux.core.internal.datagram;
 
+import static io.pollux.core.internal.sys.Sys.SYSTEM;
+
 import io.pollux.core.internal.poller.Loop;
-import io.pollux.linux.Errno;
-import io.pollux.linux.Messages;
-import io.pollux.linux.NativeBuffer;
-import io.pollux.linux.SockAddr;
+import io.pollux.core.internal.sys.Errno;
+import io.pollux.core.internal.sys.IoBuffer;
+import io.pollux.core.internal.sys.MessageBatch;
+import io.pollux.core.internal.sys.SockAddr;
 import java.io.IOException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -25,8 +27,8 @@ final class DatagramSender {
   private static final int RUN_BYTES_MAX = 65_000;
 
   private final Loop loop;
-  private final Messages messages;
-  private final NativeBuffer staging;
+  private final MessageBatch messages;
+  private final IoBuffer staging;
   private final Runnable flushJob = this::flushRequested;
 
   // For each message, how many datagrams it has, and the size of its first.
@@ -44,9 +46,9 @@ final class DatagramSender {
 
   DatagramSender(Loop loop) throws IOException {
     this.loop = loop;
-    messages = new Messages(CAPACITY);
-    loop.onTermination(messages::close);
     staging = loop.allocate(STAGING_BYTES);
+    messages = SYSTEM.openMessages(CAPACITY, staging);
+    loop.onTermination(messages::close);
   }
 
   /** Copies all its arguments. Returns false if the datagram is too large. Runs no callback. */
@@ -71,7 +73,7 @@ final class DatagramSender {
       datagrams[last]++;
       messages.reshape(
           last,
-          messages.preparedAddress(last),
+          messages.preparedOffset(last),
           messages.preparedLength(last) + length,
           segmentBytes[last]);
     } else {
@@ -79,7 +81,7 @@ final class DatagramSender {
       segmentBytes[count] = length;
       remember(peer, lastPeer);
       remember(source, lastSource);
-      messages.prepareSend(count++, staging.address() + stagedBytes, length, peer, source);
+      messages.prepareSend(count++, stagedBytes, length, peer, source);
     }
     stagedBytes += length;
     if (!flushRequested) {
@@ -148,10 +150,10 @@ final class DatagramSender {
   /** A route may have too small an MTU for a run, or a device that cannot checksum one. */
   private void sendSingly(DatagramPort from, int index, int errno) {
     boolean refusesRun = errno == Errno.EIO || errno == Errno.EINVAL || errno == Errno.EMSGSIZE;
-    long address = messages.preparedAddress(index);
+    int offset = messages.preparedOffset(index);
     int length = messages.preparedLength(index);
     for (int at = 0; at < length; at += segmentBytes[index]) {
-      messages.reshape(index, address + at, Math.min(segmentBytes[index], length - at), 0);
+      messages.reshape(index, offset + at, Math.min(segmentBytes[index], length - at), 0);
       int result = messages.send(from.fd, index, 1);
       if (isFull(result)) {
         from.countDropped(1);

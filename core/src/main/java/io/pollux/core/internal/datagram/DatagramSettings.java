@@ -1,9 +1,11 @@
 package io.pollux.core.internal.datagram;
 
+import static io.pollux.core.internal.sys.Sys.SOCKETS;
+
 import io.pollux.core.internal.io.Wildcard;
-import io.pollux.linux.Errno;
-import io.pollux.linux.SocketOption;
-import io.pollux.linux.Sockets;
+import io.pollux.core.internal.sys.Errno;
+import io.pollux.core.internal.sys.SockAddr;
+import io.pollux.core.internal.sys.SocketOption;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
@@ -45,9 +47,9 @@ public record DatagramSettings(
     SocketOption.IP_MULTICAST_ALL.set(fd, 0);
     if (multicastInterfaceIndex != 0) {
       Errno.check(
-          Sockets.setMulticastInterface(fd, multicastInterfaceIndex), "setsockopt IP_MULTICAST_IF");
+          SOCKETS.setMulticastInterface(fd, multicastInterfaceIndex), "setsockopt IP_MULTICAST_IF");
     }
-    if (family == Sockets.AF_INET6) {
+    if (family == SockAddr.AF_INET6) {
       Wildcard.setIpv6Only(fd, ipv6Only);
       SocketOption.IPV6_TCLASS.requireUnlessZero(fd, trafficClass);
       SocketOption.IPV6_RECVPKTINFO.set(fd, wildcard ? 1 : 0);

@@ -1,10 +1,12 @@
 package io.pollux.core.internal.io;
 
-import io.pollux.linux.Descriptors;
-import io.pollux.linux.Errno;
-import io.pollux.linux.IoUring;
-import io.pollux.linux.NativeBuffer;
-import io.pollux.linux.Sockets;
+import static io.pollux.core.internal.sys.Sys.DESCRIPTORS;
+import static io.pollux.core.internal.sys.Sys.SOCKETS;
+import static io.pollux.core.internal.sys.Sys.SYSTEM;
+
+import io.pollux.core.internal.sys.CallRing;
+import io.pollux.core.internal.sys.Errno;
+import io.pollux.core.internal.sys.IoBuffer;
 import java.io.IOException;
 
 /** One {@code io_uring_enter} per batch. Whatever the ring does not take goes by plain calls. */
@@ -12,12 +14,12 @@ public final class BatchedIo implements SocketIo {
   /** For fewer sockets than this, plain calls are as fast. */
   public static final int WORTHWHILE_SIZE = 3;
 
-  private final IoUring ring;
+  private final CallRing ring;
   private int smallestBatch;
 
   private volatile Choice choice;
 
-  private BatchedIo(IoUring ring, int smallestBatch, String reason) {
+  private BatchedIo(CallRing ring, int smallestBatch, String reason) {
     this.ring = ring;
     this.smallestBatch = smallestBatch;
     choice = new Choice(IoPath.BATCHED, reason);
@@ -30,7 +32,7 @@ public final class BatchedIo implements SocketIo {
 
   /** Sets up a ring for batches of {@code smallestBatch} sockets or more, and proves it works. */
   public static BatchedIo open(int smallestBatch, String reason) throws IOException {
-    IoUring ring = new IoUring(Batch.CAPACITY);
+    CallRing ring = SYSTEM.openRing(Batch.CAPACITY);
     try {
       selfTest(ring);
     } catch (IOException e) {
@@ -41,16 +43,16 @@ public final class BatchedIo implements SocketIo {
   }
 
   /** A kernel that parked a receive on an empty socket, rather than fail it, would stall a loop. */
-  private static void selfTest(IoUring ring) throws IOException {
-    try (NativeBuffer memory = NativeBuffer.allocate(1)) {
+  private static void selfTest(CallRing ring) throws IOException {
+    try (IoBuffer memory = SYSTEM.allocate(1)) {
       int[] pair = new int[2];
-      Errno.check(Sockets.pair(pair), "socketpair");
+      Errno.check(SOCKETS.pair(pair), "socketpair");
       int[] results = new int[2];
-      ring.prepareReceive(pair[0], memory.address(), 1);
-      ring.prepareSend(pair[1], memory.address(), 1); // ends the receive if it was parked
+      ring.prepareReceive(pair[0], memory, 0, 1);
+      ring.prepareSend(pair[1], memory, 0, 1); // ends the receive if it was parked
       int ran = ring.submit(results);
-      Descriptors.close(pair[0]);
-      Descriptors.close(pair[1]);
+      DESCRIPTORS.close(pair[0]);
+      DESCRIPTORS.close(pair[1]);
       if (ran != 2 || results[0] != -Errno.EAGAIN || results[1] != 1) {
         throw new IOException("io_uring does not complete non-blocking socket calls at once");
       }
@@ -62,7 +64,7 @@ public final class BatchedIo implements SocketIo {
     int done = 0;
     if (batch.size >= smallestBatch) {
       for (int i = 0; i < batch.size; i++) {
-        ring.prepareReceive(batch.fds[i], batch.addresses[i], batch.lengths[i]);
+        ring.prepareReceive(batch.fds[i], batch.memories[i], batch.offsets[i], batch.lengths[i]);
       }
       done = ring.submit(batch.results);
     }
@@ -74,7 +76,7 @@ public final class BatchedIo implements SocketIo {
     int done = 0;
     if (batch.size >= smallestBatch) {
       for (int i = 0; i < batch.size; i++) {
-        ring.prepareSend(batch.fds[i], batch.addresses[i], batch.lengths[i]);
+        ring.prepareSend(batch.fds[i], batch.memories[i], batch.offsets[i], batch.lengths[i]);
       }
       done = ring.submit(batch.results);
     }

@@ -1,6 +1,7 @@
 package io.pollux.core.internal.io;
 
-import io.pollux.linux.Seccomp;
+import static io.pollux.core.internal.sys.Sys.SYSTEM;
+
 import java.io.IOException;
 import java.util.Locale;
 
@@ -28,7 +29,7 @@ public enum IoPath {
     try {
       return switch (this) {
         case AUTO ->
-            Seccomp.isFiltering() // some filters kill a process that tries io_uring
+            SYSTEM.isFiltering() // some filters kill a process that tries io_uring
                 ? new PlainIo("a seccomp filter is in force")
                 : BatchedIo.open(BatchedIo.WORTHWHILE_SIZE, "io_uring passed its self-test");
         case BATCHED -> BatchedIo.open(1, "-D" + PROPERTY + " asks for it");

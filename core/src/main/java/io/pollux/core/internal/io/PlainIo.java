@@ -1,6 +1,6 @@
 package io.pollux.core.internal.io;
 
-import io.pollux.linux.Sockets;
+import static io.pollux.core.internal.sys.Sys.SOCKETS;
 
 /** One system call per socket. */
 public final class PlainIo implements SocketIo {
@@ -27,13 +27,15 @@ public final class PlainIo implements SocketIo {
 
   static void receiveFrom(Batch batch, int first) {
     for (int i = first; i < batch.size; i++) {
-      batch.results[i] = Sockets.receive(batch.fds[i], batch.addresses[i], batch.lengths[i]);
+      batch.results[i] =
+          SOCKETS.receive(batch.fds[i], batch.memories[i], batch.offsets[i], batch.lengths[i]);
     }
   }
 
   static void sendFrom(Batch batch, int first) {
     for (int i = first; i < batch.size; i++) {
-      batch.results[i] = Sockets.send(batch.fds[i], batch.addresses[i], batch.lengths[i]);
+      batch.results[i] =
+          SOCKETS.send(batch.fds[i], batch.memories[i], batch.offsets[i], batch.lengths[i]);
     }
   }
 }

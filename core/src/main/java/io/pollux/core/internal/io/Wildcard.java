@@ -1,10 +1,12 @@
 package io.pollux.core.internal.io;
 
-import io.pollux.linux.Descriptors;
-import io.pollux.linux.Errno;
-import io.pollux.linux.SockAddr;
-import io.pollux.linux.SocketOption;
-import io.pollux.linux.Sockets;
+import static io.pollux.core.internal.sys.Sys.DESCRIPTORS;
+import static io.pollux.core.internal.sys.Sys.SOCKETS;
+
+import io.pollux.core.internal.sys.Errno;
+import io.pollux.core.internal.sys.SockAddr;
+import io.pollux.core.internal.sys.SocketCalls;
+import io.pollux.core.internal.sys.SocketOption;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -37,7 +39,7 @@ public final class Wildcard {
    * unless this process has no IPv6.
    */
   public static byte[] toBind(byte[] address, boolean ipv6Only) {
-    return of(ipv6Only || hasIpv6() ? Sockets.AF_INET6 : Sockets.AF_INET, address);
+    return of(ipv6Only || hasIpv6() ? SockAddr.AF_INET6 : SockAddr.AF_INET, address);
   }
 
   /** Any other failure, such as a lack of descriptors, is for the real socket to report. */
@@ -45,17 +47,17 @@ public final class Wildcard {
     if (Boolean.getBoolean("java.net.preferIPv4Stack")) {
       return false;
     }
-    int fd = Sockets.open(Sockets.AF_INET6, Sockets.SOCK_STREAM);
+    int fd = SOCKETS.open(SockAddr.AF_INET6, SocketCalls.SOCK_STREAM);
     if (fd >= 0) {
-      Descriptors.close(fd);
+      DESCRIPTORS.close(fd);
     }
     return fd != -Errno.EAFNOSUPPORT && !Errno.isRefusal(-fd);
   }
 
   /** Names what {@link #toBind} has given, for an error: a port may be taken in either version. */
   public static String describe(byte[] wildcard, boolean ipv6Only) {
-    return SockAddr.family(wildcard) == Sockets.AF_INET6 && !ipv6Only
-        ? SockAddr.describe(of(Sockets.AF_INET, wildcard)) + " and " + SockAddr.describe(wildcard)
+    return SockAddr.family(wildcard) == SockAddr.AF_INET6 && !ipv6Only
+        ? SockAddr.describe(of(SockAddr.AF_INET, wildcard)) + " and " + SockAddr.describe(wildcard)
         : SockAddr.describe(wildcard);
   }
 

@@ -1,9 +1,9 @@
 package io.pollux.core.internal.poller;
 
-import io.pollux.linux.Descriptors;
-import io.pollux.linux.Epoll;
-import io.pollux.linux.Errno;
-import io.pollux.linux.TimerFd;
+import static io.pollux.core.internal.sys.Sys.DESCRIPTORS;
+
+import io.pollux.core.internal.sys.Errno;
+import io.pollux.core.internal.sys.PollSet;
 import java.io.IOException;
 
 /**
@@ -17,15 +17,16 @@ final class Backend extends Operation {
   private boolean betweenTurns;
 
   Backend(Poller poller, Wakeup wakeup, TimerHeap timers) throws IOException {
-    super(Errno.check(TimerFd.create(), "timerfd_create"));
+    super(Errno.check(DESCRIPTORS.openTimer(), "timerfd_create"));
     this.wakeup = wakeup;
     this.timers = timers;
     referenced = false;
     try {
-      Errno.check(TimerFd.disarm(fd), "timerfd_settime"); // refused later, it would lose timers
-      poller.add(this, Epoll.EPOLLIN | Epoll.EPOLLET); // so it never needs reading
+      Errno.check(
+          DESCRIPTORS.disarmTimer(fd), "timerfd_settime"); // refused later, it would lose timers
+      poller.add(this, PollSet.READABLE | PollSet.EDGE); // so it never needs reading
     } catch (IOException e) {
-      Descriptors.close(fd);
+      DESCRIPTORS.close(fd);
       throw e;
     }
   }
@@ -58,7 +59,8 @@ final class Backend extends Operation {
     // budget.
     if (deadline != armedNanos || delay <= 0) {
       armedNanos = deadline;
-      var _ = deadline == Clock.NEVER ? TimerFd.disarm(fd) : TimerFd.arm(fd, delay);
+      var _ =
+          deadline == Clock.NEVER ? DESCRIPTORS.disarmTimer(fd) : DESCRIPTORS.armTimer(fd, delay);
     }
   }
 

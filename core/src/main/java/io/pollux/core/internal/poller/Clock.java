@@ -1,13 +1,13 @@
 package io.pollux.core.internal.poller;
 
-import io.pollux.linux.Epoll;
+import io.pollux.core.internal.sys.PollSet;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
 /** Monotonic nanoseconds that start near zero, so that deadlines compare and saturate plainly. */
 public final class Clock {
   /** The deadline that never comes, and the duration that never ends. */
-  public static final long NEVER = Epoll.FOREVER;
+  public static final long NEVER = PollSet.FOREVER;
 
   private static final long ORIGIN_NANOS = System.nanoTime();
 

@@ -1,8 +1,9 @@
 package io.pollux.core.internal.poller;
 
-import io.pollux.linux.Descriptors;
-import io.pollux.linux.Epoll;
-import io.pollux.linux.Errno;
+import static io.pollux.core.internal.sys.Sys.DESCRIPTORS;
+
+import io.pollux.core.internal.sys.Errno;
+import io.pollux.core.internal.sys.PollSet;
 import java.io.IOException;
 import java.util.function.IntConsumer;
 
@@ -11,8 +12,8 @@ import java.util.function.IntConsumer;
  * and a reused number never touches another operation's registration.
  */
 public final class DescriptorWatch extends Operation {
-  public static final int READABLE = Epoll.EPOLLIN;
-  public static final int WRITABLE = Epoll.EPOLLOUT;
+  public static final int READABLE = PollSet.READABLE;
+  public static final int WRITABLE = PollSet.WRITABLE;
 
   private final Loop loop;
   private final IntConsumer callback;
@@ -28,11 +29,11 @@ public final class DescriptorWatch extends Operation {
   public static DescriptorWatch start(Loop loop, int fd, IntConsumer callback) throws IOException {
     loop.requireNotStopping();
     String call = "watch descriptor " + fd;
-    var watch = new DescriptorWatch(loop, Errno.check(Descriptors.duplicate(fd), call), callback);
+    var watch = new DescriptorWatch(loop, Errno.check(DESCRIPTORS.duplicate(fd), call), callback);
     try {
       loop.poller.add(watch, READABLE);
     } catch (IOException e) {
-      Descriptors.close(watch.fd);
+      DESCRIPTORS.close(watch.fd);
       throw new IOException(call + " (regular files cannot be watched): " + e.getMessage(), e);
     }
     return watch;
@@ -58,7 +59,7 @@ public final class DescriptorWatch extends Operation {
   @Override
   protected void onReady(int events) {
     // After a hang-up or an error no call would block: the one that is wanted will tell which.
-    int ready = (events & (Epoll.EPOLLHUP | Epoll.EPOLLERR)) != 0 ? interest : events & interest;
+    int ready = (events & (PollSet.HANG_UP | PollSet.ERROR)) != 0 ? interest : events & interest;
     if (open && ready != 0) {
       try {
         callback.accept(ready);

@@ -1,9 +1,9 @@
 package io.pollux.core.internal.poller;
 
+import static io.pollux.core.internal.sys.Sys.DESCRIPTORS;
+
 import io.pollux.core.internal.control.Threads;
-import io.pollux.linux.Descriptors;
-import io.pollux.linux.Errno;
-import io.pollux.linux.EventFd;
+import io.pollux.core.internal.sys.Errno;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.Executor;
@@ -44,10 +44,10 @@ public final class EmbedThread {
     this.host = host;
     this.turn = turn;
     this.onRejected = onRejected;
-    watchedFd = Errno.check(Descriptors.duplicate(backendFd), "dup");
-    stopFd = EventFd.create();
+    watchedFd = Errno.check(DESCRIPTORS.duplicate(backendFd), "dup");
+    stopFd = DESCRIPTORS.openSignal();
     if (stopFd < 0) {
-      Descriptors.close(watchedFd);
+      DESCRIPTORS.close(watchedFd);
       throw Errno.exception(-stopFd, "eventfd");
     }
   }
@@ -70,7 +70,7 @@ public final class EmbedThread {
   public synchronized void stop() {
     if (!stopped) {
       stopped = true;
-      EventFd.signal(stopFd);
+      DESCRIPTORS.signal(stopFd);
       permit.release();
       LockSupport.unpark(thread);
     }
@@ -102,7 +102,7 @@ public final class EmbedThread {
   private void awaitWork() {
     int result = -Errno.EINTR;
     while (!stopped && result == -Errno.EINTR) {
-      result = Descriptors.awaitReadable(watchedFd, stopFd);
+      result = DESCRIPTORS.awaitReadable(watchedFd, stopFd);
     }
     if (result < 0) {
       LockSupport.parkNanos(BLIND_TURN_NANOS);
@@ -128,7 +128,7 @@ public final class EmbedThread {
 
   private synchronized void closeDescriptors() {
     stopped = true;
-    Descriptors.close(watchedFd);
-    Descriptors.close(stopFd);
+    DESCRIPTORS.close(watchedFd);
+    DESCRIPTORS.close(stopFd);
   }
 }

@@ -1,8 +1,9 @@
 package io.pollux.core.internal.poller;
 
-import io.pollux.linux.Descriptors;
-import io.pollux.linux.NativeBuffer;
-import io.pollux.linux.Scratch;
+import static io.pollux.core.internal.sys.Sys.DESCRIPTORS;
+import static io.pollux.core.internal.sys.Sys.SYSTEM;
+
+import io.pollux.core.internal.sys.IoBuffer;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
@@ -96,13 +97,8 @@ public final class Loop {
       backend.beforeTurns();
     }
     metrics.begin(nowNanos);
-    try (Scratch _ = Scratch.borrow()) { // once, and not for each call
-      do {
-        turn(deadlineNanos, oneTurn);
-      } while (!oneTurn && !mustReturn() && nowNanos < deadlineNanos);
-      if (terminationRequested) {
-        terminate(null);
-      }
+    try {
+      runTurns(deadlineNanos, oneTurn);
     } catch (RuntimeException | Error fatal) {
       terminate(fatal); // callbacks are guarded, so this is a fault in the loop or in the JVM
       throw fatal;
@@ -114,6 +110,20 @@ public final class Loop {
       attendance.onReturn(endNanos);
       runner = null;
       RUNNING_HERE.set(outerLoopRuns);
+    }
+  }
+
+  private void runTurns(long deadlineNanos, boolean oneTurn) {
+    Object calls = SYSTEM.beginCalls();
+    try {
+      do {
+        turn(deadlineNanos, oneTurn);
+      } while (!oneTurn && !mustReturn() && nowNanos < deadlineNanos);
+      if (terminationRequested) {
+        terminate(null);
+      }
+    } finally {
+      SYSTEM.endCalls(calls);
     }
   }
 
@@ -196,8 +206,8 @@ public final class Loop {
   }
 
   /** Returns native memory that is freed when the loop terminates. */
-  public NativeBuffer allocate(int size) throws IOException {
-    NativeBuffer memory = NativeBuffer.allocate(size);
+  public IoBuffer allocate(int size) throws IOException {
+    IoBuffer memory = SYSTEM.allocate(size);
     mappedBytes.addAndGet(size);
     onTermination(
         () -> {
@@ -234,7 +244,7 @@ public final class Loop {
       poller.onEmbedded();
       attendance.onEmbedded();
       timers.onFirstChanged = opened::onNextDeadlineChanged;
-      onTermination(() -> Descriptors.close(opened.fd));
+      onTermination(() -> DESCRIPTORS.close(opened.fd));
       if (!isRunning()) {
         leaveToHost();
       }

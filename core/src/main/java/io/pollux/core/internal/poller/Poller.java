@@ -1,9 +1,10 @@
 package io.pollux.core.internal.poller;
 
-import io.pollux.linux.Descriptors;
-import io.pollux.linux.Epoll;
-import io.pollux.linux.Errno;
-import io.pollux.linux.Seccomp;
+import static io.pollux.core.internal.sys.Sys.DESCRIPTORS;
+import static io.pollux.core.internal.sys.Sys.SYSTEM;
+
+import io.pollux.core.internal.sys.Errno;
+import io.pollux.core.internal.sys.PollSet;
 import java.io.IOException;
 
 /** Waits on epoll, and hands each event to the operation that asked for it and to no other. */
@@ -11,21 +12,21 @@ public final class Poller {
   private static final int EVENTS_PER_TURN_MAX = 256;
 
   private final Resources resources;
-  private final Epoll epoll;
+  private final PollSet pollSet;
   private int lastGeneration;
 
   Poller(Resources resources, int budget) throws IOException {
     this.resources = resources;
-    epoll = new Epoll(Math.min(budget, EVENTS_PER_TURN_MAX));
+    pollSet = SYSTEM.openPollSet(Math.min(budget, EVENTS_PER_TURN_MAX));
     if (mayBeFiltered()) {
-      epoll.avoidNanosecondWait();
+      pollSet.avoidNanosecondWait();
     }
   }
 
   /** A seccomp filter that is older than epoll_pwait2 may kill the process for trying it. */
   private static boolean mayBeFiltered() {
     try {
-      return Seccomp.isFiltering();
+      return SYSTEM.isFiltering();
     } catch (IOException _) {
       return true;
     }
@@ -33,11 +34,11 @@ public final class Poller {
 
   /** A host's thread will wait from now on, and may be under a filter of its own. */
   void onEmbedded() {
-    epoll.avoidNanosecondWait();
+    pollSet.avoidNanosecondWait();
   }
 
   int fd() {
-    return epoll.fd();
+    return pollSet.fd();
   }
 
   /** Opens the operation on the loop. If this throws, the descriptor is still the caller's. */
@@ -45,7 +46,7 @@ public final class Poller {
     resources.add(operation);
     operation.generation = ++lastGeneration;
     operation.interest = interest;
-    int result = epoll.add(operation.fd, mask(interest), token(operation));
+    int result = pollSet.add(operation.fd, mask(interest), token(operation));
     if (result < 0) {
       resources.remove(operation);
       throw Errno.exception(-result, "epoll_ctl");
@@ -54,14 +55,14 @@ public final class Poller {
 
   /** Returns false for a file or a device that has no notion of being ready. */
   public boolean canWatch(int fd) {
-    return epoll.remove(fd) != -Errno.EPERM; // of one that is not watched, ENOENT
+    return pollSet.remove(fd) != -Errno.EPERM; // of one that is not watched, ENOENT
   }
 
   /** Changes the events that an open operation waits for. Free when nothing changes. */
   public void setInterest(Operation operation, int interest) {
     if (operation.interest != interest) {
       operation.interest = interest;
-      int result = epoll.modify(operation.fd, mask(interest), token(operation));
+      int result = pollSet.modify(operation.fd, mask(interest), token(operation));
       if (result < 0) {
         throw new AssertionError("epoll_ctl on " + operation + ": " + Errno.describe(-result));
       }
@@ -71,7 +72,7 @@ public final class Poller {
   /** Removes the operation from the loop, and leaves its descriptor open. */
   public void remove(Operation operation) {
     if (operation.slot != Resource.NOT_OPEN) {
-      epoll.remove(operation.fd);
+      pollSet.remove(operation.fd);
       resources.remove(operation);
     }
   }
@@ -80,12 +81,12 @@ public final class Poller {
   public void close(Operation operation) {
     // In this order: a registration outlives its descriptor while a duplicate is open.
     remove(operation);
-    Descriptors.close(operation.fd);
+    DESCRIPTORS.close(operation.fd);
   }
 
   /** Returns how many events are ready, or a negative number if a signal came first. */
   int await(long timeoutNanos) {
-    int ready = epoll.await(timeoutNanos);
+    int ready = pollSet.await(timeoutNanos);
     if (ready < 0 && ready != -Errno.EINTR) {
       throw new AssertionError("epoll_wait: " + Errno.describe(-ready));
     }
@@ -94,21 +95,21 @@ public final class Poller {
 
   void dispatch(int ready) {
     for (int i = 0; i < ready; i++) {
-      long token = epoll.token(i);
+      long token = pollSet.token(i);
       // An earlier callback may have closed the operation, and another may have its slot by now.
       if (resources.at((int) token) instanceof Operation operation && token(operation) == token) {
-        operation.onReady(epoll.events(i));
+        operation.onReady(pollSet.events(i));
       }
     }
   }
 
   void close() {
-    epoll.close();
+    pollSet.close();
   }
 
   /** HUP and ERR cannot be masked. Edge-triggered, they wake an uninterested operation once. */
   private static int mask(int interest) {
-    return interest == 0 ? Epoll.EPOLLET : interest;
+    return interest == 0 ? PollSet.EDGE : interest;
   }
 
   private static long token(Operation operation) {

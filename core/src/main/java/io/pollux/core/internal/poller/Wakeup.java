@@ -1,9 +1,9 @@
 package io.pollux.core.internal.poller;
 
-import io.pollux.linux.Descriptors;
-import io.pollux.linux.Epoll;
-import io.pollux.linux.Errno;
-import io.pollux.linux.EventFd;
+import static io.pollux.core.internal.sys.Sys.DESCRIPTORS;
+
+import io.pollux.core.internal.sys.Errno;
+import io.pollux.core.internal.sys.PollSet;
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -18,14 +18,14 @@ final class Wakeup extends Operation {
   private final Runnable onWoken;
 
   Wakeup(Poller poller, Runnable onWoken) throws IOException {
-    super(Errno.check(EventFd.create(), "eventfd"));
+    super(Errno.check(DESCRIPTORS.openSignal(), "eventfd"));
     this.onWoken = onWoken;
     referenced = false;
     try {
       // Edge-triggered, each write is an event and the counter never needs reading.
-      poller.add(this, Epoll.EPOLLIN | Epoll.EPOLLET);
+      poller.add(this, PollSet.READABLE | PollSet.EDGE);
     } catch (IOException e) {
-      Descriptors.close(fd);
+      DESCRIPTORS.close(fd);
       throw e;
     }
   }
@@ -47,7 +47,7 @@ final class Wakeup extends Operation {
     if (sleeping.get() && sleeping.compareAndSet(true, false)) {
       try {
         if (writers.getAndIncrement() >= 0) {
-          EventFd.signal(fd);
+          DESCRIPTORS.signal(fd);
         }
       } catch (Error error) {
         sleeping.set(true); // the caller's stack may overflow, and then the next one must signal
@@ -63,7 +63,7 @@ final class Wakeup extends Operation {
     while (!writers.compareAndSet(0, CLOSED)) {
       LockSupport.parkNanos(1000);
     }
-    Descriptors.close(fd);
+    DESCRIPTORS.close(fd);
   }
 
   @Override

@@ -1,15 +1,16 @@
 package io.pollux.core.internal.process;
 
+
+import static io.pollux.core.internal.sys.Sys.DESCRIPTORS;
+import static io.pollux.core.internal.sys.Sys.PROCESSES;
+
 import io.pollux.core.internal.poller.Alarm;
 import io.pollux.core.internal.poller.Clock;
 import io.pollux.core.internal.poller.Loop;
 import io.pollux.core.internal.poller.Operation;
-import io.pollux.linux.Descriptors;
-import io.pollux.linux.Epoll;
-import io.pollux.linux.Errno;
-import io.pollux.linux.Processes;
-import io.pollux.linux.Signals;
-import io.pollux.linux.Spawn;
+import io.pollux.core.internal.sys.Errno;
+import io.pollux.core.internal.sys.PollSet;
+import io.pollux.core.internal.sys.ProcessCalls;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -24,7 +25,7 @@ public final class Child extends Operation {
   private static final long ORPHAN_NANOS = 1_000_000_000;
 
   public final int pid;
-  public final CompletableFuture<Processes.Status> exit = new CompletableFuture<>();
+  public final CompletableFuture<ProcessCalls.Status> exit = new CompletableFuture<>();
 
   /** After {@link #terminate}, this waits for the rest of the child's group too. */
   public final CompletableFuture<Void> gone = new CompletableFuture<>();
@@ -65,15 +66,15 @@ public final class Child extends Operation {
       int[] descriptors,
       boolean ownGroup)
       throws IOException {
-    Descriptors.close(
+    DESCRIPTORS.close(
         open(
             (int)
                 ProcessHandle.current().pid())); // so that no program runs that cannot be followed
     keepExits();
-    int pid = Spawn.start(command, environment, directory, descriptors, ownGroup);
+    int pid = PROCESSES.spawn(command, environment, directory, descriptors, ownGroup);
     List<String> script = pid == -Errno.ENOEXEC ? Scripts.inShell(command, directory) : null;
     if (script != null) {
-      pid = Spawn.start(script, environment, directory, descriptors, ownGroup);
+      pid = PROCESSES.spawn(script, environment, directory, descriptors, ownGroup);
     }
     if (pid < 0) {
       throw new IOException("cannot run " + command.getFirst() + ": " + Errno.describe(-pid));
@@ -81,28 +82,28 @@ public final class Child extends Operation {
     try {
       return new Child(loop, open(pid), pid, ownGroup, command.getFirst());
     } catch (IOException e) {
-      Processes.signal(ownGroup ? -pid : pid, Processes.SIGKILL);
-      var _ = Processes.reap(pid);
+      PROCESSES.signal(ownGroup ? -pid : pid, ProcessCalls.SIGKILL);
+      var _ = PROCESSES.reap(pid);
       throw e;
     }
   }
 
   /** While SIGCHLD is ignored the kernel discards exits. The JDK's Process resets it too. */
   static void keepExits() {
-    if (Signals.isIgnored(Processes.SIGCHLD)) {
-      Signals.reset(Processes.SIGCHLD);
+    if (PROCESSES.isIgnored(ProcessCalls.SIGCHLD)) {
+      PROCESSES.reset(ProcessCalls.SIGCHLD);
     }
   }
 
   private static int open(int pid) throws IOException {
-    int fd = Processes.open(pid);
+    int fd = PROCESSES.open(pid);
     return Errno.check(
         fd, Errno.isRefusal(-fd) ? "child processes need pidfd_open, of Linux 5.3" : "pidfd_open");
   }
 
   public void watch() {
     try {
-      loop.poller.add(this, Epoll.EPOLLIN);
+      loop.poller.add(this, PollSet.READABLE);
     } catch (IOException e) {
       exit.completeExceptionally(e);
       discard();
@@ -116,16 +117,17 @@ public final class Child extends Operation {
   /** Ends a child that no loop watches. */
   public void discard() {
     killAndReap();
-    Descriptors.close(fd);
+    DESCRIPTORS.close(fd);
     gone.complete(null);
   }
 
   public void signal(int signal, boolean wholeGroup) {
     if (!exit.isDone() || (wholeGroup && !gone.isDone())) {
-      int result = Processes.signal(wholeGroup ? -pid : pid, signal);
+      int result = PROCESSES.signal(wholeGroup ? -pid : pid, signal);
       if (result == -Errno.EPERM) {
         loop.report("a signal did not reach " + this, Errno.exception(-result, "kill"));
-      } else if (result == 0 && (signal == Processes.SIGTERM || signal == Processes.SIGKILL)) {
+      } else if (result == 0
+          && (signal == ProcessCalls.SIGTERM || signal == ProcessCalls.SIGKILL)) {
         if (reaped) {
           groupInterrupted = true;
         } else {
@@ -142,7 +144,7 @@ public final class Child extends Operation {
    */
   public CompletableFuture<@Nullable IOException> judgeOutput() {
     // A child that has left /proc has been reaped, so its exit is looked at last.
-    boolean ending = interrupted || Processes.isExiting(pid) || exit.isDone();
+    boolean ending = interrupted || PROCESSES.isExiting(pid) || exit.isDone();
     return ending
         ? exit.handle(
             (status, _) ->
@@ -154,7 +156,7 @@ public final class Child extends Operation {
   }
 
   /** A code alone says nothing, since grep and diff fail with all their output written. */
-  private boolean isWhole(Processes.@Nullable Status status) {
+  private boolean isWhole(ProcessCalls.@Nullable Status status) {
     return status != null
         && status.signal() == 0
         && !groupInterrupted
@@ -168,7 +170,7 @@ public final class Child extends Operation {
     }
     if (!asked) { // many programs take a second SIGTERM as "now"
       asked = true;
-      signal(Processes.SIGTERM, ownGroup);
+      signal(ProcessCalls.SIGTERM, ownGroup);
     }
     awaitsGroup = ownGroup;
     if (deadlineNanos < force.deadline()) {
@@ -178,9 +180,9 @@ public final class Child extends Operation {
 
   public void kill() {
     if (ownGroup) {
-      signal(Processes.SIGKILL, true);
+      signal(ProcessCalls.SIGKILL, true);
     }
-    signal(Processes.SIGKILL, false); // it may have left its group
+    signal(ProcessCalls.SIGKILL, false); // it may have left its group
     awaitsGroup = false;
     killedNanos = Math.min(killedNanos, Clock.now());
   }
@@ -188,12 +190,12 @@ public final class Child extends Operation {
   /** A child that has taken another user's rights cannot be killed, and must not be waited for. */
   private void killAndReap() {
     if (ownGroup) {
-      Processes.signal(-pid, Processes.SIGKILL);
+      PROCESSES.signal(-pid, ProcessCalls.SIGKILL);
     }
     if (reaped) {
       return;
     }
-    int result = Processes.signal(pid, Processes.SIGKILL);
+    int result = PROCESSES.signal(pid, ProcessCalls.SIGKILL);
     if (result == -Errno.EPERM) {
       exit.completeExceptionally(Errno.exception(-result, "kill " + this));
     } else {
@@ -218,11 +220,11 @@ public final class Child extends Operation {
    * 1 or a subreaper we inherit its orphans, which stay members until they are reaped.
    */
   private void lookForGroup() {
-    boolean hasOrphans = ownGroup && Processes.reapGroup(pid);
+    boolean hasOrphans = ownGroup && PROCESSES.reapGroup(pid);
     long now = Clock.now();
     boolean awaited =
         awaitsGroup
-            ? Processes.signal(-pid, 0) == 0
+            ? PROCESSES.signal(-pid, 0) == 0
             : hasOrphans && killedNanos <= now && now - killedNanos < ORPHAN_NANOS;
     if (!awaited && !gone.isDone()) {
       release();
@@ -235,7 +237,7 @@ public final class Child extends Operation {
   private void reap() {
     reaped = true;
     try {
-      exit.complete(Processes.reap(pid));
+      exit.complete(PROCESSES.reap(pid));
     } catch (IOException e) {
       exit.completeExceptionally(
           e); // other code has waited for it, or has had SIGCHLD ignored since

@@ -1,7 +1,7 @@
 package io.pollux.core.internal.process;
 
-import io.pollux.linux.Platform;
-import io.pollux.linux.Spawn;
+import static io.pollux.core.internal.sys.Sys.PROCESSES;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -19,9 +19,9 @@ public final class Environment {
   public static List<byte[]> of(boolean inherits, Map<String, @Nullable String> changes) {
     List<byte[]> entries = new ArrayList<>();
     if (inherits) {
-      entries.addAll(Spawn.environment());
+      entries.addAll(PROCESSES.environment());
       for (String name : changes.keySet()) {
-        byte[] start = Platform.encode(name + "=");
+        byte[] start = PROCESSES.encode(name + "=");
         entries.removeIf(
             entry -> Arrays.mismatch(entry, start) == start.length || Arrays.equals(entry, start));
       }
@@ -29,7 +29,7 @@ public final class Environment {
     changes.forEach(
         (name, value) -> {
           if (value != null) {
-            entries.add(Platform.encode(name + "=" + value));
+            entries.add(PROCESSES.encode(name + "=" + value));
           }
         });
     return entries;

@@ -1,9 +1,10 @@
 package io.pollux.core.internal.process;
 
+import static io.pollux.core.internal.sys.Sys.PROCESSES;
+
 import io.pollux.core.internal.poller.Loop;
 import io.pollux.core.internal.poller.Resource;
-import io.pollux.linux.Processes;
-import io.pollux.linux.Signals;
+import io.pollux.core.internal.sys.ProcessCalls;
 import java.lang.invoke.MethodHandleProxies;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -59,13 +60,13 @@ public final class SignalHook extends Resource {
       if (taken == null) {
         List<SignalHook> hooks = new CopyOnWriteArrayList<>(List.of(this));
         Runnable deliver = () -> hooks.forEach(SignalHook::deliver);
-        if (number == Processes.SIGCHLD) {
+        if (number == ProcessCalls.SIGCHLD) {
           Child.keepExits(); // or the last listener would put back what loses them
         }
         TAKEN.put(name, new Taken(install(deliver), hooks));
         // The JVM leaves HUP, INT and TERM alone, in silence, for as long as they are ignored.
-        if (Signals.isIgnored(number)) {
-          Signals.absorb(number);
+        if (PROCESSES.isIgnored(number)) {
+          PROCESSES.absorb(number);
           var _ = install(deliver);
         }
       } else {

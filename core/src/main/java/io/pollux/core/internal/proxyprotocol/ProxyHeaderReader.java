@@ -9,7 +9,7 @@ import io.pollux.core.internal.poller.Throttle;
 import io.pollux.core.internal.socket.CloseKind;
 import io.pollux.core.internal.socket.StreamEvents;
 import io.pollux.core.internal.socket.StreamSocket;
-import io.pollux.linux.SockAddr;
+import io.pollux.core.internal.sys.SockAddr;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.SocketException;

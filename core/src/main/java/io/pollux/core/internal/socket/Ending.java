@@ -1,8 +1,10 @@
 package io.pollux.core.internal.socket;
 
+import static io.pollux.core.internal.sys.Sys.DESCRIPTORS;
+import static io.pollux.core.internal.sys.Sys.SOCKETS;
+
 import io.pollux.core.internal.poller.Loop;
-import io.pollux.linux.Descriptors;
-import io.pollux.linux.Sockets;
+import io.pollux.core.internal.sys.SocketCalls;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,7 +61,7 @@ final class Ending {
   private boolean hasInputWaiting() {
     OneWay oneWay = socket.context.oneWay();
     return socket.hasUnreadBytes()
-        || (oneWay != null && oneWay.reads() && Descriptors.isReady(oneWay.fd(), false));
+        || (oneWay != null && oneWay.reads() && DESCRIPTORS.isReady(oneWay.fd(), false));
   }
 
   // A graceful close
@@ -77,7 +79,8 @@ final class Ending {
     if (socket.onlyWrites() || (socket.isClosing() && (inbound.hasReceivedEnd() || isSettled()))) {
       finish();
     } else {
-      Sockets.shutdown(socket.fd, Sockets.SHUT_WR); // if the peer is gone, a receive will say so
+      SOCKETS.shutdown(
+          socket.fd, SocketCalls.SHUT_WR); // if the peer is gone, a receive will say so
       finishIfDone();
     }
   }
@@ -100,12 +103,12 @@ final class Ending {
 
   /** Whether closing now can cost the peer nothing: it has all our bytes, and is not sending. */
   boolean isSettled() {
-    return isPeerSilent() && Sockets.unacknowledgedBytes(socket.fd) == 0;
+    return isPeerSilent() && SOCKETS.unacknowledgedBytes(socket.fd) == 0;
   }
 
   /** Whether all that keeps {@link #isSettled} from holding is that the kernel does not say. */
   boolean mayBeSettled() {
-    return isPeerSilent() && Sockets.unacknowledgedBytes(socket.fd) <= 0;
+    return isPeerSilent() && SOCKETS.unacknowledgedBytes(socket.fd) <= 0;
   }
 
   private boolean isPeerSilent() {
@@ -134,7 +137,7 @@ final class Ending {
 
     boolean cutOff = unsentBytes > 0 || (socket.isPiped() && cause != null);
     if (socket.ownsFile() && (kind.resets || (cutOff && !socket.layer.hasSentAlert()))) {
-      Sockets.resetOnClose(socket.fd, true); // or the peer could take the stream for a whole one
+      SOCKETS.resetOnClose(socket.fd, true); // or the peer could take the stream for a whole one
     }
     inbound.discard();
     outbound.discard();

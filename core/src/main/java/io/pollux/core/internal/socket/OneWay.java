@@ -1,7 +1,10 @@
 package io.pollux.core.internal.socket;
 
-import io.pollux.linux.Descriptors;
-import io.pollux.linux.Errno;
+import static io.pollux.core.internal.sys.Sys.DESCRIPTORS;
+
+import io.pollux.core.internal.sys.DescriptorCalls;
+import io.pollux.core.internal.sys.Errno;
+import io.pollux.core.internal.sys.IoBuffer;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
@@ -28,30 +31,31 @@ public record OneWay(
   public static OneWay standard(int number, String name) throws IOException {
     // A terminal that is writable may have room for one byte only, so it is opened afresh.
     int own =
-        number > 0 && Descriptors.isTerminal(number)
-            ? Descriptors.open(Path.of("/proc/self/fd/" + number), Descriptors.O_WRONLY)
+        number > 0 && DESCRIPTORS.isTerminal(number)
+            ? DESCRIPTORS.open(Path.of("/proc/self/fd/" + number), DescriptorCalls.O_WRONLY)
             : -1;
     return new OneWay(
-        own >= 0 ? own : Errno.check(Descriptors.duplicate(number), name),
+        own >= 0 ? own : Errno.check(DESCRIPTORS.duplicate(number), name),
         number == 0,
         own < 0,
         name,
         null);
   }
 
-  int read(long address, int capacity) {
-    return !shared || Descriptors.isReady(fd, false)
-        ? Descriptors.read(fd, address, capacity)
+  int read(IoBuffer memory, int offset, int capacity) {
+    return !shared || DESCRIPTORS.isReady(fd, false)
+        ? DESCRIPTORS.read(fd, memory, offset, capacity)
         : -Errno.EAGAIN;
   }
 
-  int write(long address, int length) {
+  int write(IoBuffer memory, int offset, int length) {
     if (!shared) {
-      return Descriptors.write(fd, address, length);
+      return DESCRIPTORS.write(fd, memory, offset, length);
     }
     int sent = 0;
-    while (sent < length && Descriptors.isReady(fd, true)) {
-      int result = Descriptors.write(fd, address + sent, Math.min(SURE_BYTES, length - sent));
+    while (sent < length && DESCRIPTORS.isReady(fd, true)) {
+      int result =
+          DESCRIPTORS.write(fd, memory, offset + sent, Math.min(SURE_BYTES, length - sent));
       if (result <= 0) {
         return sent > 0 ? sent : result;
       }

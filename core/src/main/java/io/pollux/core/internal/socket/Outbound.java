@@ -3,7 +3,7 @@ package io.pollux.core.internal.socket;
 import io.pollux.core.internal.buffer.ByteQueue;
 import io.pollux.core.internal.buffer.FileRange;
 import io.pollux.core.internal.control.Budget;
-import io.pollux.linux.Errno;
+import io.pollux.core.internal.sys.Errno;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;

@@ -1,8 +1,9 @@
 package io.pollux.core.internal.socket;
 
+import static io.pollux.core.internal.sys.Sys.SOCKETS;
+
 import io.pollux.core.internal.control.Budget;
 import io.pollux.core.internal.control.Budget.Mark;
-import io.pollux.linux.Sockets;
 
 /** Decides what a socket has to reserve before it reads. With room to spare, that is nothing. */
 final class ReadGate {
@@ -30,7 +31,7 @@ final class ReadGate {
     if (socket.isMultiplexed() && !budget.isPast(Mark.OVERRUN)) {
       return true;
     }
-    int unread = Sockets.unreadBytes(socket.fd);
+    int unread = SOCKETS.unreadBytes(socket.fd);
     long held = socket.holder == null ? 0 : socket.holder.heldBytes();
     if (unread == 0
         || (unread > 0 && held + unread <= freeBytes(budget) && !answersFreely(socket))) {

@@ -5,7 +5,7 @@ import io.pollux.core.internal.io.Batch;
 import io.pollux.core.internal.io.SocketIo;
 import io.pollux.core.internal.memory.LoopBudget;
 import io.pollux.core.internal.poller.Loop;
-import io.pollux.linux.NativeBuffer;
+import io.pollux.core.internal.sys.IoBuffer;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -32,7 +32,7 @@ final class Receiver {
   private boolean flushRequested;
   private int batchSize = Batch.CAPACITY;
 
-  Receiver(Loop loop, SocketIo io, NativeBuffer memory, Sender sender, LoopBudget budget) {
+  Receiver(Loop loop, SocketIo io, IoBuffer memory, Sender sender, LoopBudget budget) {
     this.loop = loop;
     this.io = io;
     this.sender = sender;
@@ -45,7 +45,8 @@ final class Receiver {
   /** The descriptor stays the socket's until the close phase, whatever callbacks do before it. */
   void add(Inbound reader, int fd) {
 
-    batch.add(fd, slots[batch.size].address(), reader.readBytes());
+    Slot slot = spareSlot();
+    batch.add(fd, slot.memory, slot.offset, reader.readBytes());
     readers.add(reader);
     if (batch.size >= batchSize) {
       receive();
@@ -58,7 +59,7 @@ final class Receiver {
   /** What is no socket cannot be part of a batch. */
   void receive(Inbound reader, OneWay source) {
     Slot slot = spareSlot();
-    reader.onReceived(slot, source.read(slot.address(), reader.readBytes()));
+    reader.onReceived(slot, source.read(slot.memory, slot.offset, reader.readBytes()));
     sender.send();
     slot.reclaim();
     budget.publish();

@@ -6,7 +6,7 @@ import io.pollux.core.internal.io.Batch;
 import io.pollux.core.internal.io.SocketIo;
 import io.pollux.core.internal.memory.LoopBudget;
 import io.pollux.core.internal.poller.Loop;
-import io.pollux.linux.NativeBuffer;
+import io.pollux.core.internal.sys.IoBuffer;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -24,7 +24,7 @@ final class Sender {
 
   private final Loop loop;
   private final SocketIo io;
-  private final NativeBuffer staging;
+  private final IoBuffer staging;
   private final LoopBudget budget;
   private final ArrayDeque<Outbound> waiting = new ArrayDeque<>();
   private final Batch batch = new Batch();
@@ -33,7 +33,7 @@ final class Sender {
   private boolean flushRequested;
   private int stagedBytes;
 
-  Sender(Loop loop, SocketIo io, NativeBuffer staging, LoopBudget budget) {
+  Sender(Loop loop, SocketIo io, IoBuffer staging, LoopBudget budget) {
     this.loop = loop;
     this.io = io;
     this.staging = staging;
@@ -77,30 +77,32 @@ final class Sender {
   /** Puts the front of a queue in the batch. The writer hears the result in {@code onSent}. */
   void stage(Outbound writer, StreamSocket socket, ByteQueue queue) {
     int length = (int) Math.min(queue.size(), SEND_BYTES_MAX);
-    long address = queue.nativeAddress();
-    if (address == 0) {
-      length = queue.peek(staging.bytes(), stagedBytes, length);
-      address = staging.address() + stagedBytes;
-      stagedBytes += length;
+    IoBuffer borrowed = queue.borrowedMemory();
+    if (borrowed == null) {
+      sendStaged(writer, socket, queue.peek(staging.bytes(), stagedBytes, length));
+    } else {
+      send(writer, socket, borrowed, queue.borrowedOffset(), length);
     }
-    send(writer, socket, address, length);
   }
 
   /** The same for a file that the kernel will not send by itself. */
   void stage(Outbound writer, StreamSocket socket, FileRange file) throws IOException {
-    int length = file.readInto(staging, stagedBytes, SEND_BYTES_MAX);
+    sendStaged(writer, socket, file.readInto(staging, stagedBytes, SEND_BYTES_MAX));
+  }
+
+  private void sendStaged(Outbound writer, StreamSocket socket, int length) {
     stagedBytes += length;
-    send(writer, socket, staging.address() + stagedBytes - length, length);
+    send(writer, socket, staging, stagedBytes - length, length);
   }
 
   /** What is no socket cannot be part of a batch. */
-  private void send(Outbound writer, StreamSocket socket, long address, int length) {
+  private void send(Outbound writer, StreamSocket socket, IoBuffer memory, int offset, int length) {
     OneWay oneWay = socket.context.oneWay();
     if (oneWay == null) {
-      batch.add(socket.fd, address, length);
+      batch.add(socket.fd, memory, offset, length);
       writers.add(writer);
     } else {
-      writer.onSent(oneWay.write(address, length), length);
+      writer.onSent(oneWay.write(memory, offset, length), length);
     }
   }
 

@@ -1,12 +1,13 @@
 package io.pollux.core.internal.socket;
 
+import static io.pollux.core.internal.sys.Sys.SOCKETS;
+
 import io.pollux.core.internal.buffer.FileRange;
 import io.pollux.core.internal.control.Budget;
 import io.pollux.core.internal.control.ConnectionControl;
 import io.pollux.core.internal.control.MemoryAccount;
 import io.pollux.core.internal.control.StreamAccount;
 import io.pollux.core.internal.memory.StreamHolder;
-import io.pollux.linux.Sockets;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.BooleanSupplier;
@@ -59,7 +60,7 @@ public record SocketControl(StreamSocket socket) implements ConnectionControl {
   @Override
   public void setResetOnClose(boolean on) {
     if (socket.isOpen()) {
-      Sockets.resetOnClose(socket.fd, on);
+      SOCKETS.resetOnClose(socket.fd, on);
     }
   }
 

@@ -1,12 +1,12 @@
 package io.pollux.core.internal.socket;
 
+import static io.pollux.core.internal.sys.Sys.SOCKETS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.pollux.core.internal.control.Budget;
 import io.pollux.core.internal.control.StreamAccount.Awaits;
 import io.pollux.core.internal.memory.Holder;
 import io.pollux.core.internal.poller.Clock;
-import io.pollux.linux.Sockets;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -85,12 +85,12 @@ final class SocketHolder extends Holder {
     update(0, 0);
     if (awaits() == Awaits.READER) {
       int before = unacknowledgedBytes;
-      unacknowledgedBytes = Math.max(UNKNOWN, Sockets.unacknowledgedBytes(socket.fd));
+      unacknowledgedBytes = Math.max(UNKNOWN, SOCKETS.unacknowledgedBytes(socket.fd));
       if (unacknowledgedBytes != UNKNOWN && before > unacknowledgedBytes) {
         onMoved(before - unacknowledgedBytes, nowNanos);
       }
     } else if (socket.inbound.wantsToRead()
-        && Sockets.unreadBytes(socket.fd) >= Budget.FREE_BYTES) {
+        && SOCKETS.unreadBytes(socket.fd) >= Budget.FREE_BYTES) {
       excuse(nowNanos); // it is the loop that is behind
     }
   }

@@ -1,7 +1,7 @@
 package io.pollux.core.internal.socket;
 
-import io.pollux.linux.SocketOption;
-import io.pollux.linux.Sockets;
+import io.pollux.core.internal.sys.SockAddr;
+import io.pollux.core.internal.sys.SocketOption;
 import java.io.IOException;
 
 /** A stream socket's kernel options. A zero leaves the system's default in place. */
@@ -40,7 +40,7 @@ public record SocketSettings(
   public void applyTo(int fd, int family) throws IOException {
     SocketOption.SO_SNDBUF.requireUnlessZero(fd, sendBufferBytes);
     SocketOption.SO_RCVBUF.requireUnlessZero(fd, receiveBufferBytes);
-    if (family == Sockets.AF_UNIX) {
+    if (family == SockAddr.AF_UNIX) {
       return;
     }
     if (noDelay) {
@@ -49,7 +49,7 @@ public record SocketSettings(
     keepAlive.applyTo(fd);
     SocketOption.TCP_USER_TIMEOUT.requireUnlessZero(fd, userTimeoutMillis);
     SocketOption.IP_TOS.requireUnlessZero(fd, trafficClass); // an IPv6 socket has IPv4 peers too
-    if (family == Sockets.AF_INET6) {
+    if (family == SockAddr.AF_INET6) {
       SocketOption.IPV6_TCLASS.requireUnlessZero(fd, trafficClass);
     }
   }

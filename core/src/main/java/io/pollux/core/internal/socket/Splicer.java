@@ -1,10 +1,12 @@
 package io.pollux.core.internal.socket;
 
+import static io.pollux.core.internal.sys.Sys.SOCKETS;
+import static io.pollux.core.internal.sys.Sys.SYSTEM;
+
 import io.pollux.core.internal.buffer.Slot;
-import io.pollux.linux.Errno;
-import io.pollux.linux.KernelPipe;
-import io.pollux.linux.SocketOption;
-import io.pollux.linux.Sockets;
+import io.pollux.core.internal.sys.Errno;
+import io.pollux.core.internal.sys.SocketOption;
+import io.pollux.core.internal.sys.SplicePipe;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +21,7 @@ final class Splicer {
   private static final int SPLICE_BYTES_MAX = 1024 * 1024;
 
   private final Transport transport;
-  private @Nullable KernelPipe pipe;
+  private @Nullable SplicePipe pipe;
   private boolean refused;
 
   Splicer(Transport transport) {
@@ -43,7 +45,7 @@ final class Splicer {
         || sink.outbound.queuedBytes() > 0) {
       return false;
     }
-    KernelPipe through = pipe();
+    SplicePipe through = pipe();
     if (through == null) {
       return false;
     }
@@ -68,11 +70,11 @@ final class Splicer {
    */
   private static int room(StreamSocket sink) {
     int capacity = SocketOption.SO_SNDBUF.get(sink.fd);
-    int used = Sockets.unacknowledgedBytes(sink.fd);
+    int used = SOCKETS.unacknowledgedBytes(sink.fd);
     return capacity < 0 || used < 0 ? 0 : capacity / 2 - used;
   }
 
-  private void send(KernelPipe through, int length, StreamSocket source, StreamSocket sink) {
+  private void send(SplicePipe through, int length, StreamSocket source, StreamSocket sink) {
     int sent = through.drainTo(sink.fd, length);
     sink.noteSent(sent > 0);
     refused = Errno.isRefusal(-sent);
@@ -81,7 +83,7 @@ final class Splicer {
     }
     Slot slot = transport.receiver.spareSlot();
     for (int left = length - Math.max(0, sent); left > 0; ) {
-      int read = through.read(slot.address(), Slot.BYTES);
+      int read = through.read(slot.memory, slot.offset, Slot.BYTES);
       if (read <= 0) {
         refused = true; // what is left in the pipe must never reach another connection
         sink.failCall("read of spliced bytes", read < 0 ? -read : Errno.EIO);
@@ -98,10 +100,10 @@ final class Splicer {
     }
   }
 
-  private @Nullable KernelPipe pipe() {
+  private @Nullable SplicePipe pipe() {
     if (pipe == null) {
       try {
-        pipe = new KernelPipe(SPLICE_BYTES_MAX);
+        pipe = SYSTEM.openSplicePipe(SPLICE_BYTES_MAX);
         transport.loop.onTermination(pipe::close);
       } catch (IOException _) {
         return null; // out of descriptors, which copying does not need

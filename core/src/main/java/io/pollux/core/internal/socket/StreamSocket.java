@@ -1,11 +1,12 @@
 package io.pollux.core.internal.socket;
 
 
-import static io.pollux.linux.Epoll.EPOLLERR;
-import static io.pollux.linux.Epoll.EPOLLHUP;
-import static io.pollux.linux.Epoll.EPOLLIN;
-import static io.pollux.linux.Epoll.EPOLLOUT;
-import static io.pollux.linux.Epoll.EPOLLRDHUP;
+import static io.pollux.core.internal.sys.PollSet.ERROR;
+import static io.pollux.core.internal.sys.PollSet.HALF_CLOSE;
+import static io.pollux.core.internal.sys.PollSet.HANG_UP;
+import static io.pollux.core.internal.sys.PollSet.READABLE;
+import static io.pollux.core.internal.sys.PollSet.WRITABLE;
+import static io.pollux.core.internal.sys.Sys.SOCKETS;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -14,10 +15,9 @@ import io.pollux.core.internal.buffer.FileRange;
 import io.pollux.core.internal.control.ControlHandler;
 import io.pollux.core.internal.poller.Clock;
 import io.pollux.core.internal.poller.Operation;
-import io.pollux.linux.Errno;
-import io.pollux.linux.SockAddr;
-import io.pollux.linux.SocketOption;
-import io.pollux.linux.Sockets;
+import io.pollux.core.internal.sys.Errno;
+import io.pollux.core.internal.sys.SockAddr;
+import io.pollux.core.internal.sys.SocketOption;
 import java.io.IOException;
 import java.net.SocketException;
 import java.util.concurrent.CompletableFuture;
@@ -76,7 +76,7 @@ public final class StreamSocket extends Operation {
       throws IOException {
     StreamSocket socket = new StreamSocket(transport, fd, context, remote);
     OneWay oneWay = context.oneWay();
-    transport.loop.poller.add(socket, oneWay == null || oneWay.reads() ? EPOLLIN : 0);
+    transport.loop.poller.add(socket, oneWay == null || oneWay.reads() ? READABLE : 0);
     if (oneWay != null && oneWay.reads()) {
       socket.calls().refuseWrites();
       socket.outbound.discard();
@@ -317,17 +317,17 @@ public final class StreamSocket extends Operation {
       onReadyToWrite(ready);
       return;
     }
-    if (outbound.awaitsRoom() && (ready & (EPOLLOUT | EPOLLERR | EPOLLHUP)) != 0) {
-      outbound.onReady((ready & EPOLLHUP) != 0);
+    if (outbound.awaitsRoom() && (ready & (WRITABLE | ERROR | HANG_UP)) != 0) {
+      outbound.onReady((ready & HANG_UP) != 0);
     }
-    if (ready == EPOLLOUT || !isOpen()) {
+    if (ready == WRITABLE || !isOpen()) {
       return;
     }
     if (inbound.wantsToRead() && ReadGate.admitsRead(this)) {
       // A socket's own error can look like a refusal of splice, so only recv may take it.
       if (pipedTo == null
           || !receivesBulk
-          || (ready & EPOLLERR) != 0
+          || (ready & ERROR) != 0
           || !transport.splicer.transfer(this, pipedTo)) {
         if (oneWay == null) {
           transport.receiver.add(inbound, fd);
@@ -335,11 +335,11 @@ public final class StreamSocket extends Operation {
           transport.receiver.receive(inbound, oneWay);
         }
       }
-    } else if ((ready & EPOLLERR) != 0 && (watchesPeer() || !hasInputToDeliver())) {
+    } else if ((ready & ERROR) != 0 && (watchesPeer() || !hasInputToDeliver())) {
       int errno = SocketOption.SO_ERROR.get(fd);
       failCall("recv", errno > 0 ? errno : Errno.ECONNRESET);
     } else {
-      if ((ready & EPOLLRDHUP) != 0) {
+      if ((ready & HALF_CLOSE) != 0) {
         inbound.onHalfClose();
       }
       updateInterest();
@@ -349,7 +349,7 @@ public final class StreamSocket extends Operation {
   /** With nothing left to write, the end of a pipe's reader is no failure. */
   private void onReadyToWrite(int ready) {
     enter();
-    if ((ready & (EPOLLERR | EPOLLHUP)) == 0) {
+    if ((ready & (ERROR | HANG_UP)) == 0) {
       outbound.onReady(false);
     } else if (outbound.queuedBytes() == 0) {
       ending().finish();
@@ -376,11 +376,11 @@ public final class StreamSocket extends Operation {
   /** Returns whether received bytes wait in the kernel. Finding out can end a broken socket. */
   boolean hasUnreadBytes() {
     if (context.oneWay() != null) {
-      return !onlyWrites() && Sockets.unreadBytes(fd) > 0;
+      return !onlyWrites() && SOCKETS.unreadBytes(fd) > 0;
     }
-    int result = Sockets.unreadBytes(fd);
+    int result = SOCKETS.unreadBytes(fd);
     if (result < 0) {
-      result = Sockets.peek(fd);
+      result = SOCKETS.peek(fd);
       if (result < 0 && !isTransient(-result)) {
         failCall("recv", -result); // the next receive would find only an end of stream
       }
@@ -406,8 +406,8 @@ public final class StreamSocket extends Operation {
       int reading =
           onlyWrites()
               ? 0
-              : inbound.wantsToRead() ? EPOLLIN : inbound.watchesForHalfClose() ? EPOLLRDHUP : 0;
-      transport.loop.poller.setInterest(this, reading | (outbound.awaitsRoom() ? EPOLLOUT : 0));
+              : inbound.wantsToRead() ? READABLE : inbound.watchesForHalfClose() ? HALF_CLOSE : 0;
+      transport.loop.poller.setInterest(this, reading | (outbound.awaitsRoom() ? WRITABLE : 0));
     }
   }
 

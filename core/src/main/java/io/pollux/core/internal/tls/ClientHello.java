@@ -1,6 +1,6 @@
 package io.pollux.core.internal.tls;
 
-import io.pollux.linux.Printable;
+import io.pollux.core.internal.sys.Printable;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 

@@ -24,7 +24,7 @@ import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
 /** TLS by an {@link SSLEngine}: the JDK's own, or that of a user's provider. */
-public final class JdkEngine implements TlsEngine {
+public final class JdkEngine implements TlsHandshake, RecordCipher {
   private final SSLEngine engine;
 
   /** Whether the engine is the JDK's own. */
@@ -190,6 +190,16 @@ public final class JdkEngine implements TlsEngine {
         throw new SSLHandshakeException("a certificate of the peer's session expired on " + end);
       }
     }
+  }
+
+  @Override
+  public RecordCipher cipher() {
+    return this;
+  }
+
+  @Override
+  public boolean hasOwnRecords() throws SSLException {
+    return need() == Need.OUTPUT;
   }
 
   @Override

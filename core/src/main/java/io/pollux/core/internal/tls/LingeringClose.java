@@ -1,13 +1,15 @@
 package io.pollux.core.internal.tls;
 
+import static io.pollux.core.internal.sys.Sys.SOCKETS;
+
 import io.pollux.core.internal.poller.Alarm;
 import io.pollux.core.internal.poller.Clock;
 import io.pollux.core.internal.poller.Loop;
 import io.pollux.core.internal.poller.Operation;
 import io.pollux.core.internal.socket.StreamSocket;
-import io.pollux.linux.Epoll;
-import io.pollux.linux.NativeBuffer;
-import io.pollux.linux.Sockets;
+import io.pollux.core.internal.sys.IoBuffer;
+import io.pollux.core.internal.sys.PollSet;
+import io.pollux.core.internal.sys.SocketCalls;
 import java.io.IOException;
 
 /**
@@ -18,11 +20,11 @@ final class LingeringClose extends Operation {
   private static final long LINGER_NANOS = 1_000_000_000;
 
   private final Loop loop;
-  private final NativeBuffer bin;
+  private final IoBuffer bin;
   private final Runnable onGone;
   private final Alarm timeout = Alarm.of(this::stop);
 
-  private LingeringClose(Loop loop, int fd, NativeBuffer bin, Runnable onGone) {
+  private LingeringClose(Loop loop, int fd, IoBuffer bin, Runnable onGone) {
     super(fd);
     this.loop = loop;
     this.bin = bin;
@@ -30,12 +32,12 @@ final class LingeringClose extends Operation {
   }
 
   /** Takes {@code fd}. */
-  static void start(Loop loop, int fd, NativeBuffer bin, Runnable onGone) {
+  static void start(Loop loop, int fd, IoBuffer bin, Runnable onGone) {
     LingeringClose lingering = new LingeringClose(loop, fd, bin, onGone);
-    Sockets.shutdown(fd, Sockets.SHUT_WR);
+    SOCKETS.shutdown(fd, SocketCalls.SHUT_WR);
     loop.resources.setReferenced(lingering, false);
     try {
-      loop.poller.add(lingering, Epoll.EPOLLIN);
+      loop.poller.add(lingering, PollSet.READABLE);
       loop.timers.set(lingering.timeout, Clock.now() + LINGER_NANOS);
     } catch (IOException _) {
       lingering.stop(); // it was only a courtesy
@@ -44,7 +46,7 @@ final class LingeringClose extends Operation {
 
   @Override
   protected void onReady(int events) {
-    int result = Sockets.receive(fd, bin.address(), bin.bytes().capacity());
+    int result = SOCKETS.receive(fd, bin, 0, bin.bytes().capacity());
     if (result <= 0 && !StreamSocket.isTransient(-result)) {
       stop();
     }

@@ -86,7 +86,8 @@ public final class OpenSslContext {
    * A session is good for one name and one period. The keys alone would not see to the latter,
    * since a handshake that began in one period may get its ticket in the next.
    */
-  public TlsEngine server(String name, @Nullable Alpn alpn, SharedBios shared) throws SSLException {
+  public TlsHandshake server(String name, @Nullable Alpn alpn, SharedBios shared)
+      throws SSLException {
     Sessions sessions = periods.current();
     OpenSslEngine engine = new OpenSslEngine(this, sessions, first, List.of(), null, alpn, shared);
     try {
@@ -101,7 +102,7 @@ public final class OpenSslContext {
   }
 
   /** See {@link JdkEngine#client}. */
-  public TlsEngine client(
+  public TlsHandshake client(
       HostName host, int port, boolean sendsIrregular, @Nullable Alpn alpn, SharedBios shared)
       throws SSLException {
     List<Credential> shown = credentialsFor("");

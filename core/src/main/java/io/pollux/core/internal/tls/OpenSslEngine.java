@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.internal.control.Alpn;
+import io.pollux.core.internal.sys.Printable;
 import io.pollux.core.internal.tls.keys.Credential;
 import io.pollux.core.internal.tls.keys.HostName;
-import io.pollux.linux.Printable;
 import io.pollux.linux.openssl.Ssl;
 import io.pollux.linux.openssl.SslContext;
 import io.pollux.linux.openssl.SslError;
@@ -30,7 +30,7 @@ import javax.net.ssl.X509TrustManager;
 import org.jspecify.annotations.Nullable;
 
 /** TLS by the system's OpenSSL. */
-final class OpenSslEngine implements TlsEngine, Ssl.Callbacks {
+final class OpenSslEngine implements TlsHandshake, RecordCipher, Ssl.Callbacks {
   // What OpenSSL 3.0 allocates for a handshake, rounded up. It has no way to ask.
   private static final int HANDSHAKE_BYTES = 64 * 1024;
 
@@ -285,6 +285,16 @@ final class OpenSslEngine implements TlsEngine, Ssl.Callbacks {
   }
 
   // Records
+
+  @Override
+  public RecordCipher cipher() {
+    return this;
+  }
+
+  @Override
+  public boolean hasOwnRecords() throws SSLException {
+    return need() == Need.OUTPUT;
+  }
 
   @Override
   public void decrypt(ByteBuffer records, int recordBytes, ByteBuffer plain) throws SSLException {

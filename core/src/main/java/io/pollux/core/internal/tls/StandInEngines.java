@@ -11,22 +11,23 @@ import org.jspecify.annotations.Nullable;
  * The hello cannot be mended, since both sides sign it, and the JDK's only switch would take SNI
  * from every server in the process. OpenSSL is not loaded until such a client comes.
  */
-public final class StandInEngines implements TlsEngine.Factory {
-  private final TlsEngine.Factory usual;
+public final class StandInEngines implements TlsHandshake.Factory {
+  private final TlsHandshake.Factory usual;
   private final Supplier<OpenSslContext> contexts;
-  private TlsEngine.@Nullable Factory standIn;
+  private TlsHandshake.@Nullable Factory standIn;
 
-  public StandInEngines(TlsEngine.Factory usual, Supplier<OpenSslContext> contexts) {
+  public StandInEngines(TlsHandshake.Factory usual, Supplier<OpenSslContext> contexts) {
     this.usual = usual;
     this.contexts = contexts;
   }
 
   @Override
-  public TlsEngine create(String name, @Nullable Alpn alpn, SharedBios shared) throws SSLException {
+  public TlsHandshake create(String name, @Nullable Alpn alpn, SharedBios shared)
+      throws SSLException {
     return (HostName.isRefusedByJdk(name) ? standIn() : usual).create(name, alpn, shared);
   }
 
-  private synchronized TlsEngine.Factory standIn() {
+  private synchronized TlsHandshake.Factory standIn() {
     if (standIn == null) {
       try {
         standIn = contexts.get()::server;

@@ -32,9 +32,9 @@ public final class TlsLayer extends Alarm implements Layer {
   private final CompletableFuture<Void> handshake;
 
   /** A server makes it only once a whole record has come, and its turn with it. */
-  private @Nullable TlsEngine engine;
+  private @Nullable TlsHandshake engine;
 
-  private volatile TlsEngine.@Nullable Agreement agreement;
+  private volatile TlsHandshake.@Nullable Agreement agreement;
   private String askedName = "";
 
   /** What the budget has been told of the engine's native memory. */
@@ -75,7 +75,7 @@ public final class TlsLayer extends Alarm implements Layer {
   }
 
   /** Any thread. Returns null until the handshake is done. */
-  public TlsEngine.@Nullable Agreement agreement() {
+  public TlsHandshake.@Nullable Agreement agreement() {
     return agreement;
   }
 
@@ -150,11 +150,11 @@ public final class TlsLayer extends Alarm implements Layer {
   }
 
   /**
-   * Does whatever the engine wants other than input. Returns the engine if it can take input now.
+   * Does whatever the engine wants other than input. Returns the cipher if it can take input now.
    *
    * @param hasRecord whether {@code records} begins with a whole one
    */
-  @Nullable TlsEngine prepareForInput(ByteBuffer records, boolean hasRecord) throws IOException {
+  @Nullable RecordCipher prepareForInput(ByteBuffer records, boolean hasRecord) throws IOException {
     if (waiting) {
       return null;
     }
@@ -169,21 +169,21 @@ public final class TlsLayer extends Alarm implements Layer {
       engine = settings.engines().create(askedName, settings.alpn(), workspace.bios);
       countNativeBytes(engine.nativeBytes());
     }
-    TlsEngine running = engine;
-    TlsEngine.Need need = running.need();
-    if (need == TlsEngine.Need.OUTPUT) {
-      writer.encryptControl(running);
+    TlsHandshake running = engine;
+    TlsHandshake.Need need = running.need();
+    if (need == TlsHandshake.Need.OUTPUT) {
+      writer.encryptControl(running.cipher());
       socket.outbound.scheduleUnlessBlocked();
       need = running.need();
     }
-    if (need == TlsEngine.Need.TASK) {
+    if (need == TlsHandshake.Need.TASK) {
       delegate(running);
       return null;
     }
-    if (need == TlsEngine.Need.NOTHING && !isEstablished()) {
+    if (need == TlsHandshake.Need.NOTHING && !isEstablished()) {
       establish(running);
     }
-    return socket.isOpen() ? running : null;
+    return socket.isOpen() ? running.cipher() : null;
   }
 
   private void countNativeBytes(int bytes) {
@@ -191,7 +191,7 @@ public final class TlsLayer extends Alarm implements Layer {
     nativeBytes = bytes;
   }
 
-  private void delegate(TlsEngine running) {
+  private void delegate(TlsHandshake running) {
     workspace.handshakes.compute(
         this,
         settings.executor(),
@@ -207,8 +207,8 @@ public final class TlsLayer extends Alarm implements Layer {
     waiting = true;
   }
 
-  private void establish(TlsEngine done) throws SSLException {
-    TlsEngine.Agreement agreed = done.establish();
+  private void establish(TlsHandshake done) throws SSLException {
+    TlsHandshake.Agreement agreed = done.establish();
     unjudged = agreed.unjudged();
     agreement = agreed;
     countNativeBytes(0); // from here on its state is part of what any connection costs
@@ -221,7 +221,7 @@ public final class TlsLayer extends Alarm implements Layer {
   public ByteQueue toWire(ByteQueue plain, boolean last) {
     if (socket.isOpen() && engine != null && isEstablished() && !waiting) {
       try {
-        writer.encrypt(engine, plain, last);
+        writer.encrypt(engine.cipher(), plain, last);
       } catch (SSLException | RuntimeException e) {
         fail(e);
       } catch (IOException unreadableFile) {
@@ -257,7 +257,7 @@ public final class TlsLayer extends Alarm implements Layer {
       return;
     }
     if (engine != null && !waiting) {
-      sentAlert = writer.sendAlertNow(engine, socket.fd);
+      sentAlert = writer.sendAlertNow(engine.cipher(), socket.fd);
     }
     String what =
         (isEstablished() ? "TLS" : "TLS handshake")

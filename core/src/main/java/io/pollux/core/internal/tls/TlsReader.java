@@ -4,7 +4,7 @@ import io.pollux.core.internal.buffer.ByteQueue;
 import io.pollux.core.internal.buffer.Window;
 import io.pollux.core.internal.socket.CloseKind;
 import io.pollux.core.internal.socket.StreamSocket;
-import io.pollux.linux.Printable;
+import io.pollux.core.internal.sys.Printable;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -119,7 +119,7 @@ final class TlsReader {
     socket.noteHeld(0, 0);
   }
 
-  /** Takes whole records for as long as the engine does. Returns whether one was close_notify. */
+  /** Takes whole records for as long as the cipher does. Returns whether one was close_notify. */
   private boolean decrypt(ByteBuffer records, ByteBuffer plain) throws IOException {
     if (!heardPeer && records.hasRemaining()) {
       heardPeer = true;
@@ -128,21 +128,22 @@ final class TlsReader {
     while (true) {
       neededBytes = recordBytes(records);
       boolean hasRecord = records.remaining() >= neededBytes;
-      TlsEngine engine = layer.prepareForInput(records, hasRecord);
-      if (engine != null && engine.isInputClosed()) {
+      RecordCipher cipher = layer.prepareForInput(records, hasRecord);
+      if (cipher != null && cipher.isInputClosed()) {
         return true;
       }
-      if (engine == null || !hasRecord) {
+      if (cipher == null || !hasRecord) {
         return false;
       }
-      unwrap(engine, records, plain);
+      unwrap(cipher, records, plain);
     }
   }
 
-  private void unwrap(TlsEngine engine, ByteBuffer records, ByteBuffer plain) throws SSLException {
+  private void unwrap(RecordCipher cipher, ByteBuffer records, ByteBuffer plain)
+      throws SSLException {
     PeerAlert alert = layer.isEstablished() ? null : PeerAlert.in(records, neededBytes);
     try {
-      engine.decrypt(records, neededBytes, plain);
+      cipher.decrypt(records, neededBytes, plain);
       layer.onRecordAccepted();
     } catch (SSLException e) {
       if (alert == null) {

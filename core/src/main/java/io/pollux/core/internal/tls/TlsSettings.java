@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param executor where the engine's slow work runs; null for the loop's own helper thread
  */
 public record TlsSettings(
-    TlsEngine.Factory engines,
+    TlsHandshake.Factory engines,
     boolean client,
     long timeoutNanos,
     @Nullable Executor executor,

@@ -2,7 +2,7 @@ package io.pollux.core.internal.tls;
 
 import io.pollux.core.internal.buffer.Slot;
 import io.pollux.core.internal.poller.Loop;
-import io.pollux.linux.NativeBuffer;
+import io.pollux.core.internal.sys.IoBuffer;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
@@ -23,7 +23,7 @@ final class TlsWorkspace {
   final ByteBuffer encrypted = ByteBuffer.allocate(2 * RECORD_BYTES_MAX);
 
   /** For reading files, and for the last words of a connection. */
-  final NativeBuffer nativeBytes;
+  final IoBuffer nativeBytes;
 
   final Handshakes handshakes;
   final SharedBios bios = new SharedBios();

@@ -1,12 +1,13 @@
 package io.pollux.core.internal.tls;
 
+import static io.pollux.core.internal.sys.Sys.SOCKETS;
+
 import io.pollux.core.internal.buffer.ByteQueue;
 import io.pollux.core.internal.buffer.ChunkPool;
 import io.pollux.core.internal.buffer.FileRange;
 import io.pollux.core.internal.buffer.Slot;
 import io.pollux.core.internal.socket.Outbound;
-import io.pollux.linux.NativeBuffer;
-import io.pollux.linux.Sockets;
+import io.pollux.core.internal.sys.IoBuffer;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import javax.net.ssl.SSLException;
@@ -69,14 +70,14 @@ final class TlsWriter {
     carriedBytes = 0;
   }
 
-  void encrypt(TlsEngine engine, ByteQueue plain, boolean last) throws IOException {
+  void encrypt(RecordCipher cipher, ByteQueue plain, boolean last) throws IOException {
     if (wire.size() > 0) {
       return;
     }
     while (plain.size() > 0 && carriedBytes < ROUND_BYTES) {
       ByteBuffer source = load(plain);
       while (source.hasRemaining()) {
-        if (!wrap(engine, source)) {
+        if (!wrap(cipher, source)) {
           throw new SSLException(
               "the peer closed its side, which before TLS 1.3 closes both, and %d bytes were not sent"
                   .formatted(plain.size()));
@@ -87,8 +88,8 @@ final class TlsWriter {
     }
     if (last && plain.size() == 0 && !closeNotified) {
       closeNotified = true;
-      engine.closeOutput();
-      encryptControl(engine);
+      cipher.closeOutput();
+      encryptControl(cipher);
     }
   }
 
@@ -102,10 +103,10 @@ final class TlsWriter {
     return source.put(0, workspace.nativeBytes.bytes(), 0, length).limit(length);
   }
 
-  /** Queues the engine's own messages: those of a handshake, a key update or a close. */
-  void encryptControl(TlsEngine engine) throws SSLException {
+  /** Queues the cipher's own messages: those of a handshake, a key update or a close. */
+  void encryptControl(RecordCipher cipher) throws SSLException {
     ByteBuffer nothing = workspace.toEncrypt.limit(0);
-    while (wrap(engine, nothing) && engine.need() == TlsEngine.Need.OUTPUT) {
+    while (wrap(cipher, nothing) && cipher.hasOwnRecords()) {
       // Each call makes one record.
     }
     if (wire.size() - clearBytes > CONTROL_BACKLOG_BYTES_MAX) {
@@ -115,25 +116,25 @@ final class TlsWriter {
 
   /** Returns whether a record came of it. */
   @SuppressWarnings("ByteBufferBackingArray") // the workspace's buffers are whole arrays
-  private boolean wrap(TlsEngine engine, ByteBuffer source) throws SSLException {
+  private boolean wrap(RecordCipher cipher, ByteBuffer source) throws SSLException {
     ByteBuffer record = workspace.encrypted.clear();
-    engine.encrypt(source, record);
+    cipher.encrypt(source, record);
     wire.append(record.array(), 0, record.position());
     return record.position() > 0;
   }
 
-  /** Tries once to send a failed engine's alert. Returns whether the kernel took all of it. */
-  boolean sendAlertNow(TlsEngine engine, int fd) {
+  /** Tries once to send a failed cipher's alert. Returns whether the kernel took all of it. */
+  boolean sendAlertNow(RecordCipher cipher, int fd) {
     try {
-      if (engine.need() != TlsEngine.Need.OUTPUT) {
+      if (!cipher.hasOwnRecords()) {
         return false; // closing would say close_notify, as if all were well
       }
-      encryptControl(engine);
+      encryptControl(cipher);
     } catch (SSLException | RuntimeException _) {
       return false; // the first failure is the one to report
     }
-    NativeBuffer memory = workspace.nativeBytes;
+    IoBuffer memory = workspace.nativeBytes;
     int length = wire.peek(memory.bytes(), 0, Slot.BYTES);
-    return length == wire.size() && Sockets.send(fd, memory.address(), length) == length;
+    return length == wire.size() && SOCKETS.send(fd, memory, 0, length) == length;
   }
 }

@@ -1,15 +1,16 @@
 package io.pollux.core.internal.watch;
 
+import static io.pollux.core.internal.sys.Sys.DESCRIPTORS;
+import static io.pollux.core.internal.sys.Sys.WATCHES;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.pollux.core.internal.poller.Alarm;
 import io.pollux.core.internal.poller.Clock;
 import io.pollux.core.internal.poller.Loop;
 import io.pollux.core.internal.poller.Operation;
-import io.pollux.linux.Descriptors;
-import io.pollux.linux.Epoll;
-import io.pollux.linux.Errno;
-import io.pollux.linux.Inotify;
+import io.pollux.core.internal.sys.Errno;
+import io.pollux.core.internal.sys.PollSet;
+import io.pollux.core.internal.sys.WatchCalls;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -66,7 +67,7 @@ public final class PathWatcher extends Operation {
       long quietNanos,
       BiConsumer<Set<Path>, Boolean> listener)
       throws IOException {
-    int fd = Inotify.create();
+    int fd = WATCHES.create();
     Errno.check(
         fd,
         fd == -Errno.EMFILE
@@ -80,7 +81,7 @@ public final class PathWatcher extends Operation {
       }
       return watcher;
     } catch (IOException | RuntimeException e) {
-      Descriptors.close(fd);
+      DESCRIPTORS.close(fd);
       throw e;
     }
   }
@@ -88,7 +89,7 @@ public final class PathWatcher extends Operation {
   private void register() {
     try {
       if (open) {
-        loop.poller.add(this, Epoll.EPOLLIN);
+        loop.poller.add(this, PollSet.READABLE);
       } else {
         stop();
       }
@@ -100,8 +101,8 @@ public final class PathWatcher extends Operation {
 
   @Override
   protected void onReady(int ready) {
-    List<Inotify.Event> events = Inotify.read(fd);
-    if (events.stream().anyMatch(event -> (event.mask() & Inotify.IN_Q_OVERFLOW) != 0)) {
+    List<WatchCalls.Event> events = WATCHES.read(fd);
+    if (events.stream().anyMatch(event -> (event.mask() & WatchCalls.IN_Q_OVERFLOW) != 0)) {
       noteOverflow();
     }
     try {

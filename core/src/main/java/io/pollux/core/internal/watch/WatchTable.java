@@ -1,7 +1,9 @@
 package io.pollux.core.internal.watch;
 
-import io.pollux.linux.Errno;
-import io.pollux.linux.Inotify;
+import static io.pollux.core.internal.sys.Sys.WATCHES;
+
+import io.pollux.core.internal.sys.Errno;
+import io.pollux.core.internal.sys.WatchCalls;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
@@ -30,13 +32,16 @@ import org.jspecify.annotations.Nullable;
  */
 final class WatchTable {
   private static final int ENTRIES =
-      Inotify.IN_CREATE | Inotify.IN_DELETE | Inotify.IN_MOVED_FROM | Inotify.IN_MOVED_TO;
+      WatchCalls.IN_CREATE
+          | WatchCalls.IN_DELETE
+          | WatchCalls.IN_MOVED_FROM
+          | WatchCalls.IN_MOVED_TO;
 
   /** A change of permissions may open what could not be watched before. */
-  private static final int WAY = ENTRIES | Inotify.IN_ATTRIB;
+  private static final int WAY = ENTRIES | WatchCalls.IN_ATTRIB;
 
   /** A write through mmap makes no event but that of its close. */
-  private static final int CONTENT = WAY | Inotify.IN_MODIFY | Inotify.IN_CLOSE_WRITE;
+  private static final int CONTENT = WAY | WatchCalls.IN_MODIFY | WatchCalls.IN_CLOSE_WRITE;
 
   private static final Path ROOT = Path.of("/");
 
@@ -96,7 +101,7 @@ final class WatchTable {
     }
     Stream.concat(oldWays.keySet().stream(), oldPlaces.keySet().stream())
         .filter(watch -> !ways.containsKey(watch) && !places.containsKey(watch))
-        .forEach(watch -> Inotify.remove(fd, watch));
+        .forEach(watch -> WATCHES.remove(fd, watch));
   }
 
   /**
@@ -171,7 +176,7 @@ final class WatchTable {
   }
 
   private int add(Path path, int events, boolean mustBeReadable) throws IOException {
-    int result = Inotify.add(fd, path, events);
+    int result = WATCHES.add(fd, path, events);
     if (result == -Errno.ENOENT
         || result == -Errno.ENOTDIR
         || (result == -Errno.EACCES && !mustBeReadable)) {
@@ -185,34 +190,35 @@ final class WatchTable {
   }
 
   /** In a directory that may not be listed, only a file's own watch shows that it was replaced. */
-  private boolean isUnlinked(Inotify.Event event) {
-    return (event.mask() & (Inotify.IN_ATTRIB | Inotify.IN_IGNORED)) != 0
+  private boolean isUnlinked(WatchCalls.Event event) {
+    return (event.mask() & (WatchCalls.IN_ATTRIB | WatchCalls.IN_IGNORED)) != 0
         && event.name().toString().isEmpty()
         && targets.containsValue(event.watch());
   }
 
   /** Tells what these events have changed. */
-  void apply(List<Inotify.Event> events, Consumer<Path> changed) throws IOException {
+  void apply(List<WatchCalls.Event> events, Consumer<Path> changed) throws IOException {
     boolean outdated = false;
     try {
-      for (Inotify.Event event : events) {
+      for (WatchCalls.Event event : events) {
         int mask = event.mask();
         boolean ofSubtree =
-            trees && (mask & Inotify.IN_ISDIR) != 0 && places.containsKey(event.watch());
+            trees && (mask & WatchCalls.IN_ISDIR) != 0 && places.containsKey(event.watch());
         outdated |=
-            (mask & (Inotify.IN_Q_OVERFLOW | Inotify.IN_UNMOUNT)) != 0
-                || (ofSubtree && (mask & Inotify.IN_MOVED_FROM) != 0)
+            (mask & (WatchCalls.IN_Q_OVERFLOW | WatchCalls.IN_UNMOUNT)) != 0
+                || (ofSubtree && (mask & WatchCalls.IN_MOVED_FROM) != 0)
                 || ((mask & WAY) != 0
                     && ways.getOrDefault(event.watch(), Set.of()).contains(event.name()))
                 || isUnlinked(event);
-        if ((mask & Inotify.IN_IGNORED) != 0) {
+        if ((mask & WatchCalls.IN_IGNORED) != 0) {
           places.remove(event.watch());
         }
         for (Place place : List.copyOf(places.getOrDefault(event.watch(), Set.of()))) {
           Place entry = place.resolve(event.name());
           changed.accept(entry.shown);
           if (ofSubtree
-              && (mask & (Inotify.IN_CREATE | Inotify.IN_MOVED_TO | Inotify.IN_ATTRIB)) != 0) {
+              && (mask & (WatchCalls.IN_CREATE | WatchCalls.IN_MOVED_TO | WatchCalls.IN_ATTRIB))
+                  != 0) {
             var _ = addContent(entry, changed);
           }
         }

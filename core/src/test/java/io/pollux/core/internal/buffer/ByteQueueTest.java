@@ -1,8 +1,9 @@
 package io.pollux.core.internal.buffer;
 
+import static io.pollux.core.internal.sys.Sys.SYSTEM;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.pollux.linux.NativeBuffer;
+import io.pollux.core.internal.sys.IoBuffer;
 import io.pollux.testing.LeakCheck;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -32,7 +33,7 @@ class ByteQueueTest {
   @ValueSource(longs = {1, 2, 3, 4, 5, 6, 7, 8})
   void behavesLikeOneArray(long seed) throws Exception {
     Random random = new Random(seed);
-    try (NativeBuffer memory = NativeBuffer.allocate(Slot.BYTES)) {
+    try (IoBuffer memory = SYSTEM.allocate(Slot.BYTES)) {
       Slot slot = new Slot(memory, 0);
       Window window = new Window();
       for (int step = 0; step < 2000; step++) {
@@ -71,13 +72,14 @@ class ByteQueueTest {
   void bytesFromASlotAreBorrowedOnlyByAnEmptyQueue() throws Exception {
     Slot slot = newSlot();
     queue.append(showing(slot, 100), 0);
-    assertThat(queue.nativeAddress()).isZero();
+    assertThat(queue.borrowedMemory()).isNull();
     Window window = showing(slot, 100);
     queue.append(window, 60);
-    assertThat(queue.nativeAddress()).isEqualTo(slot.address());
+    assertThat(queue.borrowedMemory()).isSameAs(slot.memory);
+    assertThat(queue.borrowedOffset()).isEqualTo(slot.offset);
     assertThat(pool.usedBytes()).isZero();
     queue.append(window, 40);
-    assertThat(queue.nativeAddress()).isZero();
+    assertThat(queue.borrowedMemory()).isNull();
   }
 
   @ParameterizedTest
@@ -156,12 +158,12 @@ class ByteQueueTest {
     ByteQueue source = new ByteQueue(pool);
     source.append(showing(newSlot(), 10), 10);
     queue.takeAll(source);
-    assertThat(source.nativeAddress()).isZero();
+    assertThat(source.borrowedMemory()).isNull();
     assertThat(queue.peek(ByteBuffer.allocate(10), 0, 10)).isEqualTo(10);
   }
 
   private Slot newSlot() throws IOException {
-    return new Slot(leaks.closeLater(NativeBuffer.allocate(Slot.BYTES)), 0);
+    return new Slot(leaks.closeLater(SYSTEM.allocate(Slot.BYTES)), 0);
   }
 
   private static Window showing(Slot slot, int length) {
@@ -190,10 +192,10 @@ class ByteQueueTest {
     assertThat(target.array()).isEqualTo(expected);
   }
 
-  private byte[] contents(NativeBuffer memory) {
+  private byte[] contents(IoBuffer memory) {
     byte[] contents = new byte[model.length];
-    if (queue.nativeAddress() != 0) {
-      memory.bytes().get((int) (queue.nativeAddress() - memory.address()), contents);
+    if (queue.borrowedMemory() != null) {
+      memory.bytes().get(queue.borrowedOffset(), contents);
     } else {
       queue.peek(ByteBuffer.wrap(contents), 0, contents.length);
     }

@@ -3,7 +3,7 @@ package io.pollux.core.internal.tls.keys;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.pollux.linux.Printable;
+import io.pollux.core.internal.sys.Printable;
 import java.net.IDN;
 import java.net.InetAddress;
 import java.security.cert.X509Certificate;
