@@ -45,9 +45,6 @@ public final class Connection extends Handle {
   final StreamSocket socket;
   private @Nullable CompletableFuture<Void> end;
 
-  /** Guarded by {@link Pipe}. */
-  boolean piped;
-
   Connection(EventLoop owner, StreamSocket socket) {
     super(owner);
     this.socket = socket;

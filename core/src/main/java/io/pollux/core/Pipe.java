@@ -62,10 +62,11 @@ final class Pipe implements ConnectionHandler {
   }
 
   private static synchronized void claim(Connection a, Connection b) {
-    if (a.piped || b.piped) {
-      throw new IllegalStateException("the " + (a.piped ? a : b) + " is piped already");
+    if (a.socket.claimedByPipe || b.socket.claimedByPipe) {
+      throw new IllegalStateException(
+          "the " + (a.socket.claimedByPipe ? a : b) + " is piped already");
     }
-    a.piped = b.piped = true;
+    a.socket.claimedByPipe = b.socket.claimedByPipe = true;
   }
 
   private void install() {

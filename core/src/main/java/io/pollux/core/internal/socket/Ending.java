@@ -1,17 +1,14 @@
 package io.pollux.core.internal.socket;
 
-import static io.pollux.core.internal.sys.Sys.DESCRIPTORS;
-import static io.pollux.core.internal.sys.Sys.SOCKETS;
-
 import io.pollux.core.internal.poller.Loop;
-import io.pollux.core.internal.sys.SocketCalls;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How one {@link StreamSocket} ends, once: by a drain, a graceful close or a failure.
+ * The end of one {@link StreamSocket}, which comes once: by a drain, a graceful close or a failure.
  *
  * <p>Ending frees the buffers at once, but the descriptor stays open until the close phase, so a
- * batch that already names it cannot reach a stranger's socket.
+ * batch that already names it cannot reach a stranger's socket. The socket holds all the state, and
+ * makes one of these when it needs it.
  */
 final class Ending {
   /**
@@ -36,12 +33,7 @@ final class Ending {
   // A drain
 
   void drain() {
-    OneWay oneWay = socket.context.oneWay();
-    if (oneWay == null || oneWay.writerGone() == null) {
-      drainWithin(DRAIN_DELAY_TURNS_MAX);
-    } else {
-      var _ = oneWay.writerGone().thenRun(() -> drainWithin(DRAIN_DELAY_TURNS_MAX));
-    }
+    socket.conduit().whenSafeToDrain(() -> drainWithin(DRAIN_DELAY_TURNS_MAX));
   }
 
   /** The handler first gets what has already arrived, which may be a request. */
@@ -57,11 +49,8 @@ final class Ending {
     }
   }
 
-  /** The end of a pipe counts, since it completes the last line. */
   private boolean hasInputWaiting() {
-    OneWay oneWay = socket.context.oneWay();
-    return socket.hasUnreadBytes()
-        || (oneWay != null && oneWay.reads() && DESCRIPTORS.isReady(oneWay.fd(), false));
+    return socket.hasUnreadBytes() || socket.conduit().hasEndToDeliver();
   }
 
   // A graceful close
@@ -76,11 +65,11 @@ final class Ending {
   }
 
   void onOutputEnded() {
-    if (socket.onlyWrites() || (socket.isClosing() && (inbound.hasReceivedEnd() || isSettled()))) {
+    if (!socket.conduit().reads()
+        || (socket.isClosing() && (inbound.hasReceivedEnd() || isSettled()))) {
       finish();
     } else {
-      SOCKETS.shutdown(
-          socket.fd, SocketCalls.SHUT_WR); // if the peer is gone, a receive will say so
+      socket.conduit().shutDown(socket.fd);
       finishIfDone();
     }
   }
@@ -94,7 +83,7 @@ final class Ending {
     if (!socket.isOpen() || !outbound.hasEnded()) {
       return;
     }
-    if (inputEnded || (closing && socket.context.oneWay() != null)) {
+    if (inputEnded || (closing && !socket.conduit().isDuplex())) {
       finish();
     } else if (closing) {
       socket.timeouts().linger();
@@ -103,12 +92,12 @@ final class Ending {
 
   /** Whether closing now can cost the peer nothing: it has all our bytes, and is not sending. */
   boolean isSettled() {
-    return isPeerSilent() && SOCKETS.unacknowledgedBytes(socket.fd) == 0;
+    return isPeerSilent() && socket.unacknowledgedBytes() == 0;
   }
 
   /** Whether all that keeps {@link #isSettled} from holding is that the kernel does not say. */
   boolean mayBeSettled() {
-    return isPeerSilent() && SOCKETS.unacknowledgedBytes(socket.fd) <= 0;
+    return isPeerSilent() && socket.unacknowledgedBytes() <= 0;
   }
 
   private boolean isPeerSilent() {
@@ -136,8 +125,9 @@ final class Ending {
     socket.outcome = outcome;
 
     boolean cutOff = unsentBytes > 0 || (socket.isPiped() && cause != null);
-    if (socket.ownsFile() && (kind.resets || (cutOff && !socket.layer.hasSentAlert()))) {
-      SOCKETS.resetOnClose(socket.fd, true); // or the peer could take the stream for a whole one
+    if (kind.resets || (cutOff && !socket.layer.hasSentAlert())) {
+      // Or the peer could take the stream for a whole one.
+      socket.conduit().resetOnClose(socket.fd, true);
     }
     inbound.discard();
     outbound.discard();

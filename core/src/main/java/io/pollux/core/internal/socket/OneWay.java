@@ -11,8 +11,8 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a connection has in place of a socket: a pipe, a terminal or a file, which it either reads
- * or writes.
+ * The conduit of a pipe, a terminal or a file, which a connection either reads or writes. The loop
+ * watches a stand-in for a file, so reads and writes use the descriptor here.
  *
  * @param shared whether other processes use the same open file, so that it must stay blocking
  * @param writerGone the end of the child that writes to it, which a shutdown waits for: closing
@@ -23,7 +23,8 @@ public record OneWay(
     boolean reads,
     boolean shared,
     String name,
-    @Nullable CompletableFuture<Void> writerGone) {
+    @Nullable CompletableFuture<Void> writerGone)
+    implements Conduit {
   /** PIPE_BUF: what a descriptor that is writable takes without blocking. */
   private static final int SURE_BYTES = 4096;
 
@@ -42,13 +43,30 @@ public record OneWay(
         null);
   }
 
-  int read(IoBuffer memory, int offset, int capacity) {
+  @Override
+  public boolean writes() {
+    return !reads;
+  }
+
+  @Override
+  public boolean canBatch() {
+    return false;
+  }
+
+  @Override
+  public boolean canSplice(int watched) {
+    return !shared && watched == fd;
+  }
+
+  @Override
+  public int read(int watched, IoBuffer memory, int offset, int capacity) {
     return !shared || DESCRIPTORS.isReady(fd, false)
         ? DESCRIPTORS.read(fd, memory, offset, capacity)
         : -Errno.EAGAIN;
   }
 
-  int write(IoBuffer memory, int offset, int length) {
+  @Override
+  public int write(int watched, IoBuffer memory, int offset, int length) {
     if (!shared) {
       return DESCRIPTORS.write(fd, memory, offset, length);
     }
@@ -62,5 +80,37 @@ public record OneWay(
       sent += result;
     }
     return sent;
+  }
+
+  /** Only closing ends its output. */
+  @Override
+  public void shutDown(int watched) {}
+
+  @Override
+  public void resetOnClose(int watched, boolean on) {}
+
+  @Override
+  public int peek(int watched) {
+    return reads ? Math.max(0, unreadBytes(watched)) : 0;
+  }
+
+  /** The end of a pipe completes the last line. */
+  @Override
+  public boolean hasEndToDeliver() {
+    return reads && DESCRIPTORS.isReady(fd, false);
+  }
+
+  @Override
+  public void whenSafeToDrain(Runnable drain) {
+    if (writerGone == null) {
+      drain.run();
+    } else {
+      var _ = writerGone.thenRun(drain);
+    }
+  }
+
+  @Override
+  public String describePeer(byte[] remote) {
+    return name;
   }
 }

@@ -219,8 +219,8 @@ public final class Outbound {
   private void sendFile(FileRange file) {
     int length = (int) Math.min(file.remaining(), SENDFILE_BYTES_MAX);
     try {
-      int result = file.mustBeCopied() || !socket.ownsFile() ? 0 : file.sendTo(socket.fd, length);
-      if (file.mustBeCopied() || !socket.ownsFile()) {
+      int result = file.mustBeCopied() || !socket.canSplice() ? 0 : file.sendTo(socket.fd, length);
+      if (file.mustBeCopied() || !socket.canSplice()) {
         socket.transport.sender.stage(this, socket, file);
       } else {
         onSent(result, length);

@@ -1,7 +1,5 @@
 package io.pollux.core.internal.socket;
 
-import static io.pollux.core.internal.sys.Sys.SOCKETS;
-
 import io.pollux.core.internal.control.Budget;
 import io.pollux.core.internal.control.Budget.Mark;
 
@@ -31,7 +29,7 @@ final class ReadGate {
     if (socket.isMultiplexed() && !budget.isPast(Mark.OVERRUN)) {
       return true;
     }
-    int unread = SOCKETS.unreadBytes(socket.fd);
+    int unread = socket.unreadBytes();
     long held = socket.holder == null ? 0 : socket.holder.heldBytes();
     if (unread == 0
         || (unread > 0 && held + unread <= freeBytes(budget) && !answersFreely(socket))) {

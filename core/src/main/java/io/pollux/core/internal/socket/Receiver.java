@@ -9,7 +9,7 @@ import io.pollux.core.internal.sys.IoBuffer;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Gathers the sockets that epoll found readable, and receives from them a batch at a time. */
+/** A loop's receiver, which gathers the readable sockets and reads them a batch at a time. */
 final class Receiver {
   /** The extra cache line keeps the starts of the slots out of one cache set. */
   private static final int SLOT_STRIDE = Slot.BYTES + 64;
@@ -43,8 +43,11 @@ final class Receiver {
   }
 
   /** The descriptor stays the socket's until the close phase, whatever callbacks do before it. */
-  void add(Inbound reader, int fd) {
-
+  void add(Inbound reader, Conduit conduit, int fd) {
+    if (!conduit.canBatch()) {
+      receiveAlone(reader, conduit, fd);
+      return;
+    }
     Slot slot = spareSlot();
     batch.add(fd, slot.memory, slot.offset, reader.readBytes());
     readers.add(reader);
@@ -56,10 +59,9 @@ final class Receiver {
     }
   }
 
-  /** What is no socket cannot be part of a batch. */
-  void receive(Inbound reader, OneWay source) {
+  private void receiveAlone(Inbound reader, Conduit conduit, int fd) {
     Slot slot = spareSlot();
-    reader.onReceived(slot, source.read(slot.memory, slot.offset, reader.readBytes()));
+    reader.onReceived(slot, conduit.read(fd, slot.memory, slot.offset, reader.readBytes()));
     sender.send();
     slot.reclaim();
     budget.publish();

@@ -12,7 +12,10 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Sends what was written since the last flush: one send per socket, many sockets per batch. */
+/**
+ * A loop's sender of what was written since the last flush: one send per socket, many sockets per
+ * batch.
+ */
 final class Sender {
   private static final int SEND_BYTES_MAX = 256 * 1024;
 
@@ -95,14 +98,13 @@ final class Sender {
     send(writer, socket, staging, stagedBytes - length, length);
   }
 
-  /** What is no socket cannot be part of a batch. */
   private void send(Outbound writer, StreamSocket socket, IoBuffer memory, int offset, int length) {
-    OneWay oneWay = socket.context.oneWay();
-    if (oneWay == null) {
+    Conduit conduit = socket.conduit();
+    if (conduit.canBatch()) {
       batch.add(socket.fd, memory, offset, length);
       writers.add(writer);
     } else {
-      writer.onSent(oneWay.write(memory, offset, length), length);
+      writer.onSent(conduit.write(socket.fd, memory, offset, length), length);
     }
   }
 

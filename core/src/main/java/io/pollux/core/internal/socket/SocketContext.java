@@ -3,10 +3,9 @@ package io.pollux.core.internal.socket;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a socket has in common with the others of its listener, held once for them all.
+ * The state that a socket shares with the others of its listener, held once for them all.
  *
  * @param host the name that was connected to; null for an accepted socket
- * @param oneWay null for a real socket
  * @param onGone runs on the socket's loop when its descriptor has been closed
  */
 @SuppressWarnings("ArrayRecordComponent") // never changed or compared
@@ -15,18 +14,18 @@ public record SocketContext(
     byte[] local,
     @Nullable String host,
     Runnable onGone,
-    @Nullable OneWay oneWay) {
+    Conduit conduit) {
   public SocketContext(
       StreamSettings settings, byte[] local, @Nullable String host, Runnable onGone) {
-    this(settings, local, host, onGone, null);
+    this(settings, local, host, onGone, Conduit.SOCKET);
   }
 
   SocketContext withHost(String name) {
-    return new SocketContext(settings, local, name, onGone);
+    return new SocketContext(settings, local, name, onGone, conduit);
   }
 
   SocketContext withLocal(byte[] address) {
-    return new SocketContext(settings, address, host, onGone);
+    return new SocketContext(settings, address, host, onGone, conduit);
   }
 
   boolean accepted() {

@@ -1,7 +1,5 @@
 package io.pollux.core.internal.socket;
 
-import static io.pollux.core.internal.sys.Sys.SOCKETS;
-
 import io.pollux.core.internal.buffer.FileRange;
 import io.pollux.core.internal.control.Budget;
 import io.pollux.core.internal.control.ConnectionControl;
@@ -13,7 +11,7 @@ import java.nio.file.Path;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
-/** Opens a socket to Pollux's own protocols. */
+/** The view of a socket that Pollux's own protocols get. */
 public record SocketControl(StreamSocket socket) implements ConnectionControl {
   @Override
   public MemoryAccount account() {
@@ -60,7 +58,7 @@ public record SocketControl(StreamSocket socket) implements ConnectionControl {
   @Override
   public void setResetOnClose(boolean on) {
     if (socket.isOpen()) {
-      SOCKETS.resetOnClose(socket.fd, on);
+      socket.conduit().resetOnClose(socket.fd, on);
     }
   }
 

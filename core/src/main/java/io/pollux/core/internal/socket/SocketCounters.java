@@ -5,7 +5,8 @@ import io.pollux.core.internal.jfr.FlightRecording;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Counts a loop's stream sockets, and how they have ended. Other threads may see the counts late.
+ * The counts of a loop's stream sockets, and of their endings. Other threads may see the counts
+ * late.
  */
 public final class SocketCounters {
   private final long[] endings = new long[CloseKind.values().length];

@@ -1,6 +1,5 @@
 package io.pollux.core.internal.socket;
 
-import static io.pollux.core.internal.sys.Sys.SOCKETS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.pollux.core.internal.control.Budget;
@@ -85,12 +84,11 @@ final class SocketHolder extends Holder {
     update(0, 0);
     if (awaits() == Awaits.READER) {
       int before = unacknowledgedBytes;
-      unacknowledgedBytes = Math.max(UNKNOWN, SOCKETS.unacknowledgedBytes(socket.fd));
+      unacknowledgedBytes = Math.max(UNKNOWN, socket.unacknowledgedBytes());
       if (unacknowledgedBytes != UNKNOWN && before > unacknowledgedBytes) {
         onMoved(before - unacknowledgedBytes, nowNanos);
       }
-    } else if (socket.inbound.wantsToRead()
-        && SOCKETS.unreadBytes(socket.fd) >= Budget.FREE_BYTES) {
+    } else if (socket.inbound.wantsToRead() && socket.unreadBytes() >= Budget.FREE_BYTES) {
       excuse(nowNanos); // it is the loop that is behind
     }
   }
@@ -108,7 +106,7 @@ final class SocketHolder extends Holder {
 
   @Override
   protected boolean isOutgoing() {
-    return !socket.context.accepted() && socket.context.oneWay() == null;
+    return !socket.context.accepted() && socket.conduit().isDuplex();
   }
 
   @Override

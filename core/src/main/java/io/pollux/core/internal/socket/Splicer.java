@@ -1,6 +1,5 @@
 package io.pollux.core.internal.socket;
 
-import static io.pollux.core.internal.sys.Sys.SOCKETS;
 import static io.pollux.core.internal.sys.Sys.SYSTEM;
 
 import io.pollux.core.internal.buffer.Slot;
@@ -11,8 +10,9 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Moves bulk between piped sockets without bringing it out of the kernel. One kernel pipe serves
- * the whole loop, because it is empty again after each call: what the sink does not take is queued.
+ * A loop's splicer, which moves bulk between piped sockets inside the kernel. One kernel pipe
+ * serves the whole loop, because it is empty again after each call: what the sink does not take is
+ * queued.
  */
 final class Splicer {
   /** Smaller receives are cheaper in a batch. */
@@ -31,8 +31,8 @@ final class Splicer {
   /** Returns false if the source must be read in the ordinary way. Runs no callback. */
   boolean transfer(StreamSocket source, StreamSocket sink) {
     if (refused
-        || !source.ownsFile()
-        || !sink.ownsFile()
+        || !source.canSplice()
+        || !sink.canSplice()
         || !sink.transport.equals(transport)
         || !source.layer.isPlain()
         || !sink.layer.isPlain()) {
@@ -70,7 +70,7 @@ final class Splicer {
    */
   private static int room(StreamSocket sink) {
     int capacity = SocketOption.SO_SNDBUF.get(sink.fd);
-    int used = SOCKETS.unacknowledgedBytes(sink.fd);
+    int used = sink.unacknowledgedBytes();
     return capacity < 0 || used < 0 ? 0 : capacity / 2 - used;
   }
 

@@ -4,7 +4,7 @@ import io.pollux.core.internal.control.ControlHandler;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** What a stream socket tells the layer above. Calls never nest, and must not throw. */
+/** The listener of a stream socket. Calls never nest, and must not throw. */
 public interface StreamEvents {
   /** The loop's window shows input. What is left in it is offered again. */
   void onData();

@@ -6,7 +6,6 @@ import static io.pollux.core.internal.sys.PollSet.HALF_CLOSE;
 import static io.pollux.core.internal.sys.PollSet.HANG_UP;
 import static io.pollux.core.internal.sys.PollSet.READABLE;
 import static io.pollux.core.internal.sys.PollSet.WRITABLE;
-import static io.pollux.core.internal.sys.Sys.SOCKETS;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -16,7 +15,6 @@ import io.pollux.core.internal.control.ControlHandler;
 import io.pollux.core.internal.poller.Clock;
 import io.pollux.core.internal.poller.Operation;
 import io.pollux.core.internal.sys.Errno;
-import io.pollux.core.internal.sys.SockAddr;
 import io.pollux.core.internal.sys.SocketOption;
 import java.io.IOException;
 import java.net.SocketException;
@@ -42,9 +40,6 @@ public final class StreamSocket extends Operation {
   /** Made when the socket first has something to time. */
   @Nullable Timeouts timeouts;
 
-  /** Made when the socket, or one direction of it, begins to end. */
-  private @Nullable Ending ending;
-
   /** Set once, by {@link Ending#end}. */
   volatile Ending.@Nullable Outcome outcome;
 
@@ -53,6 +48,11 @@ public final class StreamSocket extends Operation {
 
   /** Whether the last receive was large, so that the next one probably is. */
   private boolean receivesBulk;
+
+  /**
+   * Whether a pipe has claimed it, which comes before {@link #pipeTo}. Guarded by the pipe's class.
+   */
+  public boolean claimedByPipe;
 
   private @Nullable StreamSocket pipedTo;
 
@@ -75,9 +75,8 @@ public final class StreamSocket extends Operation {
   public static StreamSocket open(Transport transport, int fd, SocketContext context, byte[] remote)
       throws IOException {
     StreamSocket socket = new StreamSocket(transport, fd, context, remote);
-    OneWay oneWay = context.oneWay();
-    transport.loop.poller.add(socket, oneWay == null || oneWay.reads() ? READABLE : 0);
-    if (oneWay != null && oneWay.reads()) {
+    transport.loop.poller.add(socket, context.conduit().reads() ? READABLE : 0);
+    if (!context.conduit().writes()) {
       socket.calls().refuseWrites();
       socket.outbound.discard();
     }
@@ -312,8 +311,7 @@ public final class StreamSocket extends Operation {
     if (!isOpen()) {
       return;
     }
-    OneWay oneWay = context.oneWay();
-    if (oneWay != null && !oneWay.reads()) {
+    if (!conduit().reads()) {
       onReadyToWrite(ready);
       return;
     }
@@ -329,11 +327,7 @@ public final class StreamSocket extends Operation {
           || !receivesBulk
           || (ready & ERROR) != 0
           || !transport.splicer.transfer(this, pipedTo)) {
-        if (oneWay == null) {
-          transport.receiver.add(inbound, fd);
-        } else {
-          transport.receiver.receive(inbound, oneWay);
-        }
+        transport.receiver.add(inbound, conduit(), fd);
       }
     } else if ((ready & ERROR) != 0 && (watchesPeer() || !hasInputToDeliver())) {
       int errno = SocketOption.SO_ERROR.get(fd);
@@ -358,15 +352,22 @@ public final class StreamSocket extends Operation {
     }
   }
 
-  /** Whether its descriptor is its own to splice, and to set options on. */
-  boolean ownsFile() {
-    OneWay oneWay = context.oneWay();
-    return oneWay == null || (!oneWay.shared() && oneWay.fd() == fd);
+  Conduit conduit() {
+    return context.conduit();
   }
 
-  boolean onlyWrites() {
-    OneWay oneWay = context.oneWay();
-    return oneWay != null && !oneWay.reads();
+  boolean canSplice() {
+    return conduit().canSplice(fd);
+  }
+
+  /** Returns how many received bytes wait in the kernel, or -errno. */
+  int unreadBytes() {
+    return conduit().unreadBytes(fd);
+  }
+
+  /** Returns how many sent bytes the peer has not acknowledged, or -errno. */
+  int unacknowledgedBytes() {
+    return conduit().unacknowledgedBytes(fd);
   }
 
   private boolean hasInputToDeliver() {
@@ -375,15 +376,9 @@ public final class StreamSocket extends Operation {
 
   /** Returns whether received bytes wait in the kernel. Finding out can end a broken socket. */
   boolean hasUnreadBytes() {
-    if (context.oneWay() != null) {
-      return !onlyWrites() && SOCKETS.unreadBytes(fd) > 0;
-    }
-    int result = SOCKETS.unreadBytes(fd);
-    if (result < 0) {
-      result = SOCKETS.peek(fd);
-      if (result < 0 && !isTransient(-result)) {
-        failCall("recv", -result); // the next receive would find only an end of stream
-      }
+    int result = conduit().peek(fd);
+    if (result < 0 && !isTransient(-result)) {
+      failCall("recv", -result); // the next receive would find only an end of stream
     }
     return result > 0;
   }
@@ -404,7 +399,7 @@ public final class StreamSocket extends Operation {
     }
     if (isOpen()) {
       int reading =
-          onlyWrites()
+          !conduit().reads()
               ? 0
               : inbound.wantsToRead() ? READABLE : inbound.watchesForHalfClose() ? HALF_CLOSE : 0;
       transport.loop.poller.setInterest(this, reading | (outbound.awaitsRoom() ? WRITABLE : 0));
@@ -444,10 +439,7 @@ public final class StreamSocket extends Operation {
   // Ending
 
   Ending ending() {
-    if (ending == null) {
-      ending = new Ending(this);
-    }
-    return ending;
+    return new Ending(this);
   }
 
   /** Begins a graceful close. */
@@ -500,9 +492,7 @@ public final class StreamSocket extends Operation {
 
   @Override
   public String toString() {
-    OneWay oneWay = context.oneWay();
-    return oneWay != null
-        ? "connection to " + oneWay.name()
-        : (context.accepted() ? "connection from " : "connection to ") + SockAddr.describe(remote);
+    return (context.accepted() ? "connection from " : "connection to ")
+        + conduit().describePeer(remote);
   }
 }

@@ -1,7 +1,5 @@
 package io.pollux.core.internal.socket;
 
-import static io.pollux.core.internal.sys.Sys.SOCKETS;
-
 import io.pollux.core.internal.poller.Alarm;
 import io.pollux.core.internal.poller.Clock;
 import io.pollux.core.internal.poller.Loop;
@@ -101,7 +99,7 @@ final class Timeouts extends Alarm {
    * writable, and input can arrive while a long callback keeps the loop from polling.
    */
   private void lookForUnseenTraffic() {
-    int unacknowledged = SOCKETS.unacknowledgedBytes(socket.fd);
+    int unacknowledged = socket.unacknowledgedBytes();
     if (unacknowledged < 0 && socket.outbound.awaitsRoom()) {
       // The kernel does not say, but it takes more as soon as the peer has freed any room at all.
       socket.outbound.schedule();
@@ -125,7 +123,7 @@ final class Timeouts extends Alarm {
    * rest.
    */
   private void lingerOnIfReceiving(long now) {
-    int unacknowledged = SOCKETS.unacknowledgedBytes(socket.fd);
+    int unacknowledged = socket.unacknowledgedBytes();
     if (unacknowledged >= 0
         && unacknowledged < unacknowledgedBytes
         && socket.inbound.hasDiscarded()) {

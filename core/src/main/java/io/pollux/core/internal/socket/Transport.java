@@ -8,7 +8,7 @@ import io.pollux.core.internal.memory.MemoryBudget;
 import io.pollux.core.internal.poller.Loop;
 import java.io.IOException;
 
-/** What the stream sockets of one loop share. It is closed when the loop terminates. */
+/** The parts that the stream sockets of one loop share. It is closed when the loop terminates. */
 public final class Transport {
   public final Loop loop;
   public final ChunkPool pool;
