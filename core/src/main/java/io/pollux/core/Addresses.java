@@ -8,7 +8,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 
-/** Converts every kind of address that the API takes to the kernel's form, and back. */
+/** The conversion of the API's addresses to the system's form, and back. */
 final class Addresses {
   private Addresses() {}
 

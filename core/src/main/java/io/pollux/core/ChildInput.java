@@ -9,7 +9,7 @@ import java.net.SocketException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a child from taking input that was cut off for the whole. A pipe has no reset, so this
+ * A guard that keeps a child from taking cut-off input for the whole. A pipe has no reset, so this
  * holds it open beyond its connection, until the child has been killed.
  */
 final class ChildInput {

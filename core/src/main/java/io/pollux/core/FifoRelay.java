@@ -11,8 +11,9 @@ import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * Feeds a child from a named pipe that has no writer yet. The child's own read would find the end
- * at once, and a blocking open would hold its starter up, but a loop can wait for the writer.
+ * A relay that feeds a child from a named pipe that has no writer yet. The child's own read would
+ * find the end at once, and a blocking open would hold its starter up, but a loop can wait for the
+ * writer.
  */
 final class FifoRelay {
   // <sys/stat.h>

@@ -17,7 +17,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** Accepts connections on one loop, and deals them out in turn to the loops that serve them. */
+/**
+ * An acceptor of connections on one loop, which deals them out in turn to the loops that serve
+ * them.
+ */
 public final class Acceptor extends Operation {
   private static final int ACCEPTS_PER_TURN_MAX = 64;
   private static final long RETRY_NANOS = 100_000_000;

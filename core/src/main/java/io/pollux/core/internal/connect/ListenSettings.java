@@ -8,7 +8,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a listening socket is set up.
+ * The settings of a listening socket.
  *
  * @param maxConnections zero for as many as the descriptor limit leaves room for
  * @param permissions of a Unix socket's file; null to leave them to the umask

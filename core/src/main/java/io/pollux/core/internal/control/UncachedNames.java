@@ -17,7 +17,10 @@ import java.util.ServiceLoader;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Looks names up where the JDK would, but past its cache, which it has no way to skip. */
+/**
+ * A resolver that looks names up where the JDK would, but past its cache, which it has no way to
+ * skip.
+ */
 public final class UncachedNames {
   private static final @Nullable String HOSTS_FILE = System.getProperty("jdk.net.hosts.file");
 

@@ -7,7 +7,9 @@ import java.net.InetSocketAddress;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** Remembers recent peers in both forms, so that a regular one costs no allocation per datagram. */
+/**
+ * A cache of recent peers in both forms, so that a regular one costs no allocation per datagram.
+ */
 final class AddressCache {
   private static final int BITS = 12;
 

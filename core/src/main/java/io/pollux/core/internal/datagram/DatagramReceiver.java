@@ -12,7 +12,10 @@ import io.pollux.core.internal.sys.SockAddr;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 
-/** Receives a batch for one socket at a time, and describes the datagram that is on offer. */
+/**
+ * A receiver that takes a batch for one socket at a time, and describes the datagram that is on
+ * offer.
+ */
 public final class DatagramReceiver {
   private static final int CAPACITY = 32;
 

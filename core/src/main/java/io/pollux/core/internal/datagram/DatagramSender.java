@@ -12,8 +12,9 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gathers one socket's outgoing datagrams until the next flush. Those of one size that follow each
- * other to one peer go as a run, which the kernel cuts up late. What the kernel refuses is lost.
+ * A sender that gathers one socket's outgoing datagrams until the next flush. Those of one size
+ * that follow each other to one peer go as a run, which the kernel cuts up late. What the kernel
+ * refuses is lost.
  */
 final class DatagramSender {
   /** No IP version takes more; the kernel knows each one's own limit. */

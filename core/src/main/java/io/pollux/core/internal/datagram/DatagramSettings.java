@@ -11,7 +11,7 @@ import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a datagram socket is set up. A zero buffer size, traffic class or interface leaves the
+ * The settings of a datagram socket. A zero buffer size, traffic class or interface leaves the
  * system's default in place.
  *
  * @param remote the only peer, if the socket is to be connected

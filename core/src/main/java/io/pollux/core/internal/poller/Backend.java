@@ -7,8 +7,9 @@ import io.pollux.core.internal.sys.PollSet;
 import java.io.IOException;
 
 /**
- * Keeps the epoll descriptor readable whenever a loop that a host drives has work between turns.
- * Sockets do that by themselves. Timers do it by this timerfd, and all else by the wake-up.
+ * A timer that keeps the epoll descriptor readable whenever a loop that a host drives has work
+ * between turns. Sockets do that by themselves. Timers do it by this timerfd, and all else by the
+ * wake-up.
  */
 final class Backend extends Operation {
   private final Wakeup wakeup;

@@ -8,8 +8,8 @@ import java.io.IOException;
 import java.util.function.IntConsumer;
 
 /**
- * Watches someone else's descriptor through a duplicate. Its owner can then close it at any time,
- * and a reused number never touches another operation's registration.
+ * A watch on someone else's descriptor, through a duplicate. Its owner can then close it at any
+ * time, and a reused number never touches another operation's registration.
  */
 public final class DescriptorWatch extends Operation {
   public static final int READABLE = PollSet.READABLE;

@@ -7,7 +7,10 @@ import io.pollux.core.internal.sys.Errno;
 import io.pollux.core.internal.sys.PollSet;
 import java.io.IOException;
 
-/** Waits on epoll, and hands each event to the operation that asked for it and to no other. */
+/**
+ * A loop's poller, which waits for events and hands each event to the operation that asked for it
+ * and to no other.
+ */
 public final class Poller {
   private static final int EVENTS_PER_TURN_MAX = 256;
 

@@ -9,7 +9,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 
-/** Ends a loop's wait from any thread, by an eventfd that is written only if the loop may sleep. */
+/** A signal that ends a loop's wait from any thread. It is sent only if the loop may sleep. */
 final class Wakeup extends Operation {
   private static final int CLOSED = Integer.MIN_VALUE;
 

@@ -9,8 +9,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes a child's environment. What it inherits passes as bytes, so that nothing is lost to an
- * encoding.
+ * A child's environment. What it inherits passes as bytes, so that nothing is lost to an encoding.
  */
 public final class Environment {
   private Environment() {}

@@ -16,7 +16,7 @@ import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import org.jspecify.annotations.Nullable;
 
-/** Hears a new socket until its PROXY header has come. The alarm is the header's deadline. */
+/** The reader of a new socket's PROXY header. The alarm is the header's deadline. */
 public final class ProxyHeaderReader extends Alarm implements StreamEvents {
   private static final long TIMEOUT_SECONDS = 10;
 

@@ -4,10 +4,7 @@ import io.pollux.core.internal.sys.Printable;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 
-/**
- * Looks into a client's first record (RFC 8446, section 4.1.2), and leaves judging it to the
- * engine.
- */
+/** A client's first record (RFC 8446, section 4.1.2). This only reads it; the engine judges it. */
 public final class ClientHello {
   /** The record's header, the message's, a version and the random bytes. */
   private static final int FIXED_BYTES = 5 + 4 + 2 + 32;

@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
 
-/** Reads one inotify descriptor on a loop, and gathers its changes into reports. */
+/** A watcher that reads one inotify descriptor on a loop, and gathers its changes into reports. */
 public final class PathWatcher extends Operation {
   /** A report waits for no more quiet periods than this. */
   private static final int PERIODS_MAX = 10;
