@@ -54,7 +54,7 @@ class BackPressureTest extends SocketSuite {
       assertThat(Arrays.equals(peer.in.readNBytes(MIB), block)).isTrue();
     }
     assertThat(most).hasValueLessThan(MIB);
-    assertThat(on(loop(), loop().transport.pool::usedBytes)).isEqualTo(variant.idleBytes());
+    assertThat(on(loop(), loop().transport.pool::usedBytes)).isZero();
   }
 
   @Test

@@ -109,7 +109,7 @@ class ReadingTest extends SocketSuite {
                     }));
     peer.send(new Output().writeInt(message.length).write(message).writeByte(0).toByteArray());
     assertThat(next(messages)).isEqualTo(message);
-    assertThat(on(loop(), loop().transport.pool::usedBytes)).isLessThan(variant.idleBytes() + KIB);
+    assertThat(on(loop(), loop().transport.pool::usedBytes)).isLessThan(KIB);
   }
 
   @Test

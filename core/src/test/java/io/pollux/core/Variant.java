@@ -27,11 +27,6 @@ public enum Variant {
     return name().contains("OPENSSL");
   }
 
-  /** Returns what the budget counts for a connection that holds no bytes. */
-  public long idleBytes() {
-    return isOpenSsl() ? 16 * 1024 : 0;
-  }
-
   public boolean isUnix() {
     return name().startsWith("UNIX");
   }

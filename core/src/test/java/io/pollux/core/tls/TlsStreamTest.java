@@ -115,9 +115,7 @@ class TlsStreamTest extends TlsSuite {
   @Test
   void idleConnectionHoldsNoBuffer() throws Exception {
     connect(listen(ECHO)).assertEchoes("x".repeat(100_000));
-    assertThat(on(loop(), () -> Internals.queuedChunkBytes(loop())))
-        .as("all but the native state")
-        .isEqualTo(variant.idleBytes());
+    assertThat(on(loop(), () -> Internals.queuedChunkBytes(loop()))).isZero();
   }
 
   @Test
