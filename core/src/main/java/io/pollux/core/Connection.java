@@ -10,6 +10,7 @@ import io.pollux.core.internal.buffer.FileRange;
 import io.pollux.core.internal.buffer.Window;
 import io.pollux.core.internal.control.Alpn;
 import io.pollux.core.internal.control.ConnectionControl;
+import io.pollux.core.internal.control.CoreAccess;
 import io.pollux.core.internal.poller.Resource;
 import io.pollux.core.internal.socket.CloseKind;
 import io.pollux.core.internal.socket.Pause;
@@ -42,6 +43,10 @@ import org.jspecify.annotations.Nullable;
  * and go on at {@link ConnectionHandler#onWritable} or when {@link #flushed} completes.
  */
 public final class Connection extends Handle {
+  static {
+    CoreAccess.install(new PackageAccess());
+  }
+
   final StreamSocket socket;
   private @Nullable CompletableFuture<Void> end;
 

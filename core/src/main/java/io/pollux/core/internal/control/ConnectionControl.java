@@ -1,5 +1,6 @@
 package io.pollux.core.internal.control;
 
+import io.pollux.core.Connection;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.BooleanSupplier;
@@ -7,6 +8,11 @@ import java.util.function.Consumer;
 
 /** The part of a connection that is not public. For its loop only. */
 public interface ConnectionControl {
+  /** Any thread. */
+  static ConnectionControl of(Connection connection) {
+    return CoreAccess.get().control(connection);
+  }
+
   /** Returns where to count what is kept for this connection outside its own buffers. */
   MemoryAccount account();
 
