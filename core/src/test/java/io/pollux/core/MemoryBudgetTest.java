@@ -6,6 +6,7 @@ import static io.pollux.testing.Waits.on;
 import static io.pollux.testing.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pollux.core.internal.control.ConnectionControl;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -91,10 +92,10 @@ class MemoryBudgetTest extends SocketSuite {
         loop(),
         () -> {
           for (Probe each : List.of(probe, other)) {
-            each.connection.control().account().add(2 * MIB);
+            ConnectionControl.of(each.connection).account().add(2 * MIB);
             each.connection.abort();
           }
-          probe.connection.control().account().evict();
+          ConnectionControl.of(probe.connection).account().evict();
           return null;
         });
 

@@ -285,7 +285,7 @@ final class CodecServerHandler<In, Out> extends ServerConnection<Out>
     }
     if (request.replyBytes > 0) {
       request.reply = null;
-      connection.control().account().add(-request.replyBytes);
+      ConnectionControl.of(connection).account().add(-request.replyBytes);
     }
     if (failure != null && !sendErrorReply(request.id, failure)) {
       if (!protocol.isMultiplexed()) {
@@ -418,7 +418,7 @@ final class CodecServerHandler<In, Out> extends ServerConnection<Out>
 
   @Override
   public @Nullable ConnectionControl memory() {
-    return service.usesPermits ? connection.control() : null;
+    return service.usesPermits ? ConnectionControl.of(connection) : null;
   }
 
   // Ending

@@ -6,6 +6,7 @@ import io.pollux.core.HandlerFactory;
 import io.pollux.core.Input;
 import io.pollux.core.Output;
 import io.pollux.core.Timer;
+import io.pollux.core.internal.control.ConnectionControl;
 import io.pollux.http.internal.BadMessage;
 import io.pollux.http.internal.Field;
 import io.pollux.http.internal.Fields;
@@ -253,7 +254,7 @@ final class Http1ServerStream extends Http1Stream<ResponseHead> implements Serve
     chunked = head.length() == Fields.UNKNOWN_LENGTH && !unframed;
     if (unframed) {
       last = true;
-      connection.control().setResetOnClose(true);
+      ConnectionControl.of(connection).setResetOnClose(true);
     }
     encode(head, chunked);
     context.send(connection);
@@ -285,7 +286,7 @@ final class Http1ServerStream extends Http1Stream<ResponseHead> implements Serve
     afterFlush(
         () -> {
           if (isHttp10()) {
-            connection.control().setResetOnClose(false);
+            ConnectionControl.of(connection).setResetOnClose(false);
           }
           close(null);
         });

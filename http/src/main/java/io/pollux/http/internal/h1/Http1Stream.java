@@ -4,6 +4,7 @@ import io.pollux.core.Connection;
 import io.pollux.core.Input;
 import io.pollux.core.Listener;
 import io.pollux.core.internal.control.Budget;
+import io.pollux.core.internal.control.ConnectionControl;
 import io.pollux.core.internal.control.MemoryAccount;
 import io.pollux.http.internal.BadMessage;
 import io.pollux.http.internal.Fields;
@@ -59,12 +60,12 @@ abstract class Http1Stream<Out> implements HttpStream<Out> {
 
   @Override
   public final MemoryAccount account() {
-    return connection.control().account();
+    return ConnectionControl.of(connection).account();
   }
 
   @Override
   public final Budget budget() {
-    return connection.control().budget();
+    return ConnectionControl.of(connection).budget();
   }
 
   // Receiving
@@ -113,7 +114,7 @@ abstract class Http1Stream<Out> implements HttpStream<Out> {
 
   @Override
   public final boolean wasHeldBack() {
-    long waited = connection.control().memoryWaitNanos();
+    long waited = ConnectionControl.of(connection).memoryWaitNanos();
     boolean was = heldBack || waited != memoryWaitNanos || !connection.isWritable();
     heldBack = outOfCredit;
     memoryWaitNanos = waited;
@@ -161,8 +162,7 @@ abstract class Http1Stream<Out> implements HttpStream<Out> {
     try {
       if (closed
           || !FileVersion.isOnDisk(file.path)
-          || !connection
-              .control()
+          || !ConnectionControl.of(connection)
               .sendFile(file.path, region.position(), region.length(), file::isCurrent)) {
         return false;
       }
@@ -193,7 +193,7 @@ abstract class Http1Stream<Out> implements HttpStream<Out> {
   /** Returns how much of the body the kernel has taken. What waits may include some framing. */
   @Override
   public long sentBytes() {
-    return Math.max(0, writtenBytes - connection.control().unsentBytes());
+    return Math.max(0, writtenBytes - ConnectionControl.of(connection).unsentBytes());
   }
 
   /** If the connection ends first, that closes the stream instead. */

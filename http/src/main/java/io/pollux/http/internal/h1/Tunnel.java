@@ -9,6 +9,7 @@ import io.pollux.core.HandlerFactory;
 import io.pollux.core.Input;
 import io.pollux.core.Timer;
 import io.pollux.core.internal.control.Alpn;
+import io.pollux.core.internal.control.ConnectionControl;
 import io.pollux.http.internal.BadMessage;
 import io.pollux.http.internal.stream.ClientConnection;
 import io.pollux.scheduler.internal.pool.PooledConnection;
@@ -87,7 +88,7 @@ final class Tunnel implements ConnectionHandler {
   }
 
   private void secure(ClientTls tls) {
-    pooled.connection().control().setHost(hop.origin().hostWithoutBrackets());
+    ConnectionControl.of(pooled.connection()).setHost(hop.origin().hostWithoutBrackets());
     pooled.startTls(tls, alpn, then);
   }
 

@@ -3,6 +3,7 @@ package io.pollux.http.internal.h2;
 import io.pollux.core.Connection;
 import io.pollux.core.Input;
 import io.pollux.core.internal.control.Budget;
+import io.pollux.core.internal.control.ConnectionControl;
 import io.pollux.core.internal.jfr.FlightRecording;
 import io.pollux.http.internal.Fields;
 import io.pollux.http.internal.Limits;
@@ -115,7 +116,7 @@ final class Http2Session implements FrameDecoder.Listener {
     decoder = new FrameDecoder(this, atServer, HpackDecoder.toleratedBytes(limits.maxHeadBytes()));
     writer = new FrameWriter(context, connection);
     queue = new SendQueue(connection);
-    budget = connection.control().budget();
+    budget = ConnectionControl.of(connection).budget();
     initialWindowBytes = ReceiveWindow.initialBytes(budget);
   }
 

@@ -6,6 +6,7 @@ import io.pollux.core.Input;
 import io.pollux.core.Output;
 import io.pollux.core.Timer;
 import io.pollux.core.internal.control.Budget;
+import io.pollux.core.internal.control.ConnectionControl;
 import io.pollux.core.internal.control.MemoryAccount;
 import io.pollux.core.internal.control.StreamAccount;
 import io.pollux.core.internal.jfr.FlightRecording;
@@ -118,7 +119,7 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
   @Override
   public final StreamAccount account() {
     if (account == null) {
-      account = session.connection.control().openAccount(_ -> onEvicted());
+      account = ConnectionControl.of(session.connection).openAccount(_ -> onEvicted());
       if (closed) {
         account.close();
       }
@@ -317,7 +318,7 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
 
   /** Returns whether it has waited for memory since it was last asked. */
   final boolean wasShortOfMemory() {
-    long waited = session.connection.control().memoryWaitNanos();
+    long waited = ConnectionControl.of(session.connection).memoryWaitNanos();
     boolean was = wasWithheld || waited != memoryWaitNanos;
     wasWithheld = withheld;
     memoryWaitNanos = waited;

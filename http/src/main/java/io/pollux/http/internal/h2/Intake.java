@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.pollux.core.Input;
 import io.pollux.core.internal.control.Budget;
 import io.pollux.core.internal.control.Budget.Mark;
+import io.pollux.core.internal.control.ConnectionControl;
 import io.pollux.core.internal.control.MemoryAccount;
 import java.time.Duration;
 
@@ -76,12 +77,12 @@ final class Intake {
   /** The last stream has closed. */
   void onIdle() {
     if (!paused) {
-      session.connection.control().account().unreserve(connectionBytes);
+      ConnectionControl.of(session.connection).account().unreserve(connectionBytes);
     }
   }
 
   private boolean reserve(MemoryAccount.Use use, long bytes) {
-    MemoryAccount account = session.connection.control().account();
+    MemoryAccount account = ConnectionControl.of(session.connection).account();
     boolean reserved = account.reserve(use, bytes, this::resume);
     if (!reserved) {
       pause();

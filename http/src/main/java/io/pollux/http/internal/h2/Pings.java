@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MINUTES;
 
 import io.pollux.core.Timer;
+import io.pollux.core.internal.control.ConnectionControl;
 import io.pollux.scheduler.internal.Durations;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
@@ -82,7 +83,7 @@ final class Pings {
       return;
     }
     long now = System.nanoTime();
-    long waited = session.connection.control().memoryWaitNanos();
+    long waited = ConnectionControl.of(session.connection).memoryWaitNanos();
     if (waited != memoryWaitNanos) { // it has not been reading
       memoryWaitNanos = waited;
       quietSinceNanos = now;

@@ -2,6 +2,7 @@ package io.pollux.http.internal.h2;
 
 import io.pollux.core.Connection;
 import io.pollux.core.internal.control.Budget;
+import io.pollux.core.internal.control.ConnectionControl;
 import java.util.LinkedHashSet;
 import java.util.SequencedSet;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +30,7 @@ final class SendQueue {
 
   SendQueue(Connection connection) {
     this.connection = connection;
-    budget = connection.control().budget();
+    budget = ConnectionControl.of(connection).budget();
   }
 
   /** Returns how much this stream may send now. */

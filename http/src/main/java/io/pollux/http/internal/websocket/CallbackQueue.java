@@ -1,6 +1,7 @@
 package io.pollux.http.internal.websocket;
 
 import io.pollux.core.internal.control.Budget;
+import io.pollux.core.internal.control.ConnectionControl;
 import io.pollux.core.internal.control.MemoryAccount;
 import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.HandlerJob;
@@ -33,7 +34,7 @@ final class CallbackQueue {
     this.owner = owner;
     this.communicator = communicator;
     handlers = new SerialExecutor(communicator);
-    budget = owner.connection.control().budget();
+    budget = ConnectionControl.of(owner.connection).budget();
   }
 
   /** Returns whether the socket should read no more until they have caught up. */

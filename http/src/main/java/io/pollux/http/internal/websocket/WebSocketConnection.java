@@ -8,6 +8,7 @@ import io.pollux.core.ConnectionHandler;
 import io.pollux.core.Input;
 import io.pollux.core.Timer;
 import io.pollux.core.internal.control.Budget;
+import io.pollux.core.internal.control.ConnectionControl;
 import io.pollux.core.internal.control.ControlHandler;
 import io.pollux.core.internal.control.MemoryAccount;
 import io.pollux.http.internal.stream.NoAccount;
@@ -105,7 +106,7 @@ public final class WebSocketConnection
                 isClient ? terms.clientKeeps() : terms.serverKeeps(),
                 isClient ? terms.serverKeeps() : terms.clientKeeps(),
                 terms.serverKeeps() || terms.clientKeeps()
-                    ? connection.control().account()
+                    ? ConnectionControl.of(connection).account()
                     : NoAccount.INSTANCE);
     writer = new FrameWriter(connection, context, isClient, deflate);
     decoder = new FrameDecoder(!isClient, terms != null, settings.maxMessageBytes);
@@ -140,7 +141,7 @@ public final class WebSocketConnection
 
   @Override
   public MemoryAccount account() {
-    return connection.control().account();
+    return ConnectionControl.of(connection).account();
   }
 
   @Override
@@ -345,7 +346,7 @@ public final class WebSocketConnection
 
   /** Time in which we do not read, or our own frames have not left, is not the peer's fault. */
   private void onTimer() {
-    long waited = connection.control().memoryWaitNanos();
+    long waited = ConnectionControl.of(connection).memoryWaitNanos();
     boolean excused =
         behind
             || awaitsMemory

@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.pollux.core.ClientTls;
 import io.pollux.core.ConnectionOptions;
 import io.pollux.core.ServerTls;
+import io.pollux.core.internal.control.CoreAccess;
 import io.pollux.scheduler.internal.Checks;
 import io.pollux.scheduler.internal.Durations;
 import java.time.Duration;
@@ -52,7 +53,7 @@ public record PoolSettings(
     private long lifetimeNanos = SECONDS.toNanos(300);
 
     public void connections(ConnectionOptions options) {
-      if (requireNonNull(options, "options").tls() instanceof ServerTls) {
+      if (CoreAccess.get().tlsOf(requireNonNull(options, "options")) instanceof ServerTls) {
         throw new IllegalArgumentException("a client needs a ClientTls, not a ServerTls");
       }
       connections = options;
@@ -85,8 +86,8 @@ public record PoolSettings(
 
     public PoolSettings build() {
       return new PoolSettings(
-          connections.withoutTls(),
-          tls != null ? tls : (ClientTls) connections.tls(),
+          CoreAccess.get().withoutTls(connections),
+          tls != null ? tls : (ClientTls) CoreAccess.get().tlsOf(connections),
           maxConnections,
           isLimitChosen,
           maxWaiting,

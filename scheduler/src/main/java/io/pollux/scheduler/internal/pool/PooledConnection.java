@@ -7,6 +7,7 @@ import io.pollux.core.Connection;
 import io.pollux.core.ConnectionHandler;
 import io.pollux.core.Timer;
 import io.pollux.core.internal.control.Alpn;
+import io.pollux.core.internal.control.CoreAccess;
 import io.pollux.scheduler.internal.Connector;
 import io.pollux.scheduler.internal.LoopContext;
 import io.pollux.scheduler.internal.RequestPhase;
@@ -140,7 +141,7 @@ public final class PooledConnection<H extends PooledHandler> {
   /** Runs {@code then} if the handshake works. A failure closes the connection. */
   public void startTls(ClientTls tls, @Nullable Alpn alpn, Runnable then) {
     try {
-      var _ = connection().startTls(isSecondTry ? tls : tls.askingForAnyName(), alpn).thenRun(then);
+      var _ = CoreAccess.get().startTls(connection(), tls, alpn, !isSecondTry).thenRun(then);
     } catch (RuntimeException wrongSettings) {
       fail(wrongSettings);
     }
@@ -398,7 +399,7 @@ public final class PooledConnection<H extends PooledHandler> {
     onLost(why);
     if (ready) {
       afterItsRequests(pool::onGone);
-    } else if (!isSecondTry && ClientTls.mayRefuseName(cause())) {
+    } else if (!isSecondTry && CoreAccess.get().isNameRefusal(cause())) {
       var _ = pool.openAgain(this).opened.thenAccept(opened::complete);
       pool.onGone(this);
     } else {

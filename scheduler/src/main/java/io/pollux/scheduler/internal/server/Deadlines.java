@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.pollux.core.Connection;
 import io.pollux.core.Timer;
+import io.pollux.core.internal.control.ConnectionControl;
 import io.pollux.scheduler.internal.Durations;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
@@ -139,7 +140,7 @@ public final class Deadlines {
     long now = System.nanoTime();
     checkedNanos = now;
     long left = Math.min(idleNanos, receiveNanos);
-    long waited = connection.control().memoryWaitNanos() - memoryWaitNanos;
+    long waited = ConnectionControl.of(connection).memoryWaitNanos() - memoryWaitNanos;
     memoryWaitNanos += waited;
     if (isInMessage()) {
       messageStartNanos += Math.min(waited, now - messageStartNanos);

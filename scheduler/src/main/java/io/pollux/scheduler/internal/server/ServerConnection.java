@@ -6,6 +6,7 @@ import io.pollux.core.ConnectionHandler;
 import io.pollux.core.EventLoop;
 import io.pollux.core.Payload;
 import io.pollux.core.PeerCredentials;
+import io.pollux.core.internal.control.ConnectionControl;
 import io.pollux.core.internal.control.ControlHandler;
 import io.pollux.scheduler.internal.Latch;
 import io.pollux.scheduler.internal.LoopContext;
@@ -44,7 +45,7 @@ public abstract class ServerConnection<Out>
     pushes = new Pushes(context);
     deadlines = new Deadlines(connection, server.idleNanos, server.receiveNanos, this);
     member = new Member(server, context, connection, this);
-    connection.control().whenClosed(member);
+    ConnectionControl.of(connection).whenClosed(member);
   }
 
   /** Takes the place of {@code before}, whose client has turned out to speak another protocol. */
