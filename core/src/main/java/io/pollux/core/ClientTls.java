@@ -6,7 +6,6 @@ import io.pollux.core.internal.control.Alpn;
 import io.pollux.core.internal.tls.JdkEngine;
 import io.pollux.core.internal.tls.OpenSslContext;
 import io.pollux.core.internal.tls.OpenSslSettings;
-import io.pollux.core.internal.tls.PeerAlert;
 import io.pollux.core.internal.tls.SharedBios;
 import io.pollux.core.internal.tls.TlsHandshake;
 import io.pollux.core.internal.tls.TlsSettings;
@@ -30,8 +29,6 @@ public final class ClientTls extends Tls {
   private final Engines engines;
   private final @Nullable String serverName;
 
-  private final boolean asksForAnyName;
-
   private interface Engines {
     TlsHandshake create(
         HostName name, int port, boolean sendsIrregular, @Nullable Alpn alpn, SharedBios shared)
@@ -41,7 +38,7 @@ public final class ClientTls extends Tls {
   private ClientTls(Builder builder) {
     super(builder);
     serverName = builder.serverName;
-    asksForAnyName = false;
+
     SSLContext given = builder.context;
     if (usesOpenSsl(given != null)) {
       OpenSslSettings settings = new OpenSslSettings(true, this::adjust);
@@ -58,13 +55,6 @@ public final class ClientTls extends Tls {
     engines =
         (name, port, sendsIrregular, alpn, _) ->
             JdkEngine.client(contexts.get(), name, port, sendsIrregular, this::adjust, alpn);
-  }
-
-  private ClientTls(ClientTls usual) {
-    super(usual);
-    engines = usual.engines;
-    serverName = usual.serverName;
-    asksForAnyName = true;
   }
 
   /** Returns new settings that trust the JDK's authorities. */
@@ -87,43 +77,16 @@ public final class ClientTls extends Tls {
     return new Builder(requireNonNull(context, "context"));
   }
 
-  @Override
-  TlsSettings settingsFor(String host, SocketAddress peer) {
-    return settingsFor(nameFor(host), Addresses.port(peer), asksForAnyName);
-  }
-
-  /**
-   * Not part of the API: with these, {@code startTls} asks even for {@code my_app}. They are for a
-   * caller that can connect again.
-   *
-   * @hidden
-   */
-  @SuppressWarnings("InvalidBlockTag") // Javadoc allows it here
-  public ClientTls askingForAnyName() {
-    return new ClientTls(this);
-  }
-
-  /**
-   * Not part of the API: returns whether a handshake failed as it does when a JDK is asked for
-   * {@code my_app}.
-   *
-   * @hidden
-   */
-  @SuppressWarnings("InvalidBlockTag") // Javadoc allows it here
-  public static boolean mayRefuseName(Throwable failure) {
-    return PeerAlert.mayRefuseName(failure);
-  }
-
-  private TlsSettings settingsFor(HostName name, int port, boolean sendsIrregular) {
-    return settings(
-        true, (_, alpn, shared) -> engines.create(name, port, sendsIrregular, alpn, shared));
-  }
-
   /** A server with several names must be asked for {@code my_app}, but the JDK's refuse that. */
   @Override
-  @Nullable TlsSettings firstTryFor(String host, int port) {
+  TlsSettings settingsFor(String host, SocketAddress peer, boolean canRedial) {
     HostName name = nameFor(host);
-    return name.isIrregular() ? settingsFor(name, port, true) : null;
+    int port = Addresses.port(peer);
+    boolean sendsIrregular = canRedial && name.isIrregular();
+    TlsSettings settings =
+        settings(
+            true, (_, alpn, shared) -> engines.create(name, port, sendsIrregular, alpn, shared));
+    return sendsIrregular ? settings.withIrregularName() : settings;
   }
 
   private HostName nameFor(String host) {

@@ -13,7 +13,6 @@ import java.net.SocketAddress;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** One call of {@code connect}. It dials once more if the server refuses the first TLS hello. */
 record ConnectAttempt(
@@ -28,25 +27,8 @@ record ConnectAttempt(
     if (options.tls instanceof ServerTls) {
       throw new IllegalArgumentException("a connect needs a ClientTls, not a ServerTls");
     }
-    String host = hostOf(address);
-    int port = Addresses.port(address);
-    TlsSettings tls = options.tls == null ? null : options.tls.settingsFor(host, address);
-    TlsSettings firstTry = options.tls == null ? null : options.tls.firstTryFor(host, port);
     LoopFuture<Connection> result = new LoopFuture<>(owner.loop);
-    ConnectAttempt attempt = new ConnectAttempt(owner, address, options, handlers, result);
-    if (firstTry == null) {
-      attempt.start(tls, result::completeExceptionally);
-    } else {
-      attempt.start(
-          firstTry,
-          failure -> {
-            if (PeerAlert.mayRefuseName(failure) && !result.isDone()) {
-              attempt.startAgain(tls);
-            } else {
-              result.completeExceptionally(failure);
-            }
-          });
-    }
+    new ConnectAttempt(owner, address, options, handlers, result).start(true);
     return result;
   }
 
@@ -54,12 +36,14 @@ record ConnectAttempt(
     return address instanceof InetSocketAddress inet ? inet.getHostString() : "";
   }
 
-  private void start(@Nullable TlsSettings tls, Consumer<Throwable> onHandshakeFailure) {
+  private void start(boolean canRedial) {
+    TlsSettings tls =
+        options.tls == null ? null : options.tls.settingsFor(hostOf(address), address, canRedial);
     try {
       Consumer<StreamSocket> starter =
           socket ->
               PendingConnection.dialled(
-                  new Connection(owner, socket), handlers, result, tls, onHandshakeFailure);
+                  new Connection(owner, socket), handlers, result, tls, this::onHandshakeFailure);
       if (address instanceof InheritedSocket inherited) {
         new SocketStarter(owner.transport, starter, result::completeExceptionally)
             .adopt(inherited.fd, options.settings);
@@ -81,9 +65,13 @@ record ConnectAttempt(
     }
   }
 
-  private void startAgain(@Nullable TlsSettings tls) {
+  private void onHandshakeFailure(Throwable failure) {
+    if (!PeerAlert.isNameRefusal(failure) || result.isDone()) {
+      result.completeExceptionally(failure);
+      return;
+    }
     try {
-      start(tls, result::completeExceptionally);
+      start(false);
     } catch (RejectedExecutionException stopping) {
       result.completeExceptionally(stopping);
     }

@@ -9,12 +9,10 @@ import io.pollux.core.internal.buffer.ByteQueue;
 import io.pollux.core.internal.buffer.FileRange;
 import io.pollux.core.internal.buffer.Window;
 import io.pollux.core.internal.control.Alpn;
-import io.pollux.core.internal.control.ConnectionControl;
 import io.pollux.core.internal.control.CoreAccess;
 import io.pollux.core.internal.poller.Resource;
 import io.pollux.core.internal.socket.CloseKind;
 import io.pollux.core.internal.socket.Pause;
-import io.pollux.core.internal.socket.SocketControl;
 import io.pollux.core.internal.socket.StreamSocket;
 import io.pollux.core.internal.sys.Errno;
 import io.pollux.core.internal.sys.SockAddr;
@@ -232,16 +230,6 @@ public final class Connection extends Handle {
     socket.inbound.setKeptBytes(bytes);
   }
 
-  /**
-   * Not part of the API: Pollux's own protocols use it.
-   *
-   * @hidden
-   */
-  @SuppressWarnings("InvalidBlockTag") // Javadoc allows it here
-  public ConnectionControl control() {
-    return new SocketControl(socket);
-  }
-
   // TLS
 
   /**
@@ -252,22 +240,17 @@ public final class Connection extends Handle {
    * @return a future for the handshake; if that fails, so does the connection
    */
   public CompletableFuture<Void> startTls(Tls tls) {
-    return startTls(tls, null);
+    return startTls(tls, null, false);
   }
 
-  /**
-   * Not part of the API: Pollux's own protocols use it.
-   *
-   * @hidden
-   */
-  @SuppressWarnings("InvalidBlockTag") // Javadoc allows it here
-  public CompletableFuture<Void> startTls(Tls tls, @Nullable Alpn alpn) {
+  CompletableFuture<Void> startTls(Tls tls, @Nullable Alpn alpn, boolean canRedial) {
     owner.loop.requireOwner("startTls");
     socket.enter();
     if (!socket.layer().isPlain()) {
       throw new IllegalStateException(socket + " already uses TLS");
     }
-    TlsSettings settings = tls.settingsFor(socket.host(), remoteAddress()).offering(alpn);
+    TlsSettings settings =
+        tls.settingsFor(socket.host(), remoteAddress(), canRedial).offering(alpn);
     LoopFuture<Void> handshake = new LoopFuture<>(owner.loop);
     if (socket.outbound.acceptsWrites()) {
       owner.tls.start(socket, settings, handshake);

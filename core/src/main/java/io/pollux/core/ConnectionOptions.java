@@ -43,23 +43,7 @@ public final class ConnectionOptions {
     return new Builder();
   }
 
-  /**
-   * Not part of the API: a pool makes the handshake itself.
-   *
-   * @hidden
-   */
-  @SuppressWarnings("InvalidBlockTag") // Javadoc allows it here
-  public @Nullable Tls tls() {
-    return tls;
-  }
-
-  /**
-   * Not part of the API: a pool makes the handshake itself.
-   *
-   * @hidden
-   */
-  @SuppressWarnings("InvalidBlockTag") // Javadoc allows it here
-  public ConnectionOptions withoutTls() {
+  ConnectionOptions withoutTls() {
     return new ConnectionOptions(settings, localAddress, null);
   }
 

@@ -18,12 +18,12 @@ final class PackageAccess extends CoreAccess {
   @Override
   public CompletableFuture<Void> startTls(
       Connection connection, ClientTls tls, @Nullable Alpn alpn, boolean canRedial) {
-    return connection.startTls(canRedial ? tls.askingForAnyName() : tls, alpn);
+    return connection.startTls(tls, alpn, canRedial);
   }
 
   @Override
   public boolean isNameRefusal(Throwable failure) {
-    return PeerAlert.mayRefuseName(failure);
+    return PeerAlert.isNameRefusal(failure);
   }
 
   @Override

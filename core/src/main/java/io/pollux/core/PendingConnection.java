@@ -94,7 +94,7 @@ final class PendingConnection implements StreamEvents {
   private void accept(ListenerOptions options) {
     if (options.tls instanceof ServerTls server) {
       handshake(
-          server.settingsFor("", connection.remoteAddress()).offering(options.alpn),
+          server.settingsFor("", connection.remoteAddress(), false).offering(options.alpn),
           failure -> report(server, failure));
     } else {
       open();

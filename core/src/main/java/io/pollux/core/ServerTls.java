@@ -198,7 +198,7 @@ public final class ServerTls extends Tls {
   }
 
   @Override
-  TlsSettings settingsFor(String host, SocketAddress peer) {
+  TlsSettings settingsFor(String host, SocketAddress peer, boolean canRedial) {
     BiConsumer<SocketAddress, SSLParameters> own = byClient;
     return own == null
         ? settings

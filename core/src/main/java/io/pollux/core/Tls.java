@@ -31,23 +31,16 @@ public abstract class Tls {
     executor = builder.executor;
   }
 
-  Tls(Tls other) {
-    openSsl = other.openSsl;
-    adjustments = other.adjustments;
-    timeoutNanos = other.timeoutNanos;
-    executor = other.executor;
-  }
-
-  /** The host is the name that was connected to, or empty. */
-  abstract TlsSettings settingsFor(String host, SocketAddress peer);
-
-  /** Returns what a connect tries before {@link #settingsFor}, if there is anything. */
-  @Nullable TlsSettings firstTryFor(String host, int port) {
-    return null;
-  }
+  /**
+   * Returns the settings of one handshake.
+   *
+   * @param host the name that was connected to, or empty
+   * @param canRedial whether the caller connects again if the server refuses the name
+   */
+  abstract TlsSettings settingsFor(String host, SocketAddress peer, boolean canRedial);
 
   final TlsSettings settings(boolean client, TlsHandshake.Factory engines) {
-    return new TlsSettings(engines, client, timeoutNanos, executor, null);
+    return new TlsSettings(engines, client, timeoutNanos, executor, null, false);
   }
 
   /** An {@code SSLContext} has its own engines, whatever the system property says. */

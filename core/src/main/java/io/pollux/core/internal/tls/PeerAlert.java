@@ -19,6 +19,9 @@ public final class PeerAlert extends SSLHandshakeException {
 
   private final int code;
 
+  /** Whether it answers a hello with an irregular name. */
+  boolean followsIrregularName;
+
   PeerAlert(int code) {
     super("Received fatal alert: " + nameOf(code)); // the JDK's words for the others
     this.code = code;
@@ -35,8 +38,10 @@ public final class PeerAlert extends SSLHandshakeException {
   }
 
   /** Returns whether a handshake ended as it does when a JDK is asked for an irregular name. */
-  public static boolean mayRefuseName(Throwable failure) {
-    return failure.getCause() instanceof PeerAlert alert && alert.code == ILLEGAL_PARAMETER;
+  public static boolean isNameRefusal(Throwable failure) {
+    return failure.getCause() instanceof PeerAlert alert
+        && alert.followsIrregularName
+        && alert.code == ILLEGAL_PARAMETER;
   }
 
   private static String nameOf(int code) {

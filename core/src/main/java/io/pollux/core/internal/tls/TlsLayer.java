@@ -259,6 +259,9 @@ public final class TlsLayer extends Alarm implements Layer {
     if (engine != null && !waiting) {
       sentAlert = writer.sendAlertNow(engine.cipher(), socket.fd);
     }
+    if (thrown instanceof PeerAlert alert) {
+      alert.followsIrregularName = settings.hasIrregularName();
+    }
     String what =
         (isEstablished() ? "TLS" : "TLS handshake")
             + " failed on the "

@@ -8,16 +8,22 @@ import org.jspecify.annotations.Nullable;
  * The settings of one socket's TLS.
  *
  * @param executor where the engine's slow work runs; null for the loop's own helper thread
+ * @param hasIrregularName whether a client asks for a name such as {@code my_app}
  */
 public record TlsSettings(
     TlsHandshake.Factory engines,
     boolean client,
     long timeoutNanos,
     @Nullable Executor executor,
-    @Nullable Alpn alpn) {
+    @Nullable Alpn alpn,
+    boolean hasIrregularName) {
   public TlsSettings offering(@Nullable Alpn protocols) {
     return protocols == null
         ? this
-        : new TlsSettings(engines, client, timeoutNanos, executor, protocols);
+        : new TlsSettings(engines, client, timeoutNanos, executor, protocols, hasIrregularName);
+  }
+
+  public TlsSettings withIrregularName() {
+    return new TlsSettings(engines, client, timeoutNanos, executor, alpn, true);
   }
 }
