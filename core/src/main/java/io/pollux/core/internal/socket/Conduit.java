@@ -9,8 +9,6 @@ import io.pollux.core.internal.sys.IoBuffer;
  * Each {@code fd} is the one that the loop watches, and results are those of the system's calls.
  */
 public sealed interface Conduit permits SocketConduit, OneWay {
-  /** The conduit of every socket. It holds no state. */
-  Conduit SOCKET = new SocketConduit();
 
   boolean reads();
 

@@ -6,8 +6,12 @@ import io.pollux.core.internal.sys.IoBuffer;
 import io.pollux.core.internal.sys.SockAddr;
 import io.pollux.core.internal.sys.SocketCalls;
 
-/** The conduit of a TCP or Unix socket. */
+/** The conduit of a TCP or Unix socket. All sockets share one. */
 final class SocketConduit implements Conduit {
+  static final Conduit INSTANCE = new SocketConduit();
+
+  private SocketConduit() {}
+
   @Override
   public boolean reads() {
     return true;

@@ -17,7 +17,7 @@ public record SocketContext(
     Conduit conduit) {
   public SocketContext(
       StreamSettings settings, byte[] local, @Nullable String host, Runnable onGone) {
-    this(settings, local, host, onGone, Conduit.SOCKET);
+    this(settings, local, host, onGone, SocketConduit.INSTANCE);
   }
 
   SocketContext withHost(String name) {
