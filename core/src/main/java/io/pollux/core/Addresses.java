@@ -3,12 +3,12 @@ package io.pollux.core;
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.internal.io.Wildcard;
-import io.pollux.linux.SockAddr;
+import io.pollux.core.internal.sys.SockAddr;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 
-/** Converts every kind of address that the API takes to the kernel's form, and back. */
+/** The conversion of the API's addresses to the system's form, and back. */
 final class Addresses {
   private Addresses() {}
 

@@ -1,5 +1,6 @@
 package io.pollux.core;
 
+import static io.pollux.core.internal.sys.Sys.SOCKETS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.checkFromIndexSize;
 import static java.util.Objects.requireNonNull;
@@ -8,18 +9,16 @@ import io.pollux.core.internal.buffer.ByteQueue;
 import io.pollux.core.internal.buffer.FileRange;
 import io.pollux.core.internal.buffer.Window;
 import io.pollux.core.internal.control.Alpn;
-import io.pollux.core.internal.control.ConnectionControl;
+import io.pollux.core.internal.control.CoreAccess;
 import io.pollux.core.internal.poller.Resource;
-import io.pollux.core.internal.stream.CloseKind;
-import io.pollux.core.internal.stream.Pause;
-import io.pollux.core.internal.stream.SocketControl;
-import io.pollux.core.internal.stream.StreamSocket;
-import io.pollux.core.internal.stream.TlsLayer;
-import io.pollux.core.internal.stream.TlsSettings;
-import io.pollux.core.internal.tls.TlsEngine;
-import io.pollux.linux.Errno;
-import io.pollux.linux.SockAddr;
-import io.pollux.linux.Sockets;
+import io.pollux.core.internal.socket.CloseKind;
+import io.pollux.core.internal.socket.Pause;
+import io.pollux.core.internal.socket.StreamSocket;
+import io.pollux.core.internal.sys.Errno;
+import io.pollux.core.internal.sys.SockAddr;
+import io.pollux.core.internal.tls.TlsHandshake;
+import io.pollux.core.internal.tls.TlsLayer;
+import io.pollux.core.internal.tls.TlsSettings;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.net.SocketException;
@@ -42,11 +41,12 @@ import org.jspecify.annotations.Nullable;
  * and go on at {@link ConnectionHandler#onWritable} or when {@link #flushed} completes.
  */
 public final class Connection extends Handle {
+  static {
+    CoreAccess.install(new PackageAccess());
+  }
+
   final StreamSocket socket;
   private @Nullable CompletableFuture<Void> end;
-
-  /** Guarded by {@link Pipe}. */
-  boolean piped;
 
   Connection(EventLoop owner, StreamSocket socket) {
     super(owner);
@@ -230,16 +230,6 @@ public final class Connection extends Handle {
     socket.inbound.setKeptBytes(bytes);
   }
 
-  /**
-   * Not part of the API: Pollux's own protocols use it.
-   *
-   * @hidden
-   */
-  @SuppressWarnings("InvalidBlockTag") // Javadoc allows it here
-  public ConnectionControl control() {
-    return new SocketControl(socket);
-  }
-
   // TLS
 
   /**
@@ -250,25 +240,20 @@ public final class Connection extends Handle {
    * @return a future for the handshake; if that fails, so does the connection
    */
   public CompletableFuture<Void> startTls(Tls tls) {
-    return startTls(tls, null);
+    return startTls(tls, null, false);
   }
 
-  /**
-   * Not part of the API: Pollux's own protocols use it.
-   *
-   * @hidden
-   */
-  @SuppressWarnings("InvalidBlockTag") // Javadoc allows it here
-  public CompletableFuture<Void> startTls(Tls tls, @Nullable Alpn alpn) {
+  CompletableFuture<Void> startTls(Tls tls, @Nullable Alpn alpn, boolean canRedial) {
     owner.loop.requireOwner("startTls");
     socket.enter();
-    if (socket.tls() != null) {
+    if (!socket.layer().isPlain()) {
       throw new IllegalStateException(socket + " already uses TLS");
     }
-    TlsSettings settings = tls.settingsFor(socket.host(), remoteAddress()).offering(alpn);
+    TlsSettings settings =
+        tls.settingsFor(socket.host(), remoteAddress(), canRedial).offering(alpn);
     LoopFuture<Void> handshake = new LoopFuture<>(owner.loop);
     if (socket.outbound.acceptsWrites()) {
-      TlsLayer.start(socket, settings, handshake);
+      owner.tls.start(socket, settings, handshake);
     } else {
       handshake.completeExceptionally(new SocketException(socket + " has ended its output"));
     }
@@ -279,14 +264,18 @@ public final class Connection extends Handle {
    * Any thread. Returns the version, cipher and certificates; null without a finished handshake.
    */
   public @Nullable SSLSession tlsSession() {
-    TlsEngine.Agreement agreement = socket.tlsAgreement();
+    TlsHandshake.Agreement agreement = tlsAgreement();
     return agreement == null ? null : agreement.session();
   }
 
   /** Any thread. Returns the protocol that ALPN chose, or the empty string. */
   public String applicationProtocol() {
-    TlsEngine.Agreement agreement = socket.tlsAgreement();
+    TlsHandshake.Agreement agreement = tlsAgreement();
     return agreement == null ? "" : agreement.protocol();
+  }
+
+  private TlsHandshake.@Nullable Agreement tlsAgreement() {
+    return socket.layer() instanceof TlsLayer tls ? tls.agreement() : null;
   }
 
   // Ending
@@ -378,11 +367,11 @@ public final class Connection extends Handle {
    */
   public PeerCredentials peerCredentials() throws IOException {
     owner.loop.requireOwner("peerCredentials");
-    if (!isOpen() || SockAddr.family(socket.localAddress()) != Sockets.AF_UNIX) {
+    if (!isOpen() || SockAddr.family(socket.localAddress()) != SockAddr.AF_UNIX) {
       throw new SocketException(socket + " is not an open Unix socket");
     }
     int[] ids = new int[3];
-    Errno.check(Sockets.peerCredentials(socket.fd, ids), "SO_PEERCRED");
+    Errno.check(SOCKETS.peerCredentials(socket.fd, ids), "SO_PEERCRED");
     return new PeerCredentials(
         ids[0], Integer.toUnsignedLong(ids[1]), Integer.toUnsignedLong(ids[2]));
   }

@@ -1,5 +1,6 @@
 package io.pollux.core;
 
+import static io.pollux.core.internal.sys.Sys.SYSTEM;
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.internal.datagram.DatagramTransport;
@@ -8,8 +9,8 @@ import io.pollux.core.internal.poller.Clock;
 import io.pollux.core.internal.poller.Hooks;
 import io.pollux.core.internal.poller.Loop;
 import io.pollux.core.internal.poller.Shutdown;
-import io.pollux.core.internal.stream.Transport;
-import io.pollux.linux.Platform;
+import io.pollux.core.internal.socket.Transport;
+import io.pollux.core.internal.tls.TlsTransport;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
@@ -40,13 +41,14 @@ public final class EventLoop implements Executor, AutoCloseable {
   final Loop loop;
   final Transport transport;
   final DatagramTransport datagrams;
+  final TlsTransport tls = new TlsTransport();
   private final Duration shutdownTimeout;
 
   /** Null for a group's loop, which only its group may run and end. */
   private final @Nullable Shutdown shutdown;
 
   EventLoop(Thread owner, LoopOptions options, MemoryBudget budget, boolean grouped) {
-    Platform.require();
+    SYSTEM.require();
     try {
       loop = new Loop(owner, options.workPerPhase, options.errorHandler);
       try {

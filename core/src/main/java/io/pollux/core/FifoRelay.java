@@ -1,16 +1,19 @@
 package io.pollux.core;
 
-import io.pollux.core.internal.stream.OneWay;
-import io.pollux.linux.Errno;
-import io.pollux.linux.KernelPipe;
+import static io.pollux.core.internal.sys.Sys.SYSTEM;
+
+import io.pollux.core.internal.socket.OneWay;
+import io.pollux.core.internal.sys.Errno;
+import io.pollux.core.internal.sys.SplicePipe;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * Feeds a child from a named pipe that has no writer yet. The child's own read would find the end
- * at once, and a blocking open would hold its starter up, but a loop can wait for the writer.
+ * A relay that feeds a child from a named pipe that has no writer yet. The child's own read would
+ * find the end at once, and a blocking open would hold its starter up, but a loop can wait for the
+ * writer.
  */
 final class FifoRelay {
   // <sys/stat.h>
@@ -24,7 +27,7 @@ final class FifoRelay {
     if (((int) Files.getAttribute(file, "unix:mode") & S_IFMT) != S_IFIFO) {
       return false;
     }
-    try (KernelPipe probe = new KernelPipe(1)) {
+    try (SplicePipe probe = SYSTEM.openSplicePipe(1)) {
       int result = probe.copyFrom(fd, 1);
       return result <= 0 && result != -Errno.EAGAIN;
     }

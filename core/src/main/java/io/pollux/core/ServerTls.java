@@ -5,14 +5,14 @@ import static java.util.stream.Collectors.toSet;
 
 import io.pollux.core.internal.poller.Loop;
 import io.pollux.core.internal.poller.Throttle;
-import io.pollux.core.internal.stream.TlsSettings;
-import io.pollux.core.internal.tls.Credential;
-import io.pollux.core.internal.tls.CredentialChooser;
 import io.pollux.core.internal.tls.JdkEngine;
 import io.pollux.core.internal.tls.OpenSslContext;
 import io.pollux.core.internal.tls.OpenSslSettings;
 import io.pollux.core.internal.tls.StandInEngines;
-import io.pollux.core.internal.tls.TlsEngine;
+import io.pollux.core.internal.tls.TlsHandshake;
+import io.pollux.core.internal.tls.TlsSettings;
+import io.pollux.core.internal.tls.keys.Credential;
+import io.pollux.core.internal.tls.keys.CredentialChooser;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.nio.file.Path;
@@ -45,7 +45,7 @@ public final class ServerTls extends Tls {
   private final @Nullable OpenSslSettings openSsl;
 
   /** Gives the engines that have these changes to their parameters. */
-  private volatile Function<Consumer<SSLParameters>, TlsEngine.Factory> engines;
+  private volatile Function<Consumer<SSLParameters>, TlsHandshake.Factory> engines;
 
   /** Whether the context is the user's, whose trust cannot be carried over to another. */
   private boolean foreign;
@@ -166,7 +166,7 @@ public final class ServerTls extends Tls {
     return List.of(identities);
   }
 
-  private Function<Consumer<SSLParameters>, TlsEngine.Factory> enginesOf(List<Identity> shown) {
+  private Function<Consumer<SSLParameters>, TlsHandshake.Factory> enginesOf(List<Identity> shown) {
     List<Credential> credentials =
         shown.stream().flatMap(identity -> identity.credentials.stream()).toList();
     X509ExtendedTrustManager trust = clients == null ? null : clients.manager;
@@ -175,7 +175,7 @@ public final class ServerTls extends Tls {
       if (byClient != null || forbidsOpenSsl()) {
         return jdk;
       }
-      TlsEngine.Factory either =
+      TlsHandshake.Factory either =
           new StandInEngines(
               jdk.apply(this::adjust),
               () ->
@@ -186,11 +186,11 @@ public final class ServerTls extends Tls {
     return _ -> context::server;
   }
 
-  private Function<Consumer<SSLParameters>, TlsEngine.Factory> enginesOf(SSLContext context) {
+  private Function<Consumer<SSLParameters>, TlsHandshake.Factory> enginesOf(SSLContext context) {
     return enginesOf(() -> context);
   }
 
-  private Function<Consumer<SSLParameters>, TlsEngine.Factory> enginesOf(
+  private Function<Consumer<SSLParameters>, TlsHandshake.Factory> enginesOf(
       Supplier<SSLContext> contexts) {
     // So that a wrong setting fails now.
     JdkEngine.server(contexts.get(), "", this::adjust, null).close();
@@ -198,7 +198,7 @@ public final class ServerTls extends Tls {
   }
 
   @Override
-  TlsSettings settingsFor(String host, SocketAddress peer) {
+  TlsSettings settingsFor(String host, SocketAddress peer, boolean canRedial) {
     BiConsumer<SocketAddress, SSLParameters> own = byClient;
     return own == null
         ? settings

@@ -3,8 +3,8 @@ package io.pollux.core;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.pollux.core.internal.stream.TlsSettings;
-import io.pollux.core.internal.tls.TlsEngine;
+import io.pollux.core.internal.tls.TlsHandshake;
+import io.pollux.core.internal.tls.TlsSettings;
 import java.net.SocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -31,23 +31,16 @@ public abstract class Tls {
     executor = builder.executor;
   }
 
-  Tls(Tls other) {
-    openSsl = other.openSsl;
-    adjustments = other.adjustments;
-    timeoutNanos = other.timeoutNanos;
-    executor = other.executor;
-  }
+  /**
+   * Returns the settings of one handshake.
+   *
+   * @param host the name that was connected to, or empty
+   * @param canRedial whether the caller connects again if the server refuses the name
+   */
+  abstract TlsSettings settingsFor(String host, SocketAddress peer, boolean canRedial);
 
-  /** The host is the name that was connected to, or empty. */
-  abstract TlsSettings settingsFor(String host, SocketAddress peer);
-
-  /** Returns what a connect tries before {@link #settingsFor}, if there is anything. */
-  @Nullable TlsSettings firstTryFor(String host, int port) {
-    return null;
-  }
-
-  final TlsSettings settings(boolean client, TlsEngine.Factory engines) {
-    return new TlsSettings(engines, client, timeoutNanos, executor, null);
+  final TlsSettings settings(boolean client, TlsHandshake.Factory engines) {
+    return new TlsSettings(engines, client, timeoutNanos, executor, null, false);
   }
 
   /** An {@code SSLContext} has its own engines, whatever the system property says. */

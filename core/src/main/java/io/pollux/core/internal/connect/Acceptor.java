@@ -1,21 +1,26 @@
 package io.pollux.core.internal.connect;
 
+import static io.pollux.core.internal.sys.Sys.SOCKETS;
+
 import io.pollux.core.internal.poller.Alarm;
 import io.pollux.core.internal.poller.Loop;
 import io.pollux.core.internal.poller.Operation;
 import io.pollux.core.internal.poller.Throttle;
-import io.pollux.core.internal.stream.SocketContext;
-import io.pollux.core.internal.stream.StreamSettings;
-import io.pollux.linux.Epoll;
-import io.pollux.linux.Errno;
-import io.pollux.linux.SockAddr;
-import io.pollux.linux.Sockets;
+import io.pollux.core.internal.socket.SocketContext;
+import io.pollux.core.internal.socket.StreamSettings;
+import io.pollux.core.internal.sys.Errno;
+import io.pollux.core.internal.sys.PollSet;
+import io.pollux.core.internal.sys.SockAddr;
+import io.pollux.core.internal.sys.SocketCalls;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** Accepts connections on one loop, and deals them out in turn to the loops that serve them. */
+/**
+ * An acceptor of connections on one loop, which deals them out in turn to the loops that serve
+ * them.
+ */
 public final class Acceptor extends Operation {
   private static final int ACCEPTS_PER_TURN_MAX = 64;
   private static final long RETRY_NANOS = 100_000_000;
@@ -23,24 +28,24 @@ public final class Acceptor extends Operation {
   private final Loop loop;
   private final ListeningSocket socket;
   private final StreamSettings settings;
-  private final List<Destination> destinations;
+  private final List<SocketStarter> starters;
   private final int connectionLimit;
   private final AtomicInteger connections = new AtomicInteger();
   private final Alarm retry = Alarm.of(this::resume);
   private final Throttle reports = new Throttle();
   private final SpareDescriptors spares = new SpareDescriptors();
   private volatile boolean open = true;
-  private int nextDestination;
+  private int nextStarter;
 
   private SocketContext lastContext;
 
   private Acceptor(
-      Loop loop, ListeningSocket socket, ListenSettings settings, List<Destination> destinations) {
+      Loop loop, ListeningSocket socket, ListenSettings settings, List<SocketStarter> starters) {
     super(socket.fd);
     this.loop = loop;
     this.socket = socket;
     this.settings = settings.stream();
-    this.destinations = destinations;
+    this.starters = starters;
     connectionLimit = settings.connectionLimit();
     lastContext =
         new SocketContext(this.settings, socket.address(), null, connections::decrementAndGet);
@@ -48,8 +53,8 @@ public final class Acceptor extends Operation {
 
   /** Any thread. Takes {@code socket}. */
   public static Acceptor start(
-      Loop loop, ListeningSocket socket, ListenSettings settings, List<Destination> destinations) {
-    Acceptor acceptor = new Acceptor(loop, socket, settings, destinations);
+      Loop loop, ListeningSocket socket, ListenSettings settings, List<SocketStarter> starters) {
+    Acceptor acceptor = new Acceptor(loop, socket, settings, starters);
     if (loop.isShuttingDown() || !loop.runOrPost(acceptor::register)) {
       socket.close();
       throw Loop.stopped();
@@ -63,7 +68,7 @@ public final class Acceptor extends Operation {
       return;
     }
     try {
-      loop.poller.add(this, Epoll.EPOLLIN);
+      loop.poller.add(this, PollSet.READABLE);
       spares.take();
     } catch (IOException e) {
       stop();
@@ -97,7 +102,7 @@ public final class Acceptor extends Operation {
           connections.decrementAndGet();
         };
     if (!loop.post(admission)) {
-      Destination.refuse(accepted);
+      SocketStarter.refuse(accepted);
       connections.decrementAndGet();
     }
   }
@@ -105,7 +110,7 @@ public final class Acceptor extends Operation {
   @Override
   protected void onReady(int events) {
     for (int i = 0; i < ACCEPTS_PER_TURN_MAX && open; i++) {
-      Sockets.Named peer = Sockets.accept(fd);
+      SocketCalls.Named peer = SOCKETS.accept(fd);
       int accepted = peer.result();
       if (accepted >= 0) {
         admit(accepted, peer.address(), connectionLimit);
@@ -150,12 +155,12 @@ public final class Acceptor extends Operation {
   }
 
   private void resume() {
-    loop.poller.setInterest(this, Epoll.EPOLLIN);
+    loop.poller.setInterest(this, PollSet.READABLE);
   }
 
   private void admit(int accepted, byte[] remote, long limit) {
     if (connections.get() >= limit) {
-      Destination.refuse(accepted);
+      SocketStarter.refuse(accepted);
       String why = "maxConnections (" + connectionLimit + ") is reached";
       reports.report(loop, socket + " is refusing connections", new IOException(why));
       return;
@@ -164,15 +169,15 @@ public final class Acceptor extends Operation {
       try {
         settings.socket().applyTo(accepted, SockAddr.family(remote));
       } catch (IOException e) {
-        Destination.refuse(accepted);
+        SocketStarter.refuse(accepted);
         loop.report(socket + " could not set up a connection", e);
         return;
       }
     }
     connections.incrementAndGet();
     SocketContext context = contextOf(accepted);
-    Destination to = destinations.get(nextDestination);
-    nextDestination = (nextDestination + 1) % destinations.size();
+    SocketStarter to = starters.get(nextStarter);
+    nextStarter = (nextStarter + 1) % starters.size();
     if (to.transport().loop == loop) {
       to.serve(accepted, context, remote);
     } else {
@@ -182,7 +187,7 @@ public final class Acceptor extends Operation {
 
   /** A wildcard listener has several local addresses, but most connections share the last one. */
   private SocketContext contextOf(int accepted) {
-    Sockets.Named local = Sockets.localName(accepted);
+    SocketCalls.Named local = SOCKETS.localName(accepted);
     if (local.result() == 0 && !Arrays.equals(local.address(), lastContext.local())) {
       lastContext = new SocketContext(settings, local.address(), null, lastContext.onGone());
     }

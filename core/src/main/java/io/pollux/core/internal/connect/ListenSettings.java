@@ -1,13 +1,14 @@
 package io.pollux.core.internal.connect;
 
-import io.pollux.core.internal.stream.StreamSettings;
-import io.pollux.linux.Descriptors;
+import static io.pollux.core.internal.sys.Sys.DESCRIPTORS;
+
+import io.pollux.core.internal.socket.StreamSettings;
 import java.nio.file.attribute.PosixFilePermission;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a listening socket is set up.
+ * The settings of a listening socket.
  *
  * @param maxConnections zero for as many as the descriptor limit leaves room for
  * @param permissions of a Unix socket's file; null to leave them to the umask
@@ -26,7 +27,7 @@ public record ListenSettings(
     if (maxConnections > 0) {
       return maxConnections;
     }
-    int descriptors = Descriptors.limit();
+    int descriptors = DESCRIPTORS.limit();
     return descriptors < 0
         ? Integer.MAX_VALUE
         : descriptors - Math.min(descriptors / 2, RESERVED_DESCRIPTORS_MAX);

@@ -1,13 +1,15 @@
 package io.pollux.core.internal.datagram;
 
-import io.pollux.linux.SockAddr;
+import io.pollux.core.internal.sys.SockAddr;
 import java.io.IOException;
 import java.net.Inet6Address;
 import java.net.InetSocketAddress;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** Remembers recent peers in both forms, so that a regular one costs no allocation per datagram. */
+/**
+ * A cache of recent peers in both forms, so that a regular one costs no allocation per datagram.
+ */
 final class AddressCache {
   private static final int BITS = 12;
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.pollux.core.HandlerFactory;
 import io.pollux.core.Input;
 import io.pollux.core.Output;
+import io.pollux.core.internal.control.ConnectionControl;
 import io.pollux.http.internal.BadMessage;
 import io.pollux.http.internal.Field;
 import io.pollux.http.internal.Fields;
@@ -276,7 +277,7 @@ final class Http1ServerStream extends Http1Stream<ResponseHead> implements Serve
     chunked = head.length() == Fields.UNKNOWN_LENGTH && !unframed;
     if (unframed) {
       last = true;
-      connection.control().setResetOnClose(true);
+      ConnectionControl.of(connection).setResetOnClose(true);
     }
     encode(head, chunked);
     context.send(connection);
@@ -308,7 +309,7 @@ final class Http1ServerStream extends Http1Stream<ResponseHead> implements Serve
     afterFlush(
         () -> {
           if (isHttp10()) {
-            connection.control().setResetOnClose(false);
+            ConnectionControl.of(connection).setResetOnClose(false);
           }
           close(null);
         });

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.pollux.core.Input;
 import io.pollux.core.Output;
 import io.pollux.core.internal.control.Budget;
+import io.pollux.core.internal.control.ConnectionControl;
 import io.pollux.core.internal.control.MemoryAccount;
 import io.pollux.core.internal.control.StreamAccount;
 import io.pollux.core.internal.jfr.FlightRecording;
@@ -158,7 +159,7 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
   @Override
   public final StreamAccount account() {
     if (account == null) {
-      account = session.connection.control().openAccount(_ -> onEvicted());
+      account = ConnectionControl.of(session.connection).openAccount(_ -> onEvicted());
       if (isClosed()) {
         account.close();
       }
@@ -354,7 +355,7 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
 
   /** Returns whether it has waited for memory since it was last asked. */
   final boolean wasShortOfMemory() {
-    long waited = session.connection.control().memoryWaitNanos();
+    long waited = ConnectionControl.of(session.connection).memoryWaitNanos();
     boolean was =
         (receiveWindow != null && receiveWindow.hasAwaitedMemory()) || waited != memoryWaitNanos;
     memoryWaitNanos = waited;

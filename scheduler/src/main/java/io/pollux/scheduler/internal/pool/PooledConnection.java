@@ -7,6 +7,7 @@ import io.pollux.core.Connection;
 import io.pollux.core.ConnectionHandler;
 import io.pollux.core.Timer;
 import io.pollux.core.internal.control.Alpn;
+import io.pollux.core.internal.control.CoreAccess;
 import io.pollux.scheduler.Phase;
 import io.pollux.scheduler.RequestException;
 import io.pollux.scheduler.internal.Connector;
@@ -151,7 +152,7 @@ public final class PooledConnection<H extends PooledHandler> {
   /** Runs {@code then} if the handshake works. A failure closes the connection. */
   public void startTls(ClientTls tls, @Nullable Alpn alpn, Runnable then) {
     try {
-      var _ = connection().startTls(isSecondTry ? tls : tls.askingForAnyName(), alpn).thenRun(then);
+      var _ = CoreAccess.get().startTls(connection(), tls, alpn, !isSecondTry).thenRun(then);
     } catch (RuntimeException wrongSettings) {
       fail(wrongSettings);
     }
@@ -422,7 +423,7 @@ public final class PooledConnection<H extends PooledHandler> {
     onLost(why);
     if (isReady()) {
       afterItsRequests(pool::onGone);
-    } else if (!isSecondTry && ClientTls.mayRefuseName(cause())) {
+    } else if (!isSecondTry && CoreAccess.get().isNameRefusal(cause())) {
       var _ = pool.openAgain(this).opened.thenAccept(opened::complete);
       pool.onGone(this);
     } else {

@@ -8,6 +8,7 @@ import io.pollux.core.ConnectionHandler;
 import io.pollux.core.EventLoop;
 import io.pollux.core.Payload;
 import io.pollux.core.PeerCredentials;
+import io.pollux.core.internal.control.ConnectionControl;
 import io.pollux.core.internal.control.ControlHandler;
 import io.pollux.scheduler.internal.Latch;
 import io.pollux.scheduler.internal.LoopContext;
@@ -49,7 +50,7 @@ public abstract class ServerConnection<Out> extends ServedPeer<Out>
     pushes = new Pushes(context);
     deadlines = new Deadlines(connection, server.idleNanos, server.receiveNanos, this);
     accepted = new AcceptedConnection(server, context, connection, this);
-    connection.control().whenClosed(accepted);
+    ConnectionControl.of(connection).whenClosed(accepted);
   }
 
   /** Takes the place of {@code before}, whose client has turned out to speak another protocol. */
