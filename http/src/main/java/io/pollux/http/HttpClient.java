@@ -104,7 +104,7 @@ public final class HttpClient extends HttpRequester {
     private Headers defaults = Headers.NONE;
     private long maxInflatedBytes;
     private @Nullable ProxyChoice proxies;
-    private boolean http2;
+    private boolean http2 = true;
     private long pingNanos = SECONDS.toNanos(10);
 
     private Builder(Scheduler scheduler) {
@@ -122,8 +122,8 @@ public final class HttpClient extends HttpRequester {
 
     /**
      * Sets whether HTTP/2 is offered to {@code https} origins, by ALPN. Their requests then share
-     * connections, so {@link #maxConnections} no longer bounds how many are in flight. A list of
-     * protocols in {@link #tls} goes before this. Default: off. An {@code h2c://} URL is always
+     * connections, so {@link #maxConnections} does not bound how many are in flight. A list of
+     * protocols in {@link #tls} goes before this. Default: on. An {@code h2c://} URL is always
      * asked in HTTP/2.
      */
     public Builder http2(boolean on) {

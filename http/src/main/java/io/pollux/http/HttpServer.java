@@ -97,8 +97,7 @@ public final class HttpServer implements AutoCloseable {
     private long handlerNanos;
     private Limits limits = Limits.DEFAULTS;
     private int maxStreams = 128;
-    private boolean priorKnowledge = true;
-    private boolean offersHttp2;
+    private boolean http2 = true;
 
     private Builder(Scheduler scheduler) {
       this.scheduler = scheduler;
@@ -111,13 +110,12 @@ public final class HttpServer implements AutoCloseable {
     }
 
     /**
-     * Sets whether HTTP/2 is served, also under TLS, where ALPN then offers it. A list of protocols
-     * in the TLS settings goes before this. The requests of one connection then share a {@link
-     * Request#peer}, at the same time. Default: only to clients in the clear that begin with it.
+     * Sets whether HTTP/2 is served. Under TLS, ALPN offers it, unless the TLS settings have a list
+     * of protocols. In the clear, a client begins with it. The requests of one connection then
+     * share a {@link Request#peer}, at the same time. Default: on.
      */
     public Builder http2(boolean on) {
-      priorKnowledge = on;
-      offersHttp2 = on;
+      http2 = on;
       return this;
     }
 
@@ -212,8 +210,8 @@ public final class HttpServer implements AutoCloseable {
       ListenerOptions options = settings.listenerOptions();
       server.listen(
           address,
-          offersHttp2 ? options.offering(Http2Alpn.OFFER) : options,
-          new ServerProtocols(served, limits, maxStreams, priorKnowledge));
+          http2 ? options.offering(Http2Alpn.OFFER) : options,
+          new ServerProtocols(served, limits, maxStreams, http2));
       return new HttpServer(server);
     }
 

@@ -34,7 +34,6 @@ class ClientNamesTest extends Fixture {
     int port =
         server()
             .tls(ServerTls.of(identity("other"), named))
-            .http2(true)
             .serve(ANY_PORT, it -> Response.text(it.version()))
             .port();
     String url = "https://" + name + ":" + port;

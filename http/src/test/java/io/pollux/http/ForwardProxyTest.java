@@ -142,7 +142,7 @@ class ForwardProxyTest extends Fixture {
     Identity identity =
         Identity.fromPem(directory.resolve("cert.pem"), directory.resolve("key.pem"));
     Function<String, HttpServer.Builder> servers =
-        it -> it.equals("https") ? server().tls(ServerTls.of(identity)).http2(true) : server();
+        it -> it.equals("https") ? server().tls(ServerTls.of(identity)) : server();
     HttpHandler echo =
         it -> Response.of(200).withHeader("Version", it.version()).withBody(it.body());
     HttpServer origin = servers.apply(scheme).serve(ANY_PORT, echo);
@@ -161,7 +161,6 @@ class ForwardProxyTest extends Fixture {
                 });
     HttpClient client =
         client()
-            .http2(true)
             .tls(ClientTls.trusting(Trust.of(identity.chain())))
             .proxy(proxyScheme + "://u:p@localhost:" + proxy.port())
             .build();

@@ -71,7 +71,8 @@ final class Dispatcher implements HttpHandler {
       dispatcher.queue.prestartCoreThread();
       dispatcher.unsent.setAwaitedAtExit(true);
       HttpServer.Builder server = dispatcher.settings();
-      var _ = (tls == null ? server : server.tls(tls)).serve(socket, dispatcher);
+      // Under TLS the HttpsConfigurator alone says which protocols ALPN offers.
+      var _ = (tls == null ? server : server.tls(tls).http2(false)).serve(socket, dispatcher);
       return dispatcher;
     } catch (IOException | RuntimeException e) {
       dispatcher.stop(Duration.ZERO);

@@ -41,7 +41,10 @@ final class Fetch implements Callable<Integer> {
 
   @Option(
       names = "--http2",
-      description = "Offer HTTP/2 under TLS. In the clear, give an h2c:// URL.")
+      negatable = true,
+      defaultValue = "true",
+      fallbackValue = "true",
+      description = "Offer HTTP/2 under TLS, as by default. In the clear, give an h2c:// URL.")
   boolean http2;
 
   @Override

@@ -94,7 +94,6 @@ final class Http implements Callable<Integer> {
       HttpHandler site = gzip ? router.filteredBy(new Gzip()) : router;
       HttpServer http =
           HttpServer.builder(scheduler)
-              .http2(true)
               .listener(listening.options())
               .serve(server.listenAddress(), log == null ? site : site.filteredBy(log));
       metrics.add(http::stats);

@@ -60,7 +60,6 @@ final class HttpProxy implements Callable<Integer> {
         Scheduler.builder().loops(server.threads()).handlers(Handlers.onLoop()).start()) {
       Backends backends =
           HttpClient.builder(scheduler)
-              .http2(true)
               .maxConnections(CONNECTIONS_PER_BACKEND)
               .requestTimeout(Duration.ofMinutes(1))
               .backends(List.of())
@@ -69,7 +68,6 @@ final class HttpProxy implements Callable<Integer> {
 
       HttpServer proxy =
           HttpServer.builder(scheduler)
-              .http2(true)
               .listener(listening.options())
               .serve(server.listenAddress(), ReverseProxy.to(backends));
       ServerFlags.serve(scheduler, proxy.address());

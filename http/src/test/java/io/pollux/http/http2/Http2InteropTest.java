@@ -68,7 +68,7 @@ class Http2InteropTest extends Http2Fixture {
                 request ->
                     Response.text("" + report.complete(request.version() + " " + request.target())))
             .files("/files", directory);
-    return (secure ? server().http2(true).tls(tls) : server()).serve(ANY_PORT, router);
+    return (secure ? server().tls(tls) : server()).serve(ANY_PORT, router);
   }
 
   private String siteUrl() throws IOException {
@@ -221,7 +221,7 @@ class Http2InteropTest extends Http2Fixture {
   }
 
   private HttpClient fetchFrom(int port) throws Exception {
-    HttpClient client = client().http2(true).tls(clientTls().build()).build();
+    HttpClient client = client().tls(clientTls().build()).build();
     Request head = Request.of("HEAD", origin(port) + "/content");
     until("it listens", () -> get(client.send(head).handle((response, _) -> response != null)));
     assertThat(get(client.send(head)).header("Content-Length")).isEqualTo("3145728");

@@ -190,7 +190,6 @@ class Http2ResendTest extends Http2Fixture {
     HttpServer server =
         server()
             .tls(serverTls().build())
-            .http2(true)
             .serve(
                 ANY_PORT,
                 it -> {
@@ -200,12 +199,11 @@ class Http2ResendTest extends Http2Fixture {
                   return Response.text(it.version());
                 });
     String url = "https://localhost:" + server.port();
-    HttpClient client = client().http2(true).tls(clientTls().build()).build();
+    HttpClient client = client().tls(clientTls().build()).build();
 
     assertThat(get(client.send(Request.get(url + "/old"))).body().text()).isEqualTo("HTTP/1.1");
     assertThat(get(client.send(Request.get(url + "/new"))).body().text()).isEqualTo("HTTP/2.0");
-    HttpClient stubborn =
-        client().http2(true).tls(clientTls().applicationProtocols("h2").build()).build();
+    HttpClient stubborn = client().tls(clientTls().applicationProtocols("h2").build()).build();
     assertThat(failureOf(stubborn.send(Request.get(url + "/old"))))
         .hasMessageContaining("HTTP_1_1_REQUIRED");
   }

@@ -38,25 +38,21 @@ class NegotiationTest extends Http2Fixture {
   }
 
   @Test
-  void underTlsBothEndsHaveToAskForIt() throws Exception {
+  void underTlsItIsSpokenUnlessEitherEndTurnsItOff() throws Exception {
     ServerTls tls = serverTls().build();
-    HttpServer willing = server().http2(true).tls(tls).serve(ANY_PORT, VERSION);
-    HttpServer unchanged = server().tls(tls).serve(ANY_PORT, VERSION);
+    HttpServer usual = server().tls(tls).serve(ANY_PORT, VERSION);
+    HttpServer refusing = server().http2(false).tls(tls).serve(ANY_PORT, VERSION);
     HttpClient.Builder client = client().tls(clientTls().build());
-    assertThat(version(client, willing)).isEqualTo("HTTP/1.1");
-    assertThat(version(client.http2(true), willing)).isEqualTo("HTTP/2.0");
-    assertThat(version(client, unchanged)).isEqualTo("HTTP/1.1");
+    assertThat(version(client, usual)).isEqualTo("HTTP/2.0");
+    assertThat(version(client, refusing)).isEqualTo("HTTP/1.1");
+    assertThat(version(client.http2(false), usual)).isEqualTo("HTTP/1.1");
   }
 
   @Test
   void aListOfTheUsersOwnStands() throws Exception {
     HttpServer narrow =
-        server()
-            .http2(true)
-            .tls(serverTls().applicationProtocols("http/1.1").build())
-            .serve(ANY_PORT, VERSION);
-    assertThat(version(client().http2(true).tls(clientTls().build()), narrow))
-        .isEqualTo("HTTP/1.1");
+        server().tls(serverTls().applicationProtocols("http/1.1").build()).serve(ANY_PORT, VERSION);
+    assertThat(version(client().tls(clientTls().build()), narrow)).isEqualTo("HTTP/1.1");
     HttpServer wide =
         server()
             .listener(
@@ -64,16 +60,13 @@ class NegotiationTest extends Http2Fixture {
             .serve(ANY_PORT, VERSION);
     assertThat(version(client().tls(clientTls().applicationProtocols("h2").build()), wide))
         .isEqualTo("HTTP/2.0");
-    assertThat(
-            version(
-                client().http2(true).tls(clientTls().applicationProtocols("http/1.1").build()),
-                wide))
+    assertThat(version(client().tls(clientTls().applicationProtocols("http/1.1").build()), wide))
         .isEqualTo("HTTP/1.1");
   }
 
   @Test
   void aClientWithOtherProtocolsOrWeakCiphersGetsHttp1() throws Exception {
-    HttpServer server = server().http2(true).tls(serverTls().build()).serve(ANY_PORT, VERSION);
+    HttpServer server = server().tls(serverTls().build()).serve(ANY_PORT, VERSION);
     assertThat(version(client().tls(clientTls().applicationProtocols("http/1.0").build()), server))
         .isEqualTo("HTTP/1.1");
     for (String cipher : List.of("CBC", "GCM")) {
@@ -85,7 +78,7 @@ class NegotiationTest extends Http2Fixture {
                       it.setCipherSuites(
                           new String[] {"TLS_ECDHE_ECDSA_WITH_AES_128_" + cipher + "_SHA256"}))
               .build();
-      assertThat(version(client().http2(true).tls(older), server))
+      assertThat(version(client().tls(older), server))
           .isEqualTo(cipher.equals("GCM") ? "HTTP/2.0" : "HTTP/1.1");
     }
   }
@@ -93,12 +86,11 @@ class NegotiationTest extends Http2Fixture {
   @Test
   void aNewCertificateIsStillServedWithIt() throws Exception {
     ServerTls tls = serverTls().build();
-    HttpServer server = server().http2(true).tls(tls).serve(ANY_PORT, VERSION);
+    HttpServer server = server().tls(tls).serve(ANY_PORT, VERSION);
     Tool.makeCertificate(directory);
     tls.setIdentities(
         Identity.fromPem(directory.resolve("cert.pem"), directory.resolve("key.pem")));
-    assertThat(version(client().http2(true).tls(clientTls().build()), server))
-        .isEqualTo("HTTP/2.0");
+    assertThat(version(client().tls(clientTls().build()), server)).isEqualTo("HTTP/2.0");
   }
 
   @ParameterizedTest
@@ -108,7 +100,7 @@ class NegotiationTest extends Http2Fixture {
     BlockingQueue<Pending> pending = new LinkedBlockingQueue<>();
     HttpServer server =
         server().http2(http2).tls(serverTls().build()).serve(ANY_PORT, handingTo(pending));
-    HttpClient client = client().http2(true).tls(clientTls().build()).build();
+    HttpClient client = client().tls(clientTls().build()).build();
     for (int i = 0; i < 20; i++) {
       var _ = client.send(Request.get("https://localhost:" + server.port()));
     }
@@ -120,7 +112,7 @@ class NegotiationTest extends Http2Fixture {
   @ValueSource(strings = {"h2c", "https"})
   void anUpgradeTakesAConnectionOfHttp1(String scheme) throws Exception {
     ServerTls tls = serverTls().build();
-    HttpServer.Builder builder = scheme.equals("https") ? server().http2(true).tls(tls) : server();
+    HttpServer.Builder builder = scheme.equals("https") ? server().tls(tls) : server();
     String url =
         scheme
             + "://localhost:"
@@ -132,7 +124,7 @@ class NegotiationTest extends Http2Fixture {
                             ? VERSION.handle(request)
                             : Response.upgrade("other", _ -> _ -> {}))
                 .port();
-    HttpClient.Builder client = client().http2(true).tls(clientTls().build());
+    HttpClient.Builder client = client().tls(clientTls().build());
     for (HttpRequester requester : List.of(client.build(), client.backends(List.of(url)))) {
       String base = requester instanceof Backends ? "" : url;
       assertThat(get(requester.send(Request.get(base + "/"))).body().text()).isEqualTo("HTTP/2.0");
@@ -154,8 +146,7 @@ class NegotiationTest extends Http2Fixture {
   void itPassesThroughAForwardProxysTunnel(String scheme) throws Exception {
     ServerTls tls = serverTls().build();
     HttpServer origin =
-        (scheme.equals("https") ? server().http2(true).tls(tls) : server())
-            .serve(ANY_PORT, VERSION);
+        (scheme.equals("https") ? server().tls(tls) : server()).serve(ANY_PORT, VERSION);
     HttpServer proxy =
         serve(
             request -> {
@@ -167,7 +158,7 @@ class NegotiationTest extends Http2Fixture {
                     return _ -> {};
                   });
             });
-    HttpClient client = client().http2(true).tls(clientTls().build()).proxy(url(proxy)).build();
+    HttpClient client = client().tls(clientTls().build()).proxy(url(proxy)).build();
     assertThat(get(client.send(Request.get(scheme + "://localhost:1/"))).body().text())
         .isEqualTo("HTTP/2.0");
   }
