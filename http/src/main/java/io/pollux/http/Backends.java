@@ -79,8 +79,8 @@ public final class Backends extends HttpRequester {
   private Pool<ClientConnection> newPool(Origin origin, @Nullable InetSocketAddress address) {
     ForwardProxy proxy = settings.proxies().proxyFor(origin, "/");
     Pool<ClientConnection> http1 =
-        settings.newPool(settings.destinationOf(origin, address, proxy, true));
-    ClientSettings.Destination usual = settings.destinationOf(origin, address, proxy, false);
+        settings.newPool(settings.poolKeyOf(origin, address, proxy, true));
+    ClientSettings.PoolKey usual = settings.poolKeyOf(origin, address, proxy, false);
     if (!usual.mayMultiplex()) {
       return http1;
     }

@@ -98,6 +98,11 @@ public final class BodyFeed {
     return buffer.heldBytes();
   }
 
+  /** Returns false while the reader is behind, and once the body has ended or failed. */
+  public boolean isWritable() {
+    return !closed.isDone() && buffer.hasRoom();
+  }
+
   /**
    * Runs {@code action} once, when the reader is ready for more, which may be now; and never if the
    * body is {@link #closed} first. It may run on a loop, and must not block. Its exception fails

@@ -41,14 +41,14 @@ record ClientSettings(
     long pingNanos) {
 
   /**
-   * Whom one pool serves.
+   * The key of a pool: the origin that it serves, and the way there.
    *
    * @param address where to connect; null to look the origin's name up
    * @param proxy null if the origin is reached directly
    * @param tunnels whether a proxy must pass bytes, as for TLS or an upgrade
    * @param offersHttp2 whether ALPN does
    */
-  record Destination(
+  record PoolKey(
       Origin origin,
       @Nullable InetSocketAddress address,
       @Nullable ForwardProxy proxy,
@@ -63,12 +63,12 @@ record ClientSettings(
    * A request {@code needsHttp1} for an upgrade, which takes a whole connection, or if its server
    * says so.
    */
-  Destination destinationOf(
+  PoolKey poolKeyOf(
       Origin origin,
       @Nullable InetSocketAddress address,
       @Nullable ForwardProxy proxy,
       boolean needsHttp1) {
-    return new Destination(
+    return new PoolKey(
         needsHttp1 ? origin.withoutH2c() : origin,
         address,
         proxy,
@@ -76,7 +76,7 @@ record ClientSettings(
         http2 && origin.secure() && !needsHttp1);
   }
 
-  Pool<ClientConnection> newPool(Destination to) {
+  Pool<ClientConnection> newPool(PoolKey to) {
     Origin origin = to.origin;
     ForwardProxy proxy = to.proxy;
     boolean secure = proxy == null ? origin.secure() : proxy.kind() == ForwardProxy.Kind.HTTPS;
@@ -100,7 +100,7 @@ record ClientSettings(
         pooled -> new Http1ClientConnection(pooled, host, limits, hop, new Versions(this, to)));
   }
 
-  private record Versions(ClientSettings settings, Destination to)
+  private record Versions(ClientSettings settings, PoolKey to)
       implements Http1ClientConnection.Versions {
     @Override
     public @Nullable Alpn alpn() {

@@ -66,15 +66,14 @@ public final class HttpClient extends HttpRequester {
     }
     ForwardProxy proxy = settings.proxies().proxyFor(origin, request.target());
     Route<ClientConnection> route =
-        pools.routeTo(
-            settings.destinationOf(origin, null, proxy, request.extras.upgrade() != null));
+        pools.routeTo(settings.poolKeyOf(origin, null, proxy, request.extras.upgrade() != null));
     return new ClientExchange(
             requireNonNull(route.next()),
             timeoutNanos,
             request,
             streams,
             settings.limits(),
-            _ -> pools.find(settings.destinationOf(origin, null, proxy, true)))
+            _ -> pools.find(settings.poolKeyOf(origin, null, proxy, true)))
         .start(route);
   }
 

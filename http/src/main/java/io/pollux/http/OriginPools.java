@@ -16,7 +16,7 @@ final class OriginPools {
   private static final int FIRST_SWEEP_SIZE = 64;
 
   private final ClientSettings settings;
-  private final Map<ClientSettings.Destination, Pool<ClientConnection>> pools =
+  private final Map<ClientSettings.PoolKey, Pool<ClientConnection>> pools =
       new ConcurrentHashMap<>();
   private int sweepSize = FIRST_SWEEP_SIZE;
   private volatile boolean closed;
@@ -26,7 +26,7 @@ final class OriginPools {
   }
 
   /** Returns a route that goes on to a second pool only if the first has been swept away. */
-  Route<ClientConnection> routeTo(ClientSettings.Destination to) {
+  Route<ClientConnection> routeTo(ClientSettings.PoolKey to) {
     if (closed) {
       throw new RejectedExecutionException("the client is closed");
     }
@@ -49,7 +49,7 @@ final class OriginPools {
   }
 
   /** Returns null if the client or its scheduler has closed. */
-  @Nullable Pool<ClientConnection> find(ClientSettings.Destination to) {
+  @Nullable Pool<ClientConnection> find(ClientSettings.PoolKey to) {
     try {
       return open(to);
     } catch (RejectedExecutionException _) {
@@ -57,7 +57,7 @@ final class OriginPools {
     }
   }
 
-  private synchronized Pool<ClientConnection> open(ClientSettings.Destination to) {
+  private synchronized Pool<ClientConnection> open(ClientSettings.PoolKey to) {
     if (closed) {
       throw new RejectedExecutionException("the client is closed");
     }

@@ -7,11 +7,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.Socket;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A feed that fails at once, has a length, or is never wanted. */
 class FeedEndsTest extends Fixture {
@@ -90,5 +93,24 @@ class FeedEndsTest extends Fixture {
     assertThat(next(heard)).isEqualTo(expected);
     server.close();
     assertThat(heard).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void oneIsWritableWhileItsReaderKeepsUpAndItHasNotEnded(boolean fails) throws Exception {
+    CompletableFuture<BodyFeed> started = new CompletableFuture<>();
+    InputStream in = Body.fedBy(started::complete).stream();
+    BodyFeed feed = get(started);
+    assertThat(feed.isWritable()).isTrue();
+    feed.offer(new byte[1 << 20]);
+    assertThat(feed.isWritable()).isFalse();
+    in.skipNBytes(1 << 20);
+    assertThat(feed.isWritable()).isTrue();
+    if (fails) {
+      in.close();
+    } else {
+      feed.finish();
+    }
+    assertThat(feed.isWritable()).isFalse();
   }
 }

@@ -26,7 +26,13 @@ import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Holds the libraries to the listings in {@code api}, which may only grow. */
+/**
+ * Holds the libraries to the listings in {@code api}. A program that follows the manual of the last
+ * release keeps working. One is broken only where users gain, with the upgrade step in the
+ * changelog.
+ *
+ * <p>{@code -Dapi.add} lists what is new. {@code -Dapi.break} also lets entries leave.
+ */
 class ApiTest {
   private static final Pattern PACKAGE = Pattern.compile("\\b(?:[a-z]\\w*\\.)+(?=[A-Z])");
 
@@ -70,8 +76,12 @@ class ApiTest {
     }
     assertThat(hidden).as("members that name an internal type").isEqualTo(HIDDEN.get(module));
 
+    if (Boolean.getBoolean("api.break")) {
+      Files.write(file, entries);
+      return;
+    }
     assertThat(listed.stream().filter(entry -> !entries.contains(entry)))
-        .as("gone or changed")
+        .as("gone or changed; write the upgrade step, then run with -Dapi.break")
         .isEmpty();
     List<String> added = entries.stream().filter(entry -> !listed.contains(entry)).toList();
     assertThat(added)
@@ -83,7 +93,7 @@ class ApiTest {
     if (Boolean.getBoolean("api.add")) {
       Files.write(file, entries);
     } else {
-      assertThat(added).as("not listed; -Dapi.add promises them for good").isEmpty();
+      assertThat(added).as("not listed; -Dapi.add promises them").isEmpty();
     }
   }
 
@@ -142,7 +152,7 @@ class ApiTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"core", "scheduler", "http", "web"})
-  void noPackageDependsOnItselfThroughOthers(String module) {
+  void noInternalPackageDependsOnItselfThroughOthers(String module) {
     StringWriter report = new StringWriter();
     PrintWriter out = new PrintWriter(report);
     String libraries =
@@ -158,6 +168,8 @@ class ApiTest {
         .results()
         .forEach(use -> uses.computeIfAbsent(use.group(1), _ -> new HashSet<>()).add(use.group(2)));
     assertThat(uses).isNotEmpty();
+    // The API and the packages that implement it name each other.
+    uses.keySet().removeIf(name -> !name.contains(".internal"));
     for (int layers = uses.size(); layers > 0; layers--) {
       uses.values().removeIf(used -> Collections.disjoint(used, uses.keySet()));
     }

@@ -67,6 +67,11 @@ public final class EventStream implements AutoCloseable {
     return feed.queuedBytes();
   }
 
+  /** Returns false while the client is behind, and once the stream has ended. */
+  public boolean isWritable() {
+    return feed.isWritable();
+  }
+
   /** Runs {@code action} once, when the client is ready for more. It must not block. */
   public void whenWritable(Runnable action) {
     feed.whenWritable(action);

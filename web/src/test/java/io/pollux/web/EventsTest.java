@@ -143,6 +143,7 @@ class EventsTest extends Fixture {
     } else {
       assertThat(room.size()).isEqualTo(3);
       assertThat(slowStream.queuedBytes()).isBetween(100_000L, 140_000L);
+      assertThat(slowStream.isWritable()).isFalse();
       assertThat(slowSocket.queuedBytes()).isBetween(100_000L, 140_000L);
     }
     assertThat(slowSocket.send("more")).isEqualTo(!closes);

@@ -21,7 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What concerns one hop: connection options, trailers, interim responses and the version. */
-class HopTest extends Fixture {
+class HopByHopTest extends Fixture {
   @Test
   void anUpgradeSurvivesNewHeaders() throws Exception {
     Wire wire = open(_ -> Response.upgrade("raw", _ -> _ -> {}).withHeaders(Headers.of("X", "1")));

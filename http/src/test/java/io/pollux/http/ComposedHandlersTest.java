@@ -14,7 +14,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Mounts, subtree filters, recovery, files of the class path, and handlers served in memory. */
-class EverydayTest extends Fixture {
+class ComposedHandlersTest extends Fixture {
   private static final Attribute<String> USER = new Attribute<>("user");
 
   private Response ask(HttpHandler handler, Request request) throws Exception {
