@@ -4,6 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.pollux.http.internal.ForwardProxy;
 import io.pollux.http.internal.Origin;
+import io.pollux.http.internal.client.ClientExchange;
+import io.pollux.http.internal.client.ClientSettings;
+import io.pollux.http.internal.message.RealRequest;
 import io.pollux.http.internal.stream.ClientConnection;
 import io.pollux.scheduler.RequestStats;
 import io.pollux.scheduler.TargetGroup;
@@ -142,7 +145,7 @@ public final class Backends extends HttpRequester {
   }
 
   private static Origin originOf(String url) {
-    Request probe = Request.get(url);
+    RealRequest probe = (RealRequest) Request.get(url);
     Origin origin = probe.origin();
     if (origin == null || !probe.target().equals("/")) {
       throw new IllegalArgumentException("a backend is a scheme, a host and a port, unlike " + url);
@@ -186,7 +189,7 @@ public final class Backends extends HttpRequester {
    * See {@link TargetGroup#checkEvery}. It GETs {@code path}, and a status from 400 up fails too.
    */
   public Backends checkEvery(Duration period, String path) {
-    Request check = settings.withDefaults(requirePath(Request.get(path)));
+    RealRequest check = settings.withDefaults(requirePath((RealRequest) Request.get(path)));
     balancer.checkEvery(
         period,
         response -> response.status() >= 400,
@@ -219,7 +222,7 @@ public final class Backends extends HttpRequester {
   // Requests
 
   @Override
-  CompletableFuture<Response> exchange(Request request, boolean streams, long timeoutNanos) {
+  CompletableFuture<Response> exchange(RealRequest request, boolean streams, long timeoutNanos) {
     requireOpen();
     var members = balancer.newRoute(requirePath(request), true);
     boolean upgrades = request.extras.upgrade() != null;
@@ -252,7 +255,7 @@ public final class Backends extends HttpRequester {
         });
   }
 
-  private static Request requirePath(Request request) {
+  private static RealRequest requirePath(RealRequest request) {
     if (request.origin() != null) {
       throw new IllegalArgumentException(
           "a request to Backends names only a path, unlike " + request);

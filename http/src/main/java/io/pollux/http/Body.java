@@ -3,17 +3,18 @@ package io.pollux.http;
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.http.internal.FileVersion;
-import io.pollux.http.internal.stream.AsyncBodyReader;
-import io.pollux.http.internal.stream.BodyBuffer;
-import io.pollux.http.internal.stream.BodyInputStream;
-import io.pollux.http.internal.stream.BodySource;
+import io.pollux.http.internal.TextCoding;
+import io.pollux.http.internal.body.FileBody;
+import io.pollux.http.internal.body.RealBody;
+import io.pollux.http.internal.body.RepeatableBody;
+import io.pollux.http.internal.body.StreamedBody;
+import io.pollux.http.internal.body.WholeBody;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The content of a request or a response. A <em>whole</em> body is in memory, and like a file it
@@ -23,15 +24,12 @@ import org.jspecify.annotations.Nullable;
  * <p>A body that was cut off never ends normally: reading it fails, and so does the message that it
  * is sent in.
  */
-public abstract class Body implements AutoCloseable {
+public abstract sealed class Body implements AutoCloseable permits RealBody {
   /** The {@link #length} of a body that is known only at its end. */
   public static final long UNKNOWN_LENGTH = -1;
 
-  final TextCoding coding;
-
-  Body(TextCoding coding) {
-    this.coding = coding;
-  }
+  /** Only Pollux extends it. */
+  protected Body() {}
 
   /** Writes a body. */
   @FunctionalInterface
@@ -140,7 +138,7 @@ public abstract class Body implements AutoCloseable {
     if (length < UNKNOWN_LENGTH) {
       throw new IllegalArgumentException("a body cannot have " + length + " bytes");
     }
-    return StreamedBody.withoutThread(length, requireNonNull(feeder, "feeder"));
+    return StreamedBody.withoutThread(length, requireNonNull(feeder, "feeder"), BodyFeed::new);
   }
 
   /** Returns the number of bytes, or {@link #UNKNOWN_LENGTH}. */
@@ -161,17 +159,13 @@ public abstract class Body implements AutoCloseable {
    *     message has a Content-Encoding. For a request at a server that is an {@link HttpException},
    *     with 400 or 415.
    */
-  public final String text() throws IOException {
-    return coding.decode(bytes());
-  }
+  public abstract String text() throws IOException;
 
   /**
    * Returns the bytes as they come. Unless the body is whole, reading may wait: it is not for a
    * loop.
    */
-  public InputStream stream() {
-    return new BodyInputStream(open());
-  }
+  public abstract InputStream stream();
 
   /**
    * Gives {@code action} each piece as it comes, with no thread waiting in between. The next comes
@@ -180,71 +174,22 @@ public abstract class Body implements AutoCloseable {
    *
    * @return a future for the end of the body; cancelling it gives the body up
    */
-  public final CompletableFuture<Void> forEach(
-      Function<byte[], ? extends CompletionStage<?>> action) {
-    return AsyncBodyReader.start(open(), requireNonNull(action, "action"));
-  }
+  public abstract CompletableFuture<Void> forEach(
+      Function<byte[], ? extends CompletionStage<?>> action);
 
   /**
    * Takes this body, and returns it in gzip. Its message needs {@code Content-Encoding: gzip}. A
    * stream is flushed whenever it has nothing more for now.
    */
-  public final Body gzipped() {
-    return GzipBodies.compressed(this);
-  }
+  public abstract Body gzipped();
 
   /** Returns the fields that followed the body; none until it has been read to its end. */
-  public Headers trailers() {
-    return Headers.NONE;
-  }
+  public abstract Headers trailers();
 
   /**
    * Gives up what is left of a streamed body, which costs the connection or the HTTP/2 stream that
    * it comes over.
    */
   @Override
-  public void close() {}
-
-  /**
-   * Returns what a stream sends it from.
-   *
-   * @throws IllegalStateException if it is streamed, and has been read or sent before
-   */
-  abstract BodySource source();
-
-  /** Starts the bytes flowing to a reader, and returns them. */
-  abstract BodyBuffer open();
-
-  /** Returns this body as part of a message with these headers. */
-  final Body declaredBy(Headers headers, boolean isClients) {
-    if (equals(WholeBody.EMPTY) || equals(WholeBody.AWAITED)) {
-      return this;
-    }
-    TextCoding declared = coding.under(headers, isClients);
-    return declared.equals(coding) ? this : in(declared);
-  }
-
-  /** Returns the same content under another charset. */
-  abstract Body in(TextCoding other);
-
-  /** Has it fail rather than grow past {@code bytes}. Returns false if it is longer already. */
-  boolean limitTo(long bytes) {
-    return length() <= bytes;
-  }
-
-  /** Returns what Content-Length is to say, if anything. */
-  long declaredLength() {
-    return length();
-  }
-
-  boolean isRepeatable() {
-    return true;
-  }
-
-  /**
-   * Returns the bytes if they are best sent in one write with the head. They must not be changed.
-   */
-  byte @Nullable [] inline() {
-    return null;
-  }
+  public abstract void close();
 }

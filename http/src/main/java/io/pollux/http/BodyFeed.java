@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.internal.control.MemoryAccount;
-import io.pollux.http.internal.stream.BodyBuffer;
+import io.pollux.http.internal.RealHeaders;
+import io.pollux.http.internal.body.BodyBuffer;
+import io.pollux.http.internal.body.OfferedCopies;
 import io.pollux.http.internal.stream.OutOfBudget;
 import io.pollux.scheduler.internal.HandlerJob;
 import java.io.IOException;
@@ -15,8 +17,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 
 /**
- * Where a streamed body gets its bytes from code that never waits. Every method is for any thread.
- * End it with {@link #finish} or {@link #fail}.
+ * The source of a streamed body, for code that never waits. Every method is for any thread. End it
+ * with {@link #finish} or {@link #fail}.
  *
  * @see Body#fedBy
  */
@@ -133,12 +135,12 @@ public final class BodyFeed {
 
   /** Ends the body. */
   public void finish() {
-    finish(Headers.NONE);
+    finish(RealHeaders.NONE);
   }
 
   /** Ends the body, with fields that follow it. */
   public void finish(Headers trailers) {
-    buffer.end(requireNonNull(trailers, "trailers").fields);
+    buffer.end(RealHeaders.fieldsOf(requireNonNull(trailers, "trailers")));
     closed.complete(null);
   }
 

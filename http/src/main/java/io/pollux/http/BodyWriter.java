@@ -1,72 +1,27 @@
 package io.pollux.http;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.checkFromIndexSize;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
-import io.pollux.core.internal.control.MemoryAccount;
-import io.pollux.http.internal.stream.BlockedThread;
-import io.pollux.http.internal.stream.BodyBuffer;
+import io.pollux.http.internal.body.RealBodyWriter;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Where a streamed body is written, by code that may wait for a slow reader. Bytes are sent as they
+ * The output of a streamed body, for code that may wait for a slow reader. Bytes are sent as they
  * come, with no need to flush.
  *
  * @see Body#writtenBy
  */
-public final class BodyWriter extends OutputStream {
-
-  private final BodyBuffer buffer;
-  private volatile Headers trailers = Headers.NONE;
-  private volatile boolean closed;
-
-  BodyWriter(BodyBuffer buffer) {
-    this.buffer = buffer;
-  }
+public abstract sealed class BodyWriter extends OutputStream permits RealBodyWriter {
+  /** Only Pollux extends it. */
+  protected BodyWriter() {}
 
   /** Writes {@code text} as UTF-8. */
-  public void write(String text) throws IOException {
-    write(text.getBytes(UTF_8));
-  }
+  public abstract void write(String text) throws IOException;
 
   @Override
-  public void write(int value) throws IOException {
-    write(new byte[] {(byte) value});
-  }
+  public abstract void write(int value) throws IOException;
 
   @Override
-  public void write(byte[] bytes, int offset, int length) throws IOException {
-    checkFromIndexSize(offset, length, bytes.length);
-    buffer.requireMayBlock();
-    int done = addWhileRoom(bytes, offset, offset + length);
-    if (done < offset + length) {
-      try (BlockedThread writer = new BlockedThread(buffer, bytes)) {
-        while (done < offset + length) {
-          writer.await(buffer::whenRoom);
-          done = addWhileRoom(bytes, done, offset + length);
-        }
-      }
-    }
-  }
-
-  /** Returns the index up to which it came. */
-  private int addWhileRoom(byte[] bytes, int from, int end) throws IOException {
-    int at = from;
-    while (at < end && (buffer.hasRoom() || buffer.failure() != null)) {
-      int next =
-          at + Math.min(Math.min(BodyBuffer.PIECE_BYTES_MAX, buffer.windowBytes()), end - at);
-      if (closed || !buffer.add(Arrays.copyOfRange(bytes, at, next))) {
-        throw requireNonNullElse(buffer.failure(), new IOException("the body's writer is closed"));
-      }
-      at = next;
-    }
-    return at;
-  }
+  public abstract void write(byte[] bytes, int offset, int length) throws IOException;
 
   /**
    * Waits until the body's reader, such as a connection, has taken all that was written. The bytes
@@ -76,37 +31,16 @@ public final class BodyWriter extends OutputStream {
    *
    * @throws IOException if the body fails first
    */
-  public void awaitTaken() throws IOException {
-    buffer.requireMayBlock();
-    try (BlockedThread writer = new BlockedThread(buffer, new byte[0])) {
-      writer.await(buffer::whenEmptied);
-    }
-    IOException failure = buffer.failure();
-    if (failure != null) {
-      throw failure;
-    }
-  }
+  public abstract void awaitTaken() throws IOException;
 
   /**
    * Sets the fields that follow the body. HTTP/1.1 sends them only if it has no declared length.
    */
-  public void setTrailers(Headers fields) {
-    trailers = requireNonNull(fields, "fields");
-  }
+  public abstract void setTrailers(Headers fields);
 
   /**
    * Refuses further bytes. The body ends only when its producer returns, since that may yet throw.
    */
   @Override
-  public void close() {
-    closed = true;
-  }
-
-  @Nullable MemoryAccount account() {
-    return buffer.account();
-  }
-
-  void end() {
-    buffer.end(trailers.fields);
-  }
+  public abstract void close();
 }

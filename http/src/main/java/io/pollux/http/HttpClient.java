@@ -10,6 +10,11 @@ import io.pollux.http.internal.ForwardProxy;
 import io.pollux.http.internal.Limits;
 import io.pollux.http.internal.Origin;
 import io.pollux.http.internal.ProxyChoice;
+import io.pollux.http.internal.RealHeaders;
+import io.pollux.http.internal.client.ClientExchange;
+import io.pollux.http.internal.client.ClientSettings;
+import io.pollux.http.internal.client.OriginPools;
+import io.pollux.http.internal.message.RealRequest;
 import io.pollux.http.internal.stream.ClientConnection;
 import io.pollux.scheduler.Pollux;
 import io.pollux.scheduler.RequestStats;
@@ -27,7 +32,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends requests to any URL, over a pool of connections for each origin.
+ * A client that sends requests to any URL, over a pool of connections for each origin.
  *
  * {@snippet :
  * HttpClient client = HttpClient.create();
@@ -59,7 +64,7 @@ public final class HttpClient extends HttpRequester {
   }
 
   @Override
-  CompletableFuture<Response> exchange(Request request, boolean streams, long timeoutNanos) {
+  CompletableFuture<Response> exchange(RealRequest request, boolean streams, long timeoutNanos) {
     Origin origin = request.origin();
     if (origin == null) {
       throw new IllegalArgumentException("an HttpClient needs a whole URL, unlike " + request);
@@ -100,7 +105,7 @@ public final class HttpClient extends HttpRequester {
     private Limits limits = Limits.DEFAULTS;
 
     private int maxRedirects;
-    private Headers defaults = Headers.NONE;
+    private Headers defaults = RealHeaders.NONE;
     private long maxInflatedBytes;
     private @Nullable ProxyChoice proxies;
     private boolean http2 = true;
@@ -229,7 +234,7 @@ public final class HttpClient extends HttpRequester {
 
     /** Like {@link #proxy(String, Headers)}, with no headers. */
     public Builder proxy(String url) {
-      return proxy(url, Headers.NONE);
+      return proxy(url, RealHeaders.NONE);
     }
 
     /**
@@ -242,7 +247,7 @@ public final class HttpClient extends HttpRequester {
      * @param headers for an HTTP proxy alone
      */
     public Builder proxy(String url, Headers headers) {
-      proxies = ProxyChoice.always(url, headers.fields);
+      proxies = ProxyChoice.always(url, RealHeaders.fieldsOf(headers));
       return this;
     }
 

@@ -6,8 +6,8 @@ import io.pollux.http.internal.Status;
 import java.io.Serial;
 
 /**
- * Thrown by a handler, or by what it calls, to answer with a status. The message is sent to the
- * client as plain text, and nothing is reported.
+ * The exception that a handler, or what it calls, throws to answer with a status. The message is
+ * sent to the client as plain text, and nothing is reported.
  */
 public final class HttpException extends RuntimeException {
   @Serial private static final long serialVersionUID = 1;
@@ -28,10 +28,5 @@ public final class HttpException extends RuntimeException {
   /** Returns the status to answer with. */
   public int status() {
     return status;
-  }
-
-  Response toResponse() {
-    return Response.error(
-        status, Status.phrase(status).equals(getMessage()) ? null : getMessage(), () -> this);
   }
 }

@@ -2,9 +2,14 @@ package io.pollux.http;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pollux.http.internal.body.WholeBody;
+import io.pollux.http.internal.message.RealResponse;
+import io.pollux.http.internal.routing.RealRouteLimits;
+import io.pollux.http.internal.routing.RecoveringHandler;
+import io.pollux.http.internal.routing.WrappedHandler;
 import java.util.concurrent.CompletableFuture;
 
-/** Answers requests, where its scheduler runs handlers. */
+/** A handler of requests. It runs where its scheduler runs handlers. */
 @FunctionalInterface
 public interface HttpHandler {
   /**
@@ -23,8 +28,8 @@ public interface HttpHandler {
    */
   default RouteLimits limitsFor(Request head) {
     return head.body().equals(WholeBody.AWAITED) && streamsBody(head)
-        ? RouteLimits.STREAMING
-        : RouteLimits.NONE;
+        ? RealRouteLimits.STREAMING
+        : RealRouteLimits.NONE;
   }
 
   /**
@@ -39,7 +44,7 @@ public interface HttpHandler {
    * Returns {@code handler}, set to {@linkplain RouteLimits.Builder#streamBody stream} every body.
    */
   static HttpHandler streaming(HttpHandler handler) {
-    return requireNonNull(handler, "handler").limitedBy(RouteLimits.STREAMING);
+    return requireNonNull(handler, "handler").limitedBy(RealRouteLimits.STREAMING);
   }
 
   /**
@@ -49,7 +54,7 @@ public interface HttpHandler {
   default HttpHandler filteredBy(Filter filter) {
     requireNonNull(filter, "filter");
     HttpHandler next = request -> answer(this, request);
-    return new WrappedHandler(this, request -> filter.handle(request, next), RouteLimits.NONE);
+    return new WrappedHandler(this, request -> filter.handle(request, next), RealRouteLimits.NONE);
   }
 
   /**
@@ -58,7 +63,7 @@ public interface HttpHandler {
    * first: a {@link Router} and {@link #filteredBy} tell it.
    */
   default HttpHandler limitedBy(RouteLimits limits) {
-    return new WrappedHandler(this, this, requireNonNull(limits, "limits"));
+    return new WrappedHandler(this, this, (RealRouteLimits) requireNonNull(limits, "limits"));
   }
 
   /**
@@ -69,7 +74,7 @@ public interface HttpHandler {
    */
   default HttpHandler recoveredBy(Recovery recovery) {
     requireNonNull(recovery, "recovery");
-    return new WrappedHandler(this, new RecoveringHandler(this, recovery), RouteLimits.NONE);
+    return new WrappedHandler(this, new RecoveringHandler(this, recovery), RealRouteLimits.NONE);
   }
 
   private static Reply answer(HttpHandler handler, Request request) throws Exception {
@@ -79,10 +84,10 @@ public interface HttpHandler {
           .recover(
               cause ->
                   cause instanceof HttpException refused
-                      ? refused.toResponse()
+                      ? RealResponse.ofError(refused)
                       : Reply.later(CompletableFuture.failedFuture(cause)));
     } catch (HttpException refused) {
-      return refused.toResponse();
+      return RealResponse.ofError(refused);
     }
   }
 

@@ -5,6 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.pollux.core.Connection;
 import io.pollux.core.ConnectionHandler;
 import io.pollux.http.internal.Field;
+import io.pollux.http.internal.RealHeaders;
+import io.pollux.http.internal.client.ClientCall;
+import io.pollux.http.internal.client.ClientSettings;
+import io.pollux.http.internal.message.RealRequest;
 import io.pollux.scheduler.RequestException;
 import io.pollux.scheduler.Scheduler;
 import io.pollux.scheduler.internal.Durations;
@@ -12,8 +16,7 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * Somewhere to send requests: an {@link HttpClient} or {@link Backends}. Every method is for any
- * thread.
+ * A sender of requests: an {@link HttpClient} or {@link Backends}. Every method is for any thread.
  *
  * <p>A future fails with a {@link RequestException} if no response comes; any status counts as a
  * response. Completing it by other means, such as {@code cancel}, gives the request up, and so does
@@ -59,17 +62,17 @@ public abstract class HttpRequester implements AutoCloseable {
    */
   public final CompletableFuture<Response> upgrade(Request request, Upgrade next) {
     Headers headers = request.headers();
-    if (!headers.fields.has(Field.UPGRADE)) {
+    if (!RealHeaders.fieldsOf(headers).has(Field.UPGRADE)) {
       throw new IllegalArgumentException(
           "an upgrade needs an Upgrade header, which names its protocol");
     }
+    RealRequest real = (RealRequest) request;
     return stream(
-        request
-            .withHeaders(
+        real.withHeaders(
                 headers.lists(Field.CONNECTION.title, "upgrade")
                     ? headers
                     : headers.plus(Field.CONNECTION.title, "Upgrade"))
-            .with(request.extras.withUpgrade(requireNonNull(next, "next"))));
+            .with(real.extras.withUpgrade(requireNonNull(next, "next"))));
   }
 
   /** Takes a connection whose server has switched protocols. */
@@ -96,7 +99,13 @@ public abstract class HttpRequester implements AutoCloseable {
       if (request.method().equals("CONNECT")) {
         throw new IllegalArgumentException("this client cannot send CONNECT");
       }
-      return ClientCall.start(this, settings.withDefaults(request), streams, timeoutNanos);
+      return ClientCall.start(
+          settings,
+          maxRedirects(),
+          this::exchange,
+          settings.withDefaults((RealRequest) request),
+          streams,
+          timeoutNanos);
     } catch (RuntimeException refused) {
       request.body().close();
       throw refused;
@@ -105,7 +114,7 @@ public abstract class HttpRequester implements AutoCloseable {
 
   /** Sends one request to a pool that may serve it, and follows no redirect. */
   abstract CompletableFuture<Response> exchange(
-      Request request, boolean streams, long timeoutNanos);
+      RealRequest request, boolean streams, long timeoutNanos);
 
   abstract int maxRedirects();
 }

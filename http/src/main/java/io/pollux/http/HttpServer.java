@@ -8,6 +8,8 @@ import io.pollux.http.internal.Limits;
 import io.pollux.http.internal.RequestLimits;
 import io.pollux.http.internal.h2.Http2Alpn;
 import io.pollux.http.internal.h2.Http2ServerConnection;
+import io.pollux.http.internal.server.ServedHandler;
+import io.pollux.http.internal.server.ServerProtocols;
 import io.pollux.scheduler.Pollux;
 import io.pollux.scheduler.RequestStats;
 import io.pollux.scheduler.Scheduler;

@@ -1,7 +1,11 @@
 package io.pollux.http;
 
 import io.pollux.http.internal.Limits;
-import io.pollux.http.internal.stream.BodyGatherer;
+import io.pollux.http.internal.body.BodyGatherer;
+import io.pollux.http.internal.body.WholeBody;
+import io.pollux.http.internal.message.RealRequest;
+import io.pollux.http.internal.server.InMemoryStream;
+import io.pollux.http.internal.server.ServedHandler;
 import io.pollux.scheduler.Pollux;
 import java.util.concurrent.CompletableFuture;
 
@@ -61,6 +65,6 @@ public final class InMemoryServer {
    * cancelling the future, is a client's leaving.
    */
   public CompletableFuture<Response> stream(Request request) {
-    return new InMemoryStream(served, limits, request).start();
+    return new InMemoryStream(served, limits, (RealRequest) request).start();
   }
 }

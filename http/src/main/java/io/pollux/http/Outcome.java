@@ -1,62 +1,32 @@
 package io.pollux.http;
 
-import io.pollux.core.CloseReason;
-import io.pollux.http.internal.BadMessage;
-import io.pollux.http.internal.Status;
-import io.pollux.http.internal.stream.ConnectionLost;
-import io.pollux.http.internal.stream.OutOfBudget;
-import java.net.SocketTimeoutException;
+import io.pollux.http.internal.server.RealOutcome;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a request at a server ended. Immutable.
+ * The way in which a request at a server ended. Immutable.
  *
  * @see Request#ended
  */
-public final class Outcome {
-  private final int status;
-  private final long bodyBytes;
-  private final Reason reason;
-  private final @Nullable Throwable cause;
-
-  Outcome(int status, long bodyBytes, Reason reason, @Nullable Throwable cause) {
-    this.status = status;
-    this.bodyBytes = bodyBytes;
-    this.reason = reason;
-    this.cause = cause;
-  }
+public abstract sealed class Outcome permits RealOutcome {
+  /** Only Pollux extends it. */
+  protected Outcome() {}
 
   /** Returns the status that was sent, or zero if no response was begun. */
-  public int status() {
-    return status;
-  }
+  public abstract int status();
 
   /** Returns how much of the response's body was sent. The client may not have read all that. */
-  public long bodyBytes() {
-    return bodyBytes;
-  }
+  public abstract long bodyBytes();
 
   /** Returns why it ended. */
-  public Reason reason() {
-    return reason;
-  }
+  public abstract Reason reason();
 
   /** Returns what went wrong; null exactly when the reason is {@link Reason#COMPLETED}. */
-  public @Nullable Throwable cause() {
-    return cause;
-  }
+  public abstract @Nullable Throwable cause();
 
   /** Returns a line for a log. */
   @Override
-  public String toString() {
-    return reason
-        + ", status "
-        + status
-        + ", "
-        + bodyBytes
-        + " bytes"
-        + (cause == null ? "" : ": " + cause);
-  }
+  public abstract String toString();
 
   /** Why a request ended. Compare with {@code ==}. Later versions may add reasons. */
   public static final class Reason {
@@ -88,33 +58,6 @@ public final class Outcome {
 
     private Reason(String name) {
       this.name = name;
-    }
-
-    static Reason ofRefusal(int status) {
-      return status == Status.UNAVAILABLE
-          ? MEMORY_BUDGET
-          : status == 408 ? CLIENT_TIMEOUT : BAD_REQUEST;
-    }
-
-    static Reason ofLoss(Throwable cause) {
-      return switch (cause) {
-        case ConnectionLost lost -> ofClose(lost.reason);
-        case BadMessage _ -> BAD_REQUEST;
-        case SocketTimeoutException _ -> CLIENT_TIMEOUT;
-        case OutOfBudget _ -> MEMORY_BUDGET;
-        default -> CLIENT_LEFT;
-      };
-    }
-
-    private static Reason ofClose(CloseReason why) {
-
-      if (why == CloseReason.MEMORY_BUDGET) {
-        return MEMORY_BUDGET;
-      }
-      if (why == CloseReason.STALL_TIMEOUT || why == CloseReason.IDLE_TIMEOUT) {
-        return CLIENT_TIMEOUT;
-      }
-      return why == CloseReason.ABORTED || why == CloseReason.LOOP_STOPPED ? ABORTED : CLIENT_LEFT;
     }
 
     /** Returns the constant's name, such as {@code CLIENT_LEFT}. */

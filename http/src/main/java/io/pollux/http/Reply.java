@@ -2,18 +2,20 @@ package io.pollux.http;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pollux.http.internal.message.LaterReply;
 import io.pollux.scheduler.internal.CallFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
-/** What a handler returns: a {@link Response}, or the promise of one. */
-public abstract class Reply {
-  Reply() {}
+/** A handler's result: a {@link Response}, or the promise of one. */
+public abstract sealed class Reply permits Response, LaterReply {
+  /** Only Pollux extends it. */
+  protected Reply() {}
 
   /** Returns a reply for when {@code stage} completes. Its failure counts as the handler's. */
   public static Reply later(CompletionStage<? extends Reply> stage) {
-    return new Later(requireNonNull(stage, "stage"));
+    return new LaterReply(requireNonNull(stage, "stage"));
   }
 
   /** Returns a reply with {@code change} applied to its response, now or when that comes. */
@@ -24,26 +26,13 @@ public abstract class Reply {
    * makes of the cause.
    */
   public final Reply recover(Function<Throwable, ? extends Reply> fallback) {
-    return this instanceof Later later
-        ? new Later(
+    return this instanceof LaterReply later
+        ? new LaterReply(
             later.stage.handle(
                 (reply, thrown) ->
                     thrown == null
                         ? reply.recover(fallback)
                         : fallback.apply(CallFuture.unwrap(thrown))))
         : this;
-  }
-
-  static final class Later extends Reply {
-    final CompletionStage<? extends Reply> stage;
-
-    private Later(CompletionStage<? extends Reply> stage) {
-      this.stage = stage;
-    }
-
-    @Override
-    public Reply map(UnaryOperator<Response> change) {
-      return new Later(stage.thenApply(reply -> reply.map(change)));
-    }
   }
 }

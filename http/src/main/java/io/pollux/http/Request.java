@@ -1,14 +1,11 @@
 package io.pollux.http;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.pollux.http.internal.Field;
-import io.pollux.http.internal.Origin;
-import io.pollux.http.internal.RequestHead;
-import io.pollux.http.internal.ResponseHead;
 import io.pollux.http.internal.Syntax;
 import io.pollux.http.internal.Url;
+import io.pollux.http.internal.message.RealRequest;
+import io.pollux.http.internal.message.RequestExtras;
 import io.pollux.scheduler.Peer;
 import io.pollux.scheduler.Scheduler;
 import java.net.URI;
@@ -21,61 +18,9 @@ import org.jspecify.annotations.Nullable;
  * A request that a server has received, or that a client is to send. Immutable, apart from a
  * streamed body: each {@code with} method returns a changed copy.
  */
-public final class Request {
-  private final String method;
-
-  /** ASCII: a path with its query, or {@code *}, or the authority of a CONNECT. */
-  private final String target;
-
-  private final @Nullable Origin origin;
-  private final Headers headers;
-  private final Body body;
-  private final @Nullable ServerExchange exchange;
-
-  final RequestExtras extras;
-
-  /** Made when it is first wanted, and shared by the copies that have the same target. */
-  private @Nullable RequestPath parsedPath;
-
-  private Request(
-      String method,
-      String target,
-      @Nullable Origin origin,
-      Headers headers,
-      Body body,
-      @Nullable ServerExchange exchange,
-      RequestExtras extras) {
-    this.method = method;
-    this.target = target;
-    this.origin = origin;
-    this.headers = headers;
-    this.body = body.declaredBy(headers, origin == null && exchange != null);
-    this.exchange = exchange;
-    this.extras = extras;
-  }
-
-  /** Returns a head as handlers are asked for its limits. */
-  static Request received(RequestHead head) {
-    return new Request(
-        head.method(),
-        RequestPath.canonical(head.target()),
-        null,
-        Headers.of(head.fields()),
-        head.hasBody() ? WholeBody.AWAITED : Body.empty(),
-        null,
-        RequestExtras.NONE);
-  }
-
-  Request receivedBy(ServerExchange server, Body content) {
-    return copy(headers, content, server, extras);
-  }
-
-  private Request copy(
-      Headers fields, Body content, @Nullable ServerExchange server, RequestExtras more) {
-    Request copy = new Request(method, target, origin, fields, content, server, more);
-    copy.parsedPath = parsedPath;
-    return copy;
-  }
+public abstract sealed class Request permits RealRequest {
+  /** Only Pollux extends it. */
+  protected Request() {}
 
   /** Returns a GET: see {@link #of(String, String)}. */
   public static Request get(String url) {
@@ -96,15 +41,7 @@ public final class Request {
    */
   public static Request of(String method, String url) {
     Syntax.require(Syntax.TOKEN, method, "a method");
-    Url parsed = Url.parse(url);
-    return new Request(
-        method,
-        parsed.target(),
-        parsed.origin(),
-        Headers.NONE,
-        Body.empty(),
-        null,
-        RequestExtras.NONE);
+    return RealRequest.to(method, Url.parse(url), RequestExtras.NONE);
   }
 
   /** See {@link #of(String, String)}. */
@@ -112,15 +49,8 @@ public final class Request {
     return of(method, url.toASCIIString());
   }
 
-  Request redirected(String newMethod, Url url) {
-    return new Request(
-        newMethod, url.target(), url.origin(), Headers.NONE, Body.empty(), null, extras);
-  }
-
   /** Returns the method, such as {@code GET}. */
-  public String method() {
-    return method;
-  }
+  public abstract String method();
 
   /**
    * Returns the version that the client spoke: {@code HTTP/1.0}, {@code HTTP/1.1} or {@code
@@ -128,18 +58,14 @@ public final class Request {
    *
    * @throws IllegalStateException if no server received it
    */
-  public String version() {
-    return exchange("a version").version();
-  }
+  public abstract String version();
 
   /**
    * Returns the path and query, still encoded; for CONNECT, the host and port. At a server its
    * {@code .} and {@code ..} segments have been resolved, and it begins with one slash. One path
    * has many spellings, so make decisions by {@link #path} or with a {@link Router}.
    */
-  public String target() {
-    return target;
-  }
+  public abstract String target();
 
   /**
    * Returns the canonical path: decoded, with no {@code .} or {@code ..} segment, and with doubled
@@ -148,9 +74,7 @@ public final class Request {
    * @throws HttpException with 400 if it is not percent-encoded UTF-8, or hides a {@code ..} that
    *     only some servers would resolve, as {@code /a/..%2Fb} does
    */
-  public String path() {
-    return parsedPath().toString();
-  }
+  public abstract String path();
 
   /** Returns the first value of {@link #queries}, or null. */
   public @Nullable String query(String name) {
@@ -195,9 +119,7 @@ public final class Request {
    *
    * @throws HttpException with 400 if one is not percent-encoded UTF-8
    */
-  public List<String> queries(String name) {
-    return Query.values(target, name);
-  }
+  public abstract List<String> queries(String name);
 
   /**
    * Returns the decoded part of the path that its {@linkplain Router route} calls {@code {name}}.
@@ -205,47 +127,28 @@ public final class Request {
    * @throws HttpException with 400 if it begins with an encoded slash, since {@link
    *     java.nio.file.Path#resolve(String)} would then leave its directory
    */
-  public String parameter(String name) {
-    String value = extras.parameters().get(name);
-    if (value == null) {
-      throw new IllegalArgumentException(
-          "the route has no {" + name + "}, only " + extras.parameters().keySet());
-    }
-    if (value.startsWith("/")) {
-      throw new HttpException(400, name + " must not begin with a slash");
-    }
-    return value;
-  }
+  public abstract String parameter(String name);
 
   /** Returns the value that a filter has given {@code key}, or null. */
-  @SuppressWarnings("unchecked") // withAttribute takes no other type
-  public <T> @Nullable T attribute(Attribute<T> key) {
-    return (T) extras.attributes().get(key);
-  }
+  public abstract <T> @Nullable T attribute(Attribute<T> key);
 
   /**
    * Returns what {@linkplain Router#mount mounting} has taken off the front of the {@link #target},
    * such as {@code /api}; or the empty string.
    */
-  public String prefix() {
-    return extras.prefix();
-  }
+  public abstract String prefix();
 
   /**
    * Returns the scheduler of the server that received this request.
    *
    * @throws IllegalStateException if none did
    */
-  public Scheduler scheduler() {
-    return exchange("a scheduler").scheduler();
-  }
+  public abstract Scheduler scheduler();
 
   /**
    * Returns the header fields. At a server, Host is that of an absolute target if there was one.
    */
-  public Headers headers() {
-    return headers;
-  }
+  public abstract Headers headers();
 
   /** Returns the Host header without its port, or the empty string. It is the client's text. */
   public String host() {
@@ -254,16 +157,14 @@ public final class Request {
 
   /** Returns the value of the first header with this name, or null. */
   public @Nullable String header(String name) {
-    return headers.first(name);
+    return headers().first(name);
   }
 
   /**
    * Returns the body. At a server it is whole, unless the handler {@linkplain HttpHandler#streaming
    * streams} it.
    */
-  public Body body() {
-    return body;
-  }
+  public abstract Body body();
 
   /**
    * Returns who sent this request: their address and TLS session, and state that lasts as long as
@@ -271,9 +172,7 @@ public final class Request {
    *
    * @throws IllegalStateException if no server received it
    */
-  public Peer<?> peer() {
-    return exchange("a peer").peer;
-  }
+  public abstract Peer<?> peer();
 
   /**
    * Returns a future that completes if no response can reach the client any more, so that work for
@@ -282,9 +181,7 @@ public final class Request {
    *
    * @throws IllegalStateException if no server received it
    */
-  public CompletableFuture<Void> cancelled() {
-    return exchange("signals").await(ExchangeSignals::cancelled);
-  }
+  public abstract CompletableFuture<Void> cancelled();
 
   /**
    * Returns a future that completes if the client ends its output after this request. Most such
@@ -293,9 +190,7 @@ public final class Request {
    *
    * @throws IllegalStateException if no server received it
    */
-  public CompletableFuture<Void> halfClosed() {
-    return exchange("signals").await(ExchangeSignals::halfClosed);
-  }
+  public abstract CompletableFuture<Void> halfClosed();
 
   /**
    * Returns a future that completes if the server begins to shut down before this request has
@@ -303,9 +198,7 @@ public final class Request {
    *
    * @throws IllegalStateException if no server received it
    */
-  public CompletableFuture<Void> draining() {
-    return exchange("signals").await(ExchangeSignals::draining);
-  }
+  public abstract CompletableFuture<Void> draining();
 
   /**
    * Returns a future that completes when the response has been sent, or never will be. It never
@@ -313,9 +206,7 @@ public final class Request {
    *
    * @throws IllegalStateException if no server received it
    */
-  public CompletableFuture<Outcome> ended() {
-    return exchange("signals").await(ExchangeSignals::ended);
-  }
+  public abstract CompletableFuture<Outcome> ended();
 
   /**
    * Sends an interim response, such as 103 Early Hints, ahead of the final one. It is dropped if
@@ -324,110 +215,40 @@ public final class Request {
    * @param status from 102 to 199
    * @throws IllegalStateException if no server received it
    */
-  public void sendInterim(int status, Headers fields) {
-    if (status < 102 || status > 199) {
-      throw new IllegalArgumentException("an interim status is from 102 to 199, not " + status);
-    }
-    exchange("a client to answer")
-        .sendInterim(new ResponseHead(status, fields.fields, Body.UNKNOWN_LENGTH));
-  }
+  public abstract void sendInterim(int status, Headers fields);
 
   /**
    * Returns a copy whose client gives {@code listener} each interim response but for 100 Continue.
    * It runs on a loop, and must not block.
    */
-  public Request withInterimListener(Consumer<Response> listener) {
-    return with(extras.withOnInterim(requireNonNull(listener, "listener")));
-  }
-
-  /** Returns null if no server received it. */
-  @Nullable ServerExchange exchange() {
-    return exchange;
-  }
-
-  private ServerExchange exchange(String what) {
-    if (exchange == null) {
-      throw new IllegalStateException("only a request that a server has received has " + what);
-    }
-    return exchange;
-  }
+  public abstract Request withInterimListener(Consumer<Response> listener);
 
   /**
    * Returns a copy with this header in place of any others of its name. A client cannot have a
    * proxy drop it by naming it in Connection.
    */
-  public Request withHeader(String name, String value) {
-    Headers kept = headers;
-    String connection = Field.CONNECTION.title;
-    if (exchange != null
-        && headers.lists(connection, name)
-        && !name.equalsIgnoreCase(Field.UPGRADE.title)) {
-      List<String> others =
-          headers.fields.items(connection).stream()
-              .filter(it -> !it.equalsIgnoreCase(name))
-              .toList();
-      kept = headers.with(connection, String.join(", ", others));
-    }
-    return withHeaders(kept.with(name, value));
-  }
+  public abstract Request withHeader(String name, String value);
 
   /**
    * Returns a copy with these headers in place of all. Pollux writes Content-Length and
    * Transfer-Encoding itself. With a Content-Length of 0 here, it gives the length even of an empty
    * GET.
    */
-  public Request withHeaders(Headers fields) {
-    return copy(requireNonNull(fields, "fields"), body, exchange, extras);
-  }
+  public abstract Request withHeaders(Headers fields);
 
   /** Returns a copy with this body. */
-  public Request withBody(Body content) {
-    return copy(headers, requireNonNull(content, "content"), exchange, extras);
-  }
+  public abstract Request withBody(Body content);
 
   /**
    * Returns a copy with this path and query, already encoded, as for a proxy that changes them. At
    * a server the path is made canonical, as a client's is.
    */
-  public Request withTarget(String pathAndQuery) {
-    if (!Syntax.require(Syntax.TARGET, pathAndQuery, "a target").startsWith("/")) {
-      throw new IllegalArgumentException("a target must begin with /, unlike " + pathAndQuery);
-    }
-    String changed = exchange == null ? pathAndQuery : RequestPath.canonical(pathAndQuery);
-    return new Request(method, changed, origin, headers, body, exchange, extras);
-  }
+  public abstract Request withTarget(String pathAndQuery);
 
   /** Returns a copy in which {@code key} has this value, for the handlers behind a filter. */
-  public <T> Request withAttribute(Attribute<T> key, T value) {
-    return with(extras.plusAttribute(requireNonNull(key, "key"), requireNonNull(value, "value")));
-  }
-
-  Request with(RequestExtras changed) {
-    return copy(headers, body, exchange, changed);
-  }
-
-  @Nullable Origin origin() {
-    return origin;
-  }
-
-  RequestPath parsedPath() {
-    RequestPath parsed = parsedPath;
-    if (parsed == null) {
-      parsed = new RequestPath(target.substring(0, target.length() - rawQuery().length()));
-      parsedPath = parsed;
-    }
-    return parsed;
-  }
-
-  /** Returns the query with its question mark, or the empty string. */
-  String rawQuery() {
-    int mark = target.indexOf('?');
-    return mark < 0 ? "" : target.substring(mark);
-  }
+  public abstract <T> Request withAttribute(Attribute<T> key, T value);
 
   /** Returns the method and the URL or target. */
   @Override
-  public String toString() {
-    return method + " " + (origin == null ? "" : origin) + target;
-  }
+  public abstract String toString();
 }

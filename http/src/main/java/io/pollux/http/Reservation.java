@@ -2,6 +2,8 @@ package io.pollux.http;
 
 import io.pollux.core.EventLoop;
 import io.pollux.core.internal.control.MemoryAccount;
+import io.pollux.http.internal.message.Exchange;
+import io.pollux.http.internal.message.RealRequest;
 import io.pollux.http.internal.stream.NoAccount;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -22,18 +24,18 @@ import org.jspecify.annotations.Nullable;
  * }
  */
 public final class Reservation implements AutoCloseable {
-  private final @Nullable ServerExchange exchange;
+  private final @Nullable Exchange exchange;
   private MemoryAccount account = NoAccount.INSTANCE;
   private long bytes;
   private boolean closed;
 
-  private Reservation(@Nullable ServerExchange exchange) {
+  private Reservation(@Nullable Exchange exchange) {
     this.exchange = exchange;
   }
 
   /** Returns an empty one. For a request that came to no server, it never waits. */
   public static Reservation of(Request request) {
-    return new Reservation(request.exchange());
+    return new Reservation(RealRequest.exchangeOf(request));
   }
 
   /**
@@ -64,7 +66,8 @@ public final class Reservation implements AutoCloseable {
     CompletableFuture<Void> added = new CompletableFuture<>();
     if (exchange == null) {
       take(NoAccount.INSTANCE, moreBytes, added);
-    } else if (!exchange.withAccount(this, peer -> reserve(peer, moreBytes, added))) {
+    } else if (!exchange.withAccount(
+        this, this::isClosed, peer -> reserve(peer, moreBytes, added))) {
       added.completeExceptionally(new IOException("the server has stopped"));
     }
     return added;
@@ -109,7 +112,7 @@ public final class Reservation implements AutoCloseable {
     release(bytes);
   }
 
-  synchronized boolean isClosed() {
+  private synchronized boolean isClosed() {
     return closed;
   }
 }

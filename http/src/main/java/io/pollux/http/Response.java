@@ -2,15 +2,12 @@ package io.pollux.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import io.pollux.core.HandlerFactory;
-import io.pollux.http.internal.Field;
 import io.pollux.http.internal.Percent;
-import io.pollux.http.internal.ResponseHead;
-import io.pollux.http.internal.Status;
+import io.pollux.http.internal.RealHeaders;
+import io.pollux.http.internal.message.RealResponse;
 import java.net.URLEncoder;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -18,57 +15,28 @@ import org.jspecify.annotations.Nullable;
  * A response that a server is to send, or that a client has received. Immutable, apart from a
  * streamed body: each {@code with} method returns a changed copy.
  */
-public final class Response extends Reply {
-  private static final Headers PLAIN_TEXT = Headers.of("Content-Type", "text/plain; charset=utf-8");
-  private static final Headers ERROR = PLAIN_TEXT.plus("X-Content-Type-Options", "nosniff");
-  private static final Headers HTML = Headers.of("Content-Type", "text/html; charset=utf-8");
-  private static final Headers JSON = Headers.of("Content-Type", "application/json");
-
-  /** Who gets the connection after the head. */
-  final @Nullable HandlerFactory successor;
-
-  /** Set for an {@link #error}, for as long as it has its status and body, in whatever coding. */
-  final @Nullable Supplier<HttpException> refusal;
-
-  private final int status;
-  private final Headers headers;
-  private final Body body;
-
-  Response(int status, Headers headers, Body body, @Nullable HandlerFactory successor) {
-    this(status, headers, body, successor, null);
-  }
-
-  private Response(
-      int status,
-      Headers headers,
-      Body body,
-      @Nullable HandlerFactory successor,
-      @Nullable Supplier<HttpException> refusal) {
-    this.refusal = refusal;
-    this.status = status;
-    this.headers = headers;
-    this.body = body.declaredBy(headers, false);
-    this.successor = successor;
-  }
+public abstract sealed class Response extends Reply permits RealResponse {
+  /** Only Pollux extends it. */
+  protected Response() {}
 
   /** Returns a response with no header or body, and a status from 200 to 599. */
   public static Response of(int status) {
-    return new Response(checked(status), Headers.NONE, Body.empty(), null);
+    return new RealResponse(RealResponse.checked(status), RealHeaders.NONE, Body.empty(), null);
   }
 
   /** Returns a 200 with plain text. */
   public static Response text(String text) {
-    return new Response(200, PLAIN_TEXT, Body.of(text), null);
+    return new RealResponse(200, RealResponse.PLAIN_TEXT, Body.of(text), null);
   }
 
   /** Returns a 200 with a page. Escape whatever it holds of users' text. */
   public static Response html(String page) {
-    return new Response(200, HTML, Body.of(page), null);
+    return new RealResponse(200, RealResponse.HTML, Body.of(page), null);
   }
 
   /** Returns a 200 with text that is already JSON. */
   public static Response json(String json) {
-    return new Response(200, JSON, Body.of(json), null);
+    return new RealResponse(200, RealResponse.JSON, Body.of(json), null);
   }
 
   /**
@@ -77,7 +45,7 @@ public final class Response extends Reply {
    * protocol} gets 426 instead.
    */
   public static Response upgrade(String protocol, HandlerFactory next) {
-    return new Response(
+    return new RealResponse(
         101, Headers.of("Upgrade", protocol), Body.empty(), requireNonNull(next, "next"));
   }
 
@@ -86,7 +54,7 @@ public final class Response extends Reply {
    * #upgrade}.
    */
   public static Response tunnel(HandlerFactory next) {
-    return new Response(200, Headers.NONE, Body.empty(), requireNonNull(next, "next"));
+    return new RealResponse(200, RealHeaders.NONE, Body.empty(), requireNonNull(next, "next"));
   }
 
   /** Returns a 303, which has a browser GET {@code location}, as after a form. */
@@ -106,88 +74,40 @@ public final class Response extends Reply {
     return of(status).withHeader("Location", Percent.encodeUnprintable(location.getBytes(UTF_8)));
   }
 
-  static Response received(ResponseHead head, Body body) {
-    return new Response(head.status(), Headers.of(head.fields()), body, null);
-  }
-
   /**
    * Returns a line of plain text with the status, its phrase and any detail, as Pollux's own
    * refusals are. No browser takes it for a page, so the detail may quote a user. A {@linkplain
    * HttpHandler#recoveredBy recovery} hears of it as an {@link HttpException}.
    */
   public static Response error(int status, @Nullable String detail) {
-    return error(
-        status,
-        detail,
-        status < 400
-            ? null
-            : () -> new HttpException(status, requireNonNullElse(detail, Status.phrase(status))));
-  }
-
-  static Response error(
-      int status, @Nullable String detail, @Nullable Supplier<HttpException> refusal) {
-    String line =
-        checked(status)
-            + " "
-            + Status.phrase(status)
-            + (detail == null ? "" : ": " + detail)
-            + "\n";
-    return new Response(status, ERROR, Body.of(line), null, refusal);
-  }
-
-  private static int checked(int status) {
-    if (status < 200 || status > Status.MAX) {
-      throw new IllegalArgumentException("a status is from 200 to 599, not " + status);
-    }
-    return status;
+    return RealResponse.ofError(status, detail);
   }
 
   /** Returns the status code. */
-  public int status() {
-    return status;
-  }
+  public abstract int status();
 
   /** Returns the header fields. */
-  public Headers headers() {
-    return headers;
-  }
+  public abstract Headers headers();
 
   /** Returns the value of the first header with this name, or null. */
   public @Nullable String header(String name) {
-    return headers.first(name);
+    return headers().first(name);
   }
 
   /** Returns the body. It is not sent for HEAD, or with a status that has none. */
-  public Body body() {
-    return body;
-  }
+  public abstract Body body();
 
   /** Returns a copy with a status from 200 to 599. It neither upgrades nor tunnels. */
-  public Response withStatus(int code) {
-    return new Response(checked(code), headers, body, null);
-  }
+  public abstract Response withStatus(int code);
 
   /** Returns a copy with this header in place of any others of its name. */
-  public Response withHeader(String name, String value) {
-    return withHeaders(headers.with(name, value));
-  }
+  public abstract Response withHeader(String name, String value);
 
   /**
    * Returns a copy with these headers in place of all. Pollux writes Content-Length and
    * Transfer-Encoding itself, and Date unless it is here. An upgrade keeps its Upgrade field.
    */
-  public Response withHeaders(Headers fields) {
-    String protocol = successor == null ? null : header(Field.UPGRADE.title);
-    boolean losesProtocol = protocol != null && !fields.fields.has(Field.UPGRADE);
-    return new Response(
-        status,
-        losesProtocol
-            ? fields.plus(Field.UPGRADE.title, requireNonNull(protocol))
-            : requireNonNull(fields, "fields"),
-        body,
-        successor,
-        refusal);
-  }
+  public abstract Response withHeaders(Headers fields);
 
   /** Returns a copy that a browser saves under this name, which may be any text. */
   public Response asDownload(String fileName) {
@@ -205,61 +125,13 @@ public final class Response extends Reply {
    * Returns a copy with this body. An {@link #error} is then an ordinary response, unless it has
    * been given a Content-Encoding, which says that this is the same body in another coding.
    */
-  public Response withBody(Body content) {
-    boolean isRecoded = refusal != null && header("Content-Encoding") != null;
-    return new Response(
-        status, headers, requireNonNull(content, "content"), successor, isRecoded ? refusal : null);
-  }
+  public abstract Response withBody(Body content);
 
+  /** Returns what {@code change} makes of this response. */
   @Override
-  public Response map(UnaryOperator<Response> change) {
-    try {
-      return change.apply(this);
-    } catch (RuntimeException | Error thrown) {
-      body.close();
-      throw thrown;
-    }
-  }
-
-  /**
-   * Returns about its size if it is one write after which its connection goes on, and else a huge
-   * number.
-   */
-  int plainBytes() {
-    byte[] inline = body.inline();
-    return inline == null || successor != null || headers.fields.saysClose()
-        ? Integer.MAX_VALUE
-        : inline.length + headers.fields.size();
-  }
-
-  boolean sendsBodyTo(String method) {
-    return successor == null
-        && status != Status.RESET_CONTENT
-        && !Status.isBodiless(method, status);
-  }
-
-  /** Returns the head that answers a request with this method. */
-  ResponseHead headFor(String method) {
-    return new ResponseHead(
-        status,
-        headers.fields,
-        sendsBodyTo(method) ? body.declaredLength() : lengthOfOmittedBody(method));
-  }
-
-  /** HEAD may say how long the body of a GET would be, which a proxy knows only from the header. */
-  private long lengthOfOmittedBody(String method) {
-    if (status == Status.RESET_CONTENT) {
-      return 0;
-    }
-    if (successor != null || Status.isBodiless("GET", status) || !method.equals("HEAD")) {
-      return Body.UNKNOWN_LENGTH;
-    }
-    return body.equals(Body.empty()) ? headers.contentLength() : body.declaredLength();
-  }
+  public abstract Response map(UnaryOperator<Response> change);
 
   /** Returns the status and its usual phrase. */
   @Override
-  public String toString() {
-    return (status + " " + Status.phrase(status)).trim();
-  }
+  public abstract String toString();
 }

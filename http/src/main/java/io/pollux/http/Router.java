@@ -3,7 +3,15 @@ package io.pollux.http;
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.http.internal.Field;
+import io.pollux.http.internal.RealHeaders;
 import io.pollux.http.internal.Syntax;
+import io.pollux.http.internal.body.WholeBody;
+import io.pollux.http.internal.message.RealRequest;
+import io.pollux.http.internal.message.RequestPath;
+import io.pollux.http.internal.routing.PathPattern;
+import io.pollux.http.internal.routing.PatternSpelling;
+import io.pollux.http.internal.routing.RealRouteLimits;
+import io.pollux.http.internal.routing.Subtree;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -19,7 +27,7 @@ import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Chooses a handler by method and path. Every method is for any thread.
+ * A handler that chooses another by method and path. Every method is for any thread.
  *
  * {@snippet :
  * Router router = new Router()
@@ -56,7 +64,7 @@ public final class Router implements HttpHandler {
   private record Route(PathPattern pattern, HttpHandler handler) {
     /** Returns a matching request as the handler sees it. */
     Request bind(Request request) {
-      Request bound = pattern.bind(request, request.parsedPath().segments);
+      RealRequest bound = pattern.bind((RealRequest) request, RequestPath.of(request).segments);
       return pattern.isPrefix ? pattern.withoutPrefix(bound) : bound;
     }
   }
@@ -112,7 +120,8 @@ public final class Router implements HttpHandler {
     get(
         PathPattern.under(prefix, "path"),
         request ->
-            files.respondAt(request, requireNonNull(request.extras.parameters().get("path"))));
+            files.respondAt(
+                request, requireNonNull(((RealRequest) request).extras.parameters().get("path"))));
     String bare = prefix.replaceFirst("/$", "");
     return bare.isEmpty()
         ? this
@@ -162,7 +171,7 @@ public final class Router implements HttpHandler {
   /** A filter may change the path, so after each one the others are asked afresh. */
   private Reply pass(List<Subtree> unseen, Request request) throws Exception {
     for (int i = 0; i < unseen.size(); i++) {
-      Request covered = unseen.get(i).cover(request);
+      Request covered = unseen.get(i).cover((RealRequest) request);
       if (covered != null) {
         List<Subtree> rest = new ArrayList<>(unseen);
         Filter filter = rest.remove(i).filter();
@@ -175,7 +184,7 @@ public final class Router implements HttpHandler {
       return refuse(request);
     }
     requireOneRoute(request, route);
-    return route.handler.handle(RouteLimits.settle(route.bind(request), route.handler));
+    return route.handler.handle(RealRouteLimits.settle(route.bind(request), route.handler));
   }
 
   /**
@@ -184,7 +193,7 @@ public final class Router implements HttpHandler {
    * a name hides behind that.
    */
   private void requireOneRoute(Request request, Route chosen) {
-    RequestPath path = request.parsedPath();
+    RequestPath path = RequestPath.of(request);
     requireOneCase(path.segments, request.method(), chosen);
     for (List<String> reading : path.looseReadings) {
       Route other = find(reading, request.method(), String::equals);
@@ -214,23 +223,23 @@ public final class Router implements HttpHandler {
     try {
       route = find(head);
     } catch (HttpException _) {
-      return RouteLimits.UNWANTED_BODY; // handling it refuses the path
+      return RealRouteLimits.UNWANTED_BODY; // handling it refuses the path
     }
     if (route != null) {
       return route.handler.limitsFor(route.bind(head));
     }
-    return subtrees.isEmpty() && head.headers().fields.has(Field.EXPECT)
-        ? RouteLimits.UNWANTED_BODY
-        : RouteLimits.NONE;
+    return subtrees.isEmpty() && RealHeaders.fieldsOf(head.headers()).has(Field.EXPECT)
+        ? RealRouteLimits.UNWANTED_BODY
+        : RealRouteLimits.NONE;
   }
 
   @Override
   public boolean streamsBody(Request head) {
-    return limitsFor(head.withBody(WholeBody.AWAITED)).streamsBody;
+    return RealRouteLimits.of(this, head.withBody(WholeBody.AWAITED)).streamsBody;
   }
 
   private @Nullable Route find(Request request) {
-    RequestPath path = request.parsedPath();
+    RequestPath path = RequestPath.of(request);
     Map<String, Route> exact = literal.get(path.raw);
     Route found = exact == null ? null : choose(exact, request.method());
     return found == null ? find(path.segments, request.method(), String::equals) : found;
@@ -272,7 +281,7 @@ public final class Router implements HttpHandler {
   }
 
   private Response refuse(Request request) {
-    List<String> segments = request.parsedPath().segments;
+    List<String> segments = RequestPath.of(request).segments;
     Set<String> allowed = new TreeSet<>();
     routes.forEach(
         (pattern, byMethod) ->

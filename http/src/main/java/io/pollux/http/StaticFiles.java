@@ -3,8 +3,15 @@ package io.pollux.http;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.pollux.http.internal.MediaTypes;
 import io.pollux.http.internal.Syntax;
+import io.pollux.http.internal.files.ClassPathTree;
+import io.pollux.http.internal.files.DirectoryTree;
+import io.pollux.http.internal.files.FileResponse;
+import io.pollux.http.internal.files.FileTree;
+import io.pollux.http.internal.files.MediaTypes;
+import io.pollux.http.internal.message.Exchange;
+import io.pollux.http.internal.message.RealRequest;
+import io.pollux.http.internal.message.RequestPath;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
@@ -38,8 +45,6 @@ public final class StaticFiles implements HttpHandler {
   /** The codings of siblings and their extensions, the one that is smaller as a rule first. */
   private static final List<List<String>> CODINGS =
       List.of(List.of("br", ".br"), List.of("zstd", ".zst"), List.of("gzip", ".gz"));
-
-  static final String INDEX = "index.html";
 
   private final FileTree root;
 
@@ -134,7 +139,7 @@ public final class StaticFiles implements HttpHandler {
   }
 
   Response respondAt(Request request, String path) throws IOException {
-    return ENCODED_SLASH.matcher(request.parsedPath().raw).find()
+    return ENCODED_SLASH.matcher(RequestPath.of(request).raw).find()
         ? Response.error(404, null)
         : respond(request, path);
   }
@@ -149,7 +154,7 @@ public final class StaticFiles implements HttpHandler {
     FileTree.Found file =
         path.endsWith("/") || isSibling(path, request) ? null : locate(name, request);
     if (file == null) {
-      name = path + "/" + INDEX;
+      name = path + "/" + RequestPath.INDEX;
       file = locate(name, request);
       if (file != null && !sentPath(request).endsWith("/")) {
         return addSlash(request);
@@ -237,7 +242,9 @@ public final class StaticFiles implements HttpHandler {
 
   /** The only other name that Linux refuses is one with a NUL. */
   private void explainLocale(String path, Request request) {
-    if (path.indexOf(0) < 0 && request.exchange() != null && !toldOfLocale.getAndSet(true)) {
+    if (path.indexOf(0) < 0
+        && RealRequest.exchangeOf(request) != null
+        && !toldOfLocale.getAndSet(true)) {
       request
           .peer()
           .loop()
@@ -249,12 +256,12 @@ public final class StaticFiles implements HttpHandler {
 
   /** A mount shows its own path, which has no slash at its end, as one slash. */
   private static String sentPath(Request request) {
-    ServerExchange exchange = request.exchange();
+    Exchange exchange = RealRequest.exchangeOf(request);
     boolean atMount =
-        exchange != null && !request.prefix().isEmpty() && request.parsedPath().raw.equals("/");
+        exchange != null && !request.prefix().isEmpty() && RequestPath.of(request).raw.equals("/");
     return atMount
         ? requireNonNull(exchange).receivedTarget().split("\\?", 2)[0]
-        : request.parsedPath().raw;
+        : RequestPath.of(request).raw;
   }
 
   /** The link is relative, since a path that begins with two slashes would name another host. */
@@ -263,6 +270,9 @@ public final class StaticFiles implements HttpHandler {
     return Response.of(301)
         .withHeader(
             "Location",
-            "./" + path.substring(path.lastIndexOf('/') + 1) + "/" + request.rawQuery());
+            "./"
+                + path.substring(path.lastIndexOf('/') + 1)
+                + "/"
+                + ((RealRequest) request).rawQuery());
   }
 }

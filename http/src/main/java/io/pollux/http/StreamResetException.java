@@ -1,11 +1,8 @@
 package io.pollux.http;
 
 import io.pollux.http.internal.h2.ErrorCode;
-import io.pollux.http.internal.h2.StreamReset;
 import java.io.IOException;
 import java.io.Serial;
-import java.util.Objects;
-import java.util.stream.Stream;
 
 /**
  * The reset of an HTTP/2 stream. It is the cause of what fails when the peer resets one. A handler
@@ -20,7 +17,6 @@ public final class StreamResetException extends IOException {
   public static final int CANCEL = ErrorCode.CANCEL;
 
   @Serial private static final long serialVersionUID = 1;
-  private static final int CAUSES_MAX = 8;
 
   /** The error code. */
   private final int code;
@@ -34,23 +30,5 @@ public final class StreamResetException extends IOException {
   /** Returns the error code. */
   public int code() {
     return code;
-  }
-
-  /** Returns a stream's cause as users see it. */
-  static Throwable fromStream(Throwable cause) {
-    return cause instanceof StreamReset reset ? new StreamResetException(reset.code) : cause;
-  }
-
-  /** Returns what to reset a stream with. NO_ERROR could pass a cut message off as whole. */
-  static Throwable forStream(Throwable cause) {
-    return Stream.iterate(cause, Objects::nonNull, Throwable::getCause)
-        .limit(CAUSES_MAX)
-        .flatMap(
-            it ->
-                it instanceof StreamResetException reset && reset.code != ErrorCode.NO_ERROR
-                    ? Stream.<Throwable>of(new StreamReset(reset.code))
-                    : Stream.empty())
-        .findFirst()
-        .orElse(cause);
   }
 }

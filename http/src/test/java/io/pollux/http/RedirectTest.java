@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.pollux.http.internal.client.Redirects;
 import io.pollux.scheduler.RequestException;
 import java.net.ProtocolException;
 import java.time.Duration;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import io.pollux.http.internal.HttpDate;
-import io.pollux.http.internal.MediaTypes;
+import io.pollux.http.internal.files.MediaTypes;
 import io.pollux.testing.Tool;
 import java.io.IOException;
 import java.nio.file.Files;

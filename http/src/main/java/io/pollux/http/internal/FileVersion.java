@@ -120,7 +120,7 @@ public final class FileVersion implements AutoCloseable {
   }
 
   /** Returns the CRC-32 of its content. It stays held. */
-  long checksum() throws IOException {
+  public long checksum() throws IOException {
     CRC32 sum = new CRC32();
     FileChannel channel = held.get();
     if (channel == null) {

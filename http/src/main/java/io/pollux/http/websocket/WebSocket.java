@@ -2,11 +2,14 @@ package io.pollux.http.websocket;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.pollux.core.Connection;
 import io.pollux.core.EventLoop;
+import io.pollux.http.internal.websocket.DeflateTerms;
 import io.pollux.http.internal.websocket.Frames;
 import io.pollux.http.internal.websocket.WebSocketConnection;
 import java.net.SocketAddress;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One end of a WebSocket. Sends never block, and leave in the order in which they happened,
@@ -18,12 +21,25 @@ import java.util.concurrent.CompletableFuture;
  * socket in the end.
  */
 public final class WebSocket implements AutoCloseable {
-  private final WebSocketConnection link;
+  final WebSocketConnection link;
   private final String protocol;
 
-  WebSocket(WebSocketConnection link, String protocol) {
+  private WebSocket(WebSocketConnection link, String protocol) {
     this.link = link;
     this.protocol = protocol;
+  }
+
+  /** Starts a socket on a connection whose handshake is over. */
+  static WebSocket open(
+      Connection connection,
+      WebSocketConnection.Settings settings,
+      @Nullable DeflateTerms terms,
+      String protocol,
+      WebSocketHandler.Factory factory) {
+    WebSocket socket =
+        new WebSocket(new WebSocketConnection(connection, settings, terms), protocol);
+    socket.link.start(socket, factory);
+    return socket;
   }
 
   /** Sends a text message. */

@@ -90,8 +90,7 @@ public final class WebSockets {
     Response response =
         Response.upgrade(
                 PROTOCOL,
-                connection ->
-                    new HandlerEvents(connection, settings, terms, protocol, handlers).link)
+                connection -> WebSocket.open(connection, settings, terms, protocol, handlers).link)
             .withHeader(ACCEPT, proofOf(key));
     response = protocol.isEmpty() ? response : response.withHeader(PROTOCOLS, protocol);
     return extension == null ? response : response.withHeader(EXTENSIONS, extension);
@@ -131,10 +130,10 @@ public final class WebSockets {
         client.upgrade(
             request.withHeaders(offer(request.headers(), key, options)),
             (response, connection) -> {
-              HandlerEvents events =
+              WebSocket socket =
                   open(connection, response.headers(), key, options, client.scheduler(), handlers);
-              opened.set(events.socket);
-              return events.link;
+              opened.set(socket);
+              return socket.link;
             });
     CompletableFuture<WebSocket> result = call.newIncompleteFuture();
     var _ = result.whenComplete((_, _) -> call.cancel(false));
@@ -166,7 +165,7 @@ public final class WebSockets {
   }
 
   /** RFC 6455, section 4.1. */
-  private static HandlerEvents open(
+  private static WebSocket open(
       Connection connection,
       Headers answer,
       String key,
@@ -191,8 +190,7 @@ public final class WebSockets {
         agreed == null
             ? null
             : new DeflateTerms(agreed.serverKeeps(), agreed.clientKeeps() && options.keepsContext);
-    return new HandlerEvents(
-        connection, options.settings(scheduler, true), terms, protocol, handlers);
+    return WebSocket.open(connection, options.settings(scheduler, true), terms, protocol, handlers);
   }
 
   private static List<String> items(Headers headers, String name) {

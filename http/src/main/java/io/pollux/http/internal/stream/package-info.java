@@ -1,4 +1,4 @@
-/** One request and its response in any version of HTTP, and how their bodies move. */
+/** One request and its response in any version of HTTP. */
 @NullMarked
 package io.pollux.http.internal.stream;
 

@@ -2,7 +2,7 @@ package io.pollux.http.internal.websocket;
 
 import io.pollux.core.Input;
 import io.pollux.core.internal.control.MemoryAccount;
-import io.pollux.http.internal.stream.BodyGatherer;
+import io.pollux.http.internal.body.BodyGatherer;
 import org.jspecify.annotations.Nullable;
 
 /**

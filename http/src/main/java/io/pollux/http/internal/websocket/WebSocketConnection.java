@@ -11,6 +11,8 @@ import io.pollux.core.internal.control.Budget;
 import io.pollux.core.internal.control.ControlHandler;
 import io.pollux.core.internal.control.MemoryAccount;
 import io.pollux.http.internal.stream.NoAccount;
+import io.pollux.http.websocket.WebSocket;
+import io.pollux.http.websocket.WebSocketHandler;
 import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.LoopContext;
 import java.io.IOException;
@@ -41,7 +43,6 @@ public final class WebSocketConnection
   private final int maxMessageBytes;
   private final Duration keepAlive;
 
-  private final Events events;
   private final FrameDecoder decoder;
   private final @Nullable MessageDeflate deflate;
 
@@ -49,6 +50,11 @@ public final class WebSocketConnection
   private final @Nullable CallbackQueue callbacks;
 
   private final Timer timer;
+
+  /** The socket and its handler, which only callbacks use. */
+  private @Nullable WebSocket socket;
+
+  private WebSocketHandler handler = _ -> {};
   private int code = Frames.ABNORMAL;
   private String reason = "";
   private boolean heard;
@@ -68,34 +74,18 @@ public final class WebSocketConnection
   public record Settings(
       Communicator communicator, boolean isClient, int maxMessageBytes, Duration keepAlive) {}
 
-  /** What users hear. Calls come in order, where the scheduler runs handlers. */
-  public interface Events {
-    void onOpen() throws Exception;
-
-    void onText(String text) throws Exception;
-
-    void onBinary(byte[] bytes) throws Exception;
-
-    void onPong(byte[] bytes) throws Exception;
-
-    void onWritable() throws Exception;
-
-    void onClose(int code, String reason) throws Exception;
-  }
-
-  /** One call of {@link Events}. */
+  /** One call of the handler. Calls come in order, where the scheduler runs handlers. */
   interface Callback {
     void run() throws Exception;
   }
 
   public WebSocketConnection(
-      Connection connection, Settings settings, @Nullable DeflateTerms terms, Events events) {
+      Connection connection, Settings settings, @Nullable DeflateTerms terms) {
     this.connection = connection;
     isClient = settings.isClient;
     maxMessageBytes = settings.maxMessageBytes;
     keepAlive = settings.keepAlive;
 
-    this.events = events;
     context = requireNonNull(settings.communicator.contexts.current());
     ended = context.loop.newFuture();
     deflate =
@@ -116,9 +106,14 @@ public final class WebSocketConnection
     timer = context.loop.schedule(settings.keepAlive, this::onTimer);
   }
 
-  /** Call this once its events can reach it. */
-  public void start() {
-    dispatch(events::onOpen, 0);
+  /** Has {@code factory} give the socket its handler. It is let go then, with what it captured. */
+  public void start(WebSocket opened, WebSocketHandler.Factory factory) {
+    socket = opened;
+    dispatch(() -> handler = requireNonNull(factory.open(opened), "the handler is null"), 0);
+  }
+
+  private WebSocket socket() {
+    return requireNonNull(socket);
   }
 
   // Messages
@@ -190,13 +185,13 @@ public final class WebSocketConnection
     switch (kind & Frames.OPCODE) {
       case Frames.TEXT -> {
         String text = Frames.text(bytes);
-        dispatch(() -> events.onText(text), bytes.length);
+        dispatch(() -> handler.onText(text), bytes.length);
       }
-      case Frames.BINARY -> dispatch(() -> events.onBinary(bytes), bytes.length);
+      case Frames.BINARY -> dispatch(() -> handler.onBinary(socket(), bytes), bytes.length);
       case Frames.PING -> writer.send(Frames.PONG, bytes);
       case Frames.PONG -> {
         if (!pinged || bytes.length > 0) {
-          dispatch(() -> events.onPong(bytes), bytes.length);
+          dispatch(() -> handler.onPong(socket(), bytes), bytes.length);
         }
         pinged &= bytes.length > 0;
       }
@@ -259,7 +254,7 @@ public final class WebSocketConnection
   @Override
   public void onWritable(Connection writable) {
     heard = true;
-    dispatch(events::onWritable, 0);
+    dispatch(() -> handler.onWritable(socket()), 0);
   }
 
   // Closing
@@ -378,17 +373,15 @@ public final class WebSocketConnection
     boolean unexplained = code == Frames.ABNORMAL && reason.isEmpty() && cause != null;
     dispatch(
         new CloseCallback(
-            events,
-            code,
-            unexplained ? String.valueOf(requireNonNull(cause).getMessage()) : reason),
+            this, code, unexplained ? String.valueOf(requireNonNull(cause).getMessage()) : reason),
         0);
     ended.complete(null);
   }
 
-  record CloseCallback(Events events, int code, String reason) implements Callback {
+  record CloseCallback(WebSocketConnection link, int code, String reason) implements Callback {
     @Override
     public void run() throws Exception {
-      events.onClose(code, reason);
+      link.handler.onClose(link.socket(), code, reason);
     }
   }
 }

@@ -1,0 +1,106 @@
+package io.pollux.http.internal;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.pollux.http.Headers;
+import java.util.List;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** The implementation of {@link Headers}. */
+public final class RealHeaders extends Headers {
+  public static final RealHeaders NONE = new RealHeaders(Fields.NONE);
+
+  public final Fields fields;
+
+  /** Found when it is first wanted. */
+  private @Nullable String charsetName;
+
+  private RealHeaders(Fields fields) {
+    this.fields = fields;
+  }
+
+  public static Fields fieldsOf(Headers headers) {
+    return ((RealHeaders) headers).fields;
+  }
+
+  public static RealHeaders of(Fields fields) {
+    return fields.isEmpty() ? NONE : new RealHeaders(fields);
+  }
+
+  @Override
+  public @Nullable String first(String name) {
+    return fields.first(name);
+  }
+
+  @Override
+  public List<String> all(String name) {
+    return fields.all(name);
+  }
+
+  @Override
+  public boolean lists(String name, String item) {
+    return fields.lists(name, item);
+  }
+
+  @Override
+  public double quality(String name, String item) {
+    return fields.quality(name, item);
+  }
+
+  @Override
+  public long contentLength() {
+    byte[] value = String.join(",", all("Content-Length")).getBytes(ISO_8859_1);
+    try {
+      return value.length == 0
+          ? -1
+          : Fields.parseLength(Fields.UNKNOWN_LENGTH, value, 0, value.length);
+    } catch (BadMessage _) {
+      return -1;
+    }
+  }
+
+  String charsetName() {
+    String name = charsetName;
+    if (name == null) {
+      name = TextCoding.nameIn(first("Content-Type"));
+      charsetName = name;
+    }
+    return name;
+  }
+
+  @Override
+  public boolean isEmpty() {
+    return fields.isEmpty();
+  }
+
+  @Override
+  public void forEach(BiConsumer<String, String> action) {
+    fields.forEach(action);
+  }
+
+  @Override
+  public RealHeaders with(String name, String value) {
+    return of(fields.with(name, value));
+  }
+
+  @Override
+  public RealHeaders plus(String name, String value) {
+    return of(fields.plus(name, value));
+  }
+
+  @Override
+  public RealHeaders without(String name) {
+    return of(fields.without(name));
+  }
+
+  @Override
+  public RealHeaders endToEnd() {
+    return of(fields.endToEnd());
+  }
+
+  @Override
+  public String toString() {
+    return fields.toString();
+  }
+}

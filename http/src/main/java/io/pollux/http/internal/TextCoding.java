@@ -1,0 +1,92 @@
+package io.pollux.http.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import io.pollux.http.HttpException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The charset that a message declares for its body.
+ *
+ * @param name as the message gives it
+ * @param isEncoded whether it has a Content-Encoding, so that its bytes are no text yet
+ * @param isClients whether a server has received the message, so that a fault in it is the client's
+ */
+public record TextCoding(String name, boolean isEncoded, boolean isClients) {
+  public static final TextCoding DEFAULT = new TextCoding(UTF_8.name(), false, false);
+
+  private static final String CONTENT_ENCODING = "Content-Encoding";
+
+  /** A parameter of a media type: RFC 9110, section 5.6.6. */
+  private static final Pattern PARAMETER =
+      Pattern.compile(";\\s*+([^;=\\s]++)\\s*+=\\s*+(?:\"((?:[^\"\\\\]++|\\\\.)*+)\"|([^;\\s]*+))");
+
+  /** Returns the name of the charset in a Content-Type, which is UTF-8 if there is none. */
+  static String nameIn(@Nullable String type) {
+    if (type != null && type.indexOf(';') >= 0) {
+      for (Matcher parameter = PARAMETER.matcher(type); parameter.find(); ) {
+        String value = requireNonNullElse(parameter.group(2), parameter.group(3));
+        if (parameter.group(1).equalsIgnoreCase("charset")) {
+          return value.isEmpty() || value.equalsIgnoreCase(DEFAULT.name) ? DEFAULT.name : value;
+        }
+      }
+    }
+    return DEFAULT.name;
+  }
+
+  /** Returns what these headers declare, which is this object if that is the same. */
+  public TextCoding under(RealHeaders headers, boolean ofClient) {
+    String declared = headers.charsetName();
+    boolean encoded =
+        headers.first(CONTENT_ENCODING) != null
+            && !headers.fields.items(CONTENT_ENCODING).stream()
+                .allMatch("identity"::equalsIgnoreCase);
+    return isClients == ofClient && isEncoded == encoded && name.equals(declared)
+        ? this
+        : new TextCoding(declared, encoded, ofClient);
+  }
+
+  /** Returns null if the JDK does not know it. */
+  public @Nullable Charset charset() {
+    return Charset.forName(name, null);
+  }
+
+  public String decode(byte[] bytes) throws IOException {
+    if (isEncoded) {
+      throw refusal(415, "a body with a Content-Encoding cannot be read as text");
+    }
+    Charset charset = charset();
+    if (charset == null) {
+      throw refusal(415, "the charset of the body is not a known one");
+    }
+    try {
+      return charset.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+    } catch (CharacterCodingException _) {
+      throw refusal(400, "the body is not valid " + charset.name());
+    }
+  }
+
+  private IOException refusal(int status, String why) {
+    if (isClients) {
+      throw new HttpException(status, why);
+    }
+    return new IOException(why + "; bytes() gives it as it is");
+  }
+
+  /** Under a name that the JDK does not know, text stays UTF-8. */
+  public byte[] encode(String text) {
+    Charset charset = requireNonNullElse(charset(), UTF_8);
+    if (!charset.canEncode() || !charset.newEncoder().canEncode(text)) {
+      throw new IllegalArgumentException(
+          "the text cannot be written in " + charset.name() + ", which its Content-Type declares");
+    }
+    return text.getBytes(charset);
+  }
+}

@@ -1,0 +1,96 @@
+package io.pollux.http.internal.body;
+
+import static java.util.Objects.requireNonNull;
+
+import io.pollux.http.Body;
+import io.pollux.http.Headers;
+import io.pollux.http.internal.RealHeaders;
+import io.pollux.http.internal.TextCoding;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The base of every {@link Body}: what a stream needs in order to send one. */
+public abstract sealed class RealBody extends Body
+    permits WholeBody, StreamedBody, FileBody, RepeatableBody {
+  public final TextCoding coding;
+
+  RealBody(TextCoding coding) {
+    this.coding = coding;
+  }
+
+  @Override
+  public final String text() throws IOException {
+    return coding.decode(bytes());
+  }
+
+  @Override
+  public InputStream stream() {
+    return new BodyInputStream(open());
+  }
+
+  @Override
+  public final CompletableFuture<Void> forEach(
+      Function<byte[], ? extends CompletionStage<?>> action) {
+    return AsyncBodyReader.start(open(), requireNonNull(action, "action"));
+  }
+
+  @Override
+  public final Body gzipped() {
+    return GzipBodies.compressed(this);
+  }
+
+  @Override
+  public Headers trailers() {
+    return RealHeaders.NONE;
+  }
+
+  @Override
+  public void close() {}
+
+  /**
+   * Returns what a stream sends it from.
+   *
+   * @throws IllegalStateException if it is streamed, and has been read or sent before
+   */
+  public abstract BodySource source();
+
+  /** Starts the bytes flowing to a reader, and returns them. */
+  abstract BodyBuffer open();
+
+  /** Returns this body as part of a message with these headers. */
+  public final RealBody declaredBy(RealHeaders headers, boolean isClients) {
+    if (equals(WholeBody.EMPTY) || equals(WholeBody.AWAITED)) {
+      return this;
+    }
+    TextCoding declared = coding.under(headers, isClients);
+    return declared.equals(coding) ? this : in(declared);
+  }
+
+  /** Returns the same content under another charset. */
+  abstract RealBody in(TextCoding other);
+
+  /** Has it fail rather than grow past {@code bytes}. Returns false if it is longer already. */
+  public boolean limitTo(long bytes) {
+    return length() <= bytes;
+  }
+
+  /** Returns what Content-Length is to say, if anything. */
+  public long declaredLength() {
+    return length();
+  }
+
+  public boolean isRepeatable() {
+    return true;
+  }
+
+  /**
+   * Returns the bytes if they are best sent in one write with the head. They must not be changed.
+   */
+  public byte @Nullable [] inline() {
+    return null;
+  }
+}

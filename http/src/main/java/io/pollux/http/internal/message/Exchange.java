@@ -1,0 +1,62 @@
+package io.pollux.http.internal.message;
+
+import io.pollux.core.internal.control.MemoryAccount;
+import io.pollux.http.Outcome;
+import io.pollux.http.Request;
+import io.pollux.http.Reservation;
+import io.pollux.http.StreamResetException;
+import io.pollux.http.internal.RequestLimits;
+import io.pollux.http.internal.ResponseHead;
+import io.pollux.scheduler.Peer;
+import io.pollux.scheduler.Scheduler;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The server's side of a request that it has received, as handlers, routers and clients see it.
+ * Every method is for any thread that has the request.
+ */
+public interface Exchange {
+  Scheduler scheduler();
+
+  Peer<?> peer();
+
+  String version();
+
+  /** Returns the request's target before any filter or mount. */
+  String receivedTarget();
+
+  /** Returns null unless the client has reset its stream. */
+  @Nullable StreamResetException clientReset();
+
+  /** Returns the server's limits, if others have replaced them. */
+  @Nullable RequestLimits replacedLimits();
+
+  /** Takes up the timeouts of a handler that the request has reached. */
+  void changeTimeouts(UnaryOperator<RequestLimits> change);
+
+  /**
+   * Runs {@code action} on the loop, and closes the reservation when the exchange ends. Returns
+   * false if the loop has stopped.
+   */
+  boolean withAccount(
+      Reservation reservation, BooleanSupplier isClosed, Consumer<MemoryAccount> action);
+
+  void sendInterim(ResponseHead interim);
+
+  Signals signals();
+
+  /** The futures of the same names in {@link Request}. */
+  interface Signals {
+    CompletableFuture<Void> halfClosed();
+
+    CompletableFuture<Void> draining();
+
+    CompletableFuture<Void> cancelled();
+
+    CompletableFuture<Outcome> ended();
+  }
+}

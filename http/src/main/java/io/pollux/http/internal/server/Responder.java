@@ -1,0 +1,192 @@
+package io.pollux.http.internal.server;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.pollux.core.HandlerFactory;
+import io.pollux.core.internal.control.MemoryAccount;
+import io.pollux.http.internal.Field;
+import io.pollux.http.internal.ResponseHead;
+import io.pollux.http.internal.body.BodyBuffer;
+import io.pollux.http.internal.body.BodyPump;
+import io.pollux.http.internal.body.BodySource;
+import io.pollux.http.internal.body.FeederJobs;
+import io.pollux.http.internal.message.RealResponse;
+import io.pollux.http.internal.stream.ServerStream;
+import io.pollux.scheduler.internal.RequestCounters;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The writer of the response of one {@link ServerExchange}: in one piece, through a pump, or as the
+ * head after which another protocol has the connection. {@code method} is always the request's.
+ */
+final class Responder {
+  private final ServerExchange exchange;
+  private final ServerStream stream;
+  private final RequestCounters counters;
+  private @Nullable BodyPump pump;
+  private @Nullable ReplyMemory memory;
+
+  /** The source of a body that waits for memory to begin. */
+  private @Nullable BodySource waiting;
+
+  private long reservedBytes;
+  private int status;
+
+  Responder(ServerExchange exchange, ServerStream stream, RequestCounters counters) {
+    this.exchange = exchange;
+    this.stream = stream;
+    this.counters = counters;
+  }
+
+  boolean hasBegun() {
+    return status != 0;
+  }
+
+  /** Returns zero until a response has begun. */
+  int status() {
+    return status;
+  }
+
+  /** Returns true if it takes the memory of a response that is about to be sent in pieces. */
+  boolean keep(ReplyMemory counted, RealResponse response) {
+    if (hasBegun() || response.body().inline() != null) {
+      return false;
+    }
+    memory = counted;
+    counted.moveTo(stream.account());
+    return true;
+  }
+
+  void respond(RealResponse response, String method) {
+    if (response.successor != null) {
+      handOver(response, method, response.successor);
+    } else if (!response.sendsBodyTo(method) || response.body().inline() != null) {
+      counters.countReply();
+      send(response, method);
+    } else {
+      pump(response, method);
+    }
+  }
+
+  /** Sends a response whose body is small, or is left out, and does not count it as a reply. */
+  void send(RealResponse response, String method) {
+    begin(response);
+    byte[] body = response.sendsBodyTo(method) ? response.body().inline() : null;
+    stream.writeWhole(response.headFor(method), body);
+    response.body().close();
+  }
+
+  private void begin(RealResponse response) {
+    status = response.status();
+    exchange.cancelDeadline();
+  }
+
+  private void pump(RealResponse response, String method) {
+    BodySource source;
+    try {
+      source = response.body().source();
+    } catch (IllegalStateException usedBefore) {
+      exchange.onHandlerFailed(usedBefore);
+      return;
+    }
+    counters.countReply();
+    begin(response);
+    boolean isFlowing = source instanceof BodyBuffer buffer && buffer.account() != null;
+    reservedBytes =
+        isFlowing || (memory != null && memory.holdsArray())
+            ? 0
+            : ReplyMemory.startBytes(response.body());
+    waiting = source;
+    if (stream
+        .account()
+        .reserve(MemoryAccount.Use.OUTPUT, reservedBytes, () -> startPump(response, method))) {
+      startPump(response, method);
+    }
+  }
+
+  private void startPump(RealResponse response, String method) {
+    BodySource source = waiting;
+    if (source == null) {
+      return;
+    }
+    waiting = null;
+    FeederJobs jobs =
+        source instanceof BodyBuffer buffer
+            ? new FeederJobs(exchange.scheduler().communicator(), buffer)
+            : null;
+    BodyPump started = new BodyPump(stream, source, exchange);
+    pump = started;
+    if (status < 300) {
+      stream.sendContinue(); // the body's producer may read the request's later
+    }
+
+    ResponseHead head = response.headFor(method);
+    if (jobs == null) {
+      startBody(head);
+    } else {
+      jobs.whenHeadIsDue(stream.context(), () -> startBody(head));
+    }
+  }
+
+  private void startBody(ResponseHead head) {
+    BodyPump ready = pump;
+    if (ready != null) {
+      stream.writeHead(head);
+      ready.start();
+      // A thread has yet to allocate what was reserved, and anything else has done so by now.
+      if (!ready.hasThread()) {
+        unreserve();
+      }
+    }
+  }
+
+  boolean hasReserved() {
+    return reservedBytes > 0;
+  }
+
+  private void unreserve() {
+    if (reservedBytes > 0) {
+      stream.account().unreserve(reservedBytes);
+      reservedBytes = 0;
+    }
+  }
+
+  private void handOver(RealResponse response, String method, HandlerFactory next) {
+    response.body().close();
+    String protocol = requireNonNullElse(response.header(Field.UPGRADE.title), "");
+    if (response.status() != 101 && !method.equals("CONNECT")) {
+      exchange.onHandlerFailed(new IllegalStateException("only a CONNECT can be given a tunnel"));
+    } else if (response.status() == 101 && !stream.offersUpgrade(protocol)) {
+      respond(RealResponse.ofError(426, null).withHeader(Field.UPGRADE.title, protocol), method);
+    } else if (exchange.isUploading()) {
+      String why = "an upgrade cannot come before the end of the request's body";
+      respond(RealResponse.ofError(400, why), method);
+    } else {
+      counters.countReply();
+      begin(response);
+      stream.handOver(response.headFor(method), next);
+    }
+  }
+
+  void onWritable() {
+    if (pump != null) {
+      pump.move();
+    }
+  }
+
+  void stop() {
+    if (pump != null) {
+      pump.stop();
+      pump = null;
+    }
+    if (waiting != null) {
+      BodyPump.giveUp(waiting);
+      waiting = null;
+    }
+    if (memory != null) {
+      memory.release();
+      memory = null;
+    }
+    unreserve();
+  }
+}
