@@ -8,7 +8,7 @@ import io.pollux.core.internal.control.MemoryAccount;
 import io.pollux.http.internal.BadMessage;
 import io.pollux.http.internal.Fields;
 import io.pollux.http.internal.FileVersion;
-import io.pollux.http.internal.stream.BodyBuffer;
+import io.pollux.http.internal.body.BodyBuffer;
 import io.pollux.http.internal.stream.FileRegion;
 import io.pollux.http.internal.stream.HttpStream;
 import io.pollux.scheduler.internal.LoopContext;

@@ -7,6 +7,7 @@ import io.pollux.core.Connection;
 import io.pollux.core.Input;
 import io.pollux.core.Timer;
 import io.pollux.core.internal.control.ControlHandler;
+import io.pollux.http.StreamResetException;
 import io.pollux.http.internal.Limits;
 import io.pollux.http.internal.Origin;
 import io.pollux.http.internal.Percent;
@@ -200,7 +201,7 @@ public final class Http2ClientConnection
               "the server ended the connection with "
                   + ErrorCode.name(code)
                   + (said.isEmpty() ? "" : ": " + said),
-              needsHttp1 ? new StreamReset(code) : null);
+              needsHttp1 ? new StreamResetException(code) : null);
     }
     if (onReady != null) {
       pooled.close(requireNonNullElse(goAwayError, new EOFException("the server is closing")));
@@ -225,8 +226,9 @@ public final class Http2ClientConnection
 
   /** Returns whether a request or a connection ended because the server wants HTTP/1.1. */
   public static boolean asksForHttp1(Throwable cause) {
-    return (cause instanceof StreamReset ? cause : cause.getCause()) instanceof StreamReset reset
-        && reset.code == ErrorCode.HTTP_1_1_REQUIRED;
+    return (cause instanceof StreamResetException ? cause : cause.getCause())
+            instanceof StreamResetException reset
+        && reset.code() == ErrorCode.HTTP_1_1_REQUIRED;
   }
 
   @Override

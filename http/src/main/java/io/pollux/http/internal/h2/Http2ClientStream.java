@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.Input;
 import io.pollux.core.Output;
+import io.pollux.http.StreamResetException;
 import io.pollux.http.internal.BadMessage;
 import io.pollux.http.internal.Fields;
 import io.pollux.http.internal.RequestHead;
@@ -187,14 +188,14 @@ final class Http2ClientStream extends Http2Stream<RequestHead> {
   @Override
   public void reset(Throwable cause) {
     owner.pings.noteGivenUp();
-    reset(cause instanceof StreamReset given ? given.code : ErrorCode.CANCEL, cause);
+    reset(cause instanceof StreamResetException given ? given.code() : ErrorCode.CANCEL, cause);
   }
 
   @Override
-  void onReset(StreamReset reset) {
-    if (reset.code == ErrorCode.REFUSED_STREAM) {
+  void onReset(StreamResetException reset) {
+    if (reset.code() == ErrorCode.REFUSED_STREAM) {
       onUnprocessed(false);
-    } else if (reset.code == ErrorCode.HTTP_1_1_REQUIRED) {
+    } else if (reset.code() == ErrorCode.HTTP_1_1_REQUIRED) {
       onHttp1Required();
     } else {
       close(reset);
@@ -203,7 +204,7 @@ final class Http2ClientStream extends Http2Stream<RequestHead> {
 
   /** See {@link PooledConnection#refuse}. */
   void onUnprocessed(boolean servesOthers) {
-    StreamReset refusal = new StreamReset(ErrorCode.REFUSED_STREAM);
+    StreamResetException refusal = new StreamResetException(ErrorCode.REFUSED_STREAM);
     if (heard) {
       close(refusal);
     } else if (!closed) {
@@ -214,7 +215,7 @@ final class Http2ClientStream extends Http2Stream<RequestHead> {
 
   /** That is no fault of the server's, and may hold for this request alone. */
   void onHttp1Required() {
-    StreamReset refusal = new StreamReset(ErrorCode.HTTP_1_1_REQUIRED);
+    StreamResetException refusal = new StreamResetException(ErrorCode.HTTP_1_1_REQUIRED);
     if (heard) {
       close(refusal);
     } else if (!closed) {
@@ -227,7 +228,7 @@ final class Http2ClientStream extends Http2Stream<RequestHead> {
   }
 
   /** Returns whether the request can be sent again. */
-  private boolean leaveUnprocessed(StreamReset refusal) {
+  private boolean leaveUnprocessed(StreamResetException refusal) {
     boolean resendable = resend != ClientConnection.Resend.NEVER || request.rewind();
     leave(refusal);
     listener.onClose(refusal);
@@ -246,7 +247,7 @@ final class Http2ClientStream extends Http2Stream<RequestHead> {
       release(why);
       listener.onClose(why);
       // That is how a gRPC server ends a call at the caller's own deadline.
-      if (why instanceof StreamReset reset && reset.code == ErrorCode.CANCEL) {
+      if (why instanceof StreamResetException reset && reset.code() == ErrorCode.CANCEL) {
         request.failBlamelessly(why);
       } else {
         request.onLost(RequestPhase.REPLY, why, false, false);

@@ -6,6 +6,7 @@ import io.pollux.core.HandlerFactory;
 import io.pollux.core.Input;
 import io.pollux.core.Output;
 import io.pollux.core.Timer;
+import io.pollux.http.StreamResetException;
 import io.pollux.http.internal.BadMessage;
 import io.pollux.http.internal.Field;
 import io.pollux.http.internal.Fields;
@@ -258,21 +259,22 @@ final class Http2ServerStream extends Http2Stream<ResponseHead> implements Serve
 
   @Override
   public void handOver(ResponseHead head, HandlerFactory next) {
-    reset(new StreamReset(ErrorCode.HTTP_1_1_REQUIRED));
+    reset(new StreamResetException(ErrorCode.HTTP_1_1_REQUIRED));
   }
 
   // Ending
 
   @Override
   public void reset(Throwable cause) {
-    int code = cause instanceof StreamReset given ? given.code : ErrorCode.INTERNAL_ERROR;
+    int code =
+        cause instanceof StreamResetException given ? given.code() : ErrorCode.INTERNAL_ERROR;
     // A request that has been answered must not be taken for one that was never begun.
     reset(
         hasResponded && code == ErrorCode.REFUSED_STREAM ? ErrorCode.INTERNAL_ERROR : code, cause);
   }
 
   @Override
-  void onReset(StreamReset reset) {
+  void onReset(StreamResetException reset) {
     session.counters.countFailure(Http2ServerConnection.RESET);
     close(reset);
   }

@@ -4,6 +4,7 @@ import io.pollux.core.Connection;
 import io.pollux.core.Input;
 import io.pollux.core.internal.control.Budget;
 import io.pollux.core.internal.jfr.FlightRecording;
+import io.pollux.http.StreamResetException;
 import io.pollux.http.internal.Fields;
 import io.pollux.http.internal.Limits;
 import io.pollux.http.internal.hpack.BadBlock;
@@ -279,7 +280,7 @@ final class Http2Session implements FrameDecoder.Listener {
     recordReset(id, code, true);
     boolean wasServed = stream != null && stream.isAnswered() && id <= lastIdBeforeRead;
     if (stream != null) {
-      stream.onReset(new StreamReset(code));
+      stream.onReset(new StreamResetException(code));
     }
     if (wasServed) {
       return; // that is how a call ends whose caller has had enough

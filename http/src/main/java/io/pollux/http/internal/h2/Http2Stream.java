@@ -9,10 +9,11 @@ import io.pollux.core.internal.control.Budget;
 import io.pollux.core.internal.control.MemoryAccount;
 import io.pollux.core.internal.control.StreamAccount;
 import io.pollux.core.internal.jfr.FlightRecording;
+import io.pollux.http.StreamResetException;
 import io.pollux.http.internal.BadMessage;
 import io.pollux.http.internal.Fields;
+import io.pollux.http.internal.body.BlockedThread;
 import io.pollux.http.internal.hpack.FieldList;
-import io.pollux.http.internal.stream.BlockedThread;
 import io.pollux.http.internal.stream.FileRegion;
 import io.pollux.http.internal.stream.HttpStream;
 import io.pollux.http.internal.stream.OutOfBudget;
@@ -92,7 +93,7 @@ abstract class Http2Stream<Out> implements HttpStream<Out> {
   /** The peer's message is over a limit. */
   abstract void onTooLarge(BadMessage why);
 
-  abstract void onReset(StreamReset reset);
+  abstract void onReset(StreamResetException reset);
 
   /** Returns whether the head of its response has passed. */
   abstract boolean isAnswered();

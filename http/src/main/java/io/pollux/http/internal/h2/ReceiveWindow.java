@@ -1,7 +1,7 @@
 package io.pollux.http.internal.h2;
 
 import io.pollux.core.internal.control.Budget;
-import io.pollux.http.internal.stream.BodyBuffer;
+import io.pollux.http.internal.body.BodyBuffer;
 
 /**
  * How much the peer may send on one stream. Credit returns as the reader takes bytes, and the
