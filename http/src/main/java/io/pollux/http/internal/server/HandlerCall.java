@@ -2,17 +2,34 @@ package io.pollux.http.internal.server;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pollux.core.Timer;
+import io.pollux.core.internal.control.Budget;
 import io.pollux.http.HttpException;
+import io.pollux.http.Outcome;
 import io.pollux.http.Reply;
 import io.pollux.http.Request;
+import io.pollux.http.internal.RequestHead;
+import io.pollux.http.internal.Status;
 import io.pollux.http.internal.message.LaterReply;
 import io.pollux.http.internal.message.RealResponse;
+import io.pollux.http.internal.stream.ServerStream;
 import io.pollux.scheduler.internal.CallFuture;
+import io.pollux.scheduler.internal.Durations;
 import io.pollux.scheduler.internal.HandlerJob;
 import io.pollux.scheduler.internal.LoopContext;
+import io.pollux.scheduler.internal.server.Admission;
+import io.pollux.scheduler.internal.server.ReplyRoom;
+import java.time.Duration;
+import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
-/** One call of a server's handler, on whichever thread, and the way of its reply to the loop. */
+/**
+ * One call of a server's handler: its wait for a permit and for memory, its deadline, its run on
+ * whichever thread, and the way of its reply to the loop. Only the loop changes its state.
+ *
+ * <p>The permit is held until the handler has returned, and its response has begun or never will.
+ * So resets cannot pile up handlers, and long responses do not use up {@code maxUnfinished}.
+ */
 final class HandlerCall implements HandlerJob {
   /**
    * Pipelined handlers make at most this much of replies in a row, since nobody may be reading
@@ -22,47 +39,221 @@ final class HandlerCall implements HandlerJob {
 
   private static final String NO_RESPONSE = "the handler gave no response";
 
+  private enum State {
+    /** It is pipelined, and the handler before may begin it. That claims it, with a permit. */
+    FOLLOWING,
+    /** It has no permit yet. */
+    WAITING,
+    /** It has a permit, and has been dispatched. */
+    RUNNING,
+    /** The handler has returned a later reply, and the permit is held for that. */
+    DEFERRED,
+    /** The later reply has yet to come, but can no longer be sent, and the permit is back. */
+    ABANDONED,
+    /** The reply has come, and the permit is held until a response begins. */
+    REPLIED,
+    /** The reply has come, and the permit is back. */
+    DONE
+  }
+
   private final ServerExchange exchange;
   private final ServedHandler served;
-  private final LoopContext context;
+  private final ServerStream stream;
+  private final Budget budget;
+  private final RequestHead head;
+  private final @Nullable Upload upload;
+  private final long permitBytes;
+
+  private State state = State.WAITING;
+  private Admission.@Nullable Ticket ticket;
+  private @Nullable Timer deadline;
+  private @Nullable ReplyRoom room;
 
   /** The call of the request that its client has sent next, which this one may begin. */
-  volatile @Nullable HandlerCall next;
+  private volatile @Nullable HandlerCall next;
 
   private volatile boolean claimed;
-  private int roomBytes = RUN_BYTES_MAX;
+  private int runBytesLeft = RUN_BYTES_MAX;
   private boolean beganEarly;
 
   /** A skip that is seen late only lets the handler run, as one that comes late does. */
   private @Nullable Request request;
 
-  HandlerCall(ServerExchange exchange, ServedHandler served, LoopContext context, Request request) {
+  HandlerCall(
+      ServerExchange exchange,
+      RequestHead head,
+      Request request,
+      @Nullable Upload upload,
+      long bodyBytes) {
     this.exchange = exchange;
-    this.served = served;
-    this.context = context;
+    this.head = head;
     this.request = request;
+    this.upload = upload;
+    served = exchange.served;
+    stream = exchange.stream;
+    budget = stream.budget();
+    permitBytes = head.heapBytes() + bodyBytes;
   }
 
-  /** Any thread. Unless the handler has begun, it is not called, and the request is let go. */
-  void skip() {
-    request = null;
-    next = null;
+  /** Returns true from when the handler is dispatched until its reply has come, however late. */
+  boolean isHandling() {
+    return state == State.RUNNING || state == State.DEFERRED || state == State.ABANDONED;
+  }
+
+  // Pipelining
+
+  boolean mayBeFollowed() {
+    return deadline == null
+        && (state == State.FOLLOWING || state == State.WAITING || state == State.RUNNING);
+  }
+
+  /** Lets the handler of {@code previous} begin this one as soon as it has returned. */
+  void follow(HandlerCall previous) {
+    state = State.FOLLOWING;
+    previous.next = this;
+  }
+
+  boolean hasBegunEarly() {
+    return state == State.FOLLOWING && claimed;
+  }
+
+  private void endFollowing() {
+    if (state == State.FOLLOWING) {
+      state = claim() ? State.WAITING : State.RUNNING;
+    }
   }
 
   /** Any thread. Returns true to the first who asks, who decides when it runs. */
-  synchronized boolean claim() {
+  private synchronized boolean claim() {
     boolean first = !claimed;
     claimed = true;
     return first;
   }
 
-  boolean isClaimed() {
-    return claimed;
+  /** On the thread of the handler before. Returns true, with a permit, if that is to begin it. */
+  private boolean claimWithin(int bytes) {
+    Admission admission = served.server.admission;
+    if (bytes <= 0
+        || !stream.mayBeginEarly()
+        || served.bytesToReserve(budget, head, false) > 0
+        || !admission.tryAcquire(permitBytes)) {
+      return false;
+    }
+    if (!claim()) {
+      admission.release(permitBytes);
+      return false;
+    }
+    runBytesLeft = bytes;
+    beganEarly = true;
+    return true;
   }
+
+  // The permit, the room and the deadline
+
+  /** Has the handler run once it has a permit, unless it has begun early. */
+  void admit(long handlerNanos) {
+    endFollowing();
+    if (state != State.WAITING) {
+      return;
+    }
+    startDeadline(handlerNanos);
+    Admission admission = served.server.admission;
+    if (admission.tryAcquire(permitBytes)) {
+      onPermit();
+      return;
+    }
+    if (upload != null) {
+      upload.onQueued();
+    }
+    ticket = admission.await(permitBytes, () -> stream.context().post(this::onPermit));
+  }
+
+  private void onPermit() {
+    state = State.RUNNING;
+    ticket = null;
+    if (upload != null && !exchange.isClosed()) {
+      upload.onPermit();
+    }
+    dispatch();
+  }
+
+  private void dispatch() {
+    if (exchange.isClosed()) {
+      onReturned(null, null, null);
+    } else {
+      served.server.communicator.dispatch(this);
+    }
+  }
+
+  void releasePermitIfDone() {
+    if ((state == State.DEFERRED || state == State.REPLIED)
+        && (exchange.responder.hasBegun() || exchange.isClosed())) {
+      state = state == State.DEFERRED ? State.ABANDONED : State.DONE;
+      served.server.admission.release(permitBytes);
+    }
+  }
+
+  /** On the handler's thread. If this returns false, it is dispatched again when there is room. */
+  private boolean hasRoom() {
+    long bytes = served.bytesToReserve(budget, head, upload != null && upload.isStreamed());
+    return ReplyRoom.covers(room, bytes) || !stream.context().post(() -> awaitRoom(bytes));
+  }
+
+  private void awaitRoom(long bytes) {
+    releaseRoom();
+    room = new ReplyRoom(stream.account(), bytes);
+    room.await(this::dispatch);
+  }
+
+  private void releaseRoom() {
+    if (room != null) {
+      room.release();
+      room = null;
+    }
+  }
+
+  /** Sets the deadline afresh. Zero means none. */
+  void startDeadline(long nanos) {
+    cancelDeadline();
+    if (nanos > 0) {
+      deadline = stream.context().loop.schedule(Duration.ofNanos(nanos), () -> onDeadline(nanos));
+    }
+  }
+
+  void cancelDeadline() {
+    if (deadline != null) {
+      deadline.cancel();
+    }
+  }
+
+  private void onDeadline(long nanos) {
+    skip();
+    served.server.counters.countFailure(ServedHandler.HANDLER_TIMEOUT);
+    String why = "no response within handlerTimeout (" + Durations.describe(nanos) + ")";
+    exchange.cancel(Outcome.Reason.HANDLER_TIMEOUT, new TimeoutException(why));
+    exchange.responder.respond(RealResponse.ofError(Status.UNAVAILABLE, why));
+  }
+
+  /** Ends its waits for its turn, for a permit and for the deadline, as the exchange closes. */
+  void stopWaiting() {
+    endFollowing();
+    cancelDeadline();
+    if (ticket != null) {
+      served.server.admission.withdraw(ticket);
+    }
+  }
+
+  /** Any thread. Unless the handler has begun, it is not called, and the request is let go. */
+  private void skip() {
+    request = null;
+    next = null;
+  }
+
+  // On the handler's thread
 
   @Override
   public void run() {
-    if (!beganEarly && request != null && !exchange.mayCallHandler()) {
+    if (!beganEarly && request != null && !hasRoom()) {
       return;
     }
     Reply reply = handle();
@@ -72,7 +263,7 @@ final class HandlerCall implements HandlerJob {
     boolean goesOn =
         following != null
             && reply instanceof RealResponse response
-            && following.claimWithin(roomBytes - response.plainBytes());
+            && following.claimWithin(runBytesLeft - response.plainBytes());
     if (reply != null) {
       acceptOrFail(reply);
     }
@@ -81,20 +272,11 @@ final class HandlerCall implements HandlerJob {
     }
   }
 
-  private boolean claimWithin(int bytes) {
-    boolean begins = bytes > 0 && exchange.beginEarly(this);
-    if (begins) {
-      roomBytes = bytes;
-      beganEarly = true;
-    }
-    return begins;
-  }
-
   /** Returns null if it has told the loop that there is no reply. */
   private @Nullable Reply handle() {
     Request taken = request;
     if (taken == null || served.server.isForced()) {
-      exchange.tellLoop(null, null);
+      tellLoop(null, null);
       return null;
     }
     try {
@@ -115,10 +297,10 @@ final class HandlerCall implements HandlerJob {
 
   private void accept(@Nullable Reply reply) {
     switch (reply) {
-      case RealResponse response -> exchange.tellLoop(response, null);
+      case RealResponse response -> tellLoop(response, null);
       case LaterReply later -> {
         skip(); // the stage may be long in coming, and keeps what it needs
-        context.run(exchange::onDeferred);
+        stream.context().run(this::onDeferred);
         var _ =
             later.stage.whenComplete(
                 (next, thrown) -> {
@@ -137,9 +319,83 @@ final class HandlerCall implements HandlerJob {
   public void failInstead(Throwable thrown) {
     Throwable cause = CallFuture.unwrap(thrown);
     if (cause instanceof HttpException refused) {
-      exchange.tellLoop(RealResponse.ofError(refused), null);
+      tellLoop(RealResponse.ofError(refused), null);
     } else {
-      exchange.tellLoop(null, cause);
+      tellLoop(null, cause);
     }
+  }
+
+  /** Any thread. Takes what the handler has come to, and counts it before the loop hears of it. */
+  private void tellLoop(@Nullable RealResponse response, @Nullable Throwable thrown) {
+    LoopContext context = stream.context();
+    ReplyMemory memory = response == null ? null : served.measure(budget, head, response);
+    if (memory != null) {
+      boolean refused = memory.isRefused(room);
+      memory.count();
+      if (refused) {
+        memory.release();
+        context.run(this::onResponseDropped);
+        return;
+      }
+    }
+    if (context.loop.inLoop()) {
+      onReturned(response, memory, thrown);
+    } else if (!context.post(() -> onReturned(response, memory, thrown)) && response != null) {
+      response.body().close();
+      if (memory != null) {
+        memory.release();
+      }
+    }
+  }
+
+  // The reply, on the loop
+
+  /** The handler has returned a later reply. That may have reached the loop before this does. */
+  private void onDeferred() {
+    endFollowing();
+    if (state == State.RUNNING) {
+      state = State.DEFERRED;
+    }
+    afterReturn(null, null);
+  }
+
+  /** The handler's response was too large for the memory that there is. */
+  private void onResponseDropped() {
+    if (!exchange.responder.hasBegun() && !exchange.isClosed()) {
+      stream.account().evict();
+    }
+    onReturned(null, null, null);
+  }
+
+  /** With no argument, no response is going to come. */
+  private void onReturned(
+      @Nullable RealResponse response, @Nullable ReplyMemory memory, @Nullable Throwable thrown) {
+    endFollowing();
+    if (isHandling()) {
+      state = state == State.ABANDONED ? State.DONE : State.REPLIED;
+    }
+    stream.onHandlerEnded();
+    Responder responder = exchange.responder;
+    boolean kept =
+        memory != null && !exchange.isClosed() && responder.keep(memory, requireNonNull(response));
+    afterReturn(response, thrown);
+    if (memory != null && !kept) {
+      memory.release();
+    }
+    // What is reserved passes to a body that needs it to begin.
+    if (room != null && (room.isHeld() || !responder.hasReserved())) {
+      releaseRoom();
+    }
+  }
+
+  private void afterReturn(@Nullable RealResponse response, @Nullable Throwable thrown) {
+    skip(); // a response may last, and must not keep the request's body
+    exchange.refuseIfDue();
+    if (thrown != null) {
+      exchange.responder.onHandlerFailed(thrown);
+    } else if (response != null) {
+      exchange.responder.respond(response);
+    }
+    releasePermitIfDone();
   }
 }

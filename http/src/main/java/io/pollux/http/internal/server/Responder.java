@@ -4,25 +4,32 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.pollux.core.HandlerFactory;
 import io.pollux.core.internal.control.MemoryAccount;
+import io.pollux.http.Outcome;
+import io.pollux.http.StreamResetException;
 import io.pollux.http.internal.Field;
 import io.pollux.http.internal.ResponseHead;
+import io.pollux.http.internal.Status;
 import io.pollux.http.internal.body.BodyBuffer;
 import io.pollux.http.internal.body.BodyPump;
 import io.pollux.http.internal.body.BodySource;
 import io.pollux.http.internal.body.FeederJobs;
 import io.pollux.http.internal.message.RealResponse;
+import io.pollux.http.internal.message.StreamResets;
+import io.pollux.http.internal.stream.OutOfBudget;
 import io.pollux.http.internal.stream.ServerStream;
 import io.pollux.scheduler.internal.RequestCounters;
+import io.pollux.scheduler.internal.server.Server;
+import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The writer of the response of one {@link ServerExchange}: in one piece, through a pump, or as the
- * head after which another protocol has the connection. {@code method} is always the request's.
+ * head after which another protocol has the connection.
  */
-final class Responder {
+final class Responder implements BodyPump.Listener {
   private final ServerExchange exchange;
   private final ServerStream stream;
-  private final RequestCounters counters;
+  private final Server server;
   private @Nullable BodyPump pump;
   private @Nullable ReplyMemory memory;
 
@@ -32,10 +39,10 @@ final class Responder {
   private long reservedBytes;
   private int status;
 
-  Responder(ServerExchange exchange, ServerStream stream, RequestCounters counters) {
+  Responder(ServerExchange exchange, ServerStream stream, Server server) {
     this.exchange = exchange;
     this.stream = stream;
-    this.counters = counters;
+    this.server = server;
   }
 
   boolean hasBegun() {
@@ -57,19 +64,24 @@ final class Responder {
     return true;
   }
 
-  void respond(RealResponse response, String method) {
-    if (response.successor != null) {
+  /** Sends a response, unless it comes too late. */
+  void respond(RealResponse response) {
+    String method = exchange.method();
+    if (hasBegun() || exchange.isClosed()) {
+      response.body().close();
+    } else if (response.successor != null) {
       handOver(response, method, response.successor);
     } else if (!response.sendsBodyTo(method) || response.body().inline() != null) {
-      counters.countReply();
-      send(response, method);
+      server.counters.countReply();
+      send(response);
     } else {
       pump(response, method);
     }
   }
 
   /** Sends a response whose body is small, or is left out, and does not count it as a reply. */
-  void send(RealResponse response, String method) {
+  private void send(RealResponse response) {
+    String method = exchange.method();
     begin(response);
     byte[] body = response.sendsBodyTo(method) ? response.body().inline() : null;
     stream.writeWhole(response.headFor(method), body);
@@ -78,7 +90,7 @@ final class Responder {
 
   private void begin(RealResponse response) {
     status = response.status();
-    exchange.cancelDeadline();
+    exchange.onResponseBegun();
   }
 
   private void pump(RealResponse response, String method) {
@@ -86,10 +98,10 @@ final class Responder {
     try {
       source = response.body().source();
     } catch (IllegalStateException usedBefore) {
-      exchange.onHandlerFailed(usedBefore);
+      onHandlerFailed(usedBefore);
       return;
     }
-    counters.countReply();
+    server.counters.countReply();
     begin(response);
     boolean isFlowing = source instanceof BodyBuffer buffer && buffer.account() != null;
     reservedBytes =
@@ -114,7 +126,7 @@ final class Responder {
         source instanceof BodyBuffer buffer
             ? new FeederJobs(exchange.scheduler().communicator(), buffer)
             : null;
-    BodyPump started = new BodyPump(stream, source, exchange);
+    BodyPump started = new BodyPump(stream, source, this);
     pump = started;
     if (status < 300) {
       stream.sendContinue(); // the body's producer may read the request's later
@@ -155,14 +167,14 @@ final class Responder {
     response.body().close();
     String protocol = requireNonNullElse(response.header(Field.UPGRADE.title), "");
     if (response.status() != 101 && !method.equals("CONNECT")) {
-      exchange.onHandlerFailed(new IllegalStateException("only a CONNECT can be given a tunnel"));
+      onHandlerFailed(new IllegalStateException("only a CONNECT can be given a tunnel"));
     } else if (response.status() == 101 && !stream.offersUpgrade(protocol)) {
-      respond(RealResponse.ofError(426, null).withHeader(Field.UPGRADE.title, protocol), method);
+      respond(RealResponse.ofError(426, null).withHeader(Field.UPGRADE.title, protocol));
     } else if (exchange.isUploading()) {
       String why = "an upgrade cannot come before the end of the request's body";
-      respond(RealResponse.ofError(400, why), method);
+      respond(RealResponse.ofError(400, why));
     } else {
-      counters.countReply();
+      server.counters.countReply();
       begin(response);
       stream.handOver(response.headFor(method), next);
     }
@@ -171,6 +183,58 @@ final class Responder {
   void onWritable() {
     if (pump != null) {
       pump.move();
+    }
+  }
+
+  /** Answers a request that is malformed, too long or too slow, or cuts its response off. */
+  void refuse(IOException cause) {
+    int refusal = Upload.statusFor(cause);
+    if (refusal == Status.UNAVAILABLE) {
+      server.counters.countFailure(RequestCounters.EVICTED);
+    } else {
+      server.countBadRequest(cause);
+    }
+    stream.stopReading();
+    exchange.cancel(RealOutcome.reasonOfRefusal(refusal), cause);
+    if (hasBegun()) {
+      stream.reset(cause);
+    } else {
+      send(RealResponse.ofError(refusal, cause.getMessage()));
+    }
+  }
+
+  void onHandlerFailed(Throwable cause) {
+    if (cause instanceof StreamResetException) {
+      reset(cause);
+      return;
+    }
+    if (!exchange.excuses(cause)) {
+      server.reportHandler(stream.peer(), "the handler of " + exchange + " failed", cause);
+    }
+    exchange.noteFailure(Outcome.Reason.HANDLER_FAILED, cause);
+    respond(RealResponse.ofError(500, null));
+  }
+
+  @Override
+  public void onBodyFailed(Throwable cause) {
+    exchange.refuseIfDue();
+    if (exchange.isClosed()) {
+      return;
+    }
+    if (cause instanceof OutOfBudget) {
+      stream.account().evict();
+      return;
+    }
+    if (!(cause instanceof StreamResetException)) {
+      server.reportHandler(stream.peer(), "the response to " + exchange + " failed", cause);
+    }
+    reset(cause);
+  }
+
+  private void reset(Throwable cause) {
+    if (!exchange.isClosed()) {
+      exchange.cancel(Outcome.Reason.HANDLER_FAILED, cause);
+      stream.reset(StreamResets.forStream(cause));
     }
   }
 

@@ -3,8 +3,6 @@ package io.pollux.http.internal.server;
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.Input;
-import io.pollux.core.Timer;
-import io.pollux.core.internal.control.Budget;
 import io.pollux.core.internal.control.MemoryAccount;
 import io.pollux.http.Body;
 import io.pollux.http.HttpException;
@@ -16,57 +14,35 @@ import io.pollux.http.internal.Fields;
 import io.pollux.http.internal.RequestHead;
 import io.pollux.http.internal.RequestLimits;
 import io.pollux.http.internal.ResponseHead;
-import io.pollux.http.internal.Status;
-import io.pollux.http.internal.body.BodyPump;
-import io.pollux.http.internal.body.BodyReceiver;
-import io.pollux.http.internal.body.IncomingBody;
-import io.pollux.http.internal.body.StreamedBody;
 import io.pollux.http.internal.message.Exchange;
 import io.pollux.http.internal.message.RealRequest;
-import io.pollux.http.internal.message.RealResponse;
-import io.pollux.http.internal.message.StreamResets;
 import io.pollux.http.internal.stream.NoAccount;
-import io.pollux.http.internal.stream.OutOfBudget;
 import io.pollux.http.internal.stream.ServerStream;
 import io.pollux.scheduler.Peer;
 import io.pollux.scheduler.Scheduler;
-import io.pollux.scheduler.internal.Durations;
-import io.pollux.scheduler.internal.LoopContext;
-import io.pollux.scheduler.internal.RequestCounters;
-import io.pollux.scheduler.internal.server.Admission;
-import io.pollux.scheduler.internal.server.ReplyRoom;
-import io.pollux.scheduler.internal.server.Server;
-import java.io.EOFException;
 import java.io.IOException;
-import java.net.SocketTimeoutException;
-import java.time.Duration;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One request at a server, from its head to its end: it gets the body, waits for a permit, calls
- * the handler and gives the response to its {@link Responder}. Only its loop changes its state.
- *
- * <p>The permit is held until the handler has returned, and its response has begun or never will.
- * So resets cannot pile up handlers, and long responses do not use up {@code maxUnfinished}.
+ * One request at a server, from its head to its end. Its {@link Upload} receives the body, its
+ * {@link HandlerCall} runs the handler, and its {@link Responder} writes the response. Only its
+ * loop changes its state.
  */
-final class ServerExchange implements Exchange, ServerStream.Listener, BodyPump.Listener {
+final class ServerExchange implements Exchange, ServerStream.Listener {
   /** A smaller head is part of what any connection costs. */
   private static final int UNCOUNTED_HEAD_BYTES = 2048;
 
   private static final RequestHead UNREAD = new RequestHead("", "", Fields.NONE, 0);
 
+  final ServedHandler served;
+  final ServerStream stream;
+  final Responder responder;
   private final Peer<?> peer;
 
-  private final ServedHandler served;
-  private final Server server;
-  private final ServerStream stream;
-  private final Responder responder;
-  private final Budget budget;
   private RequestHead head = UNREAD;
   private boolean isHeadCounted;
 
@@ -75,26 +51,13 @@ final class ServerExchange implements Exchange, ServerStream.Listener, BodyPump.
 
   private @Nullable RequestLimits limits;
 
-  private @Nullable IncomingBody incoming;
-  private @Nullable Timer deadline;
+  /** Null if the request has no body. */
+  private @Nullable Upload upload;
 
-  /** Set from when the handler could be called until it has returned. */
+  /** Null until the handler could be called. */
   private @Nullable HandlerCall call;
 
-  private Admission.@Nullable Ticket ticket;
-  private long permitBytes;
-  private @Nullable ReplyRoom room;
   private @Nullable Reservations reservations;
-
-  /** Whether the handler before may still begin this one's. */
-  private boolean follows;
-
-  private boolean hasPermit;
-  private boolean handlerReturned;
-
-  /** From when the handler is dispatched until its reply has come, however much later. */
-  private boolean handling;
-
   private Outcome.Reason reason = Outcome.Reason.COMPLETED;
   private @Nullable Throwable failure;
   private boolean cancelled;
@@ -105,17 +68,11 @@ final class ServerExchange implements Exchange, ServerStream.Listener, BodyPump.
   private volatile @Nullable ExchangeSignals signals;
   private volatile @Nullable StreamResetException clientReset;
 
-  /** Set if a streamed body was too long to read whole. One that had all come cannot fail. */
-  private volatile @Nullable BadMessage tooLong;
-
   ServerExchange(ServedHandler served, ServerStream stream, Peer<?> peer) {
     this.peer = peer;
     this.served = served;
     this.stream = stream;
-
-    server = served.server;
-    budget = stream.budget();
-    responder = new Responder(this, stream, server.counters);
+    responder = new Responder(this, stream, served.server);
   }
 
   @Override
@@ -148,11 +105,14 @@ final class ServerExchange implements Exchange, ServerStream.Listener, BodyPump.
   @Override
   public void onHead(RequestHead arrivedHead, boolean arrived) {
     head = arrivedHead;
-    countHead();
+    isHeadCounted = head.heapBytes() > UNCOUNTED_HEAD_BYTES;
+    if (isHeadCounted) {
+      stream.account().add(head.heapBytes());
+    }
     try {
       RequestLimits found = limits == null ? askLimits() : limits;
       if (head.hasBody()) {
-        receiveBody(found, arrived && head.length() <= found.maxBodyBytes());
+        receiveBody(found, arrived);
       }
     } catch (BadMessage refused) {
       onFailure(refused);
@@ -191,122 +151,63 @@ final class ServerExchange implements Exchange, ServerStream.Listener, BodyPump.
     boolean movesDeadline = changed.handlerNanos() != requireNonNull(limits).handlerNanos();
     limits = changed;
     if (movesDeadline && !responder.hasBegun() && !closed) {
-      startDeadline();
+      requireNonNull(call).startDeadline(changed.handlerNanos());
     }
-    if (incoming instanceof IncomingBody.Streamed streamed) {
-      streamed.receiver().setTimeout(changed.progressNanos());
-    }
-  }
-
-  private void countHead() {
-    isHeadCounted = head.heapBytes() > UNCOUNTED_HEAD_BYTES;
-    if (isHeadCounted) {
-      stream.account().add(head.heapBytes());
+    if (upload != null) {
+      upload.setProgressTimeout(changed.progressNanos());
     }
   }
 
   private void receiveBody(RequestLimits limits, boolean arrived) throws BadMessage {
-    boolean streams = limits.streamsBody();
-    long maxBytes = streams ? limits.maxStreamBytes() : limits.maxBodyBytes();
-    if (head.length() > maxBytes) {
-      throw BadMessage.tooLarge(maxBytes);
-    }
-    if (!streams || arrived) {
-      incoming = new IncomingBody.Gathered(stream, limits.maxBodyBytes(), arrived, streams);
+    upload = new Upload(stream, head.length(), limits, arrived, this::refuseIfDue);
+    Body streamed = upload.streamedBody(limits.maxBodyBytes());
+    if (streamed != null) {
+      admit(streamed, 0);
+    } else {
       stream.setReceiveTimeout(limits.receiveNanos());
       stream.sendContinue();
-      return;
     }
-    stream.limitBody(maxBytes);
-    BodyReceiver receiver =
-        new BodyReceiver(
-            stream,
-            head.length(),
-            limits.progressNanos(),
-            stream::sendContinue,
-            _ -> refuseIfDue());
-    incoming = new IncomingBody.Streamed(receiver);
-    admit(new StreamedBody(receiver.buffer, limits.maxBodyBytes(), fault -> tooLong = fault), 0);
   }
 
   @Override
   public void onData(Input input, int length) {
-    requireNonNull(incoming).onData(input, length);
+    requireNonNull(upload).onData(input, length);
   }
 
   @Override
   public void onEnd(Fields trailers) {
-    switch (incoming) {
-      case null -> {
-        if (!cancelled) {
-          admit(Body.empty(), 0);
-        }
-      }
-      case IncomingBody.Streamed streamed -> streamed.receiver().onEnd(trailers);
-      case IncomingBody.Gathered gathered -> {
-        Body body = gathered.end(trailers);
-        admit(body, body.length());
-      }
+    Body whole = upload != null ? upload.onEnd(trailers) : cancelled ? null : Body.empty();
+    if (whole != null) {
+      admit(whole, whole.length());
     }
   }
 
   @Override
   public void onFailure(IOException cause) {
-    int refusal = statusFor(cause);
-    if (refusal == Status.UNAVAILABLE) {
-      server.counters.countFailure(RequestCounters.EVICTED);
-    } else {
-      server.countBadRequest(cause);
-    }
-    stream.stopReading();
-    cancel(RealOutcome.reasonOfRefusal(refusal), cause);
-    if (responder.hasBegun()) {
-      stream.reset(cause);
-    } else {
-      responder.send(RealResponse.ofError(refusal, cause.getMessage()), head.method());
-    }
+    responder.refuse(cause);
   }
 
   /** A streamed body that fails by the client's fault is refused, whatever its handler says. */
-  private void refuseIfDue() {
-    IOException cause = uploadFailure();
-    if (cause != null && statusFor(cause) != 0 && !cancelled && !closed) {
+  void refuseIfDue() {
+    IOException cause = upload == null ? null : upload.failure();
+    if (cause != null && Upload.statusFor(cause) != 0 && !cancelled && !closed) {
       onFailure(cause);
     }
   }
 
-  /** Any thread that has the request. */
-  private @Nullable IOException uploadFailure() {
-    return tooLong == null && incoming instanceof IncomingBody.Streamed streamed
-        ? streamed.receiver().buffer.failure()
-        : tooLong;
-  }
-
   boolean isUploading() {
-    return incoming instanceof IncomingBody.Streamed streamed && !streamed.receiver().isOver();
-  }
-
-  /** Returns zero unless the cause is a reason to refuse the request. */
-  private static int statusFor(IOException cause) {
-    return switch (cause) {
-      case BadMessage bad -> bad.status;
-      case SocketTimeoutException _ -> 408;
-      case EOFException _ -> 400;
-      default -> 0;
-    };
+    return upload != null && upload.isUnfinished();
   }
 
   // The handler
 
   @Override
   public void follow(ServerStream.Listener before, RequestHead early) {
-    ServerExchange previous = (ServerExchange) before;
+    HandlerCall previous = ((ServerExchange) before).call;
     head = early;
     // A deadline would answer out of turn.
-    if (previous.call != null && previous.deadline == null && !hasDeadline()) {
-      makeCall(Body.empty(), 0);
-      follows = true;
-      previous.call.next = call;
+    if (previous != null && previous.mayBeFollowed() && !hasDeadline()) {
+      makeCall(Body.empty(), 0).follow(previous);
     }
   }
 
@@ -320,226 +221,44 @@ final class ServerExchange implements Exchange, ServerStream.Listener, BodyPump.
 
   @Override
   public boolean hasBegunEarly() {
-    return follows && call != null && call.isClaimed();
+    return call != null && call.hasBegunEarly();
   }
 
-  /**
-   * On the thread of the handler before. Returns true if that is to begin this one's, which then
-   * has its permit.
-   */
-  boolean beginEarly(HandlerCall own) {
-    if (!stream.mayBeginEarly()
-        || served.bytesToReserve(budget, head, false) > 0
-        || !server.admission.tryAcquire(permitBytes)) {
-      return false;
-    }
-    boolean claimed = own.claim();
-    if (!claimed) {
-      server.admission.release(permitBytes);
-    }
-    return claimed;
+  @Override
+  public boolean isHandling() {
+    return call != null && call.isHandling();
   }
 
-  /** Its handler may no longer begin early. Returns whether it has. */
-  private boolean endFollowing() {
-    boolean begun = follows && !requireNonNull(call).claim();
-    follows = false;
-    hasPermit |= begun;
-    handling |= begun;
-    return begun;
-  }
-
-  private void makeCall(Body body, long bodyBytes) {
+  private HandlerCall makeCall(Body body, long bodyBytes) {
     call =
-        new HandlerCall(
-            this, served, stream.context(), requireNonNull(bare).receivedBy(this, body));
-    permitBytes = head.heapBytes() + bodyBytes;
+        new HandlerCall(this, head, requireNonNull(bare).receivedBy(this, body), upload, bodyBytes);
+    return call;
   }
 
   private void admit(Body body, long bodyBytes) {
-    if (endFollowing()) {
-      return;
-    }
-    if (call == null) {
-      makeCall(body, bodyBytes);
-    }
-    startDeadline();
-    if (server.admission.tryAcquire(permitBytes)) {
-      onPermit();
-    } else {
-      if (incoming instanceof IncomingBody.Gathered gathered) {
-        gathered.count();
-      }
-
-      ticket = server.admission.await(permitBytes, () -> stream.context().post(this::onPermit));
-    }
+    (call == null ? makeCall(body, bodyBytes) : call).admit(requireNonNull(limits).handlerNanos());
   }
 
-  private void onPermit() {
-    hasPermit = true;
-    ticket = null;
-    if (closed) {
-      onReturned(null, null, null);
-      return;
-    }
-    if (incoming instanceof IncomingBody.Gathered gathered) {
-      gathered.release(); // the permit counts it now
-    }
-    handling = true;
-    server.communicator.dispatch(requireNonNull(call));
-  }
-
-  /** On the handler's thread. If this returns false, it is dispatched again when there is room. */
-  boolean mayCallHandler() {
-    long bytes = served.bytesToReserve(budget, head, incoming instanceof IncomingBody.Streamed);
-    return ReplyRoom.covers(room, bytes) || !stream.context().post(() -> awaitRoom(bytes));
-  }
-
-  private void awaitRoom(long bytes) {
-    releaseRoom();
-    room = new ReplyRoom(stream.account(), bytes);
-    room.await(
-        () -> {
-          if (closed) {
-            onReturned(null, null, null);
-          } else {
-            server.communicator.dispatch(requireNonNull(call));
-          }
-        });
-  }
-
-  private void releaseRoom() {
-    if (room != null) {
-      room.release();
-      room = null;
-    }
-  }
-
-  /** Any thread. Takes what the handler has come to, and counts it before the loop hears of it. */
-  void tellLoop(@Nullable RealResponse response, @Nullable Throwable thrown) {
-    LoopContext context = stream.context();
-    ReplyMemory memory = response == null ? null : served.measure(budget, head, response);
-    if (memory != null) {
-      boolean refused = memory.isRefused(room);
-      memory.count();
-      if (refused) {
-        memory.release();
-        context.run(this::onResponseDropped);
-        return;
-      }
-    }
-    if (context.loop.inLoop()) {
-      onReturned(response, memory, thrown);
-    } else if (!context.post(() -> onReturned(response, memory, thrown)) && response != null) {
-      response.body().close();
-      if (memory != null) {
-        memory.release();
-      }
-    }
+  /** A handler is not at fault if its client failed in mid-body, or it has heeded its cancel. */
+  boolean excuses(Throwable cause) {
+    return cancelled
+        && ((upload != null && upload.failure() != null) || cause instanceof CancellationException);
   }
 
   @Override
   public boolean withAccount(
       Reservation reservation, BooleanSupplier isClosed, Consumer<MemoryAccount> action) {
-    return stream
-        .context()
-        .run(
-            () -> {
-              if (closed) {
-                reservation.close();
-              } else {
-                reservations = reservations == null ? new Reservations() : reservations;
-                reservations.add(reservation, isClosed);
-              }
-              action.accept(closed ? NoAccount.INSTANCE : stream.account());
-            });
+    return stream.context().run(() -> action.accept(accountFor(reservation, isClosed)));
   }
 
-  /** The handler's response was too large for the memory that there is. */
-  private void onResponseDropped() {
-    if (!responder.hasBegun() && !closed) {
-      stream.account().evict();
+  private MemoryAccount accountFor(Reservation reservation, BooleanSupplier isClosed) {
+    if (closed) {
+      reservation.close();
+      return NoAccount.INSTANCE;
     }
-    onReturned(null, null, null);
-  }
-
-  /** With no argument, no response is going to come. */
-  private void onReturned(
-      @Nullable RealResponse response, @Nullable ReplyMemory memory, @Nullable Throwable thrown) {
-    endFollowing();
-    handling = false;
-    stream.onHandlerEnded();
-    boolean kept = memory != null && !closed && responder.keep(memory, requireNonNull(response));
-    afterReturn(response, thrown);
-    if (memory != null && !kept) {
-      memory.release();
-    }
-    // What is reserved passes to a body that needs it to begin.
-    if (room != null && (room.isHeld() || !responder.hasReserved())) {
-      releaseRoom();
-    }
-  }
-
-  /** The handler has returned, and its response comes later. */
-  void onDeferred() {
-    endFollowing();
-    afterReturn(null, null);
-  }
-
-  @Override
-  public boolean isHandling() {
-    return handling;
-  }
-
-  private void afterReturn(@Nullable RealResponse response, @Nullable Throwable thrown) {
-    handlerReturned = true;
-    call = null;
-    refuseIfDue();
-    if (thrown != null) {
-      onHandlerFailed(thrown);
-    } else if (response != null) {
-      respond(response);
-    }
-    releasePermitIfDone();
-  }
-
-  void onHandlerFailed(Throwable cause) {
-    if (cause instanceof StreamResetException) {
-      reset(cause);
-      return;
-    }
-
-    // One whose client has failed it in mid-body, or that has heeded its cancel, is not at fault.
-    if (!cancelled || (uploadFailure() == null && !(cause instanceof CancellationException))) {
-      server.reportHandler(stream.peer(), "the handler of " + this + " failed", cause);
-    }
-    noteFailure(Outcome.Reason.HANDLER_FAILED, cause);
-    respond(RealResponse.ofError(500, null));
-  }
-
-  private void startDeadline() {
-    cancelDeadline();
-    long nanos = requireNonNull(limits).handlerNanos();
-    if (nanos > 0) {
-      deadline = stream.context().loop.schedule(Duration.ofNanos(nanos), () -> onDeadline(nanos));
-    }
-  }
-
-  private void onDeadline(long handlerNanos) {
-    if (call != null) {
-      call.skip();
-    }
-    server.counters.countFailure(ServedHandler.HANDLER_TIMEOUT);
-    String why = "no response within handlerTimeout (" + Durations.describe(handlerNanos) + ")";
-    cancel(Outcome.Reason.HANDLER_TIMEOUT, new TimeoutException(why));
-    respond(RealResponse.ofError(Status.UNAVAILABLE, why));
-  }
-
-  private void releasePermitIfDone() {
-    if (hasPermit && handlerReturned && (responder.hasBegun() || closed)) {
-      hasPermit = false;
-      server.admission.release(permitBytes);
-    }
+    reservations = reservations == null ? new Reservations() : reservations;
+    reservations.add(reservation, isClosed);
+    return stream.account();
   }
 
   // The response
@@ -549,46 +268,19 @@ final class ServerExchange implements Exchange, ServerStream.Listener, BodyPump.
     stream.context().run(() -> stream.writeInterim(interim));
   }
 
-  private void respond(RealResponse response) {
-    if (responder.hasBegun() || closed) {
-      response.body().close();
-    } else {
-      responder.respond(response, head.method());
+  void onResponseBegun() {
+    if (call != null) {
+      call.cancelDeadline();
     }
   }
 
-  void cancelDeadline() {
-    if (deadline != null) {
-      deadline.cancel();
-    }
+  String method() {
+    return head.method();
   }
 
   @Override
   public void onWritable() {
     responder.onWritable();
-  }
-
-  @Override
-  public void onBodyFailed(Throwable cause) {
-    refuseIfDue();
-    if (closed) {
-      return;
-    }
-    if (cause instanceof OutOfBudget) {
-      stream.account().evict();
-      return;
-    }
-    if (!(cause instanceof StreamResetException)) {
-      server.reportHandler(stream.peer(), "the response to " + this + " failed", cause);
-    }
-    reset(cause);
-  }
-
-  private void reset(Throwable cause) {
-    if (!closed) {
-      cancel(Outcome.Reason.HANDLER_FAILED, cause);
-      stream.reset(StreamResets.forStream(cause));
-    }
   }
 
   // Ending
@@ -605,7 +297,11 @@ final class ServerExchange implements Exchange, ServerStream.Listener, BodyPump.
     raiseSignals();
   }
 
-  private void noteFailure(Outcome.Reason why, Throwable cause) {
+  boolean isClosed() {
+    return closed;
+  }
+
+  void noteFailure(Outcome.Reason why, Throwable cause) {
     if (failure == null && !closed) {
       reason = why;
       failure = cause;
@@ -613,7 +309,7 @@ final class ServerExchange implements Exchange, ServerStream.Listener, BodyPump.
   }
 
   /** Nothing that the handler does now can reach the client. */
-  private void cancel(Outcome.Reason why, Throwable cause) {
+  void cancel(Outcome.Reason why, Throwable cause) {
     noteFailure(why, cause);
     cancelled = true;
   }
@@ -624,38 +320,32 @@ final class ServerExchange implements Exchange, ServerStream.Listener, BodyPump.
       clientReset = cause instanceof StreamResetException reset && !cancelled ? reset : null;
       cancel(RealOutcome.reasonOfLoss(cause), cause);
     }
-    endFollowing();
     closed = true;
     sentBytes = stream.sentBytes();
     if (isHeadCounted) {
       stream.account().add(-head.heapBytes());
     }
-    cancelDeadline();
-    if (ticket != null) {
-      server.admission.withdraw(ticket);
+    if (call != null) {
+      call.stopWaiting();
     }
-    if (incoming != null) {
-      incoming.close(this::whyUnread);
+    if (upload != null) {
+      upload.close(cancelled ? failure : null);
     }
     if (reservations != null) {
       reservations.close();
     }
     responder.stop();
-    releasePermitIfDone();
+    if (call != null) {
+      call.releasePermitIfDone();
+    }
     raiseSignals();
-  }
-
-  private Throwable whyUnread() {
-    return cancelled
-        ? requireNonNull(failure)
-        : new IOException("the response ended before the request's body had arrived");
   }
 
   @Override
   public synchronized ExchangeSignals signals() {
     ExchangeSignals made = signals;
     if (made == null) {
-      made = new ExchangeSignals(this, stream, server.communicator);
+      made = new ExchangeSignals(this, stream, served.server.communicator);
       signals = made;
     }
     return made;
