@@ -114,6 +114,7 @@ class EventsTest extends Fixture {
                         })));
     send(server, GET);
     EventStream slowStream = next(streams);
+    assertThat(slowStream.isWritable()).isTrue();
     room.add(slowStream);
     get(
         WebSockets.connect(
@@ -140,10 +141,10 @@ class EventsTest extends Fixture {
             room.send("more");
             return room.size() == 1;
           });
+      assertThat(slowStream.isWritable()).isFalse();
     } else {
       assertThat(room.size()).isEqualTo(3);
       assertThat(slowStream.queuedBytes()).isBetween(100_000L, 140_000L);
-      assertThat(slowStream.isWritable()).isFalse();
       assertThat(slowSocket.queuedBytes()).isBetween(100_000L, 140_000L);
     }
     assertThat(slowSocket.send("more")).isEqualTo(!closes);
