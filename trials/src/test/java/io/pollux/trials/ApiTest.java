@@ -138,7 +138,7 @@ class ApiTest {
           type.getName()
               + ": "
               + line.replace(type.getName() + ".", "")
-                  .replaceAll("\\b(public|abstract|synchronized) ", "");
+                  .replaceAll("\\b(public|abstract|non-sealed|sealed|synchronized) ", "");
       (line.contains(".internal.") ? hidden : entries)
           .add(PACKAGE.matcher(entry).replaceAll("").replace('$', '.'));
     }
@@ -146,8 +146,10 @@ class ApiTest {
   }
 
   private static boolean isVisible(Member member) {
-    return !member.isSynthetic()
-        && (member.getModifiers() & (Modifier.PUBLIC | Modifier.PROTECTED)) != 0;
+    // No user's class can extend a sealed one.
+    int visible =
+        Modifier.PUBLIC | (member.getDeclaringClass().isSealed() ? 0 : Modifier.PROTECTED);
+    return !member.isSynthetic() && (member.getModifiers() & visible) != 0;
   }
 
   @ParameterizedTest
