@@ -27,6 +27,7 @@ import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSession;
+import javax.net.ssl.SSLSocket;
 import javax.net.ssl.TrustManagerFactory;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -129,5 +130,23 @@ class HttpsTest extends Servers {
     assertThat(dial(server, context).get("/").body()).isEqualTo(suite + " true");
     assertThatThrownBy(() -> dial(server, anonymous).get("/"))
         .isInstanceOfAny(SSLException.class, SocketException.class, EOFException.class);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void http2IsOfferedOnlyIfTheConfiguratorListsIt(boolean lists) throws Exception {
+    String[] both = {"h2", "http/1.1"};
+    SSLParameters own = new SSLParameters();
+    own.setApplicationProtocols(lists ? both : new String[0]);
+    HttpsServer server = serving(it -> it.setSSLParameters(own), SSLSession::getProtocol);
+    try (SSLSocket client =
+        (SSLSocket)
+            anonymous.getSocketFactory().createSocket("localhost", server.getAddress().getPort())) {
+      SSLParameters asked = client.getSSLParameters();
+      asked.setApplicationProtocols(both);
+      client.setSSLParameters(asked);
+      client.startHandshake();
+      assertThat(client.getApplicationProtocol()).isEqualTo(lists ? "h2" : "");
+    }
   }
 }
