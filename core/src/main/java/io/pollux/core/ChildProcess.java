@@ -1,5 +1,7 @@
 package io.pollux.core;
 
+import io.pollux.core.internal.control.Checks;
+
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.internal.poller.Clock;
@@ -66,7 +68,7 @@ public final class ChildProcess extends Handle {
 
   /** Like {@link #builder(String...)}. */
   public static Builder builder(List<String> command) {
-    Arguments.positive(command.size(), "the number of words in a command");
+    Checks.positive(command.size(), "the number of words in a command");
     command.forEach(word -> requireNoNul(word, "a word of a command"));
     return new Builder(List.copyOf(command));
   }

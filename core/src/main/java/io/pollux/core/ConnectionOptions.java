@@ -1,5 +1,8 @@
 package io.pollux.core;
 
+import io.pollux.core.internal.control.Checks;
+import io.pollux.core.internal.control.Durations;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -90,7 +93,7 @@ public final class ConnectionOptions {
      * 16 MiB for a message, and 64 KiB for its header.
      */
     public Builder maxInputBytes(int bytes) {
-      maxInputBytes = Arguments.inRange(bytes, 1, 1024 * MIB, "maxInputBytes");
+      maxInputBytes = Checks.inRange(bytes, 1, 1024 * MIB, "maxInputBytes");
       return this;
     }
 
@@ -99,14 +102,14 @@ public final class ConnectionOptions {
      * be writable again. Default: 64 KiB and 256 KiB.
      */
     public Builder waterMarks(int lowBytes, int highBytes) {
-      highWaterBytes = Arguments.positive(highBytes, "highBytes");
-      lowWaterBytes = Arguments.inRange(lowBytes, 0, highBytes, "lowBytes");
+      highWaterBytes = Checks.positive(highBytes, "highBytes");
+      lowWaterBytes = Checks.inRange(lowBytes, 0, highBytes, "lowBytes");
       return this;
     }
 
     /** Sets the unsent output above which one more write ends the connection. Default: 64 MiB. */
     public Builder maxOutputBytes(long bytes) {
-      maxOutputBytes = Arguments.positive(bytes, "maxOutputBytes");
+      maxOutputBytes = Checks.positive(bytes, "maxOutputBytes");
       return this;
     }
 
@@ -121,7 +124,7 @@ public final class ConnectionOptions {
 
     /** Sets how long a connect may take. Default: 10 seconds. */
     public Builder connectTimeout(Duration timeout) {
-      connectTimeoutNanos = Arguments.positiveNanos(timeout, "connectTimeout");
+      connectTimeoutNanos = Durations.positiveNanos(timeout, "connectTimeout");
       return this;
     }
 
@@ -130,13 +133,13 @@ public final class ConnectionOptions {
      * for ever.
      */
     public Builder idleTimeout(Duration timeout) {
-      idleTimeoutNanos = Arguments.positiveNanos(timeout, "idleTimeout");
+      idleTimeoutNanos = Durations.positiveNanos(timeout, "idleTimeout");
       return this;
     }
 
     /** Sets how long the peer may take none of the waiting output. Default: 60 seconds. */
     public Builder stallTimeout(Duration timeout) {
-      stallTimeoutNanos = Arguments.positiveNanos(timeout, "stallTimeout");
+      stallTimeoutNanos = Durations.positiveNanos(timeout, "stallTimeout");
       return this;
     }
 
@@ -145,7 +148,7 @@ public final class ConnectionOptions {
      * byte. Default: 10 seconds.
      */
     public Builder closeTimeout(Duration timeout) {
-      closeTimeoutNanos = Arguments.positiveNanos(timeout, "closeTimeout");
+      closeTimeoutNanos = Durations.positiveNanos(timeout, "closeTimeout");
       return this;
     }
 
@@ -163,13 +166,13 @@ public final class ConnectionOptions {
 
     /** Sets {@code SO_SNDBUF}. Default: the kernel adapts it. */
     public Builder sendBufferBytes(int bytes) {
-      sendBufferBytes = Arguments.positive(bytes, "sendBufferBytes");
+      sendBufferBytes = Checks.positive(bytes, "sendBufferBytes");
       return this;
     }
 
     /** Sets {@code SO_RCVBUF}. Default: the kernel adapts it. */
     public Builder receiveBufferBytes(int bytes) {
-      receiveBufferBytes = Arguments.positive(bytes, "receiveBufferBytes");
+      receiveBufferBytes = Checks.positive(bytes, "receiveBufferBytes");
       return this;
     }
 
@@ -183,13 +186,13 @@ public final class ConnectionOptions {
           new KeepAlive(
               keepAliveSeconds(idle, "keep-alive idle seconds"),
               keepAliveSeconds(interval, "keep-alive interval seconds"),
-              Arguments.inRange(probes, 1, KEEP_ALIVE_PROBES_MAX, "keep-alive probes"),
+              Checks.inRange(probes, 1, KEEP_ALIVE_PROBES_MAX, "keep-alive probes"),
               true);
       return this;
     }
 
     private static int keepAliveSeconds(Duration duration, String name) {
-      return Arguments.inRange(duration.toSeconds(), 1, KEEP_ALIVE_SECONDS_MAX, name);
+      return Checks.inRange(duration.toSeconds(), 1, KEEP_ALIVE_SECONDS_MAX, name);
     }
 
     /**
@@ -198,13 +201,13 @@ public final class ConnectionOptions {
      */
     public Builder userTimeout(Duration timeout) {
       long millis = TimeUnit.MILLISECONDS.convert(timeout);
-      userTimeoutMillis = Arguments.inRange(millis, 1, Integer.MAX_VALUE, "userTimeout in ms");
+      userTimeoutMillis = Checks.inRange(millis, 1, Integer.MAX_VALUE, "userTimeout in ms");
       return this;
     }
 
     /** Sets {@code IP_TOS} or {@code IPV6_TCLASS}. Default: 0. */
     public Builder trafficClass(int value) {
-      trafficClass = Arguments.inRange(value, 0, 255, "trafficClass");
+      trafficClass = Checks.inRange(value, 0, 255, "trafficClass");
       return this;
     }
 

@@ -1,5 +1,7 @@
 package io.pollux.core;
 
+import io.pollux.core.internal.control.Checks;
+
 import io.pollux.core.internal.poller.Clock;
 import io.pollux.core.internal.poller.PlainResource;
 import io.pollux.core.internal.poller.Resource;
@@ -33,7 +35,7 @@ public final class Counter extends Handle {
    * this counter is closed.
    */
   public boolean add(long amount) {
-    Arguments.positive(amount, "amount");
+    Checks.positive(amount, "amount");
     return isOpen()
         && (undelivered.getAndAccumulate(amount, Clock::plus) > 0
             || owner.loop.post(this::deliver));

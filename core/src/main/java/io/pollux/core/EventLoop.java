@@ -1,5 +1,8 @@
 package io.pollux.core;
 
+import io.pollux.core.internal.control.Checks;
+import io.pollux.core.internal.control.Durations;
+
 import static io.pollux.core.internal.sys.Sys.SYSTEM;
 import static java.util.Objects.requireNonNull;
 
@@ -239,7 +242,7 @@ public final class EventLoop implements Executor, AutoCloseable {
    * that first deadline, so it does not drift. Ticks that are missed altogether are skipped.
    */
   public Timer scheduleAtFixedRate(Duration delay, Duration period, Runnable task) {
-    return startTimer(delay, Arguments.positiveNanos(period, "period"), task);
+    return startTimer(delay, Durations.positiveNanos(period, "period"), task);
   }
 
   private Timer startTimer(Duration delay, long periodNanos, Runnable task) {
@@ -280,7 +283,7 @@ public final class EventLoop implements Executor, AutoCloseable {
   public <T> Mailbox<T> mailbox(int capacity, Consumer<? super T> callback) {
     loop.requireOwner("mailbox");
     return new Mailbox<>(
-        this, Arguments.positive(capacity, "capacity"), requireNonNull(callback, "callback"));
+        this, Checks.positive(capacity, "capacity"), requireNonNull(callback, "callback"));
   }
 
   /**

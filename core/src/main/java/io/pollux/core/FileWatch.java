@@ -1,5 +1,7 @@
 package io.pollux.core;
 
+import io.pollux.core.internal.control.Checks;
+
 import io.pollux.core.internal.poller.Clock;
 import io.pollux.core.internal.poller.Resource;
 import io.pollux.core.internal.watch.PathWatcher;
@@ -40,7 +42,7 @@ public final class FileWatch extends Handle {
 
   /** Returns the settings of a watch on these files, and on the entries of these directories. */
   public static Builder builder(Path... paths) {
-    Arguments.positive(paths.length, "the number of paths");
+    Checks.positive(paths.length, "the number of paths");
     return new Builder(List.of(paths));
   }
 

@@ -1,5 +1,7 @@
 package io.pollux.core;
 
+import io.pollux.core.internal.control.Checks;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.checkFromIndexSize;
 
@@ -134,7 +136,7 @@ public final class Input {
    * -1.
    */
   public int indexOf(byte[] sequence, int fromIndex) {
-    int last = Arguments.positive(sequence.length, "the length of the sequence") - 1;
+    int last = Checks.positive(sequence.length, "the length of the sequence") - 1;
     byte[] bytes = require(fromIndex).bytes();
     long firsts = (sequence[0] & 0xff) * LOW_BITS;
     long lasts = (sequence[last] & 0xff) * LOW_BITS;

@@ -1,5 +1,7 @@
 package io.pollux.core;
 
+import io.pollux.core.internal.control.Checks;
+
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.internal.connect.ListenSettings;
@@ -89,7 +91,7 @@ public final class ListenerOptions {
 
     /** Sets how many connections may wait to be accepted. Default: {@code net.core.somaxconn}. */
     public Builder backlog(int connections) {
-      backlog = Arguments.positive(connections, "backlog");
+      backlog = Checks.positive(connections, "backlog");
       return this;
     }
 
@@ -98,7 +100,7 @@ public final class ListenerOptions {
      * process's descriptor limit less 256, or half of it if that is more.
      */
     public Builder maxConnections(int count) {
-      maxConnections = Arguments.positive(count, "maxConnections");
+      maxConnections = Checks.positive(count, "maxConnections");
       return this;
     }
 

@@ -1,5 +1,7 @@
 package io.pollux.core;
 
+import io.pollux.core.internal.control.Checks;
+
 import io.pollux.core.internal.memory.MemoryBudget;
 import io.pollux.core.internal.poller.Clock;
 import io.pollux.core.internal.poller.Loop;
@@ -59,7 +61,7 @@ public final class LoopGroup implements AutoCloseable {
    * @throws java.io.UncheckedIOException if descriptors or memory are short
    */
   public static LoopGroup start(int count, LoopOptions options) {
-    Arguments.positive(count, "count");
+    Checks.positive(count, "count");
     MemoryBudget budget = new MemoryBudget(options.bufferBudgetBytes);
     List<EventLoop> loops = new ArrayList<>();
     List<LoopThread> threads = new ArrayList<>();

@@ -1,5 +1,7 @@
 package io.pollux.core;
 
+import io.pollux.core.internal.control.Checks;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -86,7 +88,7 @@ public final class LoopOptions {
      * heap.
      */
     public Builder bufferBudgetBytes(long bytes) {
-      bufferBudgetBytes = Arguments.positive(bytes, "bufferBudgetBytes");
+      bufferBudgetBytes = Checks.positive(bytes, "bufferBudgetBytes");
       return this;
     }
 
@@ -96,7 +98,7 @@ public final class LoopOptions {
      * Default: 1,024, and never more than 256 sockets.
      */
     public Builder workPerPhase(int items) {
-      workPerPhase = Arguments.positive(items, "workPerPhase");
+      workPerPhase = Checks.positive(items, "workPerPhase");
       return this;
     }
 

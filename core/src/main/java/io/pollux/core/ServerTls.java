@@ -1,5 +1,7 @@
 package io.pollux.core;
 
+import io.pollux.core.internal.control.Checks;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
@@ -162,7 +164,7 @@ public final class ServerTls extends Tls {
   }
 
   private static List<Identity> listOf(Identity... identities) {
-    Arguments.positive(identities.length, "the number of identities");
+    Checks.positive(identities.length, "the number of identities");
     return List.of(identities);
   }
 

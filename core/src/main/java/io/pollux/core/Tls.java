@@ -1,5 +1,7 @@
 package io.pollux.core;
 
+import io.pollux.core.internal.control.Durations;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -121,7 +123,7 @@ public abstract class Tls {
 
     /** Sets how long a handshake may take, from the accept or the connect. Default: 10 seconds. */
     public final B handshakeTimeout(Duration timeout) {
-      timeoutNanos = Arguments.positiveNanos(timeout, "handshakeTimeout");
+      timeoutNanos = Durations.positiveNanos(timeout, "handshakeTimeout");
       return self();
     }
 

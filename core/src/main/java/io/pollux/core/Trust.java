@@ -1,5 +1,7 @@
 package io.pollux.core;
 
+import io.pollux.core.internal.control.Checks;
+
 import io.pollux.core.internal.tls.keys.PemFile;
 import io.pollux.core.internal.tls.keys.TrustManagers;
 import java.io.IOException;
@@ -26,7 +28,7 @@ public final class Trust {
 
   /** Trusts these certificates, and no others. */
   public static Trust of(List<X509Certificate> certificates) {
-    Arguments.positive(certificates.size(), "the number of certificates");
+    Checks.positive(certificates.size(), "the number of certificates");
     return new Trust(TrustManagers.of(certificates));
   }
 }

@@ -1,5 +1,7 @@
 package io.pollux.core;
 
+import io.pollux.core.internal.control.Checks;
+
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.internal.datagram.DatagramSettings;
@@ -56,7 +58,7 @@ public final class UdpOptions {
 
     /** Sets the size at which a received datagram is cut, and flagged. Default: none is cut. */
     public Builder maxDatagramBytes(int bytes) {
-      maxDatagramBytes = Arguments.inRange(bytes, 1, DATAGRAM_BYTES_MAX, "maxDatagramBytes");
+      maxDatagramBytes = Checks.inRange(bytes, 1, DATAGRAM_BYTES_MAX, "maxDatagramBytes");
       return this;
     }
 
@@ -89,19 +91,19 @@ public final class UdpOptions {
 
     /** Sets {@code SO_SNDBUF}, past which sends are dropped. Default: the system's. */
     public Builder sendBufferBytes(int bytes) {
-      sendBufferBytes = Arguments.positive(bytes, "sendBufferBytes");
+      sendBufferBytes = Checks.positive(bytes, "sendBufferBytes");
       return this;
     }
 
     /** Sets {@code SO_RCVBUF}, past which the kernel drops what arrives. Default: the system's. */
     public Builder receiveBufferBytes(int bytes) {
-      receiveBufferBytes = Arguments.positive(bytes, "receiveBufferBytes");
+      receiveBufferBytes = Checks.positive(bytes, "receiveBufferBytes");
       return this;
     }
 
     /** Sets {@code IP_TOS} or {@code IPV6_TCLASS}. Default: 0. */
     public Builder trafficClass(int value) {
-      trafficClass = Arguments.inRange(value, 0, 255, "trafficClass");
+      trafficClass = Checks.inRange(value, 0, 255, "trafficClass");
       return this;
     }
 
@@ -113,7 +115,7 @@ public final class UdpOptions {
 
     /** Sets how far multicast travels. Default: 1, the local network. */
     public Builder multicastHops(int hops) {
-      multicastHops = Arguments.inRange(hops, 0, 255, "multicastHops");
+      multicastHops = Checks.inRange(hops, 0, 255, "multicastHops");
       return this;
     }
 

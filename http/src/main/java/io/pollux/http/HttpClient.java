@@ -10,13 +10,18 @@ import io.pollux.http.internal.ForwardProxy;
 import io.pollux.http.internal.Limits;
 import io.pollux.http.internal.Origin;
 import io.pollux.http.internal.ProxyChoice;
+import io.pollux.http.internal.RealHeaders;
+import io.pollux.http.internal.client.ClientExchange;
+import io.pollux.http.internal.client.ClientSettings;
+import io.pollux.http.internal.client.OriginPools;
+import io.pollux.http.internal.message.RealRequest;
 import io.pollux.http.internal.stream.ClientConnection;
 import io.pollux.scheduler.Pollux;
 import io.pollux.scheduler.RequestStats;
 import io.pollux.scheduler.Scheduler;
 import io.pollux.scheduler.TargetBuilder;
-import io.pollux.scheduler.internal.Checks;
-import io.pollux.scheduler.internal.Durations;
+import io.pollux.core.internal.control.Checks;
+import io.pollux.core.internal.control.Durations;
 import io.pollux.scheduler.internal.pool.Pool;
 import io.pollux.scheduler.internal.pool.PoolChooser;
 import io.pollux.scheduler.internal.pool.PoolSettings;
@@ -28,7 +33,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends requests to any URL, over a pool of connections for each origin.
+ * A client that sends requests to any URL, over a pool of connections for each origin.
  *
  * {@snippet :
  * HttpClient client = HttpClient.create();
@@ -60,22 +65,21 @@ public final class HttpClient extends HttpRequester {
   }
 
   @Override
-  CompletableFuture<Response> exchange(Request request, boolean streams, long timeoutNanos) {
+  CompletableFuture<Response> exchange(RealRequest request, boolean streams, long timeoutNanos) {
     Origin origin = request.origin();
     if (origin == null) {
       throw new IllegalArgumentException("an HttpClient needs a whole URL, unlike " + request);
     }
     ForwardProxy proxy = settings.proxies().proxyFor(origin, request.target());
     PoolChooser<ClientConnection> route =
-        pools.routeTo(
-            settings.destinationOf(origin, null, proxy, request.extras.upgrade() != null));
+        pools.routeTo(settings.poolKeyOf(origin, null, proxy, request.extras.upgrade() != null));
     return new ClientExchange(
             requireNonNull(route.next()),
             timeoutNanos,
             request,
             streams,
             settings.limits(),
-            _ -> pools.find(settings.destinationOf(origin, null, proxy, true)))
+            _ -> pools.find(settings.poolKeyOf(origin, null, proxy, true)))
         .start(route);
   }
 
@@ -102,10 +106,10 @@ public final class HttpClient extends HttpRequester {
     private Limits limits = Limits.DEFAULTS;
 
     private int maxRedirects;
-    private Headers defaults = Headers.NONE;
+    private Headers defaults = RealHeaders.NONE;
     private long maxInflatedBytes;
     private @Nullable ProxyChoice proxies;
-    private boolean http2;
+    private boolean http2 = true;
     private long pingNanos = SECONDS.toNanos(10);
 
     private Builder(Scheduler scheduler) {
@@ -123,8 +127,8 @@ public final class HttpClient extends HttpRequester {
 
     /**
      * Sets whether HTTP/2 is offered to {@code https} origins, by ALPN. Their requests then share
-     * connections, so {@link #maxConnections} no longer bounds how many are in flight. A list of
-     * protocols in {@link #tls} goes before this. Default: off. An {@code h2c://} URL is always
+     * connections, so {@link #maxConnections} does not bound how many are in flight. A list of
+     * protocols in {@link #tls} goes before this. Default: on. An {@code h2c://} URL is always
      * asked in HTTP/2.
      */
     public Builder http2(boolean on) {
@@ -231,7 +235,7 @@ public final class HttpClient extends HttpRequester {
 
     /** Like {@link #proxy(String, Headers)}, with no headers. */
     public Builder proxy(String url) {
-      return proxy(url, Headers.NONE);
+      return proxy(url, RealHeaders.NONE);
     }
 
     /**
@@ -244,7 +248,7 @@ public final class HttpClient extends HttpRequester {
      * @param headers for an HTTP proxy alone
      */
     public Builder proxy(String url, Headers headers) {
-      proxies = ProxyChoice.always(url, headers.fields);
+      proxies = ProxyChoice.always(url, RealHeaders.fieldsOf(headers));
       return this;
     }
 

@@ -1,6 +1,6 @@
 package io.pollux.scheduler;
 
-import io.pollux.scheduler.internal.Checks;
+import io.pollux.core.internal.control.Checks;
 import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.IsolatingFuture;
 import io.pollux.scheduler.internal.Workers;

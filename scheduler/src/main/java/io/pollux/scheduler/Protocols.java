@@ -1,7 +1,7 @@
 package io.pollux.scheduler;
 
 import io.pollux.core.ConnectionOptions;
-import io.pollux.scheduler.internal.Checks;
+import io.pollux.core.internal.control.Checks;
 import io.pollux.scheduler.internal.codec.DelimiterCodec;
 import io.pollux.scheduler.internal.codec.LengthCodec;
 import io.pollux.scheduler.internal.codec.LineCodec;

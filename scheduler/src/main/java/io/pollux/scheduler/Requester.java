@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.HandlerFactory;
 import io.pollux.scheduler.internal.Communicator;
-import io.pollux.scheduler.internal.Durations;
+import io.pollux.core.internal.control.Durations;
 import io.pollux.scheduler.internal.Messages;
 import io.pollux.scheduler.internal.pool.Pool;
 import io.pollux.scheduler.internal.target.CodecClientHandler;

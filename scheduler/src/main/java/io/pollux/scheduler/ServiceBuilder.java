@@ -6,7 +6,7 @@ import io.pollux.core.ListenerOptions;
 import io.pollux.core.ServerTls;
 import io.pollux.core.UdpOptions;
 import io.pollux.core.UdpSocket;
-import io.pollux.scheduler.internal.Checks;
+import io.pollux.core.internal.control.Checks;
 import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.LoopContext;
 import io.pollux.scheduler.internal.RequestCounters;

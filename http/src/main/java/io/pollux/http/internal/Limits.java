@@ -1,7 +1,7 @@
 package io.pollux.http.internal;
 
-import io.pollux.scheduler.internal.Checks;
-import io.pollux.scheduler.internal.Durations;
+import io.pollux.core.internal.control.Checks;
+import io.pollux.core.internal.control.Durations;
 import java.time.Duration;
 
 /**

@@ -1,5 +1,6 @@
 package io.pollux.scheduler.internal;
 
+import io.pollux.core.internal.control.Durations;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 

@@ -1,5 +1,7 @@
 package io.pollux.scheduler.internal;
 
+import io.pollux.core.internal.control.Durations;
+import io.pollux.core.internal.control.Checks;
 import io.pollux.core.Timer;
 import java.io.IOException;
 import java.time.Duration;

@@ -1,5 +1,8 @@
 package io.pollux.trials;
 
+import io.pollux.testing.Checkout;
+import java.util.stream.Collectors;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -26,40 +29,33 @@ import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Holds the libraries to the listings in {@code api}, which may only grow. */
+/**
+ * Holds the libraries to the listings in {@code api}. A program that follows the manual of the last
+ * release keeps working. One is broken only where users gain, with the upgrade step in the
+ * changelog.
+ *
+ * <p>{@code -Dapi.add} lists what is new. {@code -Dapi.break} also lets entries leave.
+ */
 class ApiTest {
   private static final Pattern PACKAGE = Pattern.compile("\\b(?:[a-z]\\w*\\.)+(?=[A-Z])");
 
-  /** These let one of Pollux's modules reach into another, and are promised to nobody. */
-  private static final Map<String, Set<String>> HIDDEN =
-      Map.of(
-          "core",
-          Set.of(
-              "Connection: ConnectionControl control()",
-              "Connection: CompletableFuture<Void> startTls(Tls,Alpn)",
-              "ListenerOptions: ListenerOptions offering(Alpn)"),
-          "scheduler",
-          Set.of(
-              "Scheduler: Communicator communicator()",
-              "Peer: Peer(PeerEndpoint<Out>)",
-              "RequestStats: RequestStats(StatsSnapshot)"),
-          "http",
-          Set.of(),
-          "web",
-          Set.of(),
-          "jdk-httpserver",
-          Set.of());
+  /** It lets {@code http} reach into {@code core}, and is promised to nobody. */
+private static final Set<String> HIDDEN = Set.of("ListenerOptions: ListenerOptions offering(Alpn)");
+
+private static Path folderOf(String module) { return Checkout.file(module.equals("jdk-httpserver") ? "integrations/" + module : module); }
+
+private static String classesOf(String module) { return folderOf(module).resolve("target/classes").toString(); }
 
   @ParameterizedTest
   @ValueSource(strings = {"core", "scheduler", "http", "web", "jdk-httpserver"})
   void whatIsPublicIsAsListed(String module) throws Exception {
-    Path file = Path.of("../api", module + ".txt");
+    Path file = Checkout.file("api/" + module + ".txt");
     List<String> listed = Files.readAllLines(file);
     SortedSet<String> entries = new TreeSet<>();
     Set<String> hidden = new TreeSet<>();
     for (String exported : exportedPackages(module)) {
       try (Stream<Path> sources =
-          Files.list(Path.of("..", module, "src/main/java", exported.replace('.', '/')))) {
+          Files.list(folderOf(module).resolve("src/main/java/" + exported.replace('.', '/')))) {
         for (String name : sources.map(it -> it.getFileName().toString()).toList()) {
           if (name.matches("\\w+\\.java")) {
             String type = exported + "." + name.replace(".java", "");
@@ -68,10 +64,14 @@ class ApiTest {
         }
       }
     }
-    assertThat(hidden).as("members that name an internal type").isEqualTo(HIDDEN.get(module));
+    assertThat(hidden).as("members that name an internal type").isEqualTo(module.equals("core") ? HIDDEN : Set.of());
 
+    if (Boolean.getBoolean("api.break")) {
+      Files.write(file, entries);
+      return;
+    }
     assertThat(listed.stream().filter(entry -> !entries.contains(entry)))
-        .as("gone or changed")
+        .as("gone or changed; write the upgrade step, then run with -Dapi.break")
         .isEmpty();
     List<String> added = entries.stream().filter(entry -> !listed.contains(entry)).toList();
     assertThat(added)
@@ -83,12 +83,12 @@ class ApiTest {
     if (Boolean.getBoolean("api.add")) {
       Files.write(file, entries);
     } else {
-      assertThat(added).as("not listed; -Dapi.add promises them for good").isEmpty();
+      assertThat(added).as("not listed; -Dapi.add promises them").isEmpty();
     }
   }
 
   private static List<String> exportedPackages(String module) throws IOException {
-    Path descriptor = Path.of("..", module, "target/classes/module-info.class");
+    Path descriptor = Path.of(classesOf(module), "module-info.class");
     return ModuleDescriptor.read(ByteBuffer.wrap(Files.readAllBytes(descriptor))).exports().stream()
         .filter(export -> !export.isQualified())
         .map(ModuleDescriptor.Exports::source)
@@ -128,7 +128,7 @@ class ApiTest {
           type.getName()
               + ": "
               + line.replace(type.getName() + ".", "")
-                  .replaceAll("\\b(public|abstract|synchronized) ", "");
+                  .replaceAll("\\b(public|abstract|non-sealed|sealed|synchronized) ", "");
       (line.contains(".internal.") ? hidden : entries)
           .add(PACKAGE.matcher(entry).replaceAll("").replace('$', '.'));
     }
@@ -136,21 +136,23 @@ class ApiTest {
   }
 
   private static boolean isVisible(Member member) {
-    return !member.isSynthetic()
-        && (member.getModifiers() & (Modifier.PUBLIC | Modifier.PROTECTED)) != 0;
+    // No user's class can extend a sealed one.
+    int visible =
+        Modifier.PUBLIC | (member.getDeclaringClass().isSealed() ? 0 : Modifier.PROTECTED);
+    return !member.isSynthetic() && (member.getModifiers() & visible) != 0;
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"core", "scheduler", "http", "web"})
-  void noPackageDependsOnItselfThroughOthers(String module) {
+  void noInternalPackageDependsOnItselfThroughOthers(String module) {
     StringWriter report = new StringWriter();
     PrintWriter out = new PrintWriter(report);
     String libraries =
-        "../ffi-linux/target/classes:../core/target/classes:../scheduler/target/classes:../http/target/classes";
+        Stream.of("ffi-linux", "core", "scheduler", "http").map(ApiTest::classesOf).collect(Collectors.joining(":"));
     int status =
         ToolProvider.findFirst("jdeps")
             .orElseThrow()
-            .run(out, out, "--module-path", libraries, "../" + module + "/target/classes");
+            .run(out, out, "--module-path", libraries, classesOf(module));
     assertThat(status).as(report.toString()).isZero();
     Map<String, Set<String>> uses = new HashMap<>();
     Pattern.compile("(?m)^ +(io\\.pollux\\S+) +-> (io\\.pollux\\S+)")
@@ -158,6 +160,8 @@ class ApiTest {
         .results()
         .forEach(use -> uses.computeIfAbsent(use.group(1), _ -> new HashSet<>()).add(use.group(2)));
     assertThat(uses).isNotEmpty();
+    // The API and the packages that implement it name each other.
+    uses.keySet().removeIf(name -> !name.contains(".internal"));
     for (int layers = uses.size(); layers > 0; layers--) {
       uses.values().removeIf(used -> Collections.disjoint(used, uses.keySet()));
     }

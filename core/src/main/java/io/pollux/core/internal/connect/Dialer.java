@@ -1,5 +1,7 @@
 package io.pollux.core.internal.connect;
 
+import io.pollux.core.internal.control.Durations;
+
 import static io.pollux.core.internal.sys.Sys.SOCKETS;
 
 import io.pollux.core.internal.poller.Alarm;
@@ -161,7 +163,7 @@ public final class Dialer extends Operation {
   }
 
   private void timeOut() {
-    String limit = Clock.describe(request.settings.connectTimeoutNanos());
+    String limit = Durations.describe(request.settings.connectTimeoutNanos());
     String what = backlogFull ? ": its backlog stayed full for " : ": no answer in ";
     fail(new SocketTimeoutException(request.call() + what + limit));
   }

@@ -2,7 +2,7 @@ package io.pollux.core.internal.control;
 
 /** The memory budget, as one loop and its handlers see it. Every method is for any thread. */
 public interface Budget {
-  /** How full the budget is. What those with a turn hold is left out. */
+  /** How full the budget is. What those with an overdraft hold is left out. */
   enum Mark {
     /** Past a quarter, nothing is kept that could be done without. */
     BUSY(1),

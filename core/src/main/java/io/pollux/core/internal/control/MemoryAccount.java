@@ -9,7 +9,7 @@ package io.pollux.core.internal.control;
  * when the bytes are reserved or the peer has ended.
  */
 public interface MemoryAccount {
-  /** What is reserved for. Each has its own turn, since one may need another to finish. */
+  /** What is reserved for. Each has its own overdraft, since one may need another to finish. */
   enum Use {
     /** What the peer sends. */
     INPUT,

@@ -6,11 +6,11 @@ import io.pollux.core.internal.control.MemoryAccount;
 /**
  * A reservation that is waiting for room.
  *
- * @param heldBytes what its holder had when it asked
- * @param arrivalNanos when its holder began to hold anything
+ * @param heldBytes what its peer had when it asked
+ * @param arrivalNanos when its peer began to hold anything
  */
 record Claim(
-    Holder holder,
+    PeerMemory peer,
     Object lane,
     Kind kind,
     long bytes,
@@ -18,7 +18,7 @@ record Claim(
     long arrivalNanos,
     long number,
     Runnable then) {
-  /** A holder with no more than this has yet to begin. */
+  /** A peer with no more than this has yet to begin. */
   private static final int BEGUN_BYTES = 32 * 1024;
 
   enum Kind {

@@ -6,7 +6,7 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The claims that share one turn, in the order in which they are served. Its owner guards it.
+ * The claims that share one overdraft, in the order in which they are served. Its owner guards it.
  *
  * <p>Whether a peer has stalled shows only once it is served. So the first in line is served one
  * time in four, and otherwise the newest: nobody starves, and a crowd that has stalled does not
@@ -17,7 +17,7 @@ final class Lane {
   private static final Comparator<Claim> BY_NUMBER = Comparator.comparingLong(Claim::number);
 
   /** Who may reserve past the budget. */
-  @Nullable Holder turn;
+  @Nullable PeerMemory overdraft;
 
   /** When a claim was last served. */
   long movedNanos = Clock.now();

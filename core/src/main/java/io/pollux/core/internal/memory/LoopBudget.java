@@ -17,7 +17,7 @@ public final class LoopBudget implements Budget {
   public final ChunkPool pool;
   final Loop loop;
   final MemoryBudget group;
-  final Set<Holder> holders = ConcurrentHashMap.newKeySet();
+  final Set<PeerMemory> peers = ConcurrentHashMap.newKeySet();
   final Sweeper sweeper;
 
   /** What is held for its peers outside the pool. */

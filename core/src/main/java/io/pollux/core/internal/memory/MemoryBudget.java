@@ -19,7 +19,7 @@ public final class MemoryBudget {
   /** What is held or reserved. */
   final AtomicLong usedBytes = new AtomicLong();
 
-  /** The part of that which belongs to those who have a turn. */
+  /** The part of that which belongs to those who have an overdraft. */
   final AtomicLong exemptBytes = new AtomicLong();
 
   /**
@@ -76,7 +76,7 @@ public final class MemoryBudget {
   }
 
   /** While output fills the budget, waiting for that to leave is enough. */
-  boolean allowsTurn() {
+  boolean allowsOverdraft() {
     return outputBytes.get() <= Mark.TIGHT.of(limitBytes)
         && countedBytes() - waitingBytes.get() <= Mark.OVERRUN.of(limitBytes);
   }

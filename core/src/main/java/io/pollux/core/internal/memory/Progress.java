@@ -3,7 +3,7 @@ package io.pollux.core.internal.memory;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-/** How one holder's peer has been moving its bytes. It takes the time, and does no I/O. */
+/** How a peer has been moving its bytes. It takes the time, and does no I/O. */
 final class Progress {
   /** Less is a trickle, which must not be a way to keep memory. */
   private static final int STEP_BYTES = 1024;

@@ -9,25 +9,25 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Goes through one loop's holders while memory is wanted. It ends those that have stalled, and lets
+ * Goes through one loop's peers while memory is wanted. It ends those that have stalled, and lets
  * unused reservations lapse. It works in slices, so that no turn grows with the number of peers.
  */
 final class Sweeper {
   private static final long PAUSE_NANOS = MILLISECONDS.toNanos(200);
-  private static final int HOLDERS_PER_SLICE = 256;
+  private static final int PEERS_PER_SLICE = 256;
 
-  /** Ending a smaller holder, such as of half a request, would free next to nothing. */
+  /** Ending a smaller peer, such as of half a request, would free next to nothing. */
   private static final int WORTHWHILE_BYTES = 32 * 1024;
 
   private final LoopBudget budget;
   private final MemoryBudget group;
   private final Alarm alarm = Alarm.of(this::slice);
   private final AtomicBoolean running = new AtomicBoolean();
-  private @Nullable Iterator<Holder> pass;
+  private @Nullable Iterator<PeerMemory> pass;
   private boolean sawReservation;
   private long smallStalledBytes;
 
-  /** Whether the small holders that have stalled come to much together. */
+  /** Whether the small peers that have stalled come to much together. */
   private boolean endsSmall;
 
   Sweeper(LoopBudget budget) {
@@ -37,7 +37,7 @@ final class Sweeper {
 
   /** Any thread. It goes on for as long as it has something to find out. */
   void start() {
-    if (!running.get() && !budget.holders.isEmpty() && running.compareAndSet(false, true)) {
+    if (!running.get() && !budget.peers.isEmpty() && running.compareAndSet(false, true)) {
       budget.loop.runOrPost(() -> continueIn(PAUSE_NANOS));
     }
   }
@@ -47,18 +47,18 @@ final class Sweeper {
   }
 
   private void slice() {
-    Iterator<Holder> holders = pass == null ? budget.holders.iterator() : pass;
-    pass = holders;
+    Iterator<PeerMemory> peers = pass == null ? budget.peers.iterator() : pass;
+    pass = peers;
     long now = Clock.now();
     long freedBytes = 0; // they go in the close phase, after which the need is judged again
     for (int seen = 0;
-        seen < HOLDERS_PER_SLICE && freedBytes <= group.limitBytes / 8 && holders.hasNext();
+        seen < PEERS_PER_SLICE && freedBytes <= group.limitBytes / 8 && peers.hasNext();
         seen++) {
-      freedBytes += review(holders.next(), now);
+      freedBytes += review(peers.next(), now);
     }
     budget.publish();
     group.onFreed();
-    if (holders.hasNext()) {
+    if (peers.hasNext()) {
       continueIn(0);
     } else {
       endPass();
@@ -66,18 +66,18 @@ final class Sweeper {
   }
 
   /** Returns what it frees. */
-  private long review(Holder holder, long nowNanos) {
-    holder.review(nowNanos);
-    sawReservation |= holder.reservedBytes() > 0 || holder.hasTurn();
-    long heldBytes = holder.heldBytes();
-    if (holder.hasWaitedInVain(nowNanos)) {
-      holder.evict();
+  private long review(PeerMemory peer, long nowNanos) {
+    peer.review(nowNanos);
+    sawReservation |= peer.reservedBytes() > 0 || peer.hasOverdraft();
+    long heldBytes = peer.heldBytes();
+    if (peer.hasWaitedInVain(nowNanos)) {
+      peer.evict();
       return heldBytes;
     }
-    if (!group.isWanted() || !holder.hasStalled(nowNanos)) {
+    if (!group.isWanted() || !peer.hasStalled(nowNanos)) {
       return 0;
     }
-    if (heldBytes < Math.min(WORTHWHILE_BYTES, group.limitBytes / 64) && !holder.hasTurn()) {
+    if (heldBytes < Math.min(WORTHWHILE_BYTES, group.limitBytes / 64) && !peer.hasOverdraft()) {
       smallStalledBytes += heldBytes;
       if (!endsSmall) {
         return 0;
@@ -86,7 +86,7 @@ final class Sweeper {
     if (group.waiters.hasClaims()) {
       group.noteFlood(nowNanos);
     }
-    holder.evict();
+    peer.evict();
     return heldBytes;
   }
 

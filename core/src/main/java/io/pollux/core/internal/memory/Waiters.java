@@ -11,10 +11,10 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The claims that wait for room. One holder of each lane has a turn and may go past the budget, so
+ * The claims that wait for room. One peer of each lane has an overdraft and may go past the budget, so
  * a message of any size gets through, and parts of messages never wait for each other.
  *
- * <p>Every method is for any thread. A holder's lock may be taken under this one's.
+ * <p>Every method is for any thread. A peer's lock may be taken under this one's.
  */
 final class Waiters {
   /** Bounds the time under the lock. The next release or sweep goes on. */
@@ -25,7 +25,7 @@ final class Waiters {
   /** In the order in which they were last served, so that no lane has all the room. */
   private final LinkedHashMap<Object, Lane> lanes = new LinkedHashMap<>();
 
-  private final Map<Holder, List<Claim>> claims = new HashMap<>();
+  private final Map<PeerMemory, List<Claim>> claims = new HashMap<>();
 
   private volatile boolean hasClaims;
   private long lastNumber;
@@ -39,50 +39,50 @@ final class Waiters {
   }
 
   /** Has {@code then} run once the bytes are reserved. */
-  synchronized void add(Holder holder, Object key, Claim.Kind kind, long bytes, Runnable then) {
+  synchronized void add(PeerMemory peer, Object key, Claim.Kind kind, long bytes, Runnable then) {
     Claim claim =
         new Claim(
-            holder,
+            peer,
             key,
             kind,
             bytes,
-            holder.heldBytes(),
-            holder.arrivalNanos(),
+            peer.heldBytes(),
+            peer.arrivalNanos(),
             ++lastNumber,
             then);
     lanes.computeIfAbsent(key, _ -> new Lane()).add(claim);
-    claims.computeIfAbsent(holder, _ -> new ArrayList<>(1)).add(claim);
+    claims.computeIfAbsent(peer, _ -> new ArrayList<>(1)).add(claim);
     hasClaims = true;
-    holder.setWaiting(true);
-    serveOrLeave(holder); // room may have come free since the caller looked
+    peer.setWaiting(true);
+    serveOrLeave(peer); // room may have come free since the caller looked
   }
 
-  /** A holder that closes comes here only if it sees a claim or a turn, so this looks last. */
-  private void serveOrLeave(Holder holder) {
-    if (holder.isClosed()) {
-      leave(holder);
+  /** A peer that closes comes here only if it sees a claim or an overdraft, so this looks last. */
+  private void serveOrLeave(PeerMemory peer) {
+    if (peer.isClosed()) {
+      leave(peer);
     } else {
       serve();
     }
   }
 
-  /** Serves those for whom there is room, or a turn. */
+  /** Serves those for whom there is room, or an overdraft. */
   synchronized void serve() {
     for (int served = 0; hasClaims && served < SERVED_AT_ONCE_MAX; served++) {
       Claim next = nextThatFits();
       if (next == null) {
-        next = nextForTurn();
+        next = nextForOverdraft();
         if (next == null) {
           return;
         }
-        beginTurn(next.holder(), next.lane());
+        beginOverdraft(next.peer(), next.lane());
       }
       Lane lane = laneOf(next.lane());
       lane.onServed(next);
       lanes.putLast(next.lane(), lane);
       grant(next);
-      if (next.holder().hasTurn()) {
-        List.copyOf(claims.getOrDefault(next.holder(), List.of())).stream()
+      if (next.peer().hasOverdraft()) {
+        List.copyOf(claims.getOrDefault(next.peer(), List.of())).stream()
             .filter(it -> it.bytes() <= Budget.STREAM_BYTES)
             .forEach(this::grant);
       }
@@ -90,7 +90,7 @@ final class Waiters {
   }
 
   private void grant(Claim claim) {
-    claim.holder().onGranted(claim.bytes());
+    claim.peer().onGranted(claim.bytes());
     dismiss(claim);
   }
 
@@ -104,11 +104,11 @@ final class Waiters {
     return null;
   }
 
-  private @Nullable Claim nextForTurn() {
-    if (budget.allowsTurn()) {
+  private @Nullable Claim nextForOverdraft() {
+    if (budget.allowsOverdraft()) {
       for (Lane lane : lanes.values()) {
-        Claim next = lane.turn == null ? lane.next() : null;
-        // Streams stay after their connection's turn, so a crowd must not come in by turns.
+        Claim next = lane.overdraft == null ? lane.next() : null;
+        // Streams stay after their connection's overdraft has ended, so only a newcomer gets one.
         if (next != null && next.kind() == Claim.Kind.STREAMS) {
           next = budget.isPast(Budget.Mark.STRAINED) ? null : lane.newcomer();
         }
@@ -120,59 +120,59 @@ final class Waiters {
     return null;
   }
 
-  /** For what has been made already. Does nothing unless the turn is free. */
-  synchronized void takeTurn(Holder holder, Object key) {
+  /** For what has been made already. Does nothing unless the overdraft is free. */
+  synchronized void takeOverdraft(PeerMemory peer, Object key) {
     Lane lane = lanes.get(key);
-    if ((lane == null || lane.turn == null) && !holder.hasTurn()) {
+    if ((lane == null || lane.overdraft == null) && !peer.hasOverdraft()) {
       lanes.computeIfAbsent(key, _ -> new Lane());
-      beginTurn(holder, key);
-      serveOrLeave(holder); // its bytes no longer stand in the way
+      beginOverdraft(peer, key);
+      serveOrLeave(peer); // its bytes no longer stand in the way
     }
   }
 
-  private void beginTurn(Holder holder, Object key) {
-    leaveTurn(holder);
-    laneOf(key).turn = holder;
-    holder.setTurn(key);
+  private void beginOverdraft(PeerMemory peer, Object key) {
+    leaveOverdraft(peer);
+    laneOf(key).overdraft = peer;
+    peer.setOverdraft(key);
   }
 
-  synchronized void endTurn(Holder holder) {
-    leaveTurn(holder);
+  synchronized void endOverdraft(PeerMemory peer) {
+    leaveOverdraft(peer);
     serve();
   }
 
-  private void leaveTurn(Holder holder) {
-    Object key = holder.turn();
+  private void leaveOverdraft(PeerMemory peer) {
+    Object key = peer.overdraft();
     if (key != null) {
-      laneOf(key).turn = null;
-      holder.setTurn(null);
+      laneOf(key).overdraft = null;
+      peer.setOverdraft(null);
       dropIfUnused(key);
     }
   }
 
-  /** The holder has ended, and whoever waits on its behalf is woken to find that out. */
-  synchronized void leave(Holder holder) {
-    List.copyOf(claims.getOrDefault(holder, List.of())).forEach(this::dismiss);
-    endTurn(holder);
+  /** The peer has ended, and whoever waits on its behalf is woken to find that out. */
+  synchronized void leave(PeerMemory peer) {
+    List.copyOf(claims.getOrDefault(peer, List.of())).forEach(this::dismiss);
+    endOverdraft(peer);
   }
 
   private void dismiss(Claim claim) {
     laneOf(claim.lane()).remove(claim);
     dropIfUnused(claim.lane());
-    List<Claim> own = requireNonNull(claims.get(claim.holder()));
+    List<Claim> own = requireNonNull(claims.get(claim.peer()));
     own.remove(claim);
     if (own.isEmpty()) {
-      claims.remove(claim.holder());
-      claim.holder().setWaiting(false);
+      claims.remove(claim.peer());
+      claim.peer().setWaiting(false);
     }
     hasClaims = !claims.isEmpty();
-    claim.holder().post(claim.then());
+    claim.peer().post(claim.then());
   }
 
-  /** Returns for how long nobody has been served in a lane in which this holder waits. */
-  synchronized long blockedNanos(Holder holder, long nowNanos) {
+  /** Returns for how long nobody has been served in a lane in which this peer waits. */
+  synchronized long blockedNanos(PeerMemory peer, long nowNanos) {
     long most = 0;
-    for (Claim claim : claims.getOrDefault(holder, List.of())) {
+    for (Claim claim : claims.getOrDefault(peer, List.of())) {
       most = Math.max(most, nowNanos - laneOf(claim.lane()).movedNanos);
     }
     return most;
@@ -184,7 +184,7 @@ final class Waiters {
 
   private void dropIfUnused(Object key) {
     Lane lane = laneOf(key);
-    if (lane.turn == null && lane.isEmpty()) {
+    if (lane.overdraft == null && lane.isEmpty()) {
       lanes.remove(key);
     }
   }

@@ -33,9 +33,5 @@ public final class Clock {
     return Math.max(0, TimeUnit.NANOSECONDS.convert(duration));
   }
 
-  /** Returns a duration as a message should show it: "250 ms", "10 s". */
-  public static String describe(long nanos) {
-    long millis = TimeUnit.NANOSECONDS.toMillis(nanos);
-    return millis > 0 && millis % 1000 == 0 ? millis / 1000 + " s" : millis + " ms";
-  }
+  
 }

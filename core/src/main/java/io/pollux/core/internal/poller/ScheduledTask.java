@@ -1,5 +1,7 @@
 package io.pollux.core.internal.poller;
 
+import io.pollux.core.internal.control.Durations;
+
 import java.util.concurrent.atomic.AtomicLongFieldUpdater;
 
 /**
@@ -92,7 +94,7 @@ public final class ScheduledTask extends Alarm {
   @Override
   public String toString() {
     return "a timer, due in "
-        + Clock.describe(Math.max(0, dueNanos - Clock.now()))
+        + Durations.describe(Math.max(0, dueNanos - Clock.now()))
         + ", for "
         + task.getClass().getName();
   }

@@ -1,5 +1,7 @@
 package io.pollux.core.internal.poller;
 
+import io.pollux.core.internal.control.Durations;
+
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -107,7 +109,7 @@ public final class Watchdog {
         new TimeoutException(
             runner.getName()
                 + " has not looked for I/O for "
-                + Clock.describe(Clock.now() - sinceNanos));
+                + Durations.describe(Clock.now() - sinceNanos));
     blocked.setStackTrace(runner.getStackTrace());
     if (loop.metrics.busySinceNanos() == sinceNanos) { // else that stack is of something else
       loop.report("a loop is blocked", blocked);

@@ -117,11 +117,11 @@ final class Ending {
       return;
     }
     long unsentBytes = outbound.queuedBytes();
-    SocketHolder holder = socket.holder;
+    SocketMemory memory = socket.memory;
     Outcome outcome =
-        holder == null || holder.eviction == null
+        memory == null || memory.eviction == null
             ? new Outcome(kind, cause, unsentBytes)
-            : new Outcome(CloseKind.MEMORY_BUDGET, holder.eviction, unsentBytes);
+            : new Outcome(CloseKind.MEMORY_BUDGET, memory.eviction, unsentBytes);
     socket.outcome = outcome;
 
     boolean cutOff = unsentBytes > 0 || (socket.isPiped() && cause != null);
@@ -148,8 +148,8 @@ final class Ending {
     socket.transport.counters.onEnded(socket, outcome.kind, outcome.cause);
     outbound.settleWaiters(outcome.cause);
     socket.events().onClosed(outcome.kind, outcome.cause);
-    if (socket.holder != null) {
-      socket.holder.close();
+    if (socket.memory != null) {
+      socket.memory.close();
     }
   }
 }

@@ -94,9 +94,9 @@ public final class Inbound {
   /** Returns how much to read at once: less when memory is short, unless it has been reserved. */
   int readBytes() {
     int window = socket.transport.budget.window(Slot.BYTES);
-    return window == Slot.BYTES || socket.holder == null
+    return window == Slot.BYTES || socket.memory == null
         ? window
-        : Math.clamp(socket.holder.reservedBytes(), window, Slot.BYTES);
+        : Math.clamp(socket.memory.reservedBytes(), window, Slot.BYTES);
   }
 
   boolean isPaused() {

@@ -54,7 +54,7 @@ public final class Outbound {
     if (queue.bufferedBytes() > socket.settings().maxOutputBytes()) {
       failOverLimit(queue.bufferedBytes());
     } else if (queue.bufferedBytes() > socket.transport.budget.limitBytes()) {
-      socket.holder().evict();
+      socket.memory().evict();
     }
     return state == State.OPEN ? queue : null;
   }
@@ -76,10 +76,10 @@ public final class Outbound {
   private void checkBudget() {
     socket.transport.budget.publish();
     if (socket.transport.budget.isPast(Budget.Mark.TIGHT)) {
-      SocketHolder holder = socket.holder();
-      holder.update(0, 0);
-      if (!holder.acceptsOutput() && !socket.reservesForOutput()) {
-        holder.evict();
+      SocketMemory memory = socket.memory();
+      memory.update(0, 0);
+      if (!memory.acceptsOutput() && !socket.reservesForOutput()) {
+        memory.evict();
       }
     }
   }

@@ -18,24 +18,24 @@ final class ReadGate {
     if (!budget.isPast(Mark.SHORT) || socket.isClosing()) {
       return true;
     }
-    long gathered = socket.holder == null ? 0 : socket.holder.gatheredBytes();
+    long gathered = socket.memory == null ? 0 : socket.memory.gatheredBytes();
     if (!socket.layer.isEstablished()) {
       return gathered > 0 || !budget.isPast(Mark.FULL) || reserve(socket, Budget.STREAM_BYTES);
     }
     if (gathered > PASSING_BYTES) {
-      return socket.holder().reserveToRead(Budget.STEP_BYTES + 1, Long.MAX_VALUE);
+      return socket.memory().reserveToRead(Budget.STEP_BYTES + 1, Long.MAX_VALUE);
     }
     // Its streams reserve for themselves, and the frames that free memory must be heard.
     if (socket.isMultiplexed()) {
       return true;
     }
     int unread = socket.unreadBytes();
-    long held = socket.holder == null ? 0 : socket.holder.heldBytes();
+    long held = socket.memory == null ? 0 : socket.memory.heldBytes();
     if (unread == 0
         || (unread > 0 && held + unread <= freeBytes(budget) && !answersFreely(socket))) {
       return true;
     }
-    boolean isUnderWay = socket.holder != null && socket.holder.movedBytes() > Budget.STEP_BYTES;
+    boolean isUnderWay = socket.memory != null && socket.memory.movedBytes() > Budget.STEP_BYTES;
     return reserve(socket, isUnderWay ? Budget.STEP_BYTES : Budget.STREAM_BYTES);
   }
 
@@ -55,11 +55,11 @@ final class ReadGate {
     if (!socket.transport.budget.isPast(Mark.FULL) || !answersFreely(socket)) {
       return true;
     }
-    SocketHolder holder = socket.holder();
-    if (holder.hasTurn() || Math.max(bytes, holder.gatheredBytes()) > Budget.STREAM_BYTES) {
+    SocketMemory memory = socket.memory();
+    if (memory.hasOverdraft() || Math.max(bytes, memory.gatheredBytes()) > Budget.STREAM_BYTES) {
       return true; // it has reserved its way here, and finishing is what frees that
     }
-    holder.unreserve(Long.MAX_VALUE);
+    memory.unreserve(Long.MAX_VALUE);
     return reserve(socket, Budget.STEP_BYTES);
   }
 
@@ -69,6 +69,6 @@ final class ReadGate {
   }
 
   private static boolean reserve(StreamSocket socket, int bytes) {
-    return socket.holder().reserveToRead(bytes, bytes);
+    return socket.memory().reserveToRead(bytes, bytes);
   }
 }

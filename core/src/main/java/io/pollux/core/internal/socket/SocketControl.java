@@ -5,7 +5,7 @@ import io.pollux.core.internal.control.Budget;
 import io.pollux.core.internal.control.ConnectionControl;
 import io.pollux.core.internal.control.MemoryAccount;
 import io.pollux.core.internal.control.StreamAccount;
-import io.pollux.core.internal.memory.StreamHolder;
+import io.pollux.core.internal.memory.StreamMemory;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.BooleanSupplier;
@@ -15,12 +15,12 @@ import java.util.function.Consumer;
 public record SocketControl(StreamSocket socket) implements ConnectionControl {
   @Override
   public MemoryAccount account() {
-    return socket.holder();
+    return socket.memory();
   }
 
   @Override
   public StreamAccount openAccount(Consumer<IOException> onEvicted) {
-    return new StreamHolder(socket.holder(), onEvicted);
+    return new StreamMemory(socket.memory(), onEvicted);
   }
 
   @Override
@@ -30,7 +30,7 @@ public record SocketControl(StreamSocket socket) implements ConnectionControl {
 
   @Override
   public long memoryWaitNanos() {
-    return socket.holder == null ? 0 : socket.holder.waitedNanos();
+    return socket.memory == null ? 0 : socket.memory.waitedNanos();
   }
 
   @Override

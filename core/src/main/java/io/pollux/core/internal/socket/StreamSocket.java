@@ -1,5 +1,7 @@
 package io.pollux.core.internal.socket;
 
+import io.pollux.http.Outcome;
+
 
 import static io.pollux.core.internal.sys.PollSet.ERROR;
 import static io.pollux.core.internal.sys.PollSet.HALF_CLOSE;
@@ -57,7 +59,7 @@ public final class StreamSocket extends Operation {
   private @Nullable StreamSocket pipedTo;
 
   /** Made when the socket first holds something. */
-  @Nullable SocketHolder holder;
+  @Nullable SocketMemory memory;
 
   /** Other threads may see it late, unless they have heard from the loop since it was set. */
   Layer layer = Layer.PLAIN;
@@ -268,25 +270,25 @@ public final class StreamSocket extends Operation {
     return inbound.heldBytes() + layer.heldInputBytes();
   }
 
-  SocketHolder holder() {
-    if (holder == null) {
-      holder = new SocketHolder(this);
+  SocketMemory memory() {
+    if (memory == null) {
+      memory = new SocketMemory(this);
       if (!isOpen()) {
-        holder.close();
+        memory.close();
       }
     }
-    return holder;
+    return memory;
   }
 
   /** Tells the budget what the socket holds, and how much its peer has just moved. */
   public void noteHeld(int receivedBytes, int sentBytes) {
-    if (holder != null || heldInputBytes() > 0 || outbound.isBlocked() || outbound.isUnwritable()) {
-      holder().update(receivedBytes, sentBytes);
+    if (memory != null || heldInputBytes() > 0 || outbound.isBlocked() || outbound.isUnwritable()) {
+      memory().update(receivedBytes, sentBytes);
     }
   }
 
   boolean awaitsMemory() {
-    return holder != null && holder.waitsToRead();
+    return memory != null && memory.waitsToRead();
   }
 
   /** Returns how much of unfinished messages, records and handshakes there is. */

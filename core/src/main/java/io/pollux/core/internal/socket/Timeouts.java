@@ -1,5 +1,7 @@
 package io.pollux.core.internal.socket;
 
+import io.pollux.core.internal.control.Durations;
+
 import io.pollux.core.internal.poller.Alarm;
 import io.pollux.core.internal.poller.Clock;
 import io.pollux.core.internal.poller.Loop;
@@ -114,7 +116,7 @@ final class Timeouts extends Alarm {
   }
 
   private void expire(CloseKind kind, String what, long timeoutNanos) {
-    String message = socket + " " + what + " " + Clock.describe(timeoutNanos);
+    String message = socket + " " + what + " " + Durations.describe(timeoutNanos);
     socket.fail(kind, new SocketTimeoutException(message));
   }
 

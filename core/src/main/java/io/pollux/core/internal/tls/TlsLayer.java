@@ -1,5 +1,7 @@
 package io.pollux.core.internal.tls;
 
+import io.pollux.core.internal.control.Durations;
+
 import static java.util.Objects.requireNonNullElse;
 
 import io.pollux.core.internal.buffer.ByteQueue;
@@ -291,7 +293,7 @@ public final class TlsLayer extends Alarm implements Layer {
 
   @Override
   protected void fire() {
-    timeOut("in " + Clock.describe(settings.timeoutNanos()));
+    timeOut("in " + Durations.describe(settings.timeoutNanos()));
   }
 
   private void timeOut(String limit) {

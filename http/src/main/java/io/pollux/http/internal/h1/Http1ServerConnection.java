@@ -1,5 +1,7 @@
 package io.pollux.http.internal.h1;
 
+import io.pollux.http.internal.stream.SerialStream;
+
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.CloseReason;
@@ -30,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 public final class Http1ServerConnection extends ServerConnection<Void> {
   private static final String PREFACE_START = "PRI * HTTP/2";
 
-  final Function<ServerStream, ServerStream.Listener> listeners;
+  final Function<ServerStream, ? extends SerialStream.Listener> listeners;
   final long progressNanos;
 
   private final RequestParser parser;
@@ -71,7 +73,7 @@ public final class Http1ServerConnection extends ServerConnection<Void> {
       LoopContext context,
       Connection connection,
       Limits limits,
-      Function<ServerStream, ServerStream.Listener> listeners,
+      Function<ServerStream, ? extends SerialStream.Listener> listeners,
       @Nullable UnaryOperator<ServerConnection<?>> http2) {
     super(server, context, connection);
     this.http2 = http2;

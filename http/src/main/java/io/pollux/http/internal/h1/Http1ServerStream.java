@@ -1,5 +1,7 @@
 package io.pollux.http.internal.h1;
 
+import io.pollux.http.internal.stream.SerialStream;
+
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.HandlerFactory;
@@ -11,14 +13,13 @@ import io.pollux.http.internal.Field;
 import io.pollux.http.internal.Fields;
 import io.pollux.http.internal.ResponseHead;
 import io.pollux.http.internal.stream.ProgressTimer;
-import io.pollux.http.internal.stream.ServerStream;
 import io.pollux.scheduler.internal.server.ServedPeer;
 import java.io.EOFException;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** One request on an HTTP/1 connection of a server, until its response has been written. */
-final class Http1ServerStream extends Http1Stream<ResponseHead> implements ServerStream {
+final class Http1ServerStream extends Http1Stream<ResponseHead> implements SerialStream {
   private static final ResponseHead CONTINUE =
       new ResponseHead(100, Fields.NONE, Fields.UNKNOWN_LENGTH);
 
@@ -26,7 +27,7 @@ final class Http1ServerStream extends Http1Stream<ResponseHead> implements Serve
   long receiveNanos;
 
   private final Http1ServerConnection owner;
-  private final ServerStream.Listener listener;
+  private final SerialStream.Listener listener;
 
   /** Null if the request's head could not be read. */
   private final RequestParser.@Nullable Parsed request;
@@ -69,7 +70,7 @@ final class Http1ServerStream extends Http1Stream<ResponseHead> implements Serve
   }
 
   @Override
-  ServerStream.Listener listener() {
+  SerialStream.Listener listener() {
     return listener;
   }
 

@@ -1,5 +1,7 @@
 package io.pollux.http.internal.h2;
 
+import io.pollux.http.internal.stream.MultiplexedStream;
+
 import io.pollux.core.CloseReason;
 import io.pollux.core.Connection;
 import io.pollux.core.Input;
@@ -45,7 +47,7 @@ public final class Http2ServerConnection extends ServerConnection<Void>
   private static final Duration DRAIN_PING_TIMEOUT = Duration.ofSeconds(1);
 
   final Http2Session session;
-  final Function<ServerStream, ServerStream.Listener> listeners;
+  final Function<ServerStream, ? extends MultiplexedStream.Listener> listeners;
 
   /** How many streams wait for the rest of a body that is read whole. */
   int arrivingStreams;
@@ -90,7 +92,7 @@ public final class Http2ServerConnection extends ServerConnection<Void>
       Connection connection,
       Limits limits,
       int maxStreams,
-      Function<ServerStream, ServerStream.Listener> listeners) {
+      Function<ServerStream, ? extends MultiplexedStream.Listener> listeners) {
     super(server, context, connection);
     this.maxStreams = maxStreams;
     this.listeners = listeners;
@@ -103,7 +105,7 @@ public final class Http2ServerConnection extends ServerConnection<Void>
       ServerConnection<?> before,
       Limits limits,
       int maxStreams,
-      Function<ServerStream, ServerStream.Listener> listeners) {
+      Function<ServerStream, ? extends MultiplexedStream.Listener> listeners) {
     super(before);
     this.maxStreams = maxStreams;
     this.listeners = listeners;

@@ -1,18 +1,20 @@
 package io.pollux.http.internal.h2;
 
+import io.pollux.http.internal.stream.MultiplexedStream;
+
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.HandlerFactory;
 import io.pollux.core.Input;
 import io.pollux.core.Output;
 import io.pollux.core.Timer;
+import io.pollux.http.StreamResetException;
 import io.pollux.http.internal.BadMessage;
 import io.pollux.http.internal.Field;
 import io.pollux.http.internal.Fields;
 import io.pollux.http.internal.RequestHead;
 import io.pollux.http.internal.ResponseHead;
 import io.pollux.http.internal.hpack.FieldList;
-import io.pollux.http.internal.stream.ServerStream;
 import io.pollux.scheduler.internal.RequestCounters;
 import io.pollux.scheduler.internal.server.Deadlines;
 import io.pollux.scheduler.internal.server.ServedPeer;
@@ -21,12 +23,12 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** One request on an HTTP/2 connection of a server, until its response has been written. */
-final class Http2ServerStream extends Http2Stream<ResponseHead> implements ServerStream {
+final class Http2ServerStream extends Http2Stream<ResponseHead> implements MultiplexedStream {
   private static final ResponseHead CONTINUE =
       new ResponseHead(100, Fields.NONE, Fields.UNKNOWN_LENGTH);
 
   private final Http2ServerConnection owner;
-  private final ServerStream.Listener listener;
+  private final MultiplexedStream.Listener listener;
 
   /** The listener does not know this of a head that is refused. */
   private boolean isHead;
@@ -53,7 +55,7 @@ final class Http2ServerStream extends Http2Stream<ResponseHead> implements Serve
   }
 
   @Override
-  ServerStream.Listener listener() {
+  MultiplexedStream.Listener listener() {
     return listener;
   }
 
@@ -187,9 +189,7 @@ final class Http2ServerStream extends Http2Stream<ResponseHead> implements Serve
     return hasResponded;
   }
 
-  /** A client of HTTP/2 says when it leaves. */
-  @Override
-  public void probe() {}
+  
 
   // The response
 
@@ -260,21 +260,22 @@ final class Http2ServerStream extends Http2Stream<ResponseHead> implements Serve
 
   @Override
   public void handOver(ResponseHead head, HandlerFactory next) {
-    reset(new StreamReset(ErrorCode.HTTP_1_1_REQUIRED));
+    reset(new StreamResetException(ErrorCode.HTTP_1_1_REQUIRED));
   }
 
   // Ending
 
   @Override
   public void reset(Throwable cause) {
-    int code = cause instanceof StreamReset given ? given.code : ErrorCode.INTERNAL_ERROR;
+    int code =
+        cause instanceof StreamResetException given ? given.code() : ErrorCode.INTERNAL_ERROR;
     // A request that has been answered must not be taken for one that was never begun.
     reset(
         hasResponded && code == ErrorCode.REFUSED_STREAM ? ErrorCode.INTERNAL_ERROR : code, cause);
   }
 
   @Override
-  void onReset(StreamReset reset) {
+  void onReset(StreamResetException reset) {
     session.counters.countFailure(Http2ServerConnection.RESET);
     close(reset);
   }

@@ -5,7 +5,7 @@ import static java.util.concurrent.TimeUnit.MINUTES;
 
 import io.pollux.core.Timer;
 import io.pollux.core.internal.control.ConnectionControl;
-import io.pollux.scheduler.internal.Durations;
+import io.pollux.core.internal.control.Durations;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.time.Duration;

@@ -22,11 +22,7 @@ public interface ServerStream extends HttpStream<ResponseHead> {
   /** Sends an interim response, if the client can take one now. */
   void writeInterim(ResponseHead head);
 
-  /**
-   * Finds out whether a client that has ended its output is still there, if that can be done
-   * unseen. If it is not, the stream soon closes.
-   */
-  void probe();
+  
 
   /** Takes no more of the request, which is being refused. */
   void stopReading();
@@ -40,15 +36,7 @@ public interface ServerStream extends HttpStream<ResponseHead> {
    */
   void handOver(ResponseHead head, HandlerFactory next);
 
-  /**
-   * Any thread. Returns whether a request that {@linkplain Listener#follow follows} may be handled.
-   */
-  default boolean mayBeginEarly() {
-    return false;
-  }
-
-  /** The handler that {@link Listener#isHandling} spoke of has given its reply, or failed. */
-  default void onHandlerEnded() {}
+  
 
   /** What only a server hears. */
   interface Listener extends HttpStream.Listener<RequestHead> {
@@ -63,15 +51,6 @@ public interface ServerStream extends HttpStream<ResponseHead> {
 
     void onDrain();
 
-    /**
-     * A request with no body waits behind that of {@code before}. Its handler may be called as soon
-     * as that one has given a plain reply, ahead of its {@link #onHead}.
-     */
-    void follow(Listener before, RequestHead head);
-
-    boolean hasBegunEarly();
-
-    /** Returns whether a handler is at work on the request, or has promised a reply. */
-    boolean isHandling();
+    
   }
 }

@@ -2,7 +2,7 @@ package io.pollux.http.internal.websocket;
 
 import io.pollux.core.Input;
 import io.pollux.core.internal.control.MemoryAccount;
-import io.pollux.http.internal.stream.BodyGatherer;
+import io.pollux.http.internal.body.BodyGatherer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,7 +57,7 @@ final class FrameDecoder {
     int ended = kind;
     kind = 0;
     listener.onFrame(ended, piece);
-    release(); // only now, so that its turn lasts until it has been handled
+    release(); // only now, so that its overdraft lasts until it has been handled
   }
 
   void release() {

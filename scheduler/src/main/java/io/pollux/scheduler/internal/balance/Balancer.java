@@ -5,9 +5,9 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.pollux.scheduler.Phase;
 import io.pollux.scheduler.RequestException;
-import io.pollux.scheduler.internal.Checks;
+import io.pollux.core.internal.control.Checks;
 import io.pollux.scheduler.internal.Communicator;
-import io.pollux.scheduler.internal.Durations;
+import io.pollux.core.internal.control.Durations;
 import io.pollux.scheduler.internal.pool.Pool;
 import io.pollux.scheduler.internal.pool.PoolChooser;
 import io.pollux.scheduler.internal.pool.PoolRequest;

@@ -10,7 +10,7 @@ import io.pollux.scheduler.MultiplexedCodec;
 import io.pollux.scheduler.Protocol;
 import io.pollux.scheduler.Protocols;
 import io.pollux.scheduler.StreamingCodec;
-import io.pollux.scheduler.internal.Checks;
+import io.pollux.core.internal.control.Checks;
 import io.pollux.scheduler.internal.Messages;
 import java.util.List;
 import java.util.function.Consumer;

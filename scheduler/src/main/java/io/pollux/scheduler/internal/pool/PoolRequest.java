@@ -9,7 +9,7 @@ import io.pollux.scheduler.Phase;
 import io.pollux.scheduler.RequestException;
 import io.pollux.scheduler.internal.CallFuture;
 import io.pollux.scheduler.internal.Communicator;
-import io.pollux.scheduler.internal.Durations;
+import io.pollux.core.internal.control.Durations;
 import io.pollux.scheduler.internal.LoopContext;
 import io.pollux.scheduler.internal.RequestCounters;
 import java.net.SocketTimeoutException;
@@ -74,10 +74,6 @@ public abstract class PoolRequest<H extends PooledHandler, R extends @Nullable O
    */
   protected abstract void abandon(PooledConnection<H> on, boolean late);
 
-  /** Returns a failure's cause as users should see it. */
-  protected Throwable publicCause(Throwable cause) {
-    return cause;
-  }
 
   /** Returns whether it needs a connection to itself. */
   protected boolean isExclusive() {
@@ -236,7 +232,7 @@ public abstract class PoolRequest<H extends PooledHandler, R extends @Nullable O
           future,
           null,
           new RequestException(
-              pool.name, phase, false, why, cause == null ? null : publicCause(cause)));
+              pool.name, phase, false, why, cause));
     }
   }
 

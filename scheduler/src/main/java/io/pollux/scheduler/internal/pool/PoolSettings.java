@@ -7,8 +7,8 @@ import io.pollux.core.ClientTls;
 import io.pollux.core.ConnectionOptions;
 import io.pollux.core.ServerTls;
 import io.pollux.core.internal.control.CoreAccess;
-import io.pollux.scheduler.internal.Checks;
-import io.pollux.scheduler.internal.Durations;
+import io.pollux.core.internal.control.Checks;
+import io.pollux.core.internal.control.Durations;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

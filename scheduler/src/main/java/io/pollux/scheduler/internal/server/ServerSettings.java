@@ -5,8 +5,8 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.pollux.core.ListenerOptions;
 import io.pollux.core.ServerTls;
-import io.pollux.scheduler.internal.Checks;
-import io.pollux.scheduler.internal.Durations;
+import io.pollux.core.internal.control.Checks;
+import io.pollux.core.internal.control.Durations;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

@@ -8,7 +8,7 @@ import io.pollux.core.Input;
 import io.pollux.core.Timer;
 import io.pollux.scheduler.Codec;
 import io.pollux.scheduler.Login;
-import io.pollux.scheduler.internal.Durations;
+import io.pollux.core.internal.control.Durations;
 import io.pollux.scheduler.internal.LoopContext;
 import io.pollux.scheduler.internal.codec.MessageReader;
 import io.pollux.scheduler.internal.codec.ProtocolRules;
