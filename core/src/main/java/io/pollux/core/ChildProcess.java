@@ -1,9 +1,8 @@
 package io.pollux.core;
 
-import io.pollux.core.internal.control.Checks;
-
 import static java.util.Objects.requireNonNull;
 
+import io.pollux.core.internal.control.Checks;
 import io.pollux.core.internal.poller.Clock;
 import io.pollux.core.internal.poller.Loop;
 import io.pollux.core.internal.poller.Resource;

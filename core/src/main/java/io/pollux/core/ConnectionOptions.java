@@ -1,11 +1,10 @@
 package io.pollux.core;
 
-import io.pollux.core.internal.control.Checks;
-import io.pollux.core.internal.control.Durations;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.pollux.core.internal.control.Checks;
+import io.pollux.core.internal.control.Durations;
 import io.pollux.core.internal.poller.Clock;
 import io.pollux.core.internal.socket.SocketSettings;
 import io.pollux.core.internal.socket.SocketSettings.KeepAlive;

@@ -1,7 +1,6 @@
 package io.pollux.core;
 
 import io.pollux.core.internal.control.Checks;
-
 import io.pollux.core.internal.poller.Clock;
 import io.pollux.core.internal.poller.PlainResource;
 import io.pollux.core.internal.poller.Resource;

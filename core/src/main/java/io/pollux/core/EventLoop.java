@@ -1,11 +1,10 @@
 package io.pollux.core;
 
-import io.pollux.core.internal.control.Checks;
-import io.pollux.core.internal.control.Durations;
-
 import static io.pollux.core.internal.sys.Sys.SYSTEM;
 import static java.util.Objects.requireNonNull;
 
+import io.pollux.core.internal.control.Checks;
+import io.pollux.core.internal.control.Durations;
 import io.pollux.core.internal.datagram.DatagramTransport;
 import io.pollux.core.internal.memory.MemoryBudget;
 import io.pollux.core.internal.poller.Clock;

@@ -1,11 +1,10 @@
 package io.pollux.core;
 
-import io.pollux.core.internal.control.Checks;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.checkFromIndexSize;
 
 import io.pollux.core.internal.buffer.Window;
+import io.pollux.core.internal.control.Checks;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.net.ProtocolException;

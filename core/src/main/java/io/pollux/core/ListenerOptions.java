@@ -1,11 +1,10 @@
 package io.pollux.core;
 
-import io.pollux.core.internal.control.Checks;
-
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.internal.connect.ListenSettings;
 import io.pollux.core.internal.control.Alpn;
+import io.pollux.core.internal.control.Checks;
 import java.net.SocketAddress;
 import java.nio.file.attribute.PosixFilePermission;
 import java.util.Set;

@@ -1,10 +1,9 @@
 package io.pollux.core;
 
-import io.pollux.core.internal.control.Checks;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.pollux.core.internal.control.Checks;
 import io.pollux.core.internal.control.Threads;
 import io.pollux.core.internal.io.IoPath;
 import io.pollux.core.internal.io.SocketIo;

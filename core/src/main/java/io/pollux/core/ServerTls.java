@@ -1,10 +1,9 @@
 package io.pollux.core;
 
-import io.pollux.core.internal.control.Checks;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import io.pollux.core.internal.control.Checks;
 import io.pollux.core.internal.poller.Loop;
 import io.pollux.core.internal.poller.Throttle;
 import io.pollux.core.internal.tls.JdkEngine;

@@ -1,10 +1,9 @@
 package io.pollux.core;
 
-import io.pollux.core.internal.control.Durations;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.pollux.core.internal.control.Durations;
 import io.pollux.core.internal.tls.TlsHandshake;
 import io.pollux.core.internal.tls.TlsSettings;
 import java.net.SocketAddress;

@@ -1,7 +1,6 @@
 package io.pollux.core;
 
 import io.pollux.core.internal.control.Checks;
-
 import io.pollux.core.internal.tls.keys.PemFile;
 import io.pollux.core.internal.tls.keys.TrustManagers;
 import java.io.IOException;

@@ -1,9 +1,8 @@
 package io.pollux.core;
 
-import io.pollux.core.internal.control.Checks;
-
 import static java.util.Objects.requireNonNull;
 
+import io.pollux.core.internal.control.Checks;
 import io.pollux.core.internal.datagram.DatagramSettings;
 import java.net.InetSocketAddress;
 import java.net.NetworkInterface;

@@ -6,6 +6,8 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.pollux.core.ClientTls;
 import io.pollux.core.ConnectionOptions;
+import io.pollux.core.internal.control.Checks;
+import io.pollux.core.internal.control.Durations;
 import io.pollux.http.internal.ForwardProxy;
 import io.pollux.http.internal.Limits;
 import io.pollux.http.internal.Origin;
@@ -20,8 +22,6 @@ import io.pollux.scheduler.Pollux;
 import io.pollux.scheduler.RequestStats;
 import io.pollux.scheduler.Scheduler;
 import io.pollux.scheduler.TargetBuilder;
-import io.pollux.core.internal.control.Checks;
-import io.pollux.core.internal.control.Durations;
 import io.pollux.scheduler.internal.pool.Pool;
 import io.pollux.scheduler.internal.pool.PoolChooser;
 import io.pollux.scheduler.internal.pool.PoolSettings;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.Connection;
 import io.pollux.core.ConnectionHandler;
+import io.pollux.core.internal.control.Durations;
 import io.pollux.http.internal.Field;
 import io.pollux.http.internal.RealHeaders;
 import io.pollux.http.internal.client.ClientCall;
@@ -11,7 +12,6 @@ import io.pollux.http.internal.client.ClientSettings;
 import io.pollux.http.internal.message.RealRequest;
 import io.pollux.scheduler.RequestException;
 import io.pollux.scheduler.Scheduler;
-import io.pollux.core.internal.control.Durations;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 

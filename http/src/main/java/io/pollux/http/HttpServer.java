@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.ListenerOptions;
 import io.pollux.core.ServerTls;
+import io.pollux.core.internal.control.Checks;
+import io.pollux.core.internal.control.Durations;
 import io.pollux.http.internal.Limits;
 import io.pollux.http.internal.RequestLimits;
 import io.pollux.http.internal.h2.Http2Alpn;
@@ -15,9 +17,7 @@ import io.pollux.scheduler.RequestStats;
 import io.pollux.scheduler.Scheduler;
 import io.pollux.scheduler.Service;
 import io.pollux.scheduler.ServiceBuilder;
-import io.pollux.core.internal.control.Checks;
 import io.pollux.scheduler.internal.Communicator;
-import io.pollux.core.internal.control.Durations;
 import io.pollux.scheduler.internal.RequestCounters;
 import io.pollux.scheduler.internal.server.Server;
 import io.pollux.scheduler.internal.server.ServerSettings;

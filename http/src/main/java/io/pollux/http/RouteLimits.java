@@ -1,8 +1,8 @@
 package io.pollux.http;
 
-import io.pollux.http.internal.routing.RealRouteLimits;
 import io.pollux.core.internal.control.Checks;
 import io.pollux.core.internal.control.Durations;
+import io.pollux.http.internal.routing.RealRouteLimits;
 import java.time.Duration;
 
 /**

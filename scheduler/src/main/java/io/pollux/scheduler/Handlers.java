@@ -2,8 +2,8 @@ package io.pollux.scheduler;
 
 import static java.util.Objects.requireNonNull;
 
-import io.pollux.core.internal.control.Threads;
 import io.pollux.core.internal.control.Checks;
+import io.pollux.core.internal.control.Threads;
 import io.pollux.scheduler.internal.Workers;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;

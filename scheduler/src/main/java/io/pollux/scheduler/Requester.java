@@ -3,8 +3,8 @@ package io.pollux.scheduler;
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.HandlerFactory;
-import io.pollux.scheduler.internal.Communicator;
 import io.pollux.core.internal.control.Durations;
+import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.Messages;
 import io.pollux.scheduler.internal.pool.Pool;
 import io.pollux.scheduler.internal.target.CodecClientHandler;

@@ -1,6 +1,5 @@
 package io.pollux.scheduler;
 
-
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -10,11 +9,11 @@ import io.pollux.core.EventLoop;
 import io.pollux.core.HandlerFactory;
 import io.pollux.core.LoopGroup;
 import io.pollux.core.LoopOptions;
-import io.pollux.core.internal.control.UncachedNames;
 import io.pollux.core.internal.control.Checks;
+import io.pollux.core.internal.control.Durations;
+import io.pollux.core.internal.control.UncachedNames;
 import io.pollux.scheduler.internal.Closer;
 import io.pollux.scheduler.internal.Communicator;
-import io.pollux.core.internal.control.Durations;
 import io.pollux.scheduler.internal.NameResolver;
 import io.pollux.scheduler.internal.RunningScheduler;
 import io.pollux.scheduler.internal.SystemResolver;

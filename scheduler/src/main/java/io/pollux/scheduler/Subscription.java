@@ -6,9 +6,9 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.pollux.core.EventLoop;
+import io.pollux.core.internal.control.Durations;
 import io.pollux.scheduler.internal.CallFuture;
 import io.pollux.scheduler.internal.Communicator;
-import io.pollux.core.internal.control.Durations;
 import io.pollux.scheduler.internal.IsolatingFuture;
 import io.pollux.scheduler.internal.Messages;
 import io.pollux.scheduler.internal.target.Pin;

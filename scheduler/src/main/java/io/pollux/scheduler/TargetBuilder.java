@@ -5,10 +5,10 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.pollux.core.ClientTls;
 import io.pollux.core.ConnectionOptions;
-import io.pollux.scheduler.internal.AddressNames;
 import io.pollux.core.internal.control.Checks;
-import io.pollux.scheduler.internal.Communicator;
 import io.pollux.core.internal.control.Durations;
+import io.pollux.scheduler.internal.AddressNames;
+import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.codec.ProtocolRules;
 import io.pollux.scheduler.internal.pool.Pool;
 import io.pollux.scheduler.internal.pool.PoolSettings;

@@ -2,12 +2,12 @@ package io.pollux.http.websocket;
 
 import static java.util.Objects.requireNonNull;
 
+import io.pollux.core.internal.control.Checks;
+import io.pollux.core.internal.control.Durations;
 import io.pollux.http.internal.Syntax;
 import io.pollux.http.internal.websocket.WebSocketConnection;
 import io.pollux.scheduler.Scheduler;
-import io.pollux.core.internal.control.Checks;
 import io.pollux.scheduler.internal.Communicator;
-import io.pollux.core.internal.control.Durations;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Predicate;

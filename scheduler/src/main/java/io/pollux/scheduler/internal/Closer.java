@@ -1,10 +1,10 @@
 package io.pollux.scheduler.internal;
 
-import io.pollux.core.internal.control.Durations;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.pollux.core.LoopGroup;
+import io.pollux.core.internal.control.Durations;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;

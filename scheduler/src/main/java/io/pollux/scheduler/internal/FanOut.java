@@ -1,8 +1,8 @@
 package io.pollux.scheduler.internal;
 
-import io.pollux.core.internal.control.Durations;
-import io.pollux.core.internal.control.Checks;
 import io.pollux.core.Timer;
+import io.pollux.core.internal.control.Checks;
+import io.pollux.core.internal.control.Durations;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

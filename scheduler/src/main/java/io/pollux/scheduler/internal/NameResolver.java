@@ -1,10 +1,10 @@
 package io.pollux.scheduler.internal;
 
-import io.pollux.core.internal.control.Durations;
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.EventLoop;
 import io.pollux.core.Timer;
+import io.pollux.core.internal.control.Durations;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.UnknownHostException;

@@ -38,9 +38,7 @@ public final class Program implements AutoCloseable {
     List<String> command = new ArrayList<>(List.of(words.split(" ")));
     int sample = (int) command.stream().takeWhile(word -> word.startsWith("-")).count();
     command.addAll(
-        sample,
-        List.of(
-            "-jar", Checkout.file("samples/target/pollux-samples.jar").toString()));
+        sample, List.of("-jar", Checkout.file("samples/target/pollux-samples.jar").toString()));
     command.addFirst(System.getProperty("java.home") + "/bin/java");
     return command;
   }

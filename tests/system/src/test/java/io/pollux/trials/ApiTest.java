@@ -1,10 +1,8 @@
 package io.pollux.trials;
 
-import io.pollux.testing.Checkout;
-import java.util.stream.Collectors;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pollux.testing.Checkout;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -25,6 +23,7 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.spi.ToolProvider;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -40,11 +39,16 @@ class ApiTest {
   private static final Pattern PACKAGE = Pattern.compile("\\b(?:[a-z]\\w*\\.)+(?=[A-Z])");
 
   /** It lets {@code http} reach into {@code core}, and is promised to nobody. */
-private static final Set<String> HIDDEN = Set.of("ListenerOptions: ListenerOptions offering(Alpn)");
+  private static final Set<String> HIDDEN =
+      Set.of("ListenerOptions: ListenerOptions offering(Alpn)");
 
-private static Path folderOf(String module) { return Checkout.file(module.equals("jdk-httpserver") ? "integrations/" + module : module); }
+  private static Path folderOf(String module) {
+    return Checkout.file(module.equals("jdk-httpserver") ? "integrations/" + module : module);
+  }
 
-private static String classesOf(String module) { return folderOf(module).resolve("target/classes").toString(); }
+  private static String classesOf(String module) {
+    return folderOf(module).resolve("target/classes").toString();
+  }
 
   @ParameterizedTest
   @ValueSource(strings = {"core", "scheduler", "http", "web", "jdk-httpserver"})
@@ -64,7 +68,9 @@ private static String classesOf(String module) { return folderOf(module).resolve
         }
       }
     }
-    assertThat(hidden).as("members that name an internal type").isEqualTo(module.equals("core") ? HIDDEN : Set.of());
+    assertThat(hidden)
+        .as("members that name an internal type")
+        .isEqualTo(module.equals("core") ? HIDDEN : Set.of());
 
     if (Boolean.getBoolean("api.break")) {
       Files.write(file, entries);
@@ -148,7 +154,9 @@ private static String classesOf(String module) { return folderOf(module).resolve
     StringWriter report = new StringWriter();
     PrintWriter out = new PrintWriter(report);
     String libraries =
-        Stream.of("ffi-linux", "core", "scheduler", "http").map(ApiTest::classesOf).collect(Collectors.joining(":"));
+        Stream.of("ffi-linux", "core", "scheduler", "http")
+            .map(ApiTest::classesOf)
+            .collect(Collectors.joining(":"));
     int status =
         ToolProvider.findFirst("jdeps")
             .orElseThrow()

@@ -2,6 +2,7 @@ package io.pollux.trials;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.pollux.testing.Checkout;
 import io.pollux.testing.LeakCheck;
 import io.pollux.testing.Tool;
 import java.nio.file.Files;

@@ -1,9 +1,8 @@
 package io.pollux.core.internal.connect;
 
-import io.pollux.core.internal.control.Durations;
-
 import static io.pollux.core.internal.sys.Sys.SOCKETS;
 
+import io.pollux.core.internal.control.Durations;
 import io.pollux.core.internal.poller.Alarm;
 import io.pollux.core.internal.poller.Clock;
 import io.pollux.core.internal.poller.Loop;

@@ -24,6 +24,8 @@ public final class Durations {
   }
 
   /** Returns a duration as a message shows it: "250 ms", "10 s". */
-public static String describe(long nanos) { long millis = NANOSECONDS.toMillis(nanos);
-return millis > 0 && millis % 1000 == 0 ? millis / 1000 + " s" : millis + " ms"; }
+  public static String describe(long nanos) {
+    long millis = NANOSECONDS.toMillis(nanos);
+    return millis > 0 && millis % 1000 == 0 ? millis / 1000 + " s" : millis + " ms";
+  }
 }

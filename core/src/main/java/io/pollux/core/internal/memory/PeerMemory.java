@@ -88,7 +88,7 @@ public abstract class PeerMemory implements MemoryAccount {
   @Override
   public final boolean reserve(Use use, long bytes, Runnable then) {
     // An overdraft is for one message, so it does not cover a further large reply. A peer that has
-// just been let in goes on too, or it would wait again with what it has taken meanwhile.
+    // just been let in goes on too, or it would wait again with what it has taken meanwhile.
     boolean goesOn =
         bytes <= Budget.STREAM_BYTES
             ? hasOverdraft() || wasLetIn()
@@ -103,7 +103,8 @@ public abstract class PeerMemory implements MemoryAccount {
     }
     long ahead = Math.min(3 * heldBytes(), Math.min(GROWTH_BYTES_MAX, group.limitBytes / 8));
     long step = Math.max(bytes, Math.min(ahead, mostBytes));
-    return take(use, step, step <= Budget.STREAM_BYTES ? hasOverdraft() : laneOf(use).equals(overdraft))
+    return take(
+            use, step, step <= Budget.STREAM_BYTES ? hasOverdraft() : laneOf(use).equals(overdraft))
         || await(use, step, then);
   }
 

@@ -11,8 +11,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The claims that wait for room. One peer of each lane has an overdraft and may go past the budget, so
- * a message of any size gets through, and parts of messages never wait for each other.
+ * The claims that wait for room. One peer of each lane has an overdraft and may go past the budget,
+ * so a message of any size gets through, and parts of messages never wait for each other.
  *
  * <p>Every method is for any thread. A peer's lock may be taken under this one's.
  */
@@ -42,14 +42,7 @@ final class Waiters {
   synchronized void add(PeerMemory peer, Object key, Claim.Kind kind, long bytes, Runnable then) {
     Claim claim =
         new Claim(
-            peer,
-            key,
-            kind,
-            bytes,
-            peer.heldBytes(),
-            peer.arrivalNanos(),
-            ++lastNumber,
-            then);
+            peer, key, kind, bytes, peer.heldBytes(), peer.arrivalNanos(), ++lastNumber, then);
     lanes.computeIfAbsent(key, _ -> new Lane()).add(claim);
     claims.computeIfAbsent(peer, _ -> new ArrayList<>(1)).add(claim);
     hasClaims = true;

@@ -32,6 +32,4 @@ public final class Clock {
   public static long nanos(Duration duration) {
     return Math.max(0, TimeUnit.NANOSECONDS.convert(duration));
   }
-
-  
 }

@@ -1,7 +1,6 @@
 package io.pollux.core.internal.poller;
 
 import io.pollux.core.internal.control.Durations;
-
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

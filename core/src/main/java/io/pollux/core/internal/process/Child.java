@@ -1,6 +1,5 @@
 package io.pollux.core.internal.process;
 
-
 import static io.pollux.core.internal.sys.Sys.DESCRIPTORS;
 import static io.pollux.core.internal.sys.Sys.PROCESSES;
 

@@ -1,8 +1,5 @@
 package io.pollux.core.internal.socket;
 
-import io.pollux.http.Outcome;
-
-
 import static io.pollux.core.internal.sys.PollSet.ERROR;
 import static io.pollux.core.internal.sys.PollSet.HALF_CLOSE;
 import static io.pollux.core.internal.sys.PollSet.HANG_UP;

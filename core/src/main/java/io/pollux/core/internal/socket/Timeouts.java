@@ -1,7 +1,6 @@
 package io.pollux.core.internal.socket;
 
 import io.pollux.core.internal.control.Durations;
-
 import io.pollux.core.internal.poller.Alarm;
 import io.pollux.core.internal.poller.Clock;
 import io.pollux.core.internal.poller.Loop;

@@ -1,6 +1,5 @@
 package io.pollux.core.internal.tls;
 
-
 import io.pollux.core.internal.tls.keys.HostName;
 import java.security.Principal;
 import java.security.cert.X509Certificate;

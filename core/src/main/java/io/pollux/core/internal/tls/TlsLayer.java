@@ -1,11 +1,10 @@
 package io.pollux.core.internal.tls;
 
-import io.pollux.core.internal.control.Durations;
-
 import static java.util.Objects.requireNonNullElse;
 
 import io.pollux.core.internal.buffer.ByteQueue;
 import io.pollux.core.internal.buffer.Window;
+import io.pollux.core.internal.control.Durations;
 import io.pollux.core.internal.poller.Alarm;
 import io.pollux.core.internal.poller.Clock;
 import io.pollux.core.internal.poller.Loop;

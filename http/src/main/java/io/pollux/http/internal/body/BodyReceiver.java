@@ -1,12 +1,11 @@
 package io.pollux.http.internal.body;
 
-import io.pollux.http.internal.stream.ProgressTimer;
-
 import io.pollux.core.Input;
+import io.pollux.core.internal.control.Durations;
 import io.pollux.core.internal.control.MemoryAccount;
 import io.pollux.http.internal.Fields;
 import io.pollux.http.internal.stream.HttpStream;
-import io.pollux.core.internal.control.Durations;
+import io.pollux.http.internal.stream.ProgressTimer;
 import io.pollux.scheduler.internal.LoopContext;
 import java.io.IOException;
 import java.net.SocketTimeoutException;

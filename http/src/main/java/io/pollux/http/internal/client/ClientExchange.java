@@ -106,8 +106,6 @@ public final class ClientExchange extends PoolRequest<ClientConnection, Response
     this.limits = limits;
   }
 
-  
-
   // The request
 
   @Override

@@ -1,7 +1,5 @@
 package io.pollux.http.internal.h1;
 
-import io.pollux.http.internal.stream.SerialStream;
-
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.CloseReason;
@@ -11,6 +9,7 @@ import io.pollux.core.Input;
 import io.pollux.http.internal.BadMessage;
 import io.pollux.http.internal.Limits;
 import io.pollux.http.internal.stream.ConnectionLost;
+import io.pollux.http.internal.stream.SerialStream;
 import io.pollux.http.internal.stream.ServerStream;
 import io.pollux.scheduler.internal.LoopContext;
 import io.pollux.scheduler.internal.server.Server;

@@ -1,7 +1,5 @@
 package io.pollux.http.internal.h1;
 
-import io.pollux.http.internal.stream.SerialStream;
-
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.HandlerFactory;
@@ -13,6 +11,7 @@ import io.pollux.http.internal.Field;
 import io.pollux.http.internal.Fields;
 import io.pollux.http.internal.ResponseHead;
 import io.pollux.http.internal.stream.ProgressTimer;
+import io.pollux.http.internal.stream.SerialStream;
 import io.pollux.scheduler.internal.server.ServedPeer;
 import java.io.EOFException;
 import java.io.IOException;

@@ -1,7 +1,5 @@
 package io.pollux.http.internal.h2;
 
-import io.pollux.http.internal.stream.MultiplexedStream;
-
 import io.pollux.core.CloseReason;
 import io.pollux.core.Connection;
 import io.pollux.core.Input;
@@ -10,6 +8,7 @@ import io.pollux.http.internal.BadMessage;
 import io.pollux.http.internal.Limits;
 import io.pollux.http.internal.hpack.FieldList;
 import io.pollux.http.internal.stream.ConnectionLost;
+import io.pollux.http.internal.stream.MultiplexedStream;
 import io.pollux.http.internal.stream.OutOfBudget;
 import io.pollux.http.internal.stream.ServerStream;
 import io.pollux.scheduler.internal.LoopContext;

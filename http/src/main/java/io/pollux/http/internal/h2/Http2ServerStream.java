@@ -1,7 +1,5 @@
 package io.pollux.http.internal.h2;
 
-import io.pollux.http.internal.stream.MultiplexedStream;
-
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.HandlerFactory;
@@ -15,6 +13,7 @@ import io.pollux.http.internal.Fields;
 import io.pollux.http.internal.RequestHead;
 import io.pollux.http.internal.ResponseHead;
 import io.pollux.http.internal.hpack.FieldList;
+import io.pollux.http.internal.stream.MultiplexedStream;
 import io.pollux.scheduler.internal.RequestCounters;
 import io.pollux.scheduler.internal.server.Deadlines;
 import io.pollux.scheduler.internal.server.ServedPeer;
@@ -188,8 +187,6 @@ final class Http2ServerStream extends Http2Stream<ResponseHead> implements Multi
   boolean isAnswered() {
     return hasResponded;
   }
-
-  
 
   // The response
 

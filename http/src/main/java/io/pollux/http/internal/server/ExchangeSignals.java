@@ -1,9 +1,8 @@
 package io.pollux.http.internal.server;
 
-import io.pollux.http.internal.stream.SerialStream;
-
 import io.pollux.http.Outcome;
 import io.pollux.http.internal.message.Exchange;
+import io.pollux.http.internal.stream.SerialStream;
 import io.pollux.http.internal.stream.ServerStream;
 import io.pollux.scheduler.internal.Communicator;
 import io.pollux.scheduler.internal.Latch;
@@ -62,7 +61,9 @@ final class ExchangeSignals implements Exchange.Signals {
     if (isHalfClosed) {
       halfClosed.raise(null);
       if (cancelled.isAwaited()) {
-        if (stream instanceof SerialStream serial) { serial.probe(); }
+        if (stream instanceof SerialStream serial) {
+          serial.probe();
+        }
       }
     }
     if (isDraining) {

@@ -1,14 +1,10 @@
 package io.pollux.http.internal.server;
 
-import io.pollux.http.internal.stream.MultiplexedStream;
-import io.pollux.http.internal.stream.OutOfBudget;
-import io.pollux.http.internal.stream.SerialStream;
-import io.pollux.scheduler.internal.RequestCounters;
-
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.Timer;
 import io.pollux.core.internal.control.Budget;
+import io.pollux.core.internal.control.Durations;
 import io.pollux.http.HttpException;
 import io.pollux.http.Outcome;
 import io.pollux.http.Reply;
@@ -17,11 +13,14 @@ import io.pollux.http.internal.RequestHead;
 import io.pollux.http.internal.Status;
 import io.pollux.http.internal.message.LaterReply;
 import io.pollux.http.internal.message.RealResponse;
+import io.pollux.http.internal.stream.MultiplexedStream;
+import io.pollux.http.internal.stream.OutOfBudget;
+import io.pollux.http.internal.stream.SerialStream;
 import io.pollux.http.internal.stream.ServerStream;
 import io.pollux.scheduler.internal.CallFuture;
-import io.pollux.core.internal.control.Durations;
 import io.pollux.scheduler.internal.HandlerJob;
 import io.pollux.scheduler.internal.LoopContext;
+import io.pollux.scheduler.internal.RequestCounters;
 import io.pollux.scheduler.internal.server.Admission;
 import io.pollux.scheduler.internal.server.ReplyRoom;
 import java.time.Duration;
@@ -177,11 +176,19 @@ final class HandlerCall implements HandlerJob {
     state = State.RUNNING;
     ticket = null;
     if (upload != null && !exchange.isClosed()) {
-      upload.onPermit(); }
-long bytes = bytesToReserve();
-if (bytes > 0) { awaitRoom(bytes); } else { dispatch(); } }
+      upload.onPermit();
+    }
+    long bytes = bytesToReserve();
+    if (bytes > 0) {
+      awaitRoom(bytes);
+    } else {
+      dispatch();
+    }
+  }
 
-private long bytesToReserve() { return served.bytesToReserve(budget, head, upload != null && upload.isStreamed()); }
+  private long bytesToReserve() {
+    return served.bytesToReserve(budget, head, upload != null && upload.isStreamed());
+  }
 
   private void dispatch() {
     if (exchange.isClosed()) {
@@ -199,8 +206,13 @@ private long bytesToReserve() { return served.bytesToReserve(budget, head, uploa
     }
   }
 
-  /** On the handler's thread, since those before it may have filled the budget by now. If this returns false, it is dispatched again when there is room. */
-private boolean hasRoom() { long bytes = bytesToReserve(); return ReplyRoom.covers(room, bytes) || !stream.context().post(() -> awaitRoom(bytes));
+  /**
+   * On the handler's thread, since those before it may have filled the budget by now. If this
+   * returns false, it is dispatched again when there is room.
+   */
+  private boolean hasRoom() {
+    long bytes = bytesToReserve();
+    return ReplyRoom.covers(room, bytes) || !stream.context().post(() -> awaitRoom(bytes));
   }
 
   private void awaitRoom(long bytes) {
@@ -365,11 +377,14 @@ private boolean hasRoom() { long bytes = bytesToReserve(); return ReplyRoom.cove
 
   /** The handler's response was too large for the memory that there is. */
   private void onResponseDropped(long bytes) {
-OutOfBudget cause = new OutOfBudget("bufferBudgetBytes has no room for a response of " + bytes + " bytes");
-stream.peer().report("the response to " + exchange + " was dropped", cause);
-served.server.counters.countFailure(RequestCounters.EVICTED);
-exchange.noteFailure(Outcome.Reason.MEMORY_BUDGET, cause);
-onReturned(RealResponse.ofError(Status.UNAVAILABLE, "the server is short of memory"), null, null); }
+    OutOfBudget cause =
+        new OutOfBudget("bufferBudgetBytes has no room for a response of " + bytes + " bytes");
+    stream.peer().report("the response to " + exchange + " was dropped", cause);
+    served.server.counters.countFailure(RequestCounters.EVICTED);
+    exchange.noteFailure(Outcome.Reason.MEMORY_BUDGET, cause);
+    onReturned(
+        RealResponse.ofError(Status.UNAVAILABLE, "the server is short of memory"), null, null);
+  }
 
   /** With no argument, no response is going to come. */
   private void onReturned(
@@ -378,7 +393,9 @@ onReturned(RealResponse.ofError(Status.UNAVAILABLE, "the server is short of memo
     if (isHandling()) {
       state = state == State.ABANDONED ? State.DONE : State.REPLIED;
     }
-    if (stream instanceof MultiplexedStream multiplexed) { multiplexed.onHandlerEnded(); }
+    if (stream instanceof MultiplexedStream multiplexed) {
+      multiplexed.onHandlerEnded();
+    }
     Responder responder = exchange.responder;
     boolean kept =
         memory != null && !exchange.isClosed() && responder.keep(memory, requireNonNull(response));

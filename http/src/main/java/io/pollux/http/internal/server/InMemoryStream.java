@@ -328,8 +328,6 @@ public final class InMemoryStream implements ServerStream {
   @Override
   public void sendContinue() {}
 
-  
-
   @Override
   public boolean offersUpgrade(String protocol) {
     return false;

@@ -1,8 +1,5 @@
 package io.pollux.http.internal.server;
 
-import io.pollux.http.internal.stream.MultiplexedStream;
-import io.pollux.http.internal.stream.SerialStream;
-
 import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.Input;
@@ -19,7 +16,9 @@ import io.pollux.http.internal.RequestLimits;
 import io.pollux.http.internal.ResponseHead;
 import io.pollux.http.internal.message.Exchange;
 import io.pollux.http.internal.message.RealRequest;
+import io.pollux.http.internal.stream.MultiplexedStream;
 import io.pollux.http.internal.stream.NoAccount;
+import io.pollux.http.internal.stream.SerialStream;
 import io.pollux.http.internal.stream.ServerStream;
 import io.pollux.scheduler.Peer;
 import io.pollux.scheduler.Scheduler;

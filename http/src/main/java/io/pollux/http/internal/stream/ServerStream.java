@@ -22,8 +22,6 @@ public interface ServerStream extends HttpStream<ResponseHead> {
   /** Sends an interim response, if the client can take one now. */
   void writeInterim(ResponseHead head);
 
-  
-
   /** Takes no more of the request, which is being refused. */
   void stopReading();
 
@@ -35,8 +33,6 @@ public interface ServerStream extends HttpStream<ResponseHead> {
    * be whole.
    */
   void handOver(ResponseHead head, HandlerFactory next);
-
-  
 
   /** What only a server hears. */
   interface Listener extends HttpStream.Listener<RequestHead> {
@@ -50,7 +46,5 @@ public interface ServerStream extends HttpStream<ResponseHead> {
     void onHalfClose();
 
     void onDrain();
-
-    
   }
 }

@@ -3,11 +3,11 @@ package io.pollux.scheduler.internal.balance;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.pollux.core.internal.control.Checks;
+import io.pollux.core.internal.control.Durations;
 import io.pollux.scheduler.Phase;
 import io.pollux.scheduler.RequestException;
-import io.pollux.core.internal.control.Checks;
 import io.pollux.scheduler.internal.Communicator;
-import io.pollux.core.internal.control.Durations;
 import io.pollux.scheduler.internal.pool.Pool;
 import io.pollux.scheduler.internal.pool.PoolChooser;
 import io.pollux.scheduler.internal.pool.PoolRequest;

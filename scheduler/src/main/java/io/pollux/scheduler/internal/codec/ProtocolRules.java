@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.pollux.core.Output;
 import io.pollux.core.Payload;
+import io.pollux.core.internal.control.Checks;
 import io.pollux.scheduler.Codec;
 import io.pollux.scheduler.Login;
 import io.pollux.scheduler.MultiplexedCodec;
 import io.pollux.scheduler.Protocol;
 import io.pollux.scheduler.Protocols;
 import io.pollux.scheduler.StreamingCodec;
-import io.pollux.core.internal.control.Checks;
 import io.pollux.scheduler.internal.Messages;
 import java.util.List;
 import java.util.function.Consumer;

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.pollux.core.Timer;
+import io.pollux.core.internal.control.Durations;
 import io.pollux.core.internal.jfr.FlightRecording;
 import io.pollux.scheduler.Phase;
 import io.pollux.scheduler.RequestException;
 import io.pollux.scheduler.internal.CallFuture;
 import io.pollux.scheduler.internal.Communicator;
-import io.pollux.core.internal.control.Durations;
 import io.pollux.scheduler.internal.LoopContext;
 import io.pollux.scheduler.internal.RequestCounters;
 import java.net.SocketTimeoutException;
@@ -73,7 +73,6 @@ public abstract class PoolRequest<H extends PooledHandler, R extends @Nullable O
    * @param late whether its deadline has passed; if not, that is still set
    */
   protected abstract void abandon(PooledConnection<H> on, boolean late);
-
 
   /** Returns whether it needs a connection to itself. */
   protected boolean isExclusive() {
@@ -229,10 +228,7 @@ public abstract class PoolRequest<H extends PooledHandler, R extends @Nullable O
   private void endWith(Phase phase, String why, @Nullable Throwable cause) {
     if (end(PoolChooser.Verdict.NONE)) {
       communicator.complete(
-          future,
-          null,
-          new RequestException(
-              pool.name, phase, false, why, cause));
+          future, null, new RequestException(pool.name, phase, false, why, cause));
     }
   }
 

@@ -1,7 +1,7 @@
 package io.pollux.scheduler.internal.target;
 
-import io.pollux.scheduler.PinnedConnection;
 import io.pollux.core.internal.control.Durations;
+import io.pollux.scheduler.PinnedConnection;
 import io.pollux.scheduler.internal.Messages;
 import io.pollux.scheduler.internal.pool.PooledConnection;
 import java.time.Duration;
