@@ -24,6 +24,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiPredicate;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +50,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Router implements HttpHandler {
   private static final String ANY_METHOD = "";
+  private static final Pattern PLAIN = Pattern.compile("(/[\\w~-][\\w.~-]*+)*+/?");
 
   /** Stands for GET, in a route that gives way to any other with its pattern. */
   private static final String SPARE_GET = "spare GET";
@@ -56,7 +58,7 @@ public final class Router implements HttpHandler {
   /** Most specific first. */
   private final Map<PathPattern, Map<String, Route>> routes = new ConcurrentSkipListMap<>();
 
-  /** The patterns that a path can equal, so that most requests need one look-up. */
+  /** The patterns with one reading, which a target can equal, so that most need one look-up. */
   private final Map<String, Map<String, Route>> literal = new ConcurrentHashMap<>();
 
   private final List<Subtree> subtrees = new CopyOnWriteArrayList<>();
@@ -157,7 +159,7 @@ public final class Router implements HttpHandler {
       throw new IllegalArgumentException(
           "there is a route for " + (method + " " + text).trim() + " already");
     }
-    if (!pattern.isPrefix && text.indexOf('{') < 0 && text.indexOf('%') < 0) {
+    if (!pattern.isPrefix && PLAIN.matcher(text).matches()) {
       literal.put(text, byMethod);
     }
     return this;
@@ -178,6 +180,10 @@ public final class Router implements HttpHandler {
         HttpHandler next = passed -> pass(rest, passed);
         return next.filteredBy(filter).handle(covered);
       }
+    }
+    Route plain = findLiteral(request.target(), request.method());
+    if (plain != null) {
+      return plain.handler.handle(RealRouteLimits.settle(request, plain.handler));
     }
     Route route = find(request);
     if (route == null) {
@@ -219,7 +225,10 @@ public final class Router implements HttpHandler {
 
   @Override
   public RouteLimits limitsFor(Request head) {
-    Route route;
+    Route route = findLiteral(head.target(), head.method());
+    if (route != null) {
+      return route.handler.limitsFor(head);
+    }
     try {
       route = find(head);
     } catch (HttpException _) {
@@ -240,9 +249,13 @@ public final class Router implements HttpHandler {
 
   private @Nullable Route find(Request request) {
     RequestPath path = RequestPath.of(request);
-    Map<String, Route> exact = literal.get(path.raw);
-    Route found = exact == null ? null : choose(exact, request.method());
+    Route found = findLiteral(path.raw, request.method());
     return found == null ? find(path.segments, request.method(), String::equals) : found;
+  }
+
+  private @Nullable Route findLiteral(String path, String method) {
+    Map<String, Route> byMethod = literal.get(path);
+    return byMethod == null ? null : choose(byMethod, method);
   }
 
   /** Files and backends answer a directory by its index page, which a route may guard. */

@@ -14,7 +14,7 @@ public final class RealHeaders extends Headers {
   public final Fields fields;
 
   /** Found when it is first wanted. */
-  private @Nullable String charsetName;
+  private @Nullable TextCoding coding;
 
   private RealHeaders(Fields fields) {
     this.fields = fields;
@@ -60,13 +60,13 @@ public final class RealHeaders extends Headers {
     }
   }
 
-  String charsetName() {
-    String name = charsetName;
-    if (name == null) {
-      name = TextCoding.nameIn(first("Content-Type"));
-      charsetName = name;
+  TextCoding coding() {
+    TextCoding known = coding;
+    if (known == null) {
+      known = TextCoding.declaredBy(this);
+      coding = known;
     }
-    return name;
+    return known;
   }
 
   @Override

@@ -29,7 +29,7 @@ public record TextCoding(String name, boolean isEncoded, boolean isClients) {
       Pattern.compile(";\\s*+([^;=\\s]++)\\s*+=\\s*+(?:\"((?:[^\"\\\\]++|\\\\.)*+)\"|([^;\\s]*+))");
 
   /** Returns the name of the charset in a Content-Type, which is UTF-8 if there is none. */
-  static String nameIn(@Nullable String type) {
+  private static String nameIn(@Nullable String type) {
     if (type != null && type.indexOf(';') >= 0) {
       for (Matcher parameter = PARAMETER.matcher(type); parameter.find(); ) {
         String value = requireNonNullElse(parameter.group(2), parameter.group(3));
@@ -41,16 +41,19 @@ public record TextCoding(String name, boolean isEncoded, boolean isClients) {
     return DEFAULT.name;
   }
 
-  /** Returns what these headers declare, which is this object if that is the same. */
-  public TextCoding under(RealHeaders headers, boolean ofClient) {
-    String declared = headers.charsetName();
+  static TextCoding declaredBy(RealHeaders headers) {
     boolean encoded =
         headers.first(CONTENT_ENCODING) != null
             && !headers.fields.items(CONTENT_ENCODING).stream()
                 .allMatch("identity"::equalsIgnoreCase);
-    return isClients == ofClient && isEncoded == encoded && name.equals(declared)
-        ? this
-        : new TextCoding(declared, encoded, ofClient);
+    TextCoding declared = new TextCoding(nameIn(headers.first("Content-Type")), encoded, false);
+    return declared.equals(DEFAULT) ? DEFAULT : declared;
+  }
+
+  /** Returns what these headers declare. */
+  public static TextCoding under(RealHeaders headers, boolean ofClient) {
+    TextCoding declared = headers.coding();
+    return ofClient ? new TextCoding(declared.name, declared.isEncoded, true) : declared;
   }
 
   /** Returns null if the JDK does not know it. */

@@ -1,5 +1,8 @@
 package io.pollux.scheduler;
 
+import io.pollux.scheduler.internal.Closer;
+import io.pollux.scheduler.internal.Global;
+import io.pollux.scheduler.internal.RunningScheduler;
 import io.pollux.stress.Race;
 import java.time.Duration;
 import java.util.Set;
@@ -21,15 +24,16 @@ public class GlobalOnce {
 
   @Actor
   public void getAndEnd(I_Result result) {
-    Global global = new Global();
+    Global global = new Global(builder -> builder.start(true));
     global.configure(builder -> builder.loops(1));
     race.start(global);
     seen.add(global.get());
     race.awaitOther();
     result.r1 = seen.size();
     for (Scheduler scheduler : seen) {
-      scheduler.closer.begin(Duration.ZERO);
-      scheduler.closer.ended.join();
+      Closer closer = ((RunningScheduler) scheduler).closer;
+      closer.begin(Duration.ZERO);
+      closer.ended.join();
     }
   }
 

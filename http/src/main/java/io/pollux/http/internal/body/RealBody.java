@@ -66,7 +66,7 @@ public abstract sealed class RealBody extends Body
     if (equals(WholeBody.EMPTY) || equals(WholeBody.AWAITED)) {
       return this;
     }
-    TextCoding declared = coding.under(headers, isClients);
+    TextCoding declared = TextCoding.under(headers, isClients);
     return declared.equals(coding) ? this : in(declared);
   }
 

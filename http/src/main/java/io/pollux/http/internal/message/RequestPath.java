@@ -73,12 +73,16 @@ public final class RequestPath {
   }
 
   private static boolean mayChange(String target) {
-    for (int i = 1; i < target.length() && target.charAt(i) != '?'; i++) {
+    boolean afterSlash = true;
+    for (int i = 1; i < target.length(); i++) {
       char next = target.charAt(i);
-      if (next == '\\'
-          || (target.charAt(i - 1) == '/' && (next == '.' || next == '%' || next == '/'))) {
+      if (next == '?') {
+        break;
+      }
+      if (next == '\\' || (afterSlash && (next == '.' || next == '%' || next == '/'))) {
         return true;
       }
+      afterSlash = next == '/';
     }
     return false;
   }

@@ -140,8 +140,9 @@ final class ServerExchange implements Exchange, SerialStream.Listener, Multiplex
   }
 
   @Override
+  @SuppressWarnings("ReferenceEquality") // comparing all the fields took 15% of a small request
   public @Nullable RequestLimits replacedLimits() {
-    return served.limits.equals(limits) ? null : served.limits;
+    return served.limits == limits ? null : served.limits;
   }
 
   @Override
