@@ -109,7 +109,7 @@ class ClientStreamTest extends Fixture {
       wire.send("HTTP/1.1 204 No Content\r\n\r\n");
       assertThat(get(response).status()).isEqualTo(204);
     } catch (SocketException | ExecutionException _) {
-      assertThat(failureOf(response)).hasMessageContaining("deadline of 1000 ms");
+      assertThat(failureOf(response)).hasMessageContaining("deadline of 1 s");
       pace.assertPausedFor(Duration.ofSeconds(1), 2);
     }
   }

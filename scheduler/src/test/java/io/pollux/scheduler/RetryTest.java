@@ -168,8 +168,7 @@ class RetryTest extends Fixture {
     CompletableFuture<String> unanswered = target.request("b");
     mock.accept();
     timers.release();
-    assertThat(failureOf(unanswered))
-        .hasMessageContainingAll("HANDSHAKE", "loginTimeout (1000 ms)");
+    assertThat(failureOf(unanswered)).hasMessageContainingAll("HANDSHAKE", "loginTimeout (1 s)");
 
     holdTimers();
     CompletableFuture<String> admitted = target.request("c");

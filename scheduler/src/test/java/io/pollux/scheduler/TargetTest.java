@@ -132,7 +132,7 @@ class TargetTest extends Fixture {
     timers.release();
     for (CompletableFuture<String> waiter : waiters) {
       assertThat(failureOf(waiter))
-          .hasMessageContainingAll("QUEUE", "1000 ms", "maxConnections (1)")
+          .hasMessageContainingAll("QUEUE", "1 s", "maxConnections (1)")
           .matches(RequestException::isTimeout);
     }
     CompletableFuture<String> fresh = target.request("fresh");

@@ -138,7 +138,7 @@ class UdpTest extends SocketSuite {
   }
 
   @Test
-  void sendsFromOtherThreadsAreBoundedKeepTheirOrderAndPrecedeAClose() throws Exception {
+  void sendsFromOtherThreadsKeepTheirOrderAndPrecedeAClose() throws Exception {
     UdpSocket sink = loops.running().bindUdp(ANY_PORT, inbox);
     Inbox own = new Inbox();
     UdpSocket socket = loop().bindUdp(ANY_PORT, own);
@@ -150,7 +150,16 @@ class UdpTest extends SocketSuite {
               socket.close();
             });
     socket.send(bytes("1"), sink.address());
+    release.countDown();
+    assertThat(inbox.take().text() + inbox.take().text()).isEqualTo("12");
+    assertThat(next(own.closed)).isSameAs(socket);
+    assertThat(socket.send(bytes("late"), sink.address())).isFalse();
+  }
+
+  @Test
+  void sendsFromOtherThreadsAreBounded() throws Exception {
     UdpSocket flooder = loop().bindUdp(ANY_PORT, _ -> {});
+    CountDownLatch release = loops.hold(loop(), () -> {});
     long accepted =
         IntStream.range(0, 1000)
             .filter(_ -> flooder.send(new byte[60_000], flooder.address()))
@@ -158,9 +167,6 @@ class UdpTest extends SocketSuite {
     assertThat(accepted).isBetween(60L, 80L);
     assertThat(flooder.droppedSends()).isEqualTo(1000 - accepted);
     release.countDown();
-    assertThat(inbox.take().text() + inbox.take().text()).isEqualTo("12");
-    assertThat(next(own.closed)).isSameAs(socket);
-    assertThat(socket.send(bytes("late"), sink.address())).isFalse();
   }
 
   @Test
