@@ -80,6 +80,11 @@ final class Lane {
     return servedOthers % ROUND == 0 ? inLine.first() : byArrival.last();
   }
 
+  /** Returns null if no claim is of work that has begun. */
+  @Nullable Claim largestGrowth() {
+    return inLine.isEmpty() || inLine.first().kind() != Claim.Kind.GROWTH ? null : inLine.first();
+  }
+
   /** Returns the newest claim, if it has come after all that have been served. */
   @Nullable Claim newcomer() {
     return byArrival.isEmpty() || byArrival.last().arrivalNanos() <= servedArrivalNanos

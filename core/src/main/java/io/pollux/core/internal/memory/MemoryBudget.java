@@ -81,6 +81,15 @@ public final class MemoryBudget {
         && countedBytes() - waitingBytes.get() <= Mark.OVERRUN.of(limitBytes);
   }
 
+  /**
+   * Work that stays small gives its overdraft back at once, and keeps what it took. So one
+   * overdraft after another must not let a crowd in.
+   */
+  boolean allowsNewWork() {
+    return !isPast(Mark.STRAINED)
+        || countedBytes() - waitingBytes.get() <= Mark.BUSY.of(limitBytes);
+  }
+
   /** Returns whether those who have stalled are in anybody's way. */
   boolean isWanted() {
     return waiters.hasClaims() || usedBytes.get() > limitBytes;

@@ -105,6 +105,9 @@ final class Waiters {
         if (next != null && next.kind() == Claim.Kind.STREAMS) {
           next = budget.isPast(Budget.Mark.STRAINED) ? null : lane.newcomer();
         }
+        if (next != null && next.kind() != Claim.Kind.GROWTH && !budget.allowsNewWork()) {
+          next = lane.largestGrowth();
+        }
         if (next != null) {
           return next;
         }
