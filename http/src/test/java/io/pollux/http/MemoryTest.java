@@ -299,6 +299,30 @@ class MemoryTest extends Fixture {
   }
 
   @Test
+  void aClientThatWaitsUnreadIsNotIdle() throws Exception {
+    start(1, options -> options.bufferBudgetBytes(BUDGET_BYTES));
+    HttpHandler hoarding =
+        request -> {
+          Reservation.of(request).add(5 * MIB / 2);
+          return Reply.later(new CompletableFuture<>());
+        };
+    HttpServer server =
+        server()
+            .idleTimeout(Duration.ofSeconds(1))
+            .serve(ANY_PORT, new Router().get("/", hoarding).put("/", LENGTH));
+    connect(server).send(head("GET /"));
+    until("memory is short", () -> heldBytes() >= 5 * MIB / 2);
+    connect(server).send(head("PUT /", "Content-Length: " + 2 * MIB)).send("a".repeat(MIB));
+    until("another has the overdraft", () -> heldBytes() >= 7 * MIB / 2);
+
+    connect(server)
+        .send(head("PUT /", "Content-Length: 40000") + "a".repeat(40_000))
+        .expect(200, "40000");
+
+    assertReported();
+  }
+
+  @Test
   void aLongHeadCountsForAsLongAsItsRequestLasts() throws Exception {
     Wire wire = open(_ -> Response.of(200).withBody(Body.fedBy(_ -> {})));
 

@@ -155,6 +155,8 @@ public final class Deadlines {
           Math.min(
               left,
               suspendedNanos == NOT_SET && waited == 0 ? remaining : Math.max(remaining, left / 8));
+    } else if (waited > 0) {
+      noteActivity(); // its request has come, and waits unread for memory
     } else if (suspendedNanos == NOT_SET && !owner.isBusy()) {
       if (before - activeNanos >= idleNanos) {
         owner.onIdleTimeout();

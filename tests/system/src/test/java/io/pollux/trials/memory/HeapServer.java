@@ -147,12 +147,12 @@ final class HeapServer {
         Response packed =
             text(Body.of(Body.of(content).gzipped().bytes()))
                 .withHeader("Content-Encoding", "gzip");
-        String url = startBackend(ownBudget(), _ -> packed);
+        String url = startBackend(_ -> packed);
         HttpClient client = HttpClient.builder(scheduler).decompress(way.bytes).build();
         yield _ -> Reply.later(client.stream(Request.get(url)).thenApply(it -> text(it.body())));
       }
-      case PROXY_DOWNLOAD -> proxyTo(ownBudget(), _ -> shared);
-      case PROXY_UPLOAD -> proxyTo(scheduler, read); // a program may call itself
+      case PROXY_DOWNLOAD -> proxyTo(_ -> shared);
+      case PROXY_UPLOAD -> proxyTo(read);
       case EVENTS -> events(routes);
       case GATHERED, GATHERED_HUGE -> gathered;
       case READ_WHOLE -> HttpHandler.streaming(gathered);
@@ -200,18 +200,17 @@ final class HeapServer {
     }
   }
 
-  private static Scheduler ownBudget() throws IOException {
-    return Scheduler.builder().loops(1).start();
-  }
-
-  private String startBackend(Scheduler on, HttpHandler handler) throws IOException {
-    backend = HttpServer.builder(on).listener(SMALL_SEND_BUFFER).serve(ANY_PORT, handler);
+  /** It has a budget of its own, as in another process. */
+  private String startBackend(HttpHandler handler) throws IOException {
+    backend =
+        HttpServer.builder(Scheduler.builder().loops(1).start())
+            .listener(SMALL_SEND_BUFFER)
+            .serve(ANY_PORT, handler);
     return (transport.isHttp2 ? "h2c" : "http") + "://127.0.0.1:" + backend.port();
   }
 
-  private HttpHandler proxyTo(Scheduler on, HttpHandler handler) throws IOException {
-    return ReverseProxy.to(
-        HttpClient.builder(scheduler).backends(List.of(startBackend(on, handler))));
+  private HttpHandler proxyTo(HttpHandler handler) throws IOException {
+    return ReverseProxy.to(HttpClient.builder(scheduler).backends(List.of(startBackend(handler))));
   }
 
   /**
