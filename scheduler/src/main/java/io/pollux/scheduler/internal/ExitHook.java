@@ -20,7 +20,9 @@ public final class ExitHook extends Thread {
 
   public static void add(Closer closer, Communicator communicator) {
     try {
-      Runtime.getRuntime().addShutdownHook(new ExitHook(closer, communicator));
+      ExitHook hook = new ExitHook(closer, communicator);
+      Runtime.getRuntime().addShutdownHook(hook);
+      var _ = closer.ended.whenComplete((_, _) -> Runtime.getRuntime().removeShutdownHook(hook));
     } catch (IllegalStateException _) {
       // Another hook is the scheduler's first user, and ends what it starts.
     }

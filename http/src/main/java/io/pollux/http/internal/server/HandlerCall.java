@@ -312,22 +312,23 @@ final class HandlerCall implements HandlerJob {
   }
 
   private void accept(@Nullable Reply reply) {
-    switch (reply) {
-      case RealResponse response -> tellLoop(response, null);
-      case LaterReply later -> {
-        skip(); // the stage may be long in coming, and keeps what it needs
-        stream.context().run(this::onDeferred);
-        var _ =
-            later.stage.whenComplete(
-                (next, thrown) -> {
-                  if (thrown == null) {
-                    accept(next);
-                  } else {
-                    failInstead(thrown);
-                  }
-                });
-      }
-      case null, default -> failInstead(new NullPointerException(NO_RESPONSE));
+    // A switch on the type took a fifth of a small request whenever the JIT did not inline it.
+    if (reply instanceof RealResponse response) {
+      tellLoop(response, null);
+    } else if (reply instanceof LaterReply later) {
+      skip(); // the stage may be long in coming, and keeps what it needs
+      stream.context().run(this::onDeferred);
+      var _ =
+          later.stage.whenComplete(
+              (next, thrown) -> {
+                if (thrown == null) {
+                  accept(next);
+                } else {
+                  failInstead(thrown);
+                }
+              });
+    } else {
+      failInstead(new NullPointerException(NO_RESPONSE));
     }
   }
 
