@@ -12,7 +12,7 @@ public interface Budget {
     TIGHT(3),
     /** Past all of it, even small steps wait. */
     FULL(4),
-    /** Past five quarters, so does what costs next to nothing. */
+    /** Past five quarters, no crowd is let in: neither new work nor new streams. */
     STRAINED(5),
     /** Past one and a half, output that cannot be slowed is refused. */
     OVERRUN(6);

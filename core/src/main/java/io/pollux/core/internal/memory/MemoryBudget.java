@@ -103,8 +103,12 @@ public final class MemoryBudget {
 
   void onTaken() {
     if (isWanted()) {
-      loops.forEach(loop -> loop.sweeper.start());
+      startSweeps();
     }
+  }
+
+  void startSweeps() {
+    loops.forEach(loop -> loop.sweeper.start());
   }
 
   /** A stalled peer has been ended, and others still wait. */

@@ -130,7 +130,7 @@ public abstract class PeerMemory implements MemoryAccount {
       reservedNanos = Clock.now();
     }
     if (group.isPast(Budget.Mark.BUSY)) {
-      group.loops.forEach(loop -> loop.sweeper.start());
+      group.startSweeps();
     }
     return true;
   }
@@ -146,7 +146,7 @@ public abstract class PeerMemory implements MemoryAccount {
 
   private boolean await(Use use, long bytes, Runnable then) {
     group.waiters.add(this, laneOf(use), Claim.Kind.of(use, bytes, heldBytes()), bytes, then);
-    group.loops.forEach(loop -> loop.sweeper.start());
+    group.startSweeps();
     return false;
   }
 
